@@ -1,0 +1,3 @@
+//! The `spvlower` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Runs lowered kernels and checks their values.

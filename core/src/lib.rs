@@ -1,0 +1,2 @@
+//! Lowers MLIR kernels to SPIR-V.
+#![no_std]
