@@ -1,2 +1,48 @@
-//! Lowers MLIR kernels to SPIR-V.
+//! Lowers MLIR kernels to SPIR-V, small and fast enough to run on the device.
+//!
+//! ```no_run
+//! use spvlower_core::{Context, Options};
+//!
+//! let source = "gpu.module @kernels {
+//!   gpu.func @halve(%x: memref<?xf16>) kernel attributes {known_block_size = array<i32: 64, 1, 1>} {
+//!     %i = gpu.global_id x
+//!     %half = arith.constant 0.5 : f16
+//!     %old = memref.load %x[%i] : memref<?xf16>
+//!     %new = arith.mulf %old, %half : f16
+//!     memref.store %new, %x[%i] : memref<?xf16>
+//!     gpu.return
+//!   }
+//! }";
+//! let mut context = Context::default();
+//! let target = context.target("android-2021")?;
+//! let mut options = Options::default();
+//! options.target = Some(&target);
+//! let module = context.compile(source.as_bytes(), &options)?;
+//! assert_eq!(module.words()[0], 0x0723_0203);
+//! # Ok::<(), spvlower_core::Error>(())
+//! ```
 #![no_std]
+#![deny(unsafe_code, missing_docs, clippy::undocumented_unsafe_blocks)]
+#![cfg_attr(
+    not(test),
+    deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::unreachable, clippy::indexing_slicing)
+)]
+
+#[cfg(test)]
+extern crate std;
+
+mod base;
+mod context;
+mod ir;
+mod lower;
+mod options;
+mod reflect;
+mod target;
+mod text;
+
+pub use allocator_api2::alloc::Allocator;
+pub use base::{Diagnostic, Error, Limits, Location};
+pub use context::{Context, Program};
+pub use options::{Bind, BoolBits, Bound, Entry, FastMath, IndexBits, NarrowFloats, Options, Scalars, TypeRules};
+pub use reflect::{Binding, BindingKind, EntryPoint, Module, Slot, SlotRole, TypeName};
+pub use target::{Capability, DeviceLimits, Extension, Features, Target, Version};

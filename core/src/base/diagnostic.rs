@@ -1,0 +1,192 @@
+//! The account of a failure, in reserved storage so that running out of memory can be reported too.
+
+use super::{Sink, Span, write};
+
+/// The kind of a failure. [`Context::diagnostic`](crate::Context::diagnostic) has the details.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// The text is not MLIR.
+    Syntax,
+    /// The program breaks a rule of MLIR.
+    #[default]
+    Invalid,
+    /// The program is valid, but cannot be lowered, or not for this target.
+    Unsupported,
+    /// A limit of the context or of the target was passed.
+    Limit,
+    /// The allocator had no more memory.
+    OutOfMemory,
+    /// The options make no sense, or not for this program.
+    Usage,
+}
+
+impl Error {
+    /// The kind in a few words.
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Syntax => "syntax error",
+            Self::Invalid => "invalid program",
+            Self::Unsupported => "unsupported program",
+            Self::Limit => "limit exceeded",
+            Self::OutOfMemory => "out of memory",
+            Self::Usage => "invalid options",
+        }
+    }
+}
+
+impl core::fmt::Display for Error {
+    fn fmt(&self, out: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        out.write_str(self.description())
+    }
+}
+
+impl core::error::Error for Error {}
+
+/// ASCII text that is cut off at `N` bytes.
+#[derive(Clone, Debug, Default)]
+struct Text<const N: usize>(heapless::Vec<u8, N>);
+
+impl<const N: usize> Text<N> {
+    fn as_str(&self) -> &str {
+        core::str::from_utf8(&self.0).unwrap_or_default()
+    }
+}
+
+impl<const N: usize> Sink for Text<N> {
+    fn put(&mut self, bytes: &[u8]) {
+        let _ = bytes.iter().try_for_each(|&byte| self.0.push(byte));
+    }
+}
+
+/// A place in the source.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Location {
+    /// The line, from 1.
+    pub line: u32,
+    /// The column in bytes, from 1.
+    pub column: u32,
+    /// The offset in bytes from the start of the source.
+    pub offset: u32,
+    /// The length in bytes.
+    pub length: u32,
+    excerpt: Text<{ Location::EXCERPT }>,
+    caret: u32,
+}
+
+impl Location {
+    const EXCERPT: usize = 160;
+
+    fn new(span: Span) -> Option<Self> {
+        let length = span.end.saturating_sub(span.start);
+        (span != Span::NONE).then(|| Self { offset: span.start, length, ..Self::default() })
+    }
+
+    fn find_in(mut self, source: &[u8]) -> Option<Self> {
+        let (before, after) = source.split_at_checked(self.offset as usize)?;
+        let lead = before.rsplit(|&byte| byte == b'\n').next()?;
+        self.line = before.iter().filter(|&&byte| byte == b'\n').count() as u32 + 1;
+        self.column = lead.len() as u32 + 1;
+        let shown = lead.get(lead.len().saturating_sub(Self::EXCERPT * 2 / 3)..)?;
+        self.caret = shown.len() as u32;
+        let line = shown.iter().chain(after).take_while(|&&byte| byte != b'\n' && byte != b'\r').take(Self::EXCERPT);
+        line.for_each(|&byte| self.excerpt.put(&[if byte.is_ascii_graphic() { byte } else { b' ' }]));
+        Some(self)
+    }
+
+    fn render(&self, out: &mut dyn Sink) {
+        write(out, "{}\n", &[&self.excerpt.as_str()]);
+        let room = (self.excerpt.0.len() as u32).saturating_sub(self.caret);
+        (0..self.caret).for_each(|_| out.put(b" "));
+        out.put(b"^");
+        (1..self.length.min(room)).for_each(|_| out.put(b"~"));
+        out.put(b"\n");
+    }
+}
+
+/// Why the last call failed, where, and what would help.
+#[derive(Clone, Debug, Default)]
+pub struct Diagnostic {
+    error: Error,
+    message: Text<320>,
+    help: Text<192>,
+    note: Text<96>,
+    location: Option<Location>,
+    note_location: Option<Location>,
+}
+
+impl Diagnostic {
+    /// The kind of failure.
+    pub fn error(&self) -> Error {
+        self.error
+    }
+
+    /// The cause, on one line.
+    pub fn message(&self) -> &str {
+        self.message.as_str()
+    }
+
+    /// The way out, if one is known.
+    pub fn help(&self) -> Option<&str> {
+        Some(self.help.as_str()).filter(|help| !help.is_empty())
+    }
+
+    /// The place at fault, if it is in a source text.
+    pub fn location(&self) -> Option<&Location> {
+        self.location.as_ref()
+    }
+
+    /// A second place, such as a definition, and what it is.
+    pub fn note(&self) -> Option<(&str, &Location)> {
+        Some((self.note.as_str(), self.note_location.as_ref()?))
+    }
+
+    /// Writes the whole diagnostic piece by piece, starting with `file:line:column: error: cause`.
+    pub fn render(&self, file: &str, mut out: &mut dyn FnMut(&[u8])) {
+        let out: &mut dyn Sink = &mut out;
+        let mut entry = |level: &str, text: &str, location: Option<&Location>| match location {
+            Some(at) => {
+                write(out, "{}:{}:{}: {}: {}\n", &[&file, &at.line, &at.column, &level, &text]);
+                at.render(out);
+            }
+            None => write(out, "{}: {}: {}\n", &[&file, &level, &text]),
+        };
+        entry("error", self.message(), self.location());
+        if let Some((note, location)) = self.note() {
+            entry("note", note, Some(location));
+        }
+        if let Some(help) = self.help() {
+            write(out, "help: {}\n", &[&help]);
+        }
+    }
+
+    pub(super) fn start(&mut self, error: Error, span: Span) {
+        *self = Self { error, location: Location::new(span), ..Self::default() };
+    }
+
+    pub(super) fn cause_then_help(&mut self) -> impl Sink {
+        let mut helping = false;
+        move |bytes: &[u8]| {
+            for &byte in bytes {
+                match (byte, helping) {
+                    (b'\n', _) => helping = true,
+                    (_, true) => self.help.put(&[byte]),
+                    (_, false) => self.message.put(&[byte]),
+                }
+            }
+        }
+    }
+
+    pub(super) fn start_note(&mut self, span: Span) -> &mut dyn Sink {
+        (self.note, self.note_location) = (Text::default(), Location::new(span));
+        &mut self.note
+    }
+
+    /// Turns offsets into lines and columns, and forgets places that are not in `source`.
+    pub(crate) fn locate(&mut self, source: &[u8]) {
+        for location in [&mut self.location, &mut self.note_location] {
+            *location = location.take().and_then(|location| location.find_in(source));
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! Stores each distinct item once, so that equal items have equal handles.
+
+use super::{Arena, Error, Handle, Heap, List, Pool, Result};
+use core::hash::{Hash, Hasher};
+use hashbrown::HashTable;
+
+/// Folds one more word into a hash.
+#[inline]
+pub(crate) fn mix(hash: u64, word: u64) -> u64 {
+    let product = (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    product ^ (product >> 32)
+}
+
+struct Mixer(u64);
+
+impl Hasher for Mixer {
+    fn write(&mut self, bytes: &[u8]) {
+        let (words, rest) = bytes.as_chunks();
+        words.iter().for_each(|word| self.write_u64(u64::from_le_bytes(*word)));
+        self.write_u64(rest.iter().fold(1, |word, &byte| word << 8 | u64::from(byte)));
+    }
+
+    fn write_u8(&mut self, word: u8) {
+        self.write_u64(word.into());
+    }
+
+    fn write_u32(&mut self, word: u32) {
+        self.write_u64(word.into());
+    }
+
+    fn write_usize(&mut self, word: usize) {
+        self.write_u64(word as u64);
+    }
+
+    fn write_u64(&mut self, word: u64) {
+        self.0 = mix(self.0, word);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
+pub(crate) fn hash_of<T: Hash + ?Sized>(item: &T) -> u32 {
+    let mut mixer = Mixer(0);
+    item.hash(&mut mixer);
+    mixer.finish() as u32
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    hash: u32,
+    value: u32,
+}
+
+/// Finds 32-bit values by hash. The keys stay with the caller, so one table type serves every use.
+pub(crate) struct Index(HashTable<Entry, Heap>);
+
+impl Index {
+    pub fn new(heap: Heap) -> Self {
+        Self(HashTable::new_in(heap))
+    }
+
+    /// The table takes its bucket from a hash's low bits and its tag from the top seven.
+    fn spread(hash: u32) -> u64 {
+        u64::from(hash) << 32 | u64::from(hash)
+    }
+
+    #[inline]
+    pub fn find(&self, hash: u32, matches: impl Fn(u32) -> bool) -> Option<u32> {
+        self.0.find(Self::spread(hash), |entry| entry.hash == hash && matches(entry.value)).map(|entry| entry.value)
+    }
+
+    #[inline]
+    pub fn find_mut(&mut self, hash: u32, matches: impl Fn(u32) -> bool) -> Option<&mut u32> {
+        let found = self.0.find_mut(Self::spread(hash), |entry| entry.hash == hash && matches(entry.value));
+        found.map(|entry| &mut entry.value)
+    }
+
+    #[inline(never)]
+    pub fn insert(&mut self, hash: u32, value: u32) -> Result {
+        // A loop, so that the optimiser sees that the insertion never takes its own, aborting, way to grow.
+        while self.0.capacity() == self.0.len() {
+            self.reserve(1)?;
+        }
+        self.0.insert_unique(Self::spread(hash), Entry { hash, value }, |entry| Self::spread(entry.hash));
+        Ok(())
+    }
+
+    #[inline(never)]
+    pub fn reserve(&mut self, extra: usize) -> Result {
+        self.0.try_reserve(extra, |entry| Self::spread(entry.hash)).map_err(|_| Error::OutOfMemory)
+    }
+
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+}
+
+/// An arena without duplicates.
+pub(crate) struct Interner<H, T: Copy> {
+    items: Arena<H, T>,
+    index: Index,
+}
+
+impl<H: Handle, T: Copy + Default + Eq + Hash> Interner<H, T> {
+    pub fn new(heap: Heap) -> Self {
+        Self { items: Arena::new(heap), index: Index::new(heap) }
+    }
+
+    pub fn intern(&mut self, item: T) -> Result<H> {
+        let hash = hash_of(&item);
+        if let Some(found) = self.index.find(hash, |index| self.items.get(index as usize) == Some(&item)) {
+            return Ok(H::new(found));
+        }
+        let handle = self.items.push(item)?;
+        self.index.insert(hash, handle.index())?;
+        Ok(handle)
+    }
+
+    #[inline]
+    pub fn at(&self, handle: H) -> T {
+        self.items.at(handle)
+    }
+
+    pub fn len(&self) -> usize {
+        self.items.len()
+    }
+
+    pub fn clear(&mut self) {
+        self.items.clear();
+        self.index.clear();
+    }
+}
+
+/// Lists without duplicates: two of them are equal exactly when their [`List`]s are.
+pub(crate) struct ListInterner<T: Copy> {
+    items: Pool<T>,
+    lists: Pool<List<T>>,
+    index: Index,
+}
+
+impl<T: Copy + Eq + Hash> ListInterner<T> {
+    pub fn new(heap: Heap) -> Self {
+        Self { items: Pool::new(heap), lists: Pool::new(heap), index: Index::new(heap) }
+    }
+
+    pub fn find(&self, items: &[T]) -> Option<List<T>> {
+        if items.is_empty() {
+            return Some(List::default());
+        }
+        let found = self.index.find(hash_of(items), |index| self.list(self.lists.at(index)) == items)?;
+        Some(self.lists.at(found))
+    }
+
+    pub fn intern(&mut self, items: &[T]) -> Result<List<T>> {
+        if let Some(list) = self.find(items) {
+            return Ok(list);
+        }
+        let (number, list) = (self.lists.count(), self.items.extend(items)?);
+        self.lists.push(list)?;
+        self.index.insert(hash_of(items), number)?;
+        Ok(list)
+    }
+
+    #[inline]
+    pub fn list(&self, list: List<T>) -> &[T] {
+        self.items.list(list)
+    }
+
+    pub fn clear(&mut self) {
+        self.items.clear();
+        self.lists.clear();
+        self.index.clear();
+    }
+}

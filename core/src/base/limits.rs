@@ -1,0 +1,29 @@
+//! Bounds on the work that one input can cause.
+
+/// The most that [`Limits::rank`] can be raised to.
+pub(crate) const MAX_RANK: usize = 32;
+
+/// One item for each dimension of a shape.
+pub(crate) type PerDimension<T> = heapless::Vec<T, MAX_RANK>;
+
+/// What a context refuses to go beyond. Below these limits, time and memory are linear in the input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// How deeply regions, calls, types, attributes and expressions nest. Default 256.
+    pub nesting: u32,
+    /// Dimensions of a shape. Default 16; anything above 32 counts as 32.
+    pub rank: u32,
+    /// Lanes of one vector, over all its dimensions. Default 16,384.
+    pub lanes: u32,
+    /// Bytes of source text. Default 256 MiB.
+    pub input_bytes: u32,
+    /// Steps that unrolling, inlining and splats may add, beyond 64 for each operation of the source. Default 2²⁰.
+    pub expansion: u32,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { nesting: 256, rank: 16, lanes: 1 << 14, input_bytes: 1 << 28, expansion: 1 << 20 }
+    }
+}

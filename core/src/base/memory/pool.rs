@@ -1,0 +1,178 @@
+//! A vector of plain data whose every growth can fail.
+
+use super::Heap;
+use crate::base::{Error, List, Result};
+use allocator_api2::alloc::Layout;
+use core::marker::PhantomData;
+use core::ops::{Deref, DerefMut};
+use core::ptr::NonNull;
+
+/// The untyped part of a pool, so that the code that grows and frees exists once.
+struct Block {
+    start: NonNull<u8>,
+    capacity: u32,
+    heap: Heap,
+}
+
+impl Block {
+    const LEAST_CAPACITY: usize = 8;
+
+    fn layout(item: Layout, count: usize) -> Option<Layout> {
+        Layout::from_size_align(item.size().checked_mul(count)?, item.align()).ok()
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow(&mut self, item: Layout, len: u32, extra: usize) -> Result {
+        let needed = (len as usize).checked_add(extra).ok_or(Error::OutOfMemory)?;
+        let capacity = needed.max((self.capacity as usize).saturating_mul(2)).max(Self::LEAST_CAPACITY);
+        let (Ok(count), Some(new), Some(old)) =
+            (u32::try_from(capacity), Self::layout(item, capacity), Self::layout(item, self.capacity as usize))
+        else {
+            return Err(Error::OutOfMemory);
+        };
+        let block = match self.capacity {
+            0 => self.heap.0.allocate(new),
+            // SAFETY: `start` came from this heap with the layout `old`, which is smaller than `new`.
+            _ => unsafe { self.heap.0.grow(self.start, old, new) },
+        };
+        self.start = block.map_err(|_| Error::OutOfMemory)?.cast();
+        self.capacity = count;
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn free(&mut self, item: Layout) {
+        if let (1.., Some(layout)) = (self.capacity, Self::layout(item, self.capacity as usize)) {
+            // SAFETY: `start` came from this heap with this layout, and the pool is not used again.
+            unsafe { self.heap.0.deallocate(self.start, layout) }
+        }
+    }
+}
+
+/// A growable array in the caller's memory. It keeps its capacity when cleared, so reuse allocates nothing.
+pub(crate) struct Pool<T: Copy> {
+    block: Block,
+    len: u32,
+    items: PhantomData<T>,
+}
+
+impl<T: Copy> Pool<T> {
+    pub fn new(heap: Heap) -> Self {
+        const { assert!(size_of::<T>() > 0) };
+        Self { block: Block { start: NonNull::<T>::dangling().cast(), capacity: 0, heap }, len: 0, items: PhantomData }
+    }
+
+    /// The length, which is also the index that the next item gets.
+    pub fn count(&self) -> u32 {
+        self.len
+    }
+
+    #[inline]
+    pub fn reserve(&mut self, extra: usize) -> Result {
+        if extra <= (self.block.capacity - self.len) as usize {
+            return Ok(());
+        }
+        self.block.grow(Layout::new::<T>(), self.len, extra)
+    }
+
+    #[inline]
+    pub fn push(&mut self, item: T) -> Result {
+        self.reserve(1)?;
+        // SAFETY: there is room for one more item.
+        unsafe { self.end().write(item) };
+        self.len += 1;
+        Ok(())
+    }
+
+    /// Appends the items and says where they are.
+    #[inline]
+    pub fn extend(&mut self, items: &[T]) -> Result<List<T>> {
+        self.reserve(items.len())?;
+        // SAFETY: there is room for the items, and they cannot be part of a pool that is borrowed mutably.
+        unsafe { self.end().copy_from_nonoverlapping(items.as_ptr(), items.len()) };
+        let start = self.len;
+        self.len += items.len() as u32;
+        Ok(self.since(start))
+    }
+
+    /// Truncates the pool, or pads it with `filler`.
+    pub fn resize(&mut self, len: usize, filler: T) -> Result {
+        let extra = len.saturating_sub(self.len as usize);
+        self.reserve(extra)?;
+        // SAFETY: there is room for `extra` more items.
+        (0..extra).for_each(|offset| unsafe { self.end().add(offset).write(filler) });
+        self.len = len as u32;
+        Ok(())
+    }
+
+    pub fn pop(&mut self) -> Option<T> {
+        let last = *self.last()?;
+        self.len -= 1;
+        Some(last)
+    }
+
+    pub fn truncate(&mut self, len: u32) {
+        self.len = self.len.min(len);
+    }
+
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    /// The items that were appended since the pool had `start` of them.
+    pub fn since(&self, start: u32) -> List<T> {
+        List::new(start, self.len.saturating_sub(start))
+    }
+
+    /// The items of a list, or none if it is not from this pool.
+    #[inline]
+    pub fn list(&self, list: List<T>) -> &[T] {
+        self.get(list.range()).unwrap_or_default()
+    }
+
+    /// An item, or the default for an index out of range: an inconsistency must never become a panic.
+    #[inline]
+    pub fn at(&self, index: u32) -> T
+    where
+        T: Default,
+    {
+        self.get(index as usize).copied().unwrap_or_default()
+    }
+
+    /// Replaces an item, if there is one at `index`.
+    #[inline]
+    pub fn set(&mut self, index: u32, item: T) {
+        if let Some(slot) = self.get_mut(index as usize) {
+            *slot = item;
+        }
+    }
+
+    fn end(&self) -> *mut T {
+        self.block.start.cast::<T>().as_ptr().wrapping_add(self.len as usize)
+    }
+}
+
+impl<T: Copy> Deref for Pool<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        // SAFETY: the first `len` items are initialised, and `start` is aligned even when nothing is allocated.
+        unsafe { core::slice::from_raw_parts(self.block.start.cast().as_ptr(), self.len as usize) }
+    }
+}
+
+impl<T: Copy> DerefMut for Pool<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        // SAFETY: as in `deref`, and the pool is borrowed mutably.
+        unsafe { core::slice::from_raw_parts_mut(self.block.start.cast().as_ptr(), self.len as usize) }
+    }
+}
+
+impl<T: Copy> Drop for Pool<T> {
+    fn drop(&mut self) {
+        self.block.free(Layout::new::<T>());
+    }
+}

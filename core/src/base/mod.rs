@@ -1,0 +1,21 @@
+//! What every layer stands on: the caller's memory, handles, interning, text output and errors.
+
+mod diagnostic;
+mod handle;
+mod intern;
+mod limits;
+mod memory;
+mod report;
+mod show;
+
+pub use diagnostic::{Diagnostic, Error, Location};
+pub(crate) use handle::{Arena, Handle, List, handle, pools};
+pub(crate) use intern::{Index, Interner, ListInterner, hash_of, mix};
+pub use limits::Limits;
+pub(crate) use limits::{MAX_RANK, PerDimension};
+pub(crate) use memory::{Heap, Lease, Pool};
+pub(crate) use report::{Reporter, Span, fail};
+pub(crate) use show::{Show, Sink, write};
+
+/// The result of anything that can be refused. The reason waits in the [`Reporter`].
+pub(crate) type Result<T = ()> = core::result::Result<T, Error>;

@@ -1,0 +1,121 @@
+//! The entry points, and the memory that they reuse.
+
+use crate::base::{Diagnostic, Error, Lease, Limits, Pool, Reporter, Result, Span};
+use crate::ir::Ir;
+use crate::reflect::Module;
+use crate::{Options, Target, lower, text};
+use allocator_api2::alloc::Allocator;
+
+/// A parsed and verified source, which can be lowered many times.
+pub struct Program<'m> {
+    ir: Ir,
+    /// A copy, for the lines and columns of later diagnostics.
+    source: Pool<u8>,
+    _lease: Lease<'m>,
+}
+
+impl<'m> Program<'m> {
+    fn new(lease: &Lease<'m>) -> Self {
+        Self { ir: Ir::new(lease.heap()), source: Pool::new(lease.heap()), _lease: lease.clone() }
+    }
+}
+
+/// Lowers kernels. It keeps its working memory between calls, so a warm context allocates nothing.
+pub struct Context<'m> {
+    /// What the context refuses to go beyond.
+    pub limits: Limits,
+    ir: Ir,
+    parser: text::Scratch,
+    lowering: lower::Scratch,
+    module: Module<'m>,
+    reporter: Reporter,
+    diagnostic: Diagnostic,
+    lease: Lease<'m>,
+}
+
+impl<'m> Context<'m> {
+    /// A context that takes all its memory from `allocator`. Making one allocates nothing.
+    pub fn new(allocator: &'m dyn Allocator) -> Self {
+        let lease = Lease::new(allocator);
+        Self {
+            limits: Limits::default(),
+            ir: Ir::new(lease.heap()),
+            parser: text::Scratch::new(lease.heap()),
+            lowering: lower::Scratch::new(lease.heap()),
+            module: Module::new(&lease),
+            reporter: Reporter::default(),
+            diagnostic: Diagnostic::default(),
+            lease,
+        }
+    }
+
+    /// Lowers MLIR text. The module is the context's until the next lowering, or until [`Context::take_module`].
+    pub fn compile(&mut self, source: &[u8], options: &Options) -> Result<&Module<'m>> {
+        let Self { limits, ir, parser, lowering, module, reporter, .. } = self;
+        let done = text::parse(source, ir, parser, limits, reporter)
+            .and_then(|()| lower::lower(ir, options, limits, reporter, lowering, module));
+        self.conclude(done, source)?;
+        Ok(&self.module)
+    }
+
+    /// Parses MLIR text once, for [`Context::lower`]. A fault in a function is reported when a kernel reaches it.
+    pub fn parse(&mut self, source: &[u8]) -> Result<Program<'m>> {
+        let mut program = Program::new(&self.lease);
+        let done = text::parse(source, &mut program.ir, &mut self.parser, &self.limits, &self.reporter)
+            .and_then(|()| program.source.extend(source));
+        self.conclude(done, source)?;
+        Ok(program)
+    }
+
+    /// Lowers a program. The module is the context's until the next lowering, or until [`Context::take_module`].
+    pub fn lower(&mut self, program: &Program, options: &Options) -> Result<&Module<'m>> {
+        let Self { limits, lowering, module, reporter, .. } = self;
+        let done = lower::lower(&program.ir, options, limits, reporter, lowering, module);
+        self.conclude(done, &program.source)?;
+        Ok(&self.module)
+    }
+
+    /// Takes the module of the last lowering out of the context, to keep it across later calls.
+    pub fn take_module(&mut self) -> Module<'m> {
+        core::mem::replace(&mut self.module, Module::new(&self.lease))
+    }
+
+    /// Gives a module's memory to the next lowering, which then need not allocate.
+    pub fn recycle(&mut self, module: Module<'m>) {
+        self.module = module;
+    }
+
+    /// The target that a preset's name or a `#spirv.target_env<…>` describes.
+    pub fn target(&mut self, text: &str) -> Result<Target> {
+        let done = text::parse_target(text, &mut self.ir, &mut self.parser, &self.limits, &self.reporter);
+        self.conclude(done, text.as_bytes())
+    }
+
+    /// Why the last call that failed did so.
+    pub fn diagnostic(&self) -> &Diagnostic {
+        &self.diagnostic
+    }
+
+    /// Ends a call: a failure's reason becomes the diagnostic, placed in `source`.
+    fn conclude<T>(&mut self, done: Result<T>, source: &[u8]) -> Result<T> {
+        self.reporter.at.set(Span::NONE);
+        done.inspect_err(|&error| self.diagnose(error, source))
+    }
+
+    #[cold]
+    fn diagnose(&mut self, error: Error, source: &[u8]) {
+        if error == Error::OutOfMemory {
+            self.reporter.fail(error, error.description(), &[]);
+        }
+        self.diagnostic.clone_from(self.reporter.draft());
+        self.diagnostic.locate(source);
+    }
+}
+
+/// A context on the system allocator.
+#[cfg(feature = "std")]
+impl Default for Context<'static> {
+    fn default() -> Self {
+        Self::new(&allocator_api2::alloc::System)
+    }
+}

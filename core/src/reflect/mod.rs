@@ -1,0 +1,195 @@
+//! A lowered module, and what a host must know to run it.
+
+use crate::base::{Lease, List, Pool, Show, pools};
+use crate::target::{Features, Version};
+
+/// A short type as MLIR spells it, such as `f16` or `vector<4xi8>`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct TypeName([u8; 32]);
+
+impl TypeName {
+    pub(crate) fn new(spelling: &dyn Show) -> Self {
+        let mut name = Self::default();
+        let [room @ .., _nul] = &mut name.0;
+        let mut room = room.iter_mut();
+        spelling.show(&mut |bytes: &[u8]| bytes.iter().zip(&mut room).for_each(|(byte, slot)| *slot = *byte));
+        name
+    }
+
+    /// The spelling. A NUL follows it in memory.
+    pub fn as_str(&self) -> &str {
+        self.0.split(|&byte| byte == 0).next().and_then(|text| core::str::from_utf8(text).ok()).unwrap_or_default()
+    }
+}
+
+/// How a buffer reaches the kernel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BindingKind {
+    /// As a Vulkan storage buffer.
+    #[default]
+    StorageBuffer,
+    /// As a Vulkan uniform buffer.
+    UniformBuffer,
+    /// As the OpenCL kernel parameter whose position is [`Binding::binding`].
+    Pointer,
+}
+
+/// A buffer that the host binds.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Binding {
+    /// The kernel's argument; `None` for the block of [`Scalars::Uniform`](crate::Scalars::Uniform).
+    pub argument: Option<u32>,
+    /// The descriptor set.
+    pub set: u32,
+    /// The binding in that set.
+    pub binding: u32,
+    /// How it is bound.
+    pub kind: BindingKind,
+    /// The type of one element.
+    pub element: TypeName,
+    /// The bits that one element takes.
+    pub element_bits: u32,
+    /// The bytes that the buffer needs, padded to four; `None` if that depends on sizes given at dispatch.
+    pub bytes: Option<u64>,
+    /// Whether the kernel may read it.
+    pub read: bool,
+    /// Whether the kernel may write it.
+    pub written: bool,
+}
+
+/// What a [`Slot`] says about its argument.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SlotRole {
+    /// A scalar's value, or one lane of a vector or complex number.
+    #[default]
+    Value,
+    /// A memref's size along one dimension.
+    Size,
+    /// A memref's offset, in elements.
+    Offset,
+    /// A memref's stride along one dimension, in elements.
+    Stride,
+}
+
+/// One value in the push constants, or in the uniform block that replaces them.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Slot {
+    /// The kernel's argument.
+    pub argument: u32,
+    /// What it says about that argument.
+    pub role: SlotRole,
+    /// The dimension of a size or stride, or the lane of a value.
+    pub dimension: u32,
+    /// Its offset in bytes. For OpenCL, the position of its kernel parameter.
+    pub offset: u32,
+    /// 4 or 8; a narrower value is in the low bits. For OpenCL, the size of its kernel parameter.
+    pub bytes: u32,
+    /// The value's type.
+    pub ty: TypeName,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct EntryRow {
+    pub name: List<u8>,
+    pub workgroup_size: [u32; 3],
+    pub bindings: List<Binding>,
+    pub slots: List<Slot>,
+    pub push_constant_bytes: u32,
+    pub workgroup_memory_bytes: u64,
+    pub subgroup_size: Option<u32>,
+}
+
+pools! {
+    /// The reflection of all entry points.
+    pub(crate) struct Reflection {
+        pub entries: Pool<EntryRow>,
+        pub bindings: Pool<Binding>,
+        pub slots: Pool<Slot>,
+        /// Each name is UTF-8, and is followed by a NUL.
+        pub names: Pool<u8>,
+    }
+}
+
+/// One kernel of a [`Module`].
+#[derive(Clone, Copy)]
+pub struct EntryPoint<'a> {
+    row: &'a EntryRow,
+    reflection: &'a Reflection,
+}
+
+impl<'a> EntryPoint<'a> {
+    /// The name to create a pipeline with. A NUL follows it in memory.
+    pub fn name(&self) -> &'a str {
+        core::str::from_utf8(self.reflection.names.list(self.row.name)).unwrap_or_default()
+    }
+
+    /// Invocations along each axis of a workgroup; zeros if an OpenCL kernel leaves that to its launch.
+    pub fn workgroup_size(&self) -> [u32; 3] {
+        self.row.workgroup_size
+    }
+
+    /// The buffers, in the order of the arguments.
+    pub fn bindings(&self) -> &'a [Binding] {
+        self.reflection.bindings.list(self.row.bindings)
+    }
+
+    /// The scalar arguments and dynamic sizes, in the order of their offsets.
+    pub fn slots(&self) -> &'a [Slot] {
+        self.reflection.slots.list(self.row.slots)
+    }
+
+    /// The size of the push constant range, which starts at offset 0. It is 0 when the slots are somewhere else.
+    pub fn push_constant_bytes(&self) -> u32 {
+        self.row.push_constant_bytes
+    }
+
+    /// The workgroup memory that it uses.
+    pub fn workgroup_memory_bytes(&self) -> u64 {
+        self.row.workgroup_memory_bytes
+    }
+
+    /// The subgroup size that it must run with, if it assumes one.
+    pub fn subgroup_size(&self) -> Option<u32> {
+        self.row.subgroup_size
+    }
+}
+
+/// A SPIR-V module and its reflection.
+pub struct Module<'m> {
+    pub(crate) words: Pool<u32>,
+    pub(crate) version: Version,
+    pub(crate) features: Features,
+    pub(crate) reflection: Reflection,
+    _lease: Lease<'m>,
+}
+
+impl<'m> Module<'m> {
+    pub(crate) fn new(lease: &Lease<'m>) -> Self {
+        let (words, reflection) = (Pool::new(lease.heap()), Reflection::new(lease.heap()));
+        Self { words, version: Version::V1_0, features: Features::EMPTY, reflection, _lease: lease.clone() }
+    }
+
+    /// The binary.
+    pub fn words(&self) -> &[u32] {
+        &self.words
+    }
+
+    /// The version of SPIR-V that it declares.
+    pub fn version(&self) -> Version {
+        self.version
+    }
+
+    /// The capabilities and extensions that it declares.
+    pub fn features(&self) -> &Features {
+        &self.features
+    }
+
+    /// Its kernels, in the order of the source.
+    pub fn entry_points(&self) -> impl ExactSizeIterator<Item = EntryPoint<'_>> {
+        self.reflection.entries.iter().map(|row| EntryPoint { row, reflection: &self.reflection })
+    }
+}

@@ -1,0 +1,192 @@
+//! What a device can do: its SPIR-V version, capabilities, extensions and limits.
+
+mod capability;
+mod extension;
+mod presets;
+
+pub use capability::Capability;
+pub use extension::Extension;
+
+use crate::base::{Show, Sink, write};
+use bitvec::{BitArr, array::BitArray};
+
+/// A version of SPIR-V.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Version(u8);
+
+impl Version {
+    pub(crate) const V1_0: Self = Self(0);
+    pub(crate) const V1_3: Self = Self(3);
+    pub(crate) const V1_4: Self = Self(4);
+    /// Later than every version: the `since` of what only an extension gives.
+    pub(crate) const NEVER: Self = Self(u8::MAX);
+
+    /// A version from 1.0 to 1.6.
+    pub fn new(major: u32, minor: u32) -> Option<Self> {
+        (major == 1 && minor <= 6).then_some(Self(minor as u8))
+    }
+
+    /// The number before the point.
+    pub fn major(self) -> u32 {
+        1
+    }
+
+    /// The number after the point.
+    pub fn minor(self) -> u32 {
+        self.0.into()
+    }
+}
+
+/// A device's limits. Zero means that a limit is not stated, and so not enforced.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct DeviceLimits {
+    /// Bytes of workgroup memory for one kernel.
+    pub workgroup_memory: u32,
+    /// Invocations in one workgroup.
+    pub workgroup_invocations: u32,
+    /// The size of a workgroup along each axis.
+    pub workgroup_size: [u32; 3],
+    /// Bytes of push constants.
+    pub push_constant_bytes: u32,
+    /// Storage buffers that one kernel can bind.
+    pub storage_buffers: u32,
+    /// Bytes of one storage buffer.
+    pub buffer_range: u32,
+    /// The least size that a subgroup can have.
+    pub min_subgroup_size: u32,
+    /// The greatest size that a subgroup can have.
+    pub max_subgroup_size: u32,
+}
+
+/// A set of capabilities and extensions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Features(BitArr!(for 128, in u32));
+
+impl Features {
+    /// Extensions take the bits from here on.
+    const EXTENSIONS: usize = 96;
+
+    pub(crate) const EMPTY: Self = Self(BitArray::ZERO);
+
+    fn contains(&self, bit: usize) -> bool {
+        self.0.get(bit).is_some_and(|bit| *bit)
+    }
+
+    fn insert(&mut self, bit: usize) {
+        if let Some(mut bit) = self.0.get_mut(bit) {
+            *bit = true;
+        }
+    }
+
+    /// Whether the capability is in the set.
+    pub fn has_capability(&self, capability: Capability) -> bool {
+        self.contains(capability as usize)
+    }
+
+    /// Whether the extension is in the set.
+    pub fn has_extension(&self, extension: Extension) -> bool {
+        self.contains(Self::EXTENSIONS + extension as usize)
+    }
+
+    /// The capabilities in the set.
+    pub fn capabilities(&self) -> impl Iterator<Item = Capability> {
+        Capability::ALL.iter().copied().filter(|&capability| self.has_capability(capability))
+    }
+
+    /// The extensions in the set.
+    pub fn extensions(&self) -> impl Iterator<Item = Extension> {
+        Extension::ALL.iter().copied().filter(|&extension| self.has_extension(extension))
+    }
+
+    pub(crate) fn add_capability(&mut self, capability: Capability) {
+        self.insert(capability as usize);
+    }
+
+    pub(crate) fn add_extension(&mut self, extension: Extension) {
+        self.insert(Self::EXTENSIONS + extension as usize);
+    }
+}
+
+/// The device to lower for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Target {
+    preset: Option<&'static str>,
+    version: Version,
+    features: Features,
+    /// The limits that kernels are checked against.
+    pub limits: DeviceLimits,
+}
+
+impl Target {
+    /// A target with no capability yet. It is a Vulkan target unless it gets [`Capability::Kernel`].
+    pub fn new(version: Version) -> Self {
+        Self { version, ..Self::default() }
+    }
+
+    /// The highest version of SPIR-V that the device takes.
+    pub fn version(&self) -> Version {
+        self.version
+    }
+
+    /// The capabilities that were added, those that they imply, and the extensions that were added.
+    pub fn features(&self) -> &Features {
+        &self.features
+    }
+
+    /// Adds a capability and those that it implies.
+    pub fn add_capability(&mut self, capability: Capability) {
+        self.preset = None;
+        core::iter::successors(Some(capability), |capability| capability.implies())
+            .for_each(|capability| self.features.add_capability(capability));
+    }
+
+    /// Adds an extension.
+    pub fn add_extension(&mut self, extension: Extension) {
+        self.preset = None;
+        self.features.add_extension(extension);
+    }
+
+    /// Whether a module may declare the capability: the target has it, and the version or extension that defines it.
+    pub fn allows(&self, capability: Capability) -> bool {
+        match capability {
+            Capability::Shader => self.features.has_capability(capability) || !self.is_opencl(),
+            _ if !self.features.has_capability(capability) => false,
+            _ => capability.extension().map_or(self.version >= capability.since(), |needed| self.provides(needed)),
+        }
+    }
+
+    /// Whether the target has the extension, or a version that absorbed it.
+    pub fn provides(&self, extension: Extension) -> bool {
+        self.features.has_extension(extension) || self.version >= extension.since()
+    }
+
+    /// Whether modules for this target are OpenCL kernels and not Vulkan shaders.
+    pub fn is_opencl(&self) -> bool {
+        self.features.has_capability(Capability::Kernel)
+    }
+}
+
+impl Show for Target {
+    fn show(&self, out: &mut dyn Sink) {
+        self.preset.unwrap_or("the target").show(out);
+    }
+}
+
+/// Shows why a target does not allow a capability: `Int64Atomics, which android-2022 lacks`.
+pub(crate) struct Lacking<'t>(pub &'t Target, pub Capability);
+
+impl Show for Lacking<'_> {
+    fn show(&self, out: &mut dyn Sink) {
+        let Self(target, capability) = *self;
+        capability.name().show(out);
+        match capability.extension() {
+            Some(extension) if !target.provides(extension) => write(out, " and {}", &[&extension.name()]),
+            None if target.version < capability.since() => {
+                write(out, " and SPIR-V 1.{}", &[&capability.since().minor()])
+            }
+            _ => {}
+        }
+        write(out, ", which {} lacks", &[target]);
+    }
+}
