@@ -1,3 +1,31 @@
 //! The `spvlower` command.
 
-fn main() {}
+mod compile;
+mod failure;
+mod files;
+mod flags;
+mod targets;
+
+use clap::Parser;
+use std::process::ExitCode;
+
+/// Lowers MLIR kernels to SPIR-V.
+///
+/// The status is 0 on success, 1 for a refused input and 2 for a wrong command line.
+#[derive(Parser)]
+#[command(name = "spvlower", version)]
+#[allow(clippy::large_enum_variant, reason = "a process has one")]
+enum Command {
+    /// Lower the kernels in a file to one SPIR-V module
+    Compile(compile::Arguments),
+    /// List the presets that --target takes
+    Targets,
+}
+
+fn main() -> ExitCode {
+    let done = match Command::parse() {
+        Command::Compile(arguments) => compile::run(&arguments),
+        Command::Targets => targets::run(),
+    };
+    done.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+}

@@ -44,5 +44,5 @@ pub use allocator_api2::alloc::Allocator;
 pub use base::{Diagnostic, Error, Limits, Location};
 pub use context::{Context, Program};
 pub use options::{Bind, BoolBits, Bound, Entry, FastMath, IndexBits, NarrowFloats, Options, Scalars, TypeRules};
-pub use reflect::{Binding, BindingKind, EntryPoint, Module, Slot, SlotRole, TypeName};
+pub use reflect::{Binding, BindingKind, EntryPoint, Module, Slot, SlotRole, TypeName, VulkanExtension, VulkanNeeds};
 pub use target::{Capability, DeviceLimits, Extension, Features, Target, Version};

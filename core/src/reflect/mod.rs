@@ -1,5 +1,10 @@
 //! A lowered module, and what a host must know to run it.
 
+mod json;
+mod vulkan;
+
+pub use vulkan::{VulkanExtension, VulkanNeeds};
+
 use crate::base::{Lease, List, Pool, Show, pools};
 use crate::target::{Features, Version};
 

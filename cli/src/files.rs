@@ -1,0 +1,112 @@
+//! Input and output, where `-` is the standard stream and a file is written whole or left as it was.
+
+use crate::failure::{Failure, Result};
+use spvlower_core::Limits;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use tempfile::NamedTempFile;
+
+fn is_standard(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+fn display_name(path: &Path, standard: &str) -> String {
+    if is_standard(path) { standard.to_owned() } else { path.to_string_lossy().replace(char::is_control, "\u{fffd}") }
+}
+
+pub struct Input {
+    /// What diagnostics call it.
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+/// Reads at most one byte past the limit: enough for the library to refuse an input that never ends.
+pub fn read(path: &Path, limits: &Limits) -> Result<Input> {
+    let (name, mut bytes, most) = (display_name(path, "<stdin>"), Vec::new(), u64::from(limits.input_bytes) + 1);
+    let done = match is_standard(path) {
+        true => io::stdin().lock().take(most).read_to_end(&mut bytes),
+        false => File::open(path).and_then(|file| {
+            bytes.try_reserve_exact(file.metadata()?.len().min(most) as usize)?;
+            file.take(most).read_to_end(&mut bytes)
+        }),
+    };
+    done.map_err(|error| Failure::io(&name, "read", &error))?;
+    Ok(Input { name, bytes })
+}
+
+/// Writes each output. No file is replaced until all of them have been written.
+pub fn write(outputs: &[(&Path, &[u8])]) -> Result {
+    let failed = |path: &Path, error: io::Error| Failure::io(&display_name(path, "<stdout>"), "write", &error);
+    let (mut streams, mut drafts) = (Vec::new(), Vec::new());
+    for &(path, bytes) in outputs {
+        match replaceable(path).map_err(|error| failed(path, error))? {
+            Some(file) => drafts.push((path, draft(&file, bytes).map_err(|error| failed(path, error))?, file)),
+            None => streams.push((path, bytes)),
+        }
+    }
+    for (path, bytes) in streams {
+        stream(path, bytes).map_err(|error| failed(path, error))?;
+    }
+    for (path, draft, file) in drafts {
+        draft.persist(file).map_err(|error| failed(path, error.error))?;
+    }
+    Ok(())
+}
+
+/// Writes to standard output.
+pub fn print(bytes: &[u8]) -> Result {
+    write(&[(Path::new("-"), bytes)])
+}
+
+/// Whether writing one path would destroy what was written to the other.
+pub fn collide(first: &Path, second: &Path) -> bool {
+    match (replaceable(first), replaceable(second)) {
+        (Ok(Some(first)), Ok(Some(second))) => first == second,
+        _ => is_standard(first) && is_standard(second),
+    }
+}
+
+/// The regular file that a path leads to, which need not exist yet. Devices, pipes and open descriptors have none.
+fn replaceable(path: &Path) -> io::Result<Option<PathBuf>> {
+    let names_folder = |path: &Path| path.to_string_lossy().ends_with(std::path::is_separator);
+    match fs::metadata(path) {
+        _ if is_standard(path) || names_folder(path) => return Ok(None),
+        Ok(found) if !found.is_file() => return Ok(None),
+        // This includes a cycle of links, so the loop below ends.
+        Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+        _ => {}
+    }
+    let mut path = std::path::absolute(path)?;
+    loop {
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return Ok(None) };
+        let folder = folder.canonicalize()?;
+        // `/dev/stdout` leads here. Replacing the file behind it would cut off whoever has it open.
+        if folder.starts_with("/proc") || folder.starts_with("/dev/fd") {
+            return Ok(None);
+        }
+        match fs::read_link(&path) {
+            Ok(next) => path = folder.join(next),
+            Err(_) => return Ok(Some(folder.join(name))),
+        }
+    }
+}
+
+/// A temporary file beside `file` that has its permissions and the new bytes.
+fn draft(file: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let folder = file.parent().unwrap_or(file);
+    let mut draft = tempfile::Builder::new().prefix(".spvlower").make_in(folder, |path| File::create_new(path))?;
+    if let Ok(old) = fs::metadata(file) {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft.as_file_mut().write_all(bytes)?;
+    Ok(draft)
+}
+
+fn stream(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    if is_standard(path) {
+        let mut out = io::stdout().lock();
+        return out.write_all(bytes).and_then(|()| out.flush());
+    }
+    File::options().append(true).open(path)?.write_all(bytes)
+}
