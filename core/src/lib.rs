@@ -33,10 +33,12 @@ extern crate std;
 
 mod base;
 mod context;
+mod convert;
 mod ir;
 mod lower;
 mod options;
 mod reflect;
+mod spv;
 mod target;
 mod text;
 

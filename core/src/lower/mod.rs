@@ -1,5 +1,7 @@
 //! IR to SPIR-V.
 
+mod scalar;
+
 use crate::base::{Limits, Pool, Reporter, Result, fail, pools};
 use crate::ir::Ir;
 use crate::{Module, Options};

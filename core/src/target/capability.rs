@@ -94,7 +94,7 @@ capabilities! {
     DotProductInput4x8Bit implies Int8 from IntegerDotProduct,
     DotProductInput4x8BitPacked from IntegerDotProduct,
     DotProduct from IntegerDotProduct,
-    CooperativeMatrixKHR from CooperativeMatrix,
+    CooperativeMatrixKHR implies VulkanMemoryModel from CooperativeMatrix,
     AtomicFloat32AddEXT from AtomicFloatAdd,
     AtomicFloat64AddEXT from AtomicFloatAdd,
 }

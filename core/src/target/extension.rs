@@ -51,6 +51,14 @@ extensions! {
 }
 
 impl Extension {
+    /// The lowest version of SPIR-V that it can be used with.
+    pub(crate) fn requires(self) -> Version {
+        match self {
+            Self::VulkanMemoryModel | Self::SubgroupRotate | Self::CooperativeMatrix => Version::V1_3,
+            _ => Version::V1_0,
+        }
+    }
+
     /// The extension with this name, if spvlower has a use for it.
     pub fn from_name(name: &[u8]) -> Option<Self> {
         Self::ALL.iter().copied().find(|extension| extension.name().as_bytes() == name)

@@ -1,0 +1,207 @@
+//! Function bodies: markers become blocks, merges and phis.
+
+use super::{Writer, put};
+use crate::base::Result;
+use crate::spv::module::is_group_reduction;
+use crate::spv::{Code, Flags, Id, Inst, Kind, Library, Ty, TyData, Variable};
+use crate::target::Capability;
+use spirv::{Decoration, GroupOperation, Op, StorageClass};
+
+/// A loop's three labels are consecutive: the header, then these.
+const CONTINUE: u32 = 1;
+const MERGE: u32 = 2;
+
+fn is_code(inst: &Inst) -> bool {
+    inst.flags.has(Flags::LIVE) && !inst.flags.has(Flags::HOISTED)
+}
+
+impl Writer<'_> {
+    pub(super) fn function(&mut self, function: Id, variables: &[Variable]) -> Result {
+        let module = self.module;
+        let ty = module.insts.at(function).ty;
+        let TyData::Function { result, parameters } = module.types.data(ty) else { return Ok(()) };
+        if self.out.ids.at(function.0) == 0 {
+            self.name(function);
+        }
+        let head = [self.ty(result)?, self.out.ids.at(function.0), 0, self.ty(ty)?];
+        self.put(Op::Function, &head)?;
+        let mut position = function.0 + 1;
+        for _ in 0..parameters.len {
+            self.instruction(Id(position), Op::FunctionParameter, &module.insts.at(Id(position)))?;
+            position += 1;
+        }
+        let entry = self.fresh();
+        self.label(entry)?;
+        for local in variables.iter().filter(|variable| variable.class == StorageClass::Function) {
+            if module.flags(local.id).has(Flags::LIVE) {
+                self.id(local.id)?;
+            }
+        }
+        let end = module.operand(function, 0).0;
+        while let Some(inst) = module.insts.get(position as usize).filter(|_| position < end) {
+            if inst.is(Op::Function) {
+                position = position.max(module.operand(Id(position), 0).0);
+            } else if is_code(inst) {
+                self.step(Id(position), inst)?;
+            }
+            position += 1;
+        }
+        self.put(Op::FunctionEnd, &[])
+    }
+
+    fn step(&mut self, id: Id, inst: &Inst) -> Result {
+        let [first, second, third] = inst.inline.map(Id);
+        match inst.code {
+            Code::Op(op) => self.instruction(id, op, inst),
+            Code::If => self.begin_selection(first, second, third),
+            Code::Else | Code::EndIf => self.end_arm(id, inst.code == Code::Else),
+            Code::Merge => {
+                let [yes, no] = [1, 2].map(|marker| self.out.ids.at(self.module.operand(first, marker).0));
+                self.phi(id, inst.ty, [(second, yes), (third, no)])
+            }
+            Code::Loop => {
+                self.close_header()?;
+                let [header, ..] = [(); 3].map(|()| self.fresh());
+                [first, second].iter().for_each(|marker| self.out.ids.set(marker.0, header));
+                self.put(Op::Branch, &[header])?;
+                (self.preheader, self.open_header) = (self.block, Some(header));
+                self.label(header)
+            }
+            Code::Carried => self.phi(id, inst.ty, [(first, self.preheader), (second, self.block + CONTINUE)]),
+            Code::While => {
+                let (header, condition, body) = (self.out.ids.at(id.0), self.id(first)?, self.fresh());
+                self.loop_merge()?;
+                self.put(Op::BranchConditional, &[condition, body, header + MERGE])?;
+                self.label(body)
+            }
+            Code::EndLoop => {
+                let header = self.out.ids.at(id.0);
+                self.put(Op::Branch, &[header + CONTINUE])?;
+                self.label(header + CONTINUE)?;
+                self.put(Op::Branch, &[header])?;
+                self.label(header + MERGE)
+            }
+            Code::Exit | Code::Keep => Ok(()),
+        }
+    }
+
+    /// Until its arm ends, a marker's slot holds the merge label; from then on, the arm's last block, for the phis.
+    fn begin_selection(&mut self, condition: Id, middle: Id, end: Id) -> Result {
+        self.close_header()?;
+        let (condition, first_arm, merge) = (self.id(condition)?, self.fresh(), self.fresh());
+        let second = self.module.insts.get(middle.0 as usize + 1..end.0 as usize).unwrap_or_default();
+        let has_second_arm = second.iter().any(is_code);
+        let second_arm = if has_second_arm { self.fresh() } else { merge };
+        self.put(Op::SelectionMerge, &[merge, 0])?;
+        self.put(Op::BranchConditional, &[condition, first_arm, second_arm])?;
+        self.out.ids.set(middle.0, merge);
+        self.out.ids.set(end.0, merge);
+        self.out.arms.push((self.block, second_arm))?;
+        self.label(first_arm)
+    }
+
+    fn end_arm(&mut self, marker: Id, is_first: bool) -> Result {
+        let merge = self.out.ids.at(marker.0);
+        let (header, second_arm) = self.out.arms.last().copied().unwrap_or_default();
+        if !is_first {
+            self.out.arms.pop();
+            if second_arm == merge {
+                self.out.ids.set(marker.0, header);
+                return Ok(());
+            }
+        }
+        self.out.ids.set(marker.0, self.block);
+        self.put(Op::Branch, &[merge])?;
+        self.label(if is_first { second_arm } else { merge })
+    }
+
+    fn loop_merge(&mut self) -> Result {
+        self.open_header
+            .take()
+            .map_or(Ok(()), |header| self.put(Op::LoopMerge, &[header + MERGE, header + CONTINUE, 0]))
+    }
+
+    /// A header can hold the loop's test, but not the start of another construct.
+    fn close_header(&mut self) -> Result {
+        if self.open_header.is_none() {
+            return Ok(());
+        }
+        self.loop_merge()?;
+        let next = self.fresh();
+        self.put(Op::Branch, &[next])?;
+        self.label(next)
+    }
+
+    fn phi(&mut self, id: Id, ty: Ty, [(one, from_one), (other, from_other)]: [(Id, u32); 2]) -> Result {
+        let operands = [self.ty(ty)?, self.id(id)?, self.id(one)?, from_one, self.id(other)?, from_other];
+        self.put(Op::Phi, &operands)
+    }
+
+    fn label(&mut self, label: u32) -> Result {
+        self.block = label;
+        self.put(Op::Label, &[label])
+    }
+
+    fn put(&mut self, op: Op, operands: &[u32]) -> Result {
+        put(&mut self.out.code, op, operands)
+    }
+
+    fn instruction(&mut self, id: Id, op: Op, inst: &Inst) -> Result {
+        let operands = self.module.operands(inst);
+        let has_result = inst.ty != Ty::VOID || matches!(op, Op::ExtInst | Op::FunctionCall);
+        let count = operands.len() as u32 + if has_result { 3 } else { 1 };
+        self.out.code.push(count << 16 | op as u32)?;
+        if has_result {
+            let (ty, result) = (self.ty(inst.ty)?, self.id(id)?);
+            self.out.code.push(ty)?;
+            self.out.code.push(result)?;
+            self.exact |= inst.flags.has(Flags::EXACT);
+            if inst.flags.has(Flags::EXACT) && !self.environment.target.is_opencl() {
+                put(&mut self.out.decorations, Op::Decorate, &[result, Decoration::NoContraction as u32])?;
+            }
+        }
+        let start = self.out.code.count();
+        for (&operand, is_id) in operands.iter().zip(inst.id_operands()) {
+            let word = if is_id { self.id(Id(operand))? } else { operand };
+            self.out.code.push(word)?;
+        }
+        if let (Op::ExtInst, Some(&library)) = (op, operands.first()) {
+            let set = self.library(library);
+            self.out.code.set(start, set);
+        }
+        if op as u32 >= Op::AtomicLoad as u32 {
+            self.require_for(op, inst.ty, operands);
+        }
+        Ok(())
+    }
+
+    fn library(&mut self, library: u32) -> u32 {
+        let unused = self.bound;
+        let Some(set) = self.libraries.get_mut(library.min(Library::DebugPrintf as u32) as usize) else { return 0 };
+        if *set == 0 {
+            (*set, self.bound) = (unused, unused.saturating_add(1));
+        }
+        *set
+    }
+
+    /// Notes the capabilities that an instruction needs beyond those of its types.
+    fn require_for(&mut self, op: Op, ty: Ty, operands: &[u32]) {
+        use Capability::*;
+        let is_atomic = (Op::AtomicLoad as u32..=Op::AtomicXor as u32).contains(&(op as u32));
+        let needed: &[Capability] = match op {
+            _ if is_atomic && ty.bits() == 64 && ty.kind() == Kind::Int => &[Int64Atomics],
+            Op::AtomicFAddEXT if ty.bits() == 64 => &[AtomicFloat64AddEXT],
+            Op::AtomicFAddEXT => &[AtomicFloat32AddEXT],
+            Op::GroupNonUniformShuffle | Op::GroupNonUniformShuffleXor => &[GroupNonUniformShuffle],
+            Op::GroupNonUniformBroadcast | Op::GroupNonUniformBroadcastFirst => &[GroupNonUniformBallot],
+            Op::GroupNonUniformRotateKHR => &[GroupNonUniformRotateKHR],
+            Op::SDot | Op::UDot | Op::SUDot if operands.len() > 2 => &[DotProduct, DotProductInput4x8BitPacked],
+            Op::SDot | Op::UDot | Op::SUDot => &[DotProduct, DotProductInputAll],
+            _ if !is_group_reduction(op) => &[],
+            _ if op as u32 <= Op::GroupSMax as u32 => &[Groups],
+            _ if operands.get(1) == Some(&(GroupOperation::ClusteredReduce as u32)) => &[GroupNonUniformClustered],
+            _ => &[GroupNonUniformArithmetic],
+        };
+        needed.iter().for_each(|&capability| self.features.add_capability(capability));
+    }
+}

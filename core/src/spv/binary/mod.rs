@@ -1,0 +1,126 @@
+//! Writes a module's live instructions as a SPIR-V binary.
+//!
+//! Function bodies come first. Ids, types, constants, variables and capabilities are made when a body first needs them,
+//! so the binary holds nothing else.
+
+mod body;
+mod globals;
+mod preamble;
+
+use super::{Id, Module};
+use crate::base::{Error, Pool, Result, pools};
+use crate::target::{Features, Target, Version};
+use spirv::Op;
+
+/// What a binary depends on besides its instructions.
+#[derive(Clone, Copy)]
+pub(crate) struct Environment<'t> {
+    pub target: &'t Target,
+    /// OpenCL pointers have 64 bits.
+    pub wide_addresses: bool,
+    /// The accesses and barriers were made for Vulkan's own memory model.
+    pub vulkan_memory_model: bool,
+    /// Arithmetic is to keep NaN, infinity and the sign of zero, if the target can promise that.
+    pub preserve_special_floats: bool,
+}
+
+pools! {
+    /// The writer's working memory.
+    pub(crate) struct WriterScratch {
+        /// The binary's id for each instruction, or 0. Markers keep labels here.
+        ids: Pool<u32>,
+        type_ids: Pool<u32>,
+        /// Functions that are called and not yet written.
+        callees: Pool<Id>,
+        /// For each open selection: its header, and where its false branch goes.
+        arms: Pool<(u32, u32)>,
+        strings: Pool<u32>,
+        decorations: Pool<u32>,
+        globals: Pool<u32>,
+        code: Pool<u32>,
+    }
+}
+
+struct Writer<'w> {
+    module: &'w Module,
+    environment: Environment<'w>,
+    out: &'w mut WriterScratch,
+    bound: u32,
+    features: Features,
+    libraries: [u32; 3],
+    /// Whether any live instruction must not be contracted.
+    exact: bool,
+    /// The label of the block that is being written, and of the one before a loop's header.
+    block: u32,
+    preheader: u32,
+    /// The header that is being written, while it has no `OpLoopMerge` yet.
+    open_header: Option<u32>,
+}
+
+/// Replaces `words` with the binary, and returns the version and features that it declares.
+pub(crate) fn write_binary(
+    module: &Module,
+    environment: Environment,
+    scratch: &mut WriterScratch,
+    words: &mut Pool<u32>,
+) -> Result<(Version, Features)> {
+    const MAX_BOUND: u32 = 0x3f_ffff;
+    scratch.clear();
+    scratch.ids.resize(module.insts.len(), 0)?;
+    scratch.type_ids.resize(module.types.count(), 0)?;
+    scratch.code.reserve(module.insts.len().saturating_mul(4))?;
+    let mut writer = Writer {
+        module,
+        environment,
+        out: scratch,
+        bound: 1,
+        features: Features::EMPTY,
+        libraries: [0; 3],
+        exact: false,
+        block: 0,
+        preheader: 0,
+        open_header: None,
+    };
+    for entry_point in module.entry_points.iter() {
+        writer.function(entry_point.function, module.variables.list(entry_point.variables))?;
+    }
+    while let Some(callee) = writer.out.callees.pop() {
+        writer.function(callee, &[])?;
+    }
+    if writer.bound > MAX_BOUND {
+        return Err(Error::Limit);
+    }
+    words.clear();
+    let version = writer.preamble(words)?;
+    let sections = [&writer.out.strings, &writer.out.decorations, &writer.out.globals, &writer.out.code];
+    words.reserve(sections.iter().fold(0, |sum, section| section.len().saturating_add(sum)))?;
+    sections.into_iter().try_for_each(|section| words.extend(section).map(drop))?;
+    Ok((version, writer.features))
+}
+
+impl Writer<'_> {
+    fn fresh(&mut self) -> u32 {
+        self.bound = self.bound.saturating_add(1);
+        self.bound - 1
+    }
+}
+
+/// Appends a whole instruction.
+fn put(section: &mut Pool<u32>, op: Op, operands: &[u32]) -> Result {
+    section.push((operands.len() as u32 + 1) << 16 | op as u32)?;
+    section.extend(operands).map(drop)
+}
+
+/// Sets the word count of the instruction at `start`, which has grown to the end of the section.
+fn finish(section: &mut Pool<u32>, start: u32) -> Result {
+    let count = u16::try_from(section.count() - start).map_err(|_| Error::Limit)?;
+    section.set(start, u32::from(count) << 16 | section.at(start) & 0xffff);
+    Ok(())
+}
+
+/// Appends a literal string: its bytes from the low end of each word, and at least one NUL.
+pub(crate) fn put_text(section: &mut Pool<u32>, text: &[u8]) -> Result {
+    let (words, rest) = text.as_chunks();
+    words.iter().try_for_each(|word| section.push(u32::from_le_bytes(*word)))?;
+    section.push(rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)))
+}

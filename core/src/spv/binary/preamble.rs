@@ -1,0 +1,112 @@
+//! What comes before the declarations: the version, capabilities, extensions and entry points.
+
+use super::{Writer, finish, put, put_text};
+use crate::base::{Pool, Result};
+use crate::spv::{EntryPoint, Library, Ty};
+use crate::target::{Capability, Extension, Features, Version};
+use spirv::{AddressingModel, ExecutionMode, ExecutionModel, MemoryModel, Op, StorageClass};
+
+impl Writer<'_> {
+    pub(super) fn preamble(&mut self, words: &mut Pool<u32>) -> Result<Version> {
+        let (addressing, memory) = self.models();
+        if self.preserved_widths().next().is_some() {
+            self.features.add_capability(Capability::SignedZeroInfNanPreserve);
+        }
+        if self.libraries.get(Library::DebugPrintf as usize) != Some(&0) {
+            self.features.add_extension(Extension::NonSemanticInfo);
+        }
+        let version = self.settle_version();
+        words.extend(&[spirv::MAGIC_NUMBER, version.major() << 16 | version.minor() << 8, 0, self.bound, 0])?;
+        for capability in self.features.capabilities() {
+            put(words, Op::Capability, &[capability.code()])?;
+        }
+        for extension in self.features.extensions() {
+            put_named(words, Op::Extension, &[], extension.name().as_bytes())?;
+        }
+        for (set, name) in self.libraries.into_iter().zip(["GLSL.std.450", "OpenCL.std", "NonSemantic.DebugPrintf"]) {
+            if set != 0 {
+                put_named(words, Op::ExtInstImport, &[set], name.as_bytes())?;
+            }
+        }
+        put(words, Op::MemoryModel, &[addressing as u32, memory as u32])?;
+        self.module.entry_points.iter().try_for_each(|entry| self.entry_point(words, entry, version))?;
+        self.module.entry_points.iter().try_for_each(|entry| self.execution_modes(words, entry))?;
+        Ok(version)
+    }
+
+    fn models(&mut self) -> (AddressingModel, MemoryModel) {
+        let environment = self.environment;
+        if environment.target.is_opencl() {
+            self.features.add_capability(Capability::Addresses);
+            self.features.add_capability(Capability::Kernel);
+            let wide = environment.wide_addresses;
+            return (if wide { AddressingModel::Physical64 } else { AddressingModel::Physical32 }, MemoryModel::OpenCL);
+        }
+        self.features.add_capability(Capability::Shader);
+        if !environment.vulkan_memory_model {
+            return (AddressingModel::Logical, MemoryModel::GLSL450);
+        }
+        self.features.add_capability(Capability::VulkanMemoryModel);
+        (AddressingModel::Logical, MemoryModel::Vulkan)
+    }
+
+    /// The widths of the floats that the module computes with, if their special values are to be kept.
+    fn preserved_widths(&self) -> impl Iterator<Item = u32> {
+        let target = self.environment.target;
+        let wanted = self.environment.preserve_special_floats && target.allows(Capability::SignedZeroInfNanPreserve);
+        let computed =
+            move |ty: Ty| self.out.type_ids.at(ty.number()) != 0 && ty.capability().is_none_or(|c| target.allows(c));
+        [16, 32, 64].into_iter().filter(move |&bits| wanted && computed(Ty::float(bits)))
+    }
+
+    /// The lowest version that has all that is used. Extensions that it absorbed are then not declared.
+    fn settle_version(&mut self) -> Version {
+        let (used, listed) = (self.features, self.environment.target.features());
+        let extensions = || used.capabilities().filter_map(Capability::extension).chain(used.extensions());
+        let unlisted = extensions().filter(|&extension| !listed.has_extension(extension));
+        let needs = used.capabilities().map(Capability::since).chain(unlisted.map(Extension::since));
+        let version = needs.chain(extensions().map(Extension::requires)).max().unwrap_or_default();
+        let version = version.min(self.environment.target.version());
+        self.features = Features::EMPTY;
+        used.capabilities().for_each(|capability| self.features.add_capability(capability));
+        extensions().filter(|extension| extension.since() > version).for_each(|kept| self.features.add_extension(kept));
+        version
+    }
+
+    fn entry_point(&self, words: &mut Pool<u32>, entry: &EntryPoint, version: Version) -> Result {
+        let model =
+            if self.environment.target.is_opencl() { ExecutionModel::Kernel } else { ExecutionModel::GLCompute };
+        let start = words.count();
+        let head = [model as u32, self.out.ids.at(entry.function.0)];
+        put_named(words, Op::EntryPoint, &head, self.module.names.list(entry.name))?;
+        for variable in self.module.variables.list(entry.variables) {
+            let is_listed = match variable.class {
+                StorageClass::Input | StorageClass::Output => true,
+                class => class != StorageClass::Function && version >= Version::V1_4,
+            };
+            if let (true, id @ 1..) = (is_listed, self.out.ids.at(variable.id.0)) {
+                words.push(id)?;
+            }
+        }
+        finish(words, start)
+    }
+
+    fn execution_modes(&self, words: &mut Pool<u32>, entry: &EntryPoint) -> Result {
+        let function = self.out.ids.at(entry.function.0);
+        if let Some([x, y, z]) = entry.workgroup_size {
+            put(words, Op::ExecutionMode, &[function, ExecutionMode::LocalSize as u32, x, y, z])?;
+        }
+        if self.exact && self.environment.target.is_opencl() {
+            put(words, Op::ExecutionMode, &[function, ExecutionMode::ContractionOff as u32])?;
+        }
+        let preserve = ExecutionMode::SignedZeroInfNanPreserve as u32;
+        self.preserved_widths().try_for_each(|bits| put(words, Op::ExecutionMode, &[function, preserve, bits]))
+    }
+}
+
+fn put_named(words: &mut Pool<u32>, op: Op, operands: &[u32], name: &[u8]) -> Result {
+    let start = words.count();
+    put(words, op, operands)?;
+    put_text(words, name)?;
+    finish(words, start)
+}

@@ -1,0 +1,134 @@
+//! Identities of integers, bools and selects.
+
+use crate::spv::{Emitter, Id, Ty, Val};
+use spirv::Op;
+
+pub(super) fn simplify<'b>(b: &'b Emitter, op: Op, ty: Ty, operands: &[u32]) -> Option<Val<'b>> {
+    let val = |word| b.val(Id(word));
+    match (op, operands) {
+        (Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::ExtInst | Op::Load, _) => None,
+        (Op::Select, &[condition, yes, no]) => select(val(condition), val(yes), val(no)),
+        (Op::BitFieldSExtract, &[x, offset, count]) => signed_field(val(x), val(offset), val(count)),
+        (_, &[x]) => unary(op, ty, val(x)),
+        (_, &[x, y]) if x == y => twice(op, ty, val(x)),
+        (_, &[x, y]) => match (val(x).constant(), val(y).constant()) {
+            (_, Some(c)) => with_constant(op, ty, val(x), c),
+            (Some(_), _) if commutes(op) => Some(b.pure(op, ty, &[y, x])),
+            (Some(0), _) if is_shift(op) => Some(val(x)),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+fn commutes(op: Op) -> bool {
+    use Op::*;
+    matches!(op, IAdd | IMul | BitwiseAnd | BitwiseOr | BitwiseXor | IEqual | INotEqual)
+        || matches!(op, LogicalAnd | LogicalOr | LogicalEqual | LogicalNotEqual)
+}
+
+fn is_shift(op: Op) -> bool {
+    matches!(op, Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic)
+}
+
+fn unary(op: Op, ty: Ty, x: Val) -> Option<Val> {
+    let inner = x.operand(0);
+    match op {
+        Op::Not | Op::LogicalNot | Op::SNegate | Op::FNegate if x.is(op) => Some(inner),
+        Op::Bitcast if x.is(op) && inner.ty() == ty => Some(inner),
+        Op::UConvert | Op::SConvert if (x.is(Op::UConvert) || x.is(Op::SConvert)) && inner.ty() == ty => {
+            let (cut, known) = (ty.bits().saturating_sub(x.ty().bits()), inner.known());
+            let spare = if op == Op::UConvert { known.leading_zeros } else { known.sign_copies };
+            (u32::from(spare) >= cut).then_some(inner)
+        }
+        _ => None,
+    }
+}
+
+/// An operation on two of the same value.
+fn twice(op: Op, ty: Ty, x: Val) -> Option<Val> {
+    use Op::*;
+    match op {
+        BitwiseAnd | BitwiseOr | LogicalAnd | LogicalOr => Some(x),
+        ISub | BitwiseXor | INotEqual | LogicalNotEqual | ULessThan | SLessThan => Some(x.b.constant(ty, 0)),
+        IEqual | LogicalEqual => Some(x.b.constant(ty, 1)),
+        _ => None,
+    }
+}
+
+/// `x op c`.
+fn with_constant(op: Op, ty: Ty, x: Val, c: u64) -> Option<Val> {
+    use Op::*;
+    let constant = |bits| x.b.constant(ty, bits);
+    let possible = x.known().possible(x.ty());
+    let natural = x.known().leading_zeros > 0;
+    let small = c <= x.ty().mask() >> 1;
+    Some(match (op, c) {
+        (IAdd | ISub | BitwiseOr | BitwiseXor | ShiftLeftLogical | ShiftRightLogical | ShiftRightArithmetic, 0) => x,
+        (IMul | UDiv | SDiv | LogicalAnd | LogicalEqual, 1) | (LogicalOr | LogicalNotEqual, 0) => x,
+        (IMul | LogicalAnd, 0) | (LogicalOr, 1) => constant(c),
+        (LogicalEqual, 0) | (LogicalNotEqual, 1) => !x,
+        (ISub, _) => x + c.wrapping_neg(),
+        (IAdd, _) => x.with_constant(IAdd).map(|(y, d)| y + c.wrapping_add(d))?,
+        (IMul, _) => x.with_constant(IMul).map(|(y, d)| y * c.wrapping_mul(d))?,
+        (SDiv, _) if natural && small => x / c,
+        (UDiv, _) if c.is_power_of_two() => x >> c.trailing_zeros(),
+        (UMod, _) if c.is_power_of_two() => x & (c - 1),
+        (BitwiseAnd, _) if possible & c == 0 => constant(0),
+        (BitwiseAnd, _) if possible & !c == 0 => x,
+        (BitwiseAnd, _) => return mask(x, c),
+        (ShiftRightArithmetic, _) if natural => x >> c,
+        (ShiftRightLogical, ..64) if possible >> c == 0 => constant(0),
+        (ShiftLeftLogical | ShiftRightLogical | ShiftRightArithmetic, _) => {
+            let (y, d) = x.with_constant(op)?;
+            y.binary(op, c.checked_add(d).filter(|&sum| sum < ty.bits().into())?)
+        }
+        (ULessThan, 0) => constant(0),
+        (ULessThan, _) if possible < c => constant(1),
+        (SLessThan | SGreaterThanEqual, _) if natural && small && (possible < c || c == 0) => {
+            constant(u64::from((c != 0) == (op == SLessThan)))
+        }
+        (IEqual | INotEqual, _) if x.is(Select) => {
+            let matches = |arm: usize| Some((x.operand(arm).constant()? == c) == (op == IEqual));
+            x.operand(0).select(constant(matches(1)?.into()), constant(matches(2)?.into()))
+        }
+        _ => return None,
+    })
+}
+
+/// `x & c`, where the mask neither keeps nor clears all of `x`.
+fn mask(x: Val, c: u64) -> Option<Val> {
+    if let Some((y, d)) = x.with_constant(Op::BitwiseAnd) {
+        return Some(y & (c & d));
+    }
+    let (y, d) = x.with_constant(Op::IAdd)?;
+    (c.unbounded_shr(y.known().trailing_zeros.into()) == 0).then(|| x.b.constant(x.ty(), c & d))
+}
+
+/// Reads a field straight from the word that it was shifted or masked out of.
+fn signed_field<'b>(x: Val<'b>, offset: Val<'b>, count: Val<'b>) -> Option<Val<'b>> {
+    let (start, width) = (offset.constant()?, count.constant().filter(|&width| width <= 32)?);
+    let extract = |word, offset| x.b.op(Op::BitFieldSExtract, x.ty(), &[word, offset, count]);
+    if let Some((word, kept)) = x.with_constant(Op::BitwiseAnd) {
+        return (start == 0 && u64::from(kept.trailing_ones()) >= width).then(|| extract(word, offset));
+    }
+    let by = x.operand(1);
+    let fits = x.is(Op::ShiftRightLogical) && by.ty() == Ty::I32 && by.known().possible(Ty::I32) + width <= 32;
+    (start == 0 && fits).then(|| extract(x.operand(0), by))
+}
+
+fn select<'b>(condition: Val<'b>, yes: Val<'b>, no: Val<'b>) -> Option<Val<'b>> {
+    if let Some(truth) = condition.constant() {
+        return Some(if truth != 0 { yes } else { no });
+    }
+    let bools = yes.ty().lane() == Ty::BOOL;
+    Some(match (yes.constant(), no.constant()) {
+        _ if yes.id == no.id || no.is(Op::Undef) => yes,
+        _ if yes.is(Op::Undef) => no,
+        _ if condition.is(Op::LogicalNot) => condition.operand(0).select(no, yes),
+        (Some(0), Some(1)) if bools => !condition,
+        (_, Some(0)) if bools => condition & yes,
+        (Some(1), _) if bools => condition | no,
+        _ => return None,
+    })
+}

@@ -1,0 +1,108 @@
+//! What is known about the bits of an integer, so that masks, extensions and alignment tests that change nothing vanish.
+
+use super::{Code, Id, Library, Module, Ty};
+use spirv::{GlslStd450Op as Gl, Op};
+
+/// Lower bounds that hold for every lane.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Known {
+    pub leading_zeros: u8,
+    /// Bits below the sign bit that are copies of it.
+    pub sign_copies: u8,
+    pub trailing_zeros: u8,
+}
+
+impl Known {
+    fn new(width: i32, leading_zeros: i32, sign_copies: i32, trailing_zeros: i32) -> Self {
+        let bound = |count: i32, most: i32| count.min(most).max(0) as u8;
+        Self {
+            leading_zeros: bound(leading_zeros, width),
+            sign_copies: bound(sign_copies.max(leading_zeros - 1), width - 1),
+            trailing_zeros: bound(trailing_zeros, width),
+        }
+    }
+
+    fn counts(self) -> (i32, i32, i32) {
+        (self.leading_zeros.into(), self.sign_copies.into(), self.trailing_zeros.into())
+    }
+
+    /// What holds for a value that is one or the other.
+    fn either(self, other: Self) -> Self {
+        Self {
+            leading_zeros: self.leading_zeros.min(other.leading_zeros),
+            sign_copies: self.sign_copies.min(other.sign_copies),
+            trailing_zeros: self.trailing_zeros.min(other.trailing_zeros),
+        }
+    }
+
+    /// The bits that may be set.
+    pub fn possible(self, ty: Ty) -> u64 {
+        ty.mask().unbounded_shr(self.leading_zeros.into()) & u64::MAX.unbounded_shl(self.trailing_zeros.into())
+    }
+
+    pub(super) fn infer(module: &Module, code: Code, ty: Ty, operands: &[u32]) -> Self {
+        let width = ty.bits() as i32;
+        let id = |n: usize| operands.get(n).map_or(Id::NONE, |&word| Id(word));
+        let of = |n: usize| module.insts.get(id(n).0 as usize).map_or(Self::default(), |inst| inst.known);
+        let any_of = |first: usize, end: usize| (first..end).map(of).reduce(Self::either).unwrap_or_default();
+        let amount = |n: usize| module.splat(id(n)).map(|bits| bits.min(64) as i32);
+        let op = match code {
+            Code::Op(op) => op,
+            Code::Merge => return any_of(1, 3),
+            Code::Exit => return of(1),
+            _ => return Self::default(),
+        };
+        if op == Op::Constant {
+            let bits = (u64::from(id(1).0) << 32 | u64::from(id(0).0)) << (64 - width);
+            let (zeros, ones) = (bits.leading_zeros() as i32, bits.leading_ones() as i32);
+            return Self::new(width, zeros, ones - 1, bits.trailing_zeros() as i32 - (64 - width));
+        }
+        let ((zeros, signs, trailing), (other_zeros, other_signs, other_trailing)) = (of(0).counts(), of(1).counts());
+        let (least_zeros, least_signs, least_trailing) = of(0).either(of(1)).counts();
+        let (zeros, signs, trailing) = match op {
+            Op::ConstantComposite | Op::CompositeConstruct => return any_of(0, operands.len()),
+            Op::CompositeExtract | Op::VectorExtractDynamic => return of(0),
+            Op::BitwiseOr | Op::BitwiseXor | Op::VectorShuffle | Op::CompositeInsert => return any_of(0, 2),
+            Op::Select => return any_of(1, 3),
+            Op::ExtInst if is_min_or_max(id(0).0, id(1).0) => return any_of(2, 4),
+            Op::BitwiseAnd => (zeros.max(other_zeros), least_signs, trailing.max(other_trailing)),
+            Op::IAdd => (least_zeros - 1, least_signs - 1, least_trailing),
+            Op::ISub => (0, least_signs - 1, least_trailing),
+            Op::IMul => (zeros + other_zeros - width, signs + other_signs - width, trailing + other_trailing),
+            Op::UDiv => (zeros, 0, 0),
+            Op::UMod => (zeros.max(other_zeros), 0, 0),
+            Op::Not => (0, signs, 0),
+            Op::BitCount => (width - 7, 0, 0),
+            Op::ShiftLeftLogical => amount(1).map_or((0, 0, trailing), |by| (zeros - by, signs - by, trailing + by)),
+            Op::ShiftRightLogical => amount(1).map_or((zeros, 0, 0), |by| (zeros + by, 0, trailing - by)),
+            Op::ShiftRightArithmetic => amount(1).map_or((zeros, signs, 0), |by| (zeros, signs + by, trailing - by)),
+            Op::BitFieldUExtract => (amount(2).map_or(0, |count| width - count), 0, 0),
+            Op::BitFieldSExtract => (0, amount(2).map_or(0, |count| width - count), 0),
+            Op::UConvert | Op::SConvert => match width - module.insts.at(id(0)).ty.bits() as i32 {
+                grown @ 1.. if op == Op::UConvert => (zeros + grown, 0, trailing),
+                grown @ 1.. if zeros == 0 => (0, signs + grown, trailing),
+                grown => (zeros + grown, signs + grown, trailing),
+            },
+            _ => return Self::default(),
+        };
+        Self::new(width, zeros, signs, trailing)
+    }
+}
+
+fn is_min_or_max(library: u32, number: u32) -> bool {
+    library == Library::Glsl as u32 && [Gl::UMin, Gl::UMax, Gl::SMin, Gl::SMax].map(|op| op as u32).contains(&number)
+}
+
+impl Module {
+    /// The bits of a constant whose lanes are all the same.
+    #[inline]
+    pub fn splat(&self, id: Id) -> Option<u64> {
+        let inst = self.insts.get(id.0 as usize).filter(|inst| inst.flags.has(super::Flags::CONSTANT))?;
+        if inst.is(Op::Constant) {
+            let [low, high, _] = inst.inline;
+            return Some(u64::from(high) << 32 | u64::from(low));
+        }
+        let [first, rest @ ..] = self.constant_lanes(id)?;
+        rest.iter().take(inst.ty.lanes() as usize - 1).all(|&lane| lane == first).then_some(first)
+    }
+}
