@@ -1,1 +1,26 @@
-//! Runs lowered kernels and checks their values.
+//! Tests spvlower by running what it lowers. `docs/testing.md` is the manual.
+//!
+//! [`kernels`] lists the file tests with their options, and a [`Checker`] lowers one for a [`Class`] of device,
+//! validates the module, runs it and compares its buffers.
+
+#![warn(missing_docs)]
+
+mod check;
+mod class;
+mod directives;
+mod dispatch;
+mod element;
+mod float;
+mod kernel;
+mod lower;
+mod module;
+mod tools;
+mod vulkan;
+
+pub use check::Checker;
+pub use class::{CLASSES, Class, Driver};
+pub use dispatch::{Buffer, Dispatch, Expected, Tolerance};
+pub use element::Element;
+pub use float::Float;
+pub use kernel::{Kernel, Outcome, file_tests, kernels};
+pub use tools::{disassemble, validate};

@@ -1,0 +1,143 @@
+// Float arithmetic on f64, with NaN and infinity where every device has to handle them.
+//
+// classes: full modern
+// buffer a_in f64: 0.5 -2.5 3.5 -0.75 100.25 -7 1.5 0.4375
+// buffer b_in f64: 2 0.5 -1 -4 8 2 1.5 -0.125
+// buffer x_in f64: nan 1 nan inf -inf 0 -3 2
+// buffer y_in f64: 1 nan nan inf 5 -1 -3 inf
+// buffer out_f64 f64: 7*152
+// buffer out_i1 i1: 1*144
+// buffer out_i8 i8: 7*8
+// buffer out_i64 i64: 7*8
+gpu.module @kernels {
+  gpu.func @main(%a_in: memref<8xf64>, %b_in: memref<8xf64>, %x_in: memref<8xf64>, %y_in: memref<8xf64>,
+                 %out_f64: memref<152xf64>, %out_i1: memref<144xi1>, %out_i8: memref<8xi8>, %out_i64: memref<8xi64>)
+      kernel attributes {known_block_size = array<i32: 8, 1, 1>} {
+    %c-1_f64 = arith.constant -1.0 : f64
+    %c2_f64 = arith.constant 2.0 : f64
+    %i = gpu.global_id x
+    %a = affine.load %a_in[%i] : memref<8xf64>
+    %b = affine.load %b_in[%i] : memref<8xf64>
+    %x = affine.load %x_in[%i] : memref<8xf64>
+    %y = affine.load %y_in[%i] : memref<8xf64>
+    %negf = arith.negf %a : f64
+    affine.store %negf, %out_f64[%i] : memref<152xf64>
+    // expect out_f64[0]: -0.5 2.5 -3.5 0.75 -100.25 7 -1.5 -0.4375
+    %remf = arith.remf %a, %b : f64
+    affine.store %remf, %out_f64[%i + 8] : memref<152xf64>
+    // expect out_f64[8]: 0.5 -0 0.5 -0.75 4.25 -1 0 0.0625
+    %copysign = math.copysign %a, %b : f64
+    affine.store %copysign, %out_f64[%i + 16] : memref<152xf64>
+    // expect out_f64[16]: 0.5 2.5 -3.5 -0.75 100.25 7 1.5 -0.4375
+    %absf = math.absf %a : f64
+    affine.store %absf, %out_f64[%i + 24] : memref<152xf64>
+    // expect out_f64[24]: 0.5 2.5 3.5 0.75 100.25 7 1.5 0.4375
+    %floor = math.floor %a : f64
+    affine.store %floor, %out_f64[%i + 32] : memref<152xf64>
+    // expect out_f64[32]: 0 -3 3 -1 100 -7 1 0
+    %ceil = math.ceil %a : f64
+    affine.store %ceil, %out_f64[%i + 40] : memref<152xf64>
+    // expect out_f64[40]: 1 -2 4 -0 101 -7 2 1
+    %trunc = math.trunc %a : f64
+    affine.store %trunc, %out_f64[%i + 48] : memref<152xf64>
+    // expect out_f64[48]: 0 -2 3 -0 100 -7 1 0
+    %round = math.round %a : f64
+    affine.store %round, %out_f64[%i + 56] : memref<152xf64>
+    // expect out_f64[56]: 1 -3 4 -1 100 -7 2 0
+    %roundeven = math.roundeven %a : f64
+    affine.store %roundeven, %out_f64[%i + 64] : memref<152xf64>
+    // expect out_f64[64]: 0 -2 4 -1 100 -7 2 0
+    %clampf = math.clampf %a to [%c-1_f64, %c2_f64] : f64
+    affine.store %clampf, %out_f64[%i + 72] : memref<152xf64>
+    // expect out_f64[72]: 0.5 -1 2 -0.75 2 -1 1.5 0.4375
+    %maximumf = arith.maximumf %x, %y : f64
+    affine.store %maximumf, %out_f64[%i + 80] : memref<152xf64>
+    // expect out_f64[80]: nan nan nan inf 5 0 -3 inf
+    %minimumf = arith.minimumf %x, %y : f64
+    affine.store %minimumf, %out_f64[%i + 88] : memref<152xf64>
+    // expect out_f64[88]: nan nan nan inf -inf -1 -3 2
+    %maxnumf = arith.maxnumf %x, %y : f64
+    affine.store %maxnumf, %out_f64[%i + 96] : memref<152xf64>
+    // expect out_f64[96]: 1 1 nan inf 5 0 -3 inf
+    %minnumf = arith.minnumf %x, %y : f64
+    affine.store %minnumf, %out_f64[%i + 104] : memref<152xf64>
+    // expect out_f64[104]: 1 1 nan inf -inf -1 -3 2
+    %never = arith.cmpf false, %x, %y : f64
+    affine.store %never, %out_i1[%i] : memref<144xi1>
+    // expect out_i1[0]: 0*8
+    %oeq = arith.cmpf oeq, %x, %y : f64
+    affine.store %oeq, %out_i1[%i + 8] : memref<144xi1>
+    // expect out_i1[8]: 0 0 0 1 0 0 1 0
+    %ogt = arith.cmpf ogt, %x, %y : f64
+    affine.store %ogt, %out_i1[%i + 16] : memref<144xi1>
+    // expect out_i1[16]: 0*5 1 0 0
+    %oge = arith.cmpf oge, %x, %y : f64
+    affine.store %oge, %out_i1[%i + 24] : memref<144xi1>
+    // expect out_i1[24]: 0 0 0 1 0 1 1 0
+    %olt = arith.cmpf olt, %x, %y : f64
+    affine.store %olt, %out_i1[%i + 32] : memref<144xi1>
+    // expect out_i1[32]: 0*4 1 0 0 1
+    %ole = arith.cmpf ole, %x, %y : f64
+    affine.store %ole, %out_i1[%i + 40] : memref<144xi1>
+    // expect out_i1[40]: 0 0 0 1 1 0 1 1
+    %one = arith.cmpf one, %x, %y : f64
+    affine.store %one, %out_i1[%i + 48] : memref<144xi1>
+    // expect out_i1[48]: 0*4 1 1 0 1
+    %ord = arith.cmpf ord, %x, %y : f64
+    affine.store %ord, %out_i1[%i + 56] : memref<144xi1>
+    // expect out_i1[56]: 0 0 0 1*5
+    %ueq = arith.cmpf ueq, %x, %y : f64
+    affine.store %ueq, %out_i1[%i + 64] : memref<144xi1>
+    // expect out_i1[64]: 1*4 0 0 1 0
+    %ugt = arith.cmpf ugt, %x, %y : f64
+    affine.store %ugt, %out_i1[%i + 72] : memref<144xi1>
+    // expect out_i1[72]: 1 1 1 0 0 1 0 0
+    %uge = arith.cmpf uge, %x, %y : f64
+    affine.store %uge, %out_i1[%i + 80] : memref<144xi1>
+    // expect out_i1[80]: 1*4 0 1 1 0
+    %ult = arith.cmpf ult, %x, %y : f64
+    affine.store %ult, %out_i1[%i + 88] : memref<144xi1>
+    // expect out_i1[88]: 1 1 1 0 1 0 0 1
+    %ule = arith.cmpf ule, %x, %y : f64
+    affine.store %ule, %out_i1[%i + 96] : memref<144xi1>
+    // expect out_i1[96]: 1*5 0 1 1
+    %une = arith.cmpf une, %x, %y : f64
+    affine.store %une, %out_i1[%i + 104] : memref<144xi1>
+    // expect out_i1[104]: 1 1 1 0 1 1 0 1
+    %uno = arith.cmpf uno, %x, %y : f64
+    affine.store %uno, %out_i1[%i + 112] : memref<144xi1>
+    // expect out_i1[112]: 1 1 1 0*5
+    %always = arith.cmpf true, %x, %y : f64
+    affine.store %always, %out_i1[%i + 120] : memref<144xi1>
+    // expect out_i1[120]: 1*8
+    %isnan = math.isnan %x : f64
+    affine.store %isnan, %out_i1[%i + 128] : memref<144xi1>
+    // expect out_i1[128]: 1 0 1 0*5
+    %isfinite = math.isfinite %x : f64
+    affine.store %isfinite, %out_i1[%i + 136] : memref<144xi1>
+    // expect out_i1[136]: 0 1 0 0 0 1 1 1
+    %fptosi = arith.fptosi %a : f64 to i8
+    affine.store %fptosi, %out_i8[%i] : memref<8xi8>
+    // expect out_i8[0]: 0 -2 3 0 100 -7 1 0
+    %fptosi_1 = arith.fptosi %a : f64 to i64
+    affine.store %fptosi_1, %out_i64[%i] : memref<8xi64>
+    // expect out_i64[0]: 0 -2 3 0 100 -7 1 0
+    // tolerance: 1e-15
+    %addf = arith.addf %a, %b : f64
+    affine.store %addf, %out_f64[%i + 112] : memref<152xf64>
+    // expect out_f64[112]: 2.5 -2 2.5 -4.75 108.25 -5 3 0.3125
+    %subf = arith.subf %a, %b : f64
+    affine.store %subf, %out_f64[%i + 120] : memref<152xf64>
+    // expect out_f64[120]: -1.5 -3 4.5 3.25 92.25 -9 0 0.5625
+    %mulf = arith.mulf %a, %b : f64
+    affine.store %mulf, %out_f64[%i + 128] : memref<152xf64>
+    // expect out_f64[128]: 1 -1.25 -3.5 3 802 -14 2.25 -0.0546875
+    %divf = arith.divf %a, %b : f64
+    affine.store %divf, %out_f64[%i + 136] : memref<152xf64>
+    // expect out_f64[136]: 0.25 -5 -3.5 0.1875 12.53125 -3.5 1 -3.5
+    %fma = math.fma %a, %b, %b : f64
+    affine.store %fma, %out_f64[%i + 144] : memref<152xf64>
+    // expect out_f64[144]: 3 -0.75 -4.5 -1 810 -12 3.75 -0.1796875
+    gpu.return
+  }
+}

@@ -1,0 +1,48 @@
+// Elementwise operations on vectors of 3.
+//
+// buffer a_in i8: -128 77 -3
+// buffer b_in i8: 3 -7 100
+// buffer x_in f16: -1.5 2 0.25
+// buffer out_i8 i8: 7*12
+// buffer out_i1 i1: 1 1 1
+// buffer out_i64 i64: 7 7 7
+// buffer out_f16 f16: 7 7 7
+// buffer out_i16 i16: 7 7 7
+gpu.module @kernels {
+  gpu.func @main(%a_in: memref<3xi8>, %b_in: memref<3xi8>, %x_in: memref<3xf16>, %out_i8: memref<12xi8>,
+                 %out_i1: memref<3xi1>, %out_i64: memref<3xi64>, %out_f16: memref<3xf16>, %out_i16: memref<3xi16>)
+      kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
+    %a = affine.vector_load %a_in[0] : memref<3xi8>, vector<3xi8>
+    %b = affine.vector_load %b_in[0] : memref<3xi8>, vector<3xi8>
+    %x = affine.vector_load %x_in[0] : memref<3xf16>, vector<3xf16>
+    %product = arith.muli %a, %b : vector<3xi8>
+    affine.vector_store %product, %out_i8[0] : memref<12xi8>, vector<3xi8>
+    // expect out_i8[0]: -128 -27 -44
+    %divsi = arith.divsi %product, %b : vector<3xi8>
+    affine.vector_store %divsi, %out_i8[3] : memref<12xi8>, vector<3xi8>
+    // expect out_i8[3]: -42 3 0
+    %less = arith.cmpi ult, %product, %b : vector<3xi8>
+    affine.vector_store %less, %out_i1[0] : memref<3xi1>, vector<3xi1>
+    // expect out_i1[0]: 0 1 0
+    %select = arith.select %less, %a, %b : vector<3xi1>, vector<3xi8>
+    affine.vector_store %select, %out_i8[6] : memref<12xi8>, vector<3xi8>
+    // expect out_i8[6]: 3 77 100
+    %first = vector.extract %less[0] : i1 from vector<3xi1>
+    %select_1 = arith.select %first, %a, %b : vector<3xi8>
+    affine.vector_store %select_1, %out_i8[9] : memref<12xi8>, vector<3xi8>
+    // expect out_i8[9]: 3 -7 100
+    %wide = arith.extsi %product : vector<3xi8> to vector<3xi64>
+    %scale = arith.constant dense<81985529216486895> : vector<3xi64>
+    %muli = arith.muli %wide, %scale : vector<3xi64>
+    affine.vector_store %muli, %out_i64[0] : memref<3xi64>, vector<3xi64>
+    // expect out_i64[0]: 7952596333999229056 -2213609288845146165 -3607363285525423380
+    %weight = arith.uitofp %a : vector<3xi8> to vector<3xf16>
+    %copysign = math.copysign %weight, %x : vector<3xf16>
+    affine.vector_store %copysign, %out_f16[0] : memref<3xf16>, vector<3xf16>
+    // expect out_f16[0]: -128 77 253
+    %bitcast = arith.bitcast %x : vector<3xf16> to vector<3xi16>
+    affine.vector_store %bitcast, %out_i16[0] : memref<3xi16>, vector<3xi16>
+    // expect out_i16[0]: -16896 16384 13312
+    gpu.return
+  }
+}

@@ -1,0 +1,4 @@
+// error: no kernel
+func.func @host() {
+  return
+}

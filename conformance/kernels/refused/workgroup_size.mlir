@@ -1,0 +1,6 @@
+// error: --workgroup-size
+gpu.module @kernels {
+  gpu.func @main() kernel {
+    gpu.return
+  }
+}

@@ -1,0 +1,61 @@
+//! Lowers, validates, runs and compares.
+
+use std::sync::Mutex;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::{Class, Dispatch, Driver, Kernel, Outcome, module, validate, vulkan};
+
+/// Checks one kernel on its classes. Classes that give the same binary share one run.
+pub struct Checker {
+    kernel: Kernel,
+    passed: Mutex<Vec<Vec<u32>>>,
+}
+
+impl Checker {
+    /// A checker that has run nothing yet.
+    pub fn new(kernel: Kernel) -> Self {
+        Self { kernel, passed: Mutex::default() }
+    }
+
+    /// Checks every class of the kernel, up to the first that fails.
+    pub fn check_all(&self) -> Result<()> {
+        self.kernel.classes.iter().try_for_each(|class| self.check(class).with_context(|| format!("on {}", class.name)))
+    }
+
+    /// Checks one class.
+    pub fn check(&self, class: &Class) -> Result<()> {
+        let words = match (self.kernel.lower(class), &self.kernel.outcome) {
+            (Ok(_), Outcome::Refused(cause)) => bail!("lowered, but expected an error with `{cause}`"),
+            (Err(error), Outcome::Refused(cause)) => {
+                ensure!(error.to_string().contains(cause), "expected an error with `{cause}`, got: {error}");
+                return Ok(());
+            }
+            (lowered, _) => lowered.context("refused")?,
+        };
+        let mut passed = self.passed.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        if passed.contains(&words) {
+            return module::check_declarations(&words, class);
+        }
+        self.kernel.check_module(&words, class)?;
+        passed.push(words);
+        Ok(())
+    }
+}
+
+impl Kernel {
+    /// Validates a module that was made from this kernel, and runs it where the class has a Vulkan driver.
+    pub fn check_module(&self, words: &[u32], class: &Class) -> Result<()> {
+        validate(words, class).context("invalid")?;
+        module::check_declarations(words, class).context("invalid")?;
+        match &self.outcome {
+            Outcome::Computes(dispatch) if class.driver == Driver::Vulkan => run(words, dispatch).context("wrong"),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn run(words: &[u32], dispatch: &Dispatch) -> Result<()> {
+    let results = vulkan::run(words, &module::entry_point(words)?, dispatch)?;
+    dispatch.buffers.iter().zip(results).try_for_each(|(buffer, bytes)| buffer.compare(&bytes))
+}

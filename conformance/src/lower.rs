@@ -1,0 +1,97 @@
+//! The only use of the library under test.
+
+use anyhow::{Context as _, Result, anyhow, bail, ensure};
+use spvlower_core::{
+    Bind, BindingKind, BoolBits, Bound, Context, Entry, EntryPoint, FastMath, IndexBits, NarrowFloats, Options, Scalars,
+};
+
+use crate::{Class, Dispatch, Driver, Kernel, Outcome};
+
+impl Kernel {
+    /// Calls `action` with the options that the kernel's flags and the class's target stand for.
+    ///
+    /// # Panics
+    /// If a flag is malformed.
+    pub fn with_options<T>(&self, class: &Class, action: impl FnOnce(&Options) -> T) -> T {
+        self.read_flags(class, action).unwrap_or_else(|error| panic!("{}: {error:#}", self.name))
+    }
+
+    fn read_flags<T>(&self, class: &Class, action: impl FnOnce(&Options) -> T) -> Result<T> {
+        let mut context = Context::default();
+        let target = context.target(&class.target()).map_err(|_| refusal(&context))?;
+        let mut options = Options::default();
+        let (mut values, mut may_alias) = (Vec::new(), Vec::new());
+        for pair in self.flags.chunks(2) {
+            let [flag, value] = pair else { bail!("{} has no value", pair[0]) };
+            let numbers = || value.split(',').map(str::parse).collect::<Result<Vec<u32>, _>>();
+            match (&**flag, &**value) {
+                ("--entry", name) => options.entry = Entry::Named(name),
+                ("--workgroup-size", _) => options.workgroup_size = Some(numbers()?[..].try_into()?),
+                ("--may-alias", _) => may_alias.extend(numbers()?),
+                ("--scalars", "uniform") => options.scalars = Scalars::Uniform,
+                ("--scalars", "buffer") => options.scalars = Scalars::Buffer,
+                ("--narrow-floats", "relaxed") => options.narrow_floats = NarrowFloats::Relaxed,
+                ("--bool-bits", "1") => options.bool_bits = BoolBits::One,
+                ("--index-bits", "64") => options.index_bits = IndexBits::SixtyFour,
+                ("--fastmath", name) => {
+                    options.fastmath = FastMath::from_name(name.as_bytes()).context("no such flag")?
+                }
+                ("--bind", _) => {
+                    let (argument, text) = value.split_once('=').context("expected N=VALUE")?;
+                    let sizes = text.split('x').map(|size| size.parse().unwrap_or(-1)).collect::<Vec<i64>>();
+                    values.push((argument.parse::<u32>()?, text, sizes));
+                }
+                _ => bail!("unknown flag {flag} {value}"),
+            }
+        }
+        let mut bound = Vec::new();
+        for (argument, text, sizes) in &values {
+            let value = match text.parse() {
+                Ok(integer) => Bound::Integer(integer),
+                Err(_) if sizes.len() > 1 => Bound::Shape(sizes),
+                Err(_) => Bound::Float(text.parse()?),
+            };
+            bound.push(Bind::new(*argument, value));
+        }
+        (options.target, options.bound, options.may_alias) = (Some(&target), &bound, &may_alias);
+        Ok(action(&options))
+    }
+
+    /// The module for a class. Fails with the diagnostic, or if the reflection disagrees with the test's dispatch.
+    pub fn lower(&self, class: &Class) -> Result<Vec<u32>> {
+        self.with_options(class, |options| {
+            let mut context = Context::default();
+            let Ok(module) = context.compile(self.source.as_bytes(), options) else { return Err(refusal(&context)) };
+            if let (Outcome::Computes(dispatch), Driver::Vulkan) = (&self.outcome, class.driver) {
+                module.entry_points().try_for_each(|entry| check_reflection(&entry, dispatch)).context("reflection")?;
+            }
+            Ok(module.words().to_vec())
+        })
+    }
+}
+
+fn refusal(context: &Context) -> anyhow::Error {
+    let diagnostic = context.diagnostic();
+    let place = diagnostic.location().map(|at| format!("{}:{}: ", at.line, at.column)).unwrap_or_default();
+    let help = diagnostic.help().map(|help| format!(" ({help})")).unwrap_or_default();
+    anyhow!("{place}{}{help}", diagnostic.message())
+}
+
+fn check_reflection(entry: &EntryPoint, dispatch: &Dispatch) -> Result<()> {
+    let (reflected, pushed) = (entry.push_constant_bytes() as usize, dispatch.push_bytes().len());
+    ensure!(reflected == pushed, "{reflected} bytes of push constants, but the test has {pushed}");
+    for binding in entry.bindings() {
+        let buffer = (dispatch.buffers.iter().find(|buffer| (0, buffer.binding) == (binding.set, binding.binding)))
+            .with_context(|| format!("the test has no buffer at binding {}", binding.binding))?;
+        let (name, size) = (&buffer.name, buffer.element.pack(&buffer.before).len() as u64);
+        ensure!(buffer.uniform == (binding.kind == BindingKind::UniformBuffer), "{name} is {:?}", binding.kind);
+        ensure!(binding.bytes.is_none_or(|needed| needed <= size), "{name} needs {:?} bytes", binding.bytes);
+    }
+    for buffer in &dispatch.buffers {
+        let changes =
+            (buffer.before.iter().zip(&buffer.after)).any(|(&old, new)| new.is_some_and(|it| it.value != old));
+        let written = entry.bindings().iter().any(|binding| binding.binding == buffer.binding && binding.written);
+        ensure!(written || !changes, "{} is not marked as written", buffer.name);
+    }
+    Ok(())
+}

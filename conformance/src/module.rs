@@ -1,0 +1,43 @@
+//! Reads the few facts that the tests need from a binary, without trusting its reflection.
+
+use anyhow::{Context, Result, ensure};
+use spirv::{Capability, Op};
+
+use crate::Class;
+
+const HEADER_WORDS: usize = 5;
+
+/// The operands of each instruction with this opcode.
+fn operands(words: &[u32], opcode: Op) -> impl Iterator<Item = &[u32]> {
+    let mut rest = words.get(HEADER_WORDS..).unwrap_or_default();
+    std::iter::from_fn(move || {
+        let instruction;
+        (instruction, rest) = rest.split_at_checked((*rest.first()? >> 16) as usize)?;
+        instruction.split_first()
+    })
+    .filter_map(move |(first, operands)| (first & 0xffff == opcode as u32).then_some(operands))
+}
+
+fn string(words: &[u32]) -> String {
+    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+/// The name of the first entry point.
+pub(crate) fn entry_point(words: &[u32]) -> Result<String> {
+    operands(words, Op::EntryPoint).next().and_then(|entry| entry.get(2..)).map(string).context("no entry point")
+}
+
+/// Fails if the module declares a version, capability or extension that the class lacks.
+pub(crate) fn check_declarations(words: &[u32], class: &Class) -> Result<()> {
+    let minor = words.get(1).context("no header")? >> 8 & 0xff;
+    ensure!(minor <= class.minor_version, "the module is SPIR-V 1.{minor}, which {} lacks", class.name);
+    for declared in operands(words, Op::Capability).flatten() {
+        let declared = Capability::from_u32(*declared).context("an unknown capability")?;
+        ensure!(class.capabilities().any(|has| has == declared), "declares {declared:?}, which {} lacks", class.name);
+    }
+    for declared in operands(words, Op::Extension).map(string) {
+        ensure!(class.extensions.contains(&&*declared), "declares {declared}, which {} lacks", class.name);
+    }
+    Ok(())
+}

@@ -1,0 +1,244 @@
+//! Runs compute shaders on a Vulkan driver: lavapipe, unless `VK_ICD_FILENAMES` offers only another.
+
+use std::ffi::CString;
+use std::sync::{LazyLock, Mutex, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use ash::vk;
+
+use crate::{Buffer, Dispatch};
+
+const TIMEOUT: Duration = Duration::from_secs(60);
+
+/// Opened on first use, and kept until the process ends.
+static DEVICE: LazyLock<Result<Mutex<Device>>> = LazyLock::new(|| Device::open().map(Mutex::new));
+
+/// Dispatches a valid module's entry point, and returns the bytes of each buffer afterwards.
+pub(crate) fn run(words: &[u32], entry: &str, dispatch: &Dispatch) -> Result<Vec<Vec<u8>>> {
+    let device = DEVICE.as_ref().map_err(|error| anyhow!("no Vulkan device (scripts/setup installs one): {error}"))?;
+    let device = device.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut job = Job::new(&device);
+    job.upload(&dispatch.buffers)?;
+    job.compile(words, entry, &dispatch.buffers)?;
+    job.submit(dispatch)?;
+    // SAFETY: each allocation is mapped with this size, and the device has finished with it.
+    Ok(job
+        .buffers
+        .iter()
+        .map(|buffer| unsafe { std::slice::from_raw_parts(buffer.bytes, buffer.size) }.to_vec())
+        .collect())
+}
+
+struct Device {
+    _loader: ash::Entry,
+    api: ash::Device,
+    queue: vk::Queue,
+    host_memory: u32,
+}
+
+impl Device {
+    /// Opens a software device if there is one, with all its core features on.
+    fn open() -> Result<Self> {
+        // SAFETY: every create info outlives its call, and the loader outlives the device.
+        unsafe {
+            let loader = ash::Entry::load()?;
+            let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
+            let instance =
+                loader.create_instance(&vk::InstanceCreateInfo::default().application_info(&application), None)?;
+            let physical = (instance.enumerate_physical_devices()?.into_iter())
+                .min_by_key(|&it| {
+                    instance.get_physical_device_properties(it).device_type != vk::PhysicalDeviceType::CPU
+                })
+                .context("the loader lists none")?;
+            let families = instance.get_physical_device_queue_family_properties(physical);
+            ensure!(families[0].queue_flags.contains(vk::QueueFlags::COMPUTE), "its first queue cannot compute");
+
+            let mut v11 = vk::PhysicalDeviceVulkan11Features::default();
+            let mut v12 = vk::PhysicalDeviceVulkan12Features::default();
+            let mut v13 = vk::PhysicalDeviceVulkan13Features::default();
+            let mut features =
+                vk::PhysicalDeviceFeatures2::default().push_next(&mut v11).push_next(&mut v12).push_next(&mut v13);
+            instance.get_physical_device_features2(physical, &mut features);
+            let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
+            let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).push_next(&mut features);
+            let api = instance.create_device(physical, &info, None)?;
+
+            let wanted = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
+            let host_memory = (instance.get_physical_device_memory_properties(physical).memory_types_as_slice().iter())
+                .position(|memory| memory.property_flags.contains(wanted))
+                .context("no host-visible memory")? as u32;
+            Ok(Self { _loader: loader, queue: api.get_device_queue(0, 0), api, host_memory })
+        }
+    }
+}
+
+struct MappedBuffer {
+    buffer: vk::Buffer,
+    memory: vk::DeviceMemory,
+    bytes: *mut u8,
+    size: usize,
+}
+
+/// Everything that one dispatch creates. A handle is null until then, which Vulkan's destructors accept.
+struct Job<'a> {
+    device: &'a Device,
+    buffers: Vec<MappedBuffer>,
+    module: vk::ShaderModule,
+    set_layout: vk::DescriptorSetLayout,
+    layout: vk::PipelineLayout,
+    pipeline: vk::Pipeline,
+    descriptors: vk::DescriptorPool,
+    commands: vk::CommandPool,
+    fence: vk::Fence,
+}
+
+fn descriptor_type(buffer: &Buffer) -> vk::DescriptorType {
+    if buffer.uniform { vk::DescriptorType::UNIFORM_BUFFER } else { vk::DescriptorType::STORAGE_BUFFER }
+}
+
+impl<'a> Job<'a> {
+    fn new(device: &'a Device) -> Self {
+        Self {
+            device,
+            buffers: Vec::new(),
+            module: Default::default(),
+            set_layout: Default::default(),
+            layout: Default::default(),
+            pipeline: Default::default(),
+            descriptors: Default::default(),
+            commands: Default::default(),
+            fence: Default::default(),
+        }
+    }
+
+    fn upload(&mut self, buffers: &[Buffer]) -> Result<()> {
+        let api = &self.device.api;
+        for contents in buffers.iter().map(Buffer::bytes) {
+            let usage = vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::UNIFORM_BUFFER;
+            let size = contents.len();
+            // SAFETY: the mapping is host-visible and at least `size` bytes long.
+            unsafe {
+                let buffer =
+                    api.create_buffer(&vk::BufferCreateInfo::default().size(size as u64).usage(usage), None)?;
+                let allocation = vk::MemoryAllocateInfo::default()
+                    .allocation_size(api.get_buffer_memory_requirements(buffer).size)
+                    .memory_type_index(self.device.host_memory);
+                let memory = api.allocate_memory(&allocation, None)?;
+                api.bind_buffer_memory(buffer, memory, 0)?;
+                let bytes = api.map_memory(memory, 0, vk::WHOLE_SIZE, Default::default())?.cast::<u8>();
+                bytes.copy_from_nonoverlapping(contents.as_ptr(), size);
+                self.buffers.push(MappedBuffer { buffer, memory, bytes, size });
+            }
+        }
+        Ok(())
+    }
+
+    fn compile(&mut self, words: &[u32], entry: &str, buffers: &[Buffer]) -> Result<()> {
+        let api = &self.device.api;
+        let compute = vk::ShaderStageFlags::COMPUTE;
+        let bindings: Vec<_> = (buffers.iter())
+            .map(|buffer| {
+                vk::DescriptorSetLayoutBinding::default()
+                    .binding(buffer.binding)
+                    .descriptor_type(descriptor_type(buffer))
+                    .descriptor_count(1)
+                    .stage_flags(compute)
+            })
+            .collect();
+        let push = [vk::PushConstantRange::default().stage_flags(compute).size(128)];
+        let name = CString::new(entry)?;
+        // SAFETY: the module has passed the validator, and every create info outlives its call.
+        unsafe {
+            self.module = api.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(words), None)?;
+            let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+            self.set_layout = api.create_descriptor_set_layout(&info, None)?;
+            let sets = [self.set_layout];
+            let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(&push);
+            self.layout = api.create_pipeline_layout(&info, None)?;
+            let stage = vk::PipelineShaderStageCreateInfo::default().stage(compute).module(self.module).name(&name);
+            let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(self.layout);
+            self.pipeline = (api.create_compute_pipelines(vk::PipelineCache::null(), &[info], None))
+                .map_err(|(_, error)| anyhow!("the driver refused the pipeline: {error}"))?[0];
+        }
+        Ok(())
+    }
+
+    fn bind(&mut self, buffers: &[Buffer]) -> Result<vk::DescriptorSet> {
+        let api = &self.device.api;
+        let sizes = [vk::DescriptorType::STORAGE_BUFFER, vk::DescriptorType::UNIFORM_BUFFER]
+            .map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: buffers.len() as u32 + 1 });
+        let layouts = [self.set_layout];
+        // SAFETY: the set has one binding for each uploaded buffer.
+        unsafe {
+            let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
+            self.descriptors = api.create_descriptor_pool(&info, None)?;
+            let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(self.descriptors).set_layouts(&layouts);
+            let set = api.allocate_descriptor_sets(&info)?[0];
+            for (buffer, mapped) in buffers.iter().zip(&self.buffers) {
+                let whole = [vk::DescriptorBufferInfo::default().buffer(mapped.buffer).range(vk::WHOLE_SIZE)];
+                let write = vk::WriteDescriptorSet::default()
+                    .dst_set(set)
+                    .dst_binding(buffer.binding)
+                    .descriptor_type(descriptor_type(buffer))
+                    .buffer_info(&whole);
+                api.update_descriptor_sets(&[write], &[]);
+            }
+            Ok(set)
+        }
+    }
+
+    fn submit(&mut self, dispatch: &Dispatch) -> Result<()> {
+        let set = self.bind(&dispatch.buffers)?;
+        let api = &self.device.api;
+        let [x, y, z] = dispatch.groups;
+        let push = dispatch.push_bytes();
+        let to_host = vk::MemoryBarrier::default()
+            .src_access_mask(vk::AccessFlags::SHADER_WRITE)
+            .dst_access_mask(vk::AccessFlags::HOST_READ);
+        // SAFETY: the caller holds the device's lock, and all that the commands use lives until the fence.
+        unsafe {
+            self.commands = api.create_command_pool(&Default::default(), None)?;
+            let info = vk::CommandBufferAllocateInfo::default().command_pool(self.commands).command_buffer_count(1);
+            let list = api.allocate_command_buffers(&info)?[0];
+            api.begin_command_buffer(list, &Default::default())?;
+            api.cmd_bind_pipeline(list, vk::PipelineBindPoint::COMPUTE, self.pipeline);
+            api.cmd_bind_descriptor_sets(list, vk::PipelineBindPoint::COMPUTE, self.layout, 0, &[set], &[]);
+            if !push.is_empty() {
+                api.cmd_push_constants(list, self.layout, vk::ShaderStageFlags::COMPUTE, 0, &push);
+            }
+            api.cmd_dispatch(list, x, y, z);
+            let (shader, host) = (vk::PipelineStageFlags::COMPUTE_SHADER, vk::PipelineStageFlags::HOST);
+            api.cmd_pipeline_barrier(list, shader, host, Default::default(), &[to_host], &[], &[]);
+            api.end_command_buffer(list)?;
+            self.fence = api.create_fence(&Default::default(), None)?;
+            api.queue_submit(self.device.queue, &[vk::SubmitInfo::default().command_buffers(&[list])], self.fence)?;
+            if let Err(error) = api.wait_for_fences(&[self.fence], true, TIMEOUT.as_nanos() as u64) {
+                // The device may still be using the job's memory, and it runs nothing else until it is done.
+                eprintln!("a dispatch did not finish: {error}");
+                std::process::abort();
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Job<'_> {
+    fn drop(&mut self) {
+        let api = &self.device.api;
+        // SAFETY: the job was never submitted, or its fence has been signalled.
+        unsafe {
+            api.destroy_fence(self.fence, None);
+            api.destroy_command_pool(self.commands, None);
+            api.destroy_descriptor_pool(self.descriptors, None);
+            api.destroy_pipeline(self.pipeline, None);
+            api.destroy_pipeline_layout(self.layout, None);
+            api.destroy_descriptor_set_layout(self.set_layout, None);
+            api.destroy_shader_module(self.module, None);
+            for mapped in &self.buffers {
+                api.destroy_buffer(mapped.buffer, None);
+                api.free_memory(mapped.memory, None);
+            }
+        }
+    }
+}
