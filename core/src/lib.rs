@@ -32,19 +32,23 @@
 extern crate std;
 
 mod base;
+mod cache;
 mod context;
 mod convert;
 mod ir;
 mod lower;
 mod options;
+mod pack;
 mod reflect;
 mod spv;
 mod target;
 mod text;
 
 pub use allocator_api2::alloc::Allocator;
-pub use base::{Diagnostic, Error, Limits, Location};
+pub use base::{Diagnostic, Error, FixedBuffer, Limits, Location, Metered};
+pub use cache::{BUILD_ID, cache_key};
 pub use context::{Context, Program};
 pub use options::{Bind, BoolBits, Bound, Entry, FastMath, IndexBits, NarrowFloats, Options, Scalars, TypeRules};
+pub use pack::{Packing, Unpacked};
 pub use reflect::{Binding, BindingKind, EntryPoint, Module, Slot, SlotRole, TypeName, VulkanExtension, VulkanNeeds};
 pub use target::{Capability, DeviceLimits, Extension, Features, Target, Version};

@@ -13,6 +13,7 @@ pub(crate) use handle::{Arena, Handle, List, handle, pools};
 pub(crate) use intern::{Index, Interner, ListInterner, hash_of, mix};
 pub use limits::Limits;
 pub(crate) use limits::{MAX_RANK, PerDimension};
+pub use memory::{FixedBuffer, Metered};
 pub(crate) use memory::{Heap, Lease, Pool};
 pub(crate) use report::{Reporter, Span, fail};
 pub(crate) use show::{Show, Sink, write};

@@ -1,12 +1,16 @@
 //! The caller's memory. This is the only module with `unsafe` code.
 #![allow(unsafe_code)]
 
+mod fixed;
+mod metered;
 mod pool;
 
 use allocator_api2::alloc::{AllocError, Allocator, Layout};
 use core::marker::PhantomData;
 use core::ptr::NonNull;
 
+pub use fixed::FixedBuffer;
+pub use metered::Metered;
 pub(crate) use pool::Pool;
 
 /// The caller's allocator, without the lifetime that would otherwise be on every type of the compiler.
