@@ -108,13 +108,16 @@ impl<H: Handle, T: Copy + Default + Eq + Hash> Interner<H, T> {
         Self { items: Arena::new(heap), index: Index::new(heap) }
     }
 
+    pub fn find(&self, item: &T) -> Option<H> {
+        self.index.find(hash_of(item), |index| self.items.get(index as usize) == Some(item)).map(H::new)
+    }
+
     pub fn intern(&mut self, item: T) -> Result<H> {
-        let hash = hash_of(&item);
-        if let Some(found) = self.index.find(hash, |index| self.items.get(index as usize) == Some(&item)) {
-            return Ok(H::new(found));
+        if let Some(found) = self.find(&item) {
+            return Ok(found);
         }
         let handle = self.items.push(item)?;
-        self.index.insert(hash, handle.index())?;
+        self.index.insert(hash_of(&item), handle.index())?;
         Ok(handle)
     }
 

@@ -1,8 +1,9 @@
 //! How values are computed.
 
-use super::Converter;
+use super::{Converter, EMULATION_IS_OFF};
 use crate::base::{Result, fail};
-use crate::ir::{FloatKind, Scalar, Type, TypeData};
+use crate::ir::{DYNAMIC, FloatKind, Scalar, Type, TypeData};
+use crate::options::TypeRules;
 use crate::spv::Ty;
 use crate::target::{Capability, Lacking};
 
@@ -61,8 +62,20 @@ impl Converter<'_> {
     }
 
     fn any_shape(&self, ty: Type) -> Result<Shape> {
+        if self.rules == TypeRules::Mlir {
+            self.mlir_value(ty)?;
+        }
         let (element, lanes) = self.lanes(ty)?;
-        Ok(Shape { repr: self.repr(element)?, lanes })
+        let repr = self.repr(element)?;
+        if !self.emulate_narrow && self.rules == TypeRules::Default && repr.container.bits() != element.bits() {
+            match element {
+                Element::Int(8) => return self.lacks(ty, Capability::Int8, EMULATION_IS_OFF),
+                Element::Int(16) => return self.lacks(ty, Capability::Int16, EMULATION_IS_OFF),
+                Element::Float(FloatKind::F16) => return self.lacks(ty, Capability::Float16, EMULATION_IS_OFF),
+                _ => {}
+            }
+        }
+        Ok(Shape { repr, lanes })
     }
 
     /// The scalars that a type is a dense run of.
@@ -79,12 +92,28 @@ impl Converter<'_> {
             (Some(Scalar::Int(width, _)), Some(lanes)) => Ok((Element::Int(width), lanes)),
             (Some(Scalar::Index), Some(lanes)) => Ok((Element::Int(self.index_bits), lanes)),
             (Some(Scalar::Float(kind)), Some(lanes)) => Ok((Element::Float(kind), lanes)),
-            _ => fail!(self.reporter, Unsupported, "SPIR-V has no value of type {}", self.ir.spell(ty)),
+            _ => self.refuse_kind(ty),
         }
     }
 
+    /// Says why a type is not a run of scalars.
+    #[cold]
+    pub(super) fn refuse_kind<T>(&self, ty: Type) -> Result<T> {
+        let sizes = self.ir.shape(ty);
+        let rule = match self.ir.ty(ty) {
+            TypeData::MemRef(_) | TypeData::Matrix { .. } => "it cannot be part of a value or of memory",
+            TypeData::Function { .. } => "a function is not a value",
+            TypeData::Opaque(_) => "it is unranked, scalable, not strided, or of another dialect",
+            _ if sizes.contains(&DYNAMIC) => "a value needs a static shape",
+            _ if sizes.contains(&0) => "a value cannot be empty",
+            _ if self.ir.element(ty).scalar().is_some() => "a value has fewer than 2^32 scalars",
+            _ => "a value is made of integers, floats or complex numbers",
+        };
+        self.refuse(ty, rule)
+    }
+
     pub fn repr(&self, element: Element) -> Result<Repr> {
-        let has = |ty: Ty| ty.capability().is_none_or(|capability| self.target.allows(capability));
+        let has = |ty: Ty| self.allows(ty.capability());
         let (container, words) = match element {
             Element::Int(1) => (Ty::BOOL, 1),
             Element::Int(width @ (8 | 16)) if has(Ty::int(width)) => (Ty::int(width), 1),

@@ -1,11 +1,13 @@
 //! How memrefs are stored.
 
-use super::{Converter, Element};
+use super::mlir::Value;
+use super::{Converter, EMULATION_IS_OFF, Element};
 use crate::base::{Result, fail};
-use crate::ir::{DYNAMIC, FloatKind, MemRef, Space, Type};
+use crate::ir::{DYNAMIC, FloatKind, MemRef, Space, Type, TypeData};
+use crate::options::TypeRules;
 use crate::spv::{Block, Member, Ty, TyData, Types};
-use crate::target::Extension;
-use spirv::StorageClass;
+use crate::target::{Capability, Extension};
+use spirv::StorageClass::{self, *};
 
 /// The array that holds a memref. Its scalars are dense, whatever the words that they lie in.
 #[derive(Clone, Copy)]
@@ -14,7 +16,8 @@ pub(crate) struct Storage {
     pub pointer: Ty,
     /// The storage class of that pointer.
     pub class: StorageClass,
-    /// The array's element: a scalar or vector. It is an integer wherever its width is not `bits`.
+    /// The array's element: a scalar or vector. It is a signless integer wherever its width is not `bits`, except
+    /// when only printing: MLIR keeps signedness, and packs narrow floats in `f32`s.
     pub word: Ty,
     /// The bits that one scalar takes.
     pub bits: u32,
@@ -24,13 +27,26 @@ pub(crate) struct Storage {
     pub bytes: Option<u64>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Array<Word> {
+    pub word: Word,
+    pub length: Option<u32>,
+}
+
+/// Whether arrays and structs in the class state their strides and offsets.
+fn is_laid_out(class: StorageClass) -> bool {
+    matches!(class, StorageBuffer | Uniform | PushConstant | PhysicalStorageBuffer)
+}
+
 impl Converter<'_> {
-    /// The storage class that a memory space stands for.
+    /// The storage class that a memref's memory space stands for.
     pub fn class(&self, ty: Type) -> Result<StorageClass> {
-        use StorageClass::*;
-        let opencl = self.target.is_opencl();
-        Ok(match self.ir.memref(ty).unwrap_or_default().space {
+        let opencl = self.opencl_spaces;
+        let class = match self.ir.memref(ty).unwrap_or_default().space {
             Space::Class(class) => class,
+            _ if !self.map_spaces => {
+                return self.refuse(ty, "its memory space is not a storage class\nadd -map-memref-spirv-storage-class");
+            }
             Space::Default | Space::GpuGlobal if opencl => CrossWorkgroup,
             Space::Default | Space::GpuGlobal => StorageBuffer,
             Space::Number(1) => Generic,
@@ -39,13 +55,24 @@ impl Converter<'_> {
             Space::Number(4) => Uniform,
             Space::Number(5) | Space::GpuPrivate => Private,
             Space::Number(6) => Function,
-            Space::Number(7) => PushConstant,
-            Space::Number(8) => UniformConstant,
-            Space::Number(9) => Input,
-            Space::Number(10) => Output,
-            Space::Number(11) => PhysicalStorageBuffer,
-            _ => return fail!(self.reporter, Unsupported, "{} is in no SPIR-V storage class", self.ir.spell(ty)),
-        })
+            Space::Number(7) if !opencl => PushConstant,
+            Space::Number(8) if !opencl => UniformConstant,
+            Space::Number(9) if !opencl => Input,
+            Space::Number(10) if !opencl => Output,
+            Space::Number(11) if !opencl => PhysicalStorageBuffer,
+            _ => return self.refuse(ty, "its memory space stands for no storage class"),
+        };
+        match (class, self.target.is_opencl()) {
+            (Image, _) => self.refuse(ty, "images are not supported"),
+            _ if self.print_only => Ok(class),
+            (Private, true) => Ok(Function),
+            (Generic, true) => self.require(ty, Capability::GenericPointer).map(|()| class),
+            (CrossWorkgroup | UniformConstant, true)
+            | (StorageBuffer | Uniform | PushConstant | Private, false)
+            | (Workgroup | Function, _) => Ok(class),
+            (_, true) => self.refuse(ty, "an OpenCL kernel has no array in that storage class"),
+            (_, false) => self.refuse(ty, "a Vulkan kernel has no array in that storage class"),
+        }
     }
 
     /// The bits that a scalar takes in memory.
@@ -59,55 +86,120 @@ impl Converter<'_> {
 
     /// How a memref is stored in `class`. With `as_words`, in integers that atomics can work on, whatever its elements.
     pub fn storage(&self, types: &mut Types, memref: MemRef, class: StorageClass, as_words: bool) -> Result<Storage> {
+        let Array { word, length } = match self.rules {
+            TypeRules::Default => self.sound_array(memref, class, as_words)?,
+            TypeRules::Mlir => match self.mlir_array(memref, class)? {
+                _ if as_words => self.sound_array(memref, class, true)?,
+                Array { word: Value::Simple(word), length }
+                    if self.print_only || self.sound_array(memref, class, false)? == (Array { word, length }) =>
+                {
+                    Array { word, length }
+                }
+                _ => {
+                    let rule =
+                        "MLIR's array for it cannot be loaded and stored in a valid module\nuse the default type rules";
+                    return self.refuse_memref(memref, rule);
+                }
+            },
+        };
         let (element, lanes) = self.lanes(memref.element)?;
         let bits = self.stored_bits(element);
-        let stores = |ty: Ty| ty.storage_capability(class).is_none_or(|capability| self.target.allows(capability));
-        let native = match element {
-            Element::Float(FloatKind::F16 | FloatKind::F32 | FloatKind::F64) if !as_words => Ty::float(bits),
-            _ if as_words => Ty::int(bits.max(32)),
-            _ => Ty::int(bits),
-        };
-        self.repr(element)?;
-        let word = match lanes {
-            _ if class == StorageClass::Uniform => Ty::I32.with_lanes(4),
-            _ if bits < 8 || !stores(native) => Ty::I32,
-            2 | 4 if !as_words && bits >= 32 => native.with_lanes(lanes),
-            _ => native,
-        };
-        let word_bytes = word.bits() / 8 * word.lanes();
-        let total_bits =
-            self.extent(memref).and_then(|elements| elements.checked_mul(u64::from(lanes) * u64::from(bits)));
-        let length =
-            total_bits.and_then(|total| u32::try_from(total.div_ceil(u64::from(word_bytes * 8).max(1)).max(1)).ok());
-        let laid_out =
-            matches!(class, StorageClass::StorageBuffer | StorageClass::Uniform | StorageClass::PushConstant);
-        let array =
-            types.intern(TyData::Array { element: word, length, stride: if laid_out { word_bytes } else { 0 } })?;
-        let legacy =
-            class == StorageClass::StorageBuffer && !self.target.provides(Extension::StorageBufferStorageClass);
-        let (class, block) = match laid_out {
-            true if legacy => (StorageClass::Uniform, Block::Buffer),
-            true => (class, Block::Interface),
-            false => (class, Block::Plain),
+        let total = self.extent(memref).and_then(|elements| elements.checked_mul(u64::from(lanes) * u64::from(bits)));
+        let (pointer, class) = self.point_at(types, Array { word: Value::Simple(word), length }, class)?;
+        Ok(Storage { pointer, class, word, bits, length, bytes: total.map(|total| total.div_ceil(32) * 4) })
+    }
+
+    /// The type of a memref parameter.
+    pub(super) fn pointer(&self, types: &mut Types, memref: MemRef, class: StorageClass) -> Result<Ty> {
+        if self.rules == TypeRules::Mlir && self.print_only {
+            return Ok(self.point_at(types, self.mlir_array(memref, class)?, class)?.0);
+        }
+        Ok(self.storage(types, memref, class, false)?.pointer)
+    }
+
+    fn point_at(&self, types: &mut Types, array: Array<Value>, class: StorageClass) -> Result<(Ty, StorageClass)> {
+        let (element, length) = (array.word.intern(types)?, array.length);
+        let stride = if is_laid_out(class) { array.word.bits() / 8 } else { 0 };
+        let array = types.intern(TyData::Array { element, length, stride })?;
+        let predates_class =
+            self.rules == TypeRules::Default && !self.target.provides(Extension::StorageBufferStorageClass);
+        let (class, block) = match class {
+            StorageBuffer if predates_class => (Uniform, Block::Buffer),
+            _ if is_laid_out(class) => (class, Block::Interface),
+            _ => (class, Block::Plain),
         };
         let pointee = match length {
             _ if !self.target.is_opencl() => types.structure(&[Member { ty: array, offset: 0 }], block)?,
             Some(_) => array,
-            None => word,
+            None => element,
         };
-        let bytes = total_bits.map(|total| total.div_ceil(32) * 4);
-        Ok(Storage { pointer: types.pointer(pointee, class)?, class, word, bits, length, bytes })
+        Ok((types.pointer(pointee, class)?, class))
+    }
+
+    /// The default rules: MLIR's array where a valid module can load and store it, and otherwise one that it can.
+    fn sound_array(&self, memref: MemRef, class: StorageClass, as_words: bool) -> Result<Array<Ty>> {
+        let (element, lanes) = self.lanes(memref.element)?;
+        self.repr(element)?;
+        let bits = self.stored_bits(element);
+        let integer = Ty::int(if as_words { bits.max(32) } else { bits });
+        let native = match element {
+            Element::Float(FloatKind::F16 | FloatKind::F32 | FloatKind::F64) if !as_words => Ty::float(bits),
+            _ => integer,
+        };
+        let stores = |ty: &Ty| bits >= 8 && self.allows(ty.storage_capability(class));
+        if let (false, 8 | 16, Some(capability)) = (self.emulate_narrow, bits, native.storage_capability(class))
+            && !stores(&native)
+        {
+            return self.lacks(memref.element, capability, EMULATION_IS_OFF);
+        }
+        let lane = [native, integer].into_iter().find(stores).unwrap_or(Ty::I32);
+        let is_plain = !as_words && lane.bits() == element.bits();
+        let word = match lanes {
+            // The stride of a uniform array is a multiple of 16.
+            _ if class == Uniform && lane.bits() < 32 => Ty::I32.with_lanes(4),
+            _ if class == Uniform && (lane.bits() == 32 || lanes % 4 == 0) => lane.with_lanes(4),
+            _ if class == Uniform => lane.with_lanes(2),
+            _ if is_plain && lanes % 4 == 0 => lane.with_lanes(4),
+            2 if is_plain => lane.with_lanes(2),
+            // Wherever the host sees the bytes, three lanes would be aligned like four.
+            3 if is_plain && !is_laid_out(class) && !self.target.is_opencl() => lane.with_lanes(3),
+            _ => lane,
+        };
+        let allotted = self.mlir_extent(memref).filter(|_| element.bits() >= 8).unwrap_or(0);
+        let length = self.extent(memref).and_then(|elements| {
+            let total = elements.max(allotted).checked_mul(u64::from(lanes) * u64::from(bits))?;
+            u32::try_from(total.div_ceil(u64::from(word.bits() * word.lanes()).max(1)).max(1)).ok()
+        });
+        if length.is_none() && class != StorageBuffer && !self.target.is_opencl() {
+            let rule = "only a storage buffer can have a dynamic size, offset or stride, or 2^32 words";
+            return self.refuse_memref(memref, rule);
+        }
+        Ok(Array { word, length })
     }
 
     /// The elements from the start of the buffer to the end of the memref, if its type says.
     fn extent(&self, memref: MemRef) -> Option<u64> {
-        let known = |number: i64| u64::try_from(number).ok().filter(|_| number != DYNAMIC);
+        let known = |number: i64| (number != DYNAMIC).then_some(number.max(0).unsigned_abs());
         let mut sizes = self.ir.ints.list(memref.shape).iter().copied().map(known);
-        let Some(layout) = memref.layout else { return sizes.try_fold(1u64, |all, size| all.checked_mul(size?)) };
-        sizes
-            .zip(self.ir.ints.list(layout.strides))
-            .try_fold(known(layout.offset)?.checked_add(1)?, |end, (size, &stride)| {
-                end.checked_add(size?.saturating_sub(1).checked_mul(known(stride)?)?)
-            })
+        let count = sizes.clone().try_fold(1u64, |all, size| all.checked_mul(size?));
+        let Some(layout) = memref.layout.filter(|_| count != Some(0)) else { return count };
+        let mut strides = self.ir.ints.list(layout.strides).iter().copied().map(known);
+        sizes.try_fold(known(layout.offset)?.checked_add(1)?, |end, size| {
+            end.checked_add(size?.saturating_sub(1).checked_mul(strides.next()??)?)
+        })
+    }
+
+    #[cold]
+    pub(super) fn refuse_memref<T>(&self, memref: MemRef, rule: &str) -> Result<T> {
+        match self.ir.types.find(&TypeData::MemRef(memref)) {
+            Some(ty) => self.refuse(ty, rule),
+            None => fail!(
+                self.reporter,
+                Unsupported,
+                "a memref of {} has no SPIR-V type: {}",
+                self.ir.spell(memref.element),
+                rule
+            ),
+        }
     }
 }

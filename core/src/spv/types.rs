@@ -1,6 +1,6 @@
 //! SPIR-V's types. Scalars and vectors are spelled out in the handle; aggregates are interned.
 
-use crate::base::{Handle, Interner, List, ListInterner, Result, pools};
+use crate::base::{Handle, Interner, List, ListInterner, PerDimension, Result, pools};
 use crate::target::Capability;
 use spirv::{CooperativeMatrixUse, StorageClass};
 
@@ -172,6 +172,14 @@ pub(crate) enum TyData {
         length: Option<u32>,
         stride: u32,
     },
+    /// A vector that only MLIR's rules give, and only for printing: 8 or 16 lanes, or several dimensions.
+    OddVector {
+        element: Ty,
+        /// The product of the sizes.
+        length: u32,
+        /// Each size is a member's `offset`.
+        sizes: List<Member>,
+    },
     Struct {
         members: List<Member>,
         block: Block,
@@ -213,6 +221,14 @@ impl Types {
     pub fn structure(&mut self, members: &[Member], block: Block) -> Result<Ty> {
         let members = self.members.intern(members)?;
         self.intern(TyData::Struct { members, block })
+    }
+
+    pub fn odd_vector(&mut self, element: Ty, sizes: &[i64]) -> Result<Ty> {
+        let mut members = PerDimension::new();
+        let _ = sizes.iter().try_for_each(|&size| members.push(Member { ty: element, offset: size as u32 }));
+        let length = members.iter().fold(1, |length, size| size.offset.saturating_mul(length));
+        let sizes = self.members.intern(&members)?;
+        self.intern(TyData::OddVector { element, length, sizes })
     }
 
     pub fn function(&mut self, result: Ty, parameters: &[Member]) -> Result<Ty> {

@@ -105,6 +105,7 @@ impl Writer<'_> {
         self.out.type_ids.set(ty.number(), result);
         match types.data(ty) {
             TyData::Simple => self.declare_simple(ty, result)?,
+            TyData::OddVector { .. } => return Err(crate::Error::Unsupported),
             TyData::Array { element, length, stride } => {
                 let element = self.ty(element)?;
                 match length.map(|length| self.literal(length)).transpose()? {
