@@ -14,6 +14,7 @@ mod float;
 mod kernel;
 mod lower;
 mod module;
+pub mod oracle;
 mod tools;
 mod vulkan;
 
