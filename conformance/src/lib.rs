@@ -14,6 +14,7 @@ mod float;
 mod kernel;
 mod lower;
 mod module;
+mod opencl;
 pub mod oracle;
 mod tools;
 mod vulkan;

@@ -2,9 +2,11 @@
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use spvlower_core::{
-    Bind, BindingKind, BoolBits, Bound, Context, Entry, EntryPoint, FastMath, IndexBits, NarrowFloats, Options, Scalars,
+    Bind, BindingKind, BoolBits, Bound, Context, Entry, EntryPoint, FastMath, IndexBits, Module, NarrowFloats, Options,
+    Scalars, SlotRole,
 };
 
+use crate::opencl::Signature;
 use crate::{Class, Dispatch, Driver, Kernel, Outcome};
 
 impl Kernel {
@@ -57,15 +59,37 @@ impl Kernel {
         Ok(action(&options))
     }
 
-    /// The module for a class. Fails with the diagnostic, or if the reflection disagrees with the test's dispatch.
-    pub fn lower(&self, class: &Class) -> Result<Vec<u32>> {
+    fn compile<T>(&self, class: &Class, read: impl FnOnce(&Module) -> Result<T>) -> Result<T> {
         self.with_options(class, |options| {
             let mut context = Context::default();
-            let Ok(module) = context.compile(self.source.as_bytes(), options) else { return Err(refusal(&context)) };
+            match context.compile(self.source.as_bytes(), options) {
+                Ok(module) => read(module),
+                Err(_) => Err(refusal(&context)),
+            }
+        })
+    }
+
+    /// The module for a class. Fails with the diagnostic, or if the reflection disagrees with the test's dispatch.
+    pub fn lower(&self, class: &Class) -> Result<Vec<u32>> {
+        self.compile(class, |module| {
             if let (Outcome::Computes(dispatch), Driver::Vulkan) = (&self.outcome, class.driver) {
                 module.entry_points().try_for_each(|entry| check_reflection(&entry, dispatch)).context("reflection")?;
             }
             Ok(module.words().to_vec())
+        })
+    }
+
+    pub(crate) fn lower_for_opencl(&self, class: &Class) -> Result<(Vec<u32>, Signature)> {
+        self.compile(class, |module| {
+            let entry = module.entry_points().next().context("no entry point")?;
+            let mut slots = entry.slots().to_vec();
+            slots.sort_by_key(|slot| slot.role == SlotRole::Value);
+            let signature = Signature {
+                workgroup_size: entry.workgroup_size(),
+                pointers: entry.bindings().iter().filter_map(|it| Some((it.argument?, it.binding))).collect(),
+                values: slots.iter().map(|slot| (slot.offset, slot.bytes)).collect(),
+            };
+            Ok((module.words().to_vec(), signature))
         })
     }
 }

@@ -18,9 +18,13 @@ fn operands(words: &[u32], opcode: Op) -> impl Iterator<Item = &[u32]> {
     .filter_map(move |(first, operands)| (first & 0xffff == opcode as u32).then_some(operands))
 }
 
+/// The words as a file holds them.
+pub(crate) fn bytes(words: &[u32]) -> Vec<u8> {
+    words.iter().flat_map(|word| word.to_le_bytes()).collect()
+}
+
 fn string(words: &[u32]) -> String {
-    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
-    String::from_utf8_lossy(&bytes).into_owned()
+    String::from_utf8_lossy(&bytes(words)).split('\0').next().unwrap_or_default().into()
 }
 
 /// The name of the first entry point.

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::Class;
+use crate::{Class, module};
 
 /// Pipes a module through a tool, and returns what it printed.
 fn pipe(tool: &str, arguments: &[&str], words: &[u32]) -> Result<String> {
@@ -19,8 +19,7 @@ fn pipe(tool: &str, arguments: &[&str], words: &[u32]) -> Result<String> {
         .stderr(Stdio::piped())
         .spawn()
         .with_context(|| format!("cannot start {tool}: scripts/setup installs it"))?;
-    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
-    let written = child.stdin.take().context("no pipe to the tool")?.write_all(&bytes);
+    let written = child.stdin.take().context("no pipe to the tool")?.write_all(&module::bytes(words));
     let output = child.wait_with_output()?;
     let printed = String::from_utf8_lossy(&output.stdout).into_owned();
     ensure!(output.status.success(), "{tool}: {}{printed}", String::from_utf8_lossy(&output.stderr));

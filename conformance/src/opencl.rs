@@ -1,0 +1,66 @@
+//! Runs kernels on the first OpenCL device, which has to take SPIR-V.
+
+use std::ptr;
+
+use anyhow::{Context as _, Result, bail};
+use opencl3::command_queue::CommandQueue;
+use opencl3::context::Context;
+use opencl3::device::{CL_DEVICE_TYPE_ALL, Device, get_all_devices};
+use opencl3::memory::{Buffer, CL_MEM_COPY_HOST_PTR, ClMem};
+use opencl3::program::Program;
+use opencl3::types::CL_BLOCKING;
+
+use crate::{Class, Kernel, Outcome, module, validate};
+
+/// What reflection says about calling a kernel.
+pub(crate) struct Signature {
+    pub workgroup_size: [u32; 3],
+    /// The source argument and the parameter of each pointer.
+    pub pointers: Vec<(u32, u32)>,
+    /// The parameter and the size of each value, in the order that push constants would have.
+    pub values: Vec<(u32, u32)>,
+}
+
+impl Kernel {
+    /// Lowers the kernel for an OpenCL class, validates it, runs it and compares its buffers.
+    pub fn run_on_opencl(&self, class: &Class) -> Result<()> {
+        let Outcome::Computes(dispatch) = &self.outcome else { bail!("{} has nothing to run", self.name) };
+        let (words, signature) = self.lower_for_opencl(class)?;
+        validate(&words, class)?;
+        let device = *get_all_devices(CL_DEVICE_TYPE_ALL)?.first().context("no OpenCL device")?;
+        let context = Context::from_device(&Device::new(device))?;
+        let queue = CommandQueue::create_default(&context, 0)?;
+        let program = Program::create_and_build_from_il(&context, &module::bytes(&words), "")?;
+        let kernel = opencl3::kernel::Kernel::create(&program, &module::entry_point(&words)?)?;
+        let local = signature.workgroup_size.map(|size| size as usize);
+        let global = [0, 1, 2].map(|axis| local[axis] * dispatch.groups[axis] as usize);
+
+        // SAFETY: each buffer is as long as its bytes, each parameter gets a value of its size, and reads block.
+        unsafe {
+            let mut uploaded = Vec::new();
+            for (argument, parameter) in signature.pointers {
+                let buffer = dispatch.buffers.iter().find(|buffer| buffer.binding == argument);
+                let buffer = buffer.with_context(|| format!("the test has no buffer for argument {argument}"))?;
+                let mut bytes = buffer.bytes();
+                let memory =
+                    Buffer::<u8>::create(&context, CL_MEM_COPY_HOST_PTR, bytes.len(), bytes.as_mut_ptr().cast())?;
+                kernel.set_arg(parameter, &memory.get())?;
+                uploaded.push((buffer, memory, bytes));
+            }
+            for ((parameter, size), &(_, value)) in signature.values.into_iter().zip(&dispatch.push) {
+                match size {
+                    1 => kernel.set_arg(parameter, &(value as u8))?,
+                    2 => kernel.set_arg(parameter, &(value as u16))?,
+                    4 => kernel.set_arg(parameter, &(value as u32))?,
+                    _ => kernel.set_arg(parameter, &value)?,
+                }
+            }
+            queue.enqueue_nd_range_kernel(kernel.get(), 3, ptr::null(), global.as_ptr(), local.as_ptr(), &[])?;
+            for (buffer, memory, mut bytes) in uploaded {
+                queue.enqueue_read_buffer(&memory, CL_BLOCKING, 0, &mut bytes, &[])?;
+                buffer.compare(&bytes)?;
+            }
+        }
+        Ok(())
+    }
+}
