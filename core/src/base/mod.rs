@@ -1,5 +1,6 @@
 //! What every layer stands on: the caller's memory, handles, interning, text output and errors.
 
+mod buffer;
 mod diagnostic;
 mod handle;
 mod intern;
@@ -8,6 +9,7 @@ mod memory;
 mod report;
 mod show;
 
+pub(crate) use buffer::Buffer;
 pub use diagnostic::{Diagnostic, Error, Location};
 pub(crate) use handle::{Arena, Handle, List, handle, pools};
 pub(crate) use intern::{Index, Interner, ListInterner, hash_of, mix};

@@ -136,8 +136,8 @@ impl<'c> Converter<'c> {
     }
 
     /// The array that holds a memref.
-    pub(super) fn mlir_array(&self, memref: MemRef, class: StorageClass) -> Result<Array<Value<'c>>> {
-        let (element, sizes) = (memref.element, self.ir.ints.list(memref.shape));
+    pub(super) fn mlir_array(&self, memref: MemRef, sizes: &[i64], class: StorageClass) -> Result<Array<Value<'c>>> {
+        let element = memref.element;
         let refuse = |rule| self.refuse_memref(memref, rule);
         let (word, packed_bits) = match self.ir.ty(element) {
             TypeData::Scalar(Scalar::Int(1, _)) if self.bool_bits != 8 => {
@@ -158,7 +158,7 @@ impl<'c> Converter<'c> {
         let (scalar, lanes) = self.lanes(element)?;
         // MLIR overlooks the layout of packed elements.
         let memref = MemRef { layout: memref.layout.filter(|_| packed_bits.is_none()), ..memref };
-        let Some(elements) = self.mlir_extent(memref) else {
+        let Some(elements) = self.mlir_extent(memref, sizes) else {
             return refuse(emulated!("in MLIR, a static shape needs a static offset and strides"));
         };
         let bits = elements.saturating_mul(u64::from(packed_bits.unwrap_or(scalar.bits())) * u64::from(lanes));
@@ -170,10 +170,10 @@ impl<'c> Converter<'c> {
     }
 
     /// The elements that MLIR allots to a static memref: the offset, and the largest product of a size and its stride.
-    pub(super) fn mlir_extent(&self, memref: MemRef) -> Option<u64> {
+    pub(super) fn mlir_extent(&self, memref: MemRef, sizes: &[i64]) -> Option<u64> {
         let known = |number: i64| (number != DYNAMIC).then_some(number);
-        let mut sizes = self.ir.ints.list(memref.shape).iter().copied().map(known);
-        let extent = match memref.layout.filter(|_| memref.shape.len > 0) {
+        let mut sizes = sizes.iter().copied().map(known);
+        let extent = match memref.layout.filter(|_| sizes.len() > 0) {
             None => sizes.try_fold(1i64, |all, size| Some(all.saturating_mul(size?)))?,
             Some(layout) => sizes
                 .zip(self.ir.ints.list(layout.strides))

@@ -1,10 +1,12 @@
 //! The type converter. How a value is computed and how it is stored are separate questions.
 
 mod compute;
+mod layout;
 mod mlir;
 mod storage;
 
 pub(crate) use compute::{Element, Repr, Shape};
+pub use layout::Layout;
 pub(crate) use storage::Storage;
 
 use crate::base::{Reporter, Result, Show};

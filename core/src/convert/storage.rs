@@ -1,7 +1,7 @@
 //! How memrefs are stored.
 
 use super::mlir::Value;
-use super::{Converter, EMULATION_IS_OFF, Element};
+use super::{Converter, EMULATION_IS_OFF, Element, Layout};
 use crate::base::{Result, fail};
 use crate::ir::{DYNAMIC, FloatKind, MemRef, Space, Type, TypeData};
 use crate::options::TypeRules;
@@ -84,14 +84,23 @@ impl Converter<'_> {
         }
     }
 
-    /// How a memref is stored in `class`. With `as_words`, in integers that atomics can work on, whatever its elements.
-    pub fn storage(&self, types: &mut Types, memref: MemRef, class: StorageClass, as_words: bool) -> Result<Storage> {
+    /// How a memref is stored in `class`, with `sizes` in place of its shape. With `as_words`, it is stored in integers
+    /// that atomics can work on, whatever its elements.
+    pub fn storage(
+        &self,
+        types: &mut Types,
+        memref: MemRef,
+        sizes: &[i64],
+        class: StorageClass,
+        as_words: bool,
+    ) -> Result<Storage> {
         let Array { word, length } = match self.rules {
-            TypeRules::Default => self.sound_array(memref, class, as_words)?,
-            TypeRules::Mlir => match self.mlir_array(memref, class)? {
-                _ if as_words => self.sound_array(memref, class, true)?,
+            TypeRules::Default => self.sound_array(memref, sizes, class, as_words)?,
+            TypeRules::Mlir => match self.mlir_array(memref, sizes, class)? {
+                _ if as_words => self.sound_array(memref, sizes, class, true)?,
                 Array { word: Value::Simple(word), length }
-                    if self.print_only || self.sound_array(memref, class, false)? == (Array { word, length }) =>
+                    if self.print_only
+                        || self.sound_array(memref, sizes, class, false)? == (Array { word, length }) =>
                 {
                     Array { word, length }
                 }
@@ -104,17 +113,23 @@ impl Converter<'_> {
         };
         let (element, lanes) = self.lanes(memref.element)?;
         let bits = self.stored_bits(element);
-        let total = self.extent(memref).and_then(|elements| elements.checked_mul(u64::from(lanes) * u64::from(bits)));
+        let bytes = self.bytes(memref, sizes, u64::from(lanes) * u64::from(bits));
         let (pointer, class) = self.point_at(types, Array { word: Value::Simple(word), length }, class)?;
-        Ok(Storage { pointer, class, word, bits, length, bytes: total.map(|total| total.div_ceil(32) * 4) })
+        Ok(Storage { pointer, class, word, bits, length, bytes })
+    }
+
+    /// The bytes that a memref spans, padded to four, if its type says.
+    pub(super) fn bytes(&self, memref: MemRef, sizes: &[i64], element_bits: u64) -> Option<u64> {
+        Layout::dense_bytes(element_bits, &[self.extent(memref, sizes)?])
     }
 
     /// The type of a memref parameter.
     pub(super) fn pointer(&self, types: &mut Types, memref: MemRef, class: StorageClass) -> Result<Ty> {
+        let sizes = self.ir.ints.list(memref.shape);
         if self.rules == TypeRules::Mlir && self.print_only {
-            return Ok(self.point_at(types, self.mlir_array(memref, class)?, class)?.0);
+            return Ok(self.point_at(types, self.mlir_array(memref, sizes, class)?, class)?.0);
         }
-        Ok(self.storage(types, memref, class, false)?.pointer)
+        Ok(self.storage(types, memref, sizes, class, false)?.pointer)
     }
 
     fn point_at(&self, types: &mut Types, array: Array<Value>, class: StorageClass) -> Result<(Ty, StorageClass)> {
@@ -137,7 +152,7 @@ impl Converter<'_> {
     }
 
     /// The default rules: MLIR's array where a valid module can load and store it, and otherwise one that it can.
-    fn sound_array(&self, memref: MemRef, class: StorageClass, as_words: bool) -> Result<Array<Ty>> {
+    fn sound_array(&self, memref: MemRef, sizes: &[i64], class: StorageClass, as_words: bool) -> Result<Array<Ty>> {
         let (element, lanes) = self.lanes(memref.element)?;
         self.repr(element)?;
         let bits = self.stored_bits(element);
@@ -165,8 +180,8 @@ impl Converter<'_> {
             3 if is_plain && !is_laid_out(class) && !self.target.is_opencl() => lane.with_lanes(3),
             _ => lane,
         };
-        let allotted = self.mlir_extent(memref).filter(|_| element.bits() >= 8).unwrap_or(0);
-        let length = self.extent(memref).and_then(|elements| {
+        let allotted = self.mlir_extent(memref, sizes).filter(|_| element.bits() >= 8).unwrap_or(0);
+        let length = self.extent(memref, sizes).and_then(|elements| {
             let total = elements.max(allotted).checked_mul(u64::from(lanes) * u64::from(bits))?;
             u32::try_from(total.div_ceil(u64::from(word.bits() * word.lanes()).max(1)).max(1)).ok()
         });
@@ -178,9 +193,9 @@ impl Converter<'_> {
     }
 
     /// The elements from the start of the buffer to the end of the memref, if its type says.
-    fn extent(&self, memref: MemRef) -> Option<u64> {
+    fn extent(&self, memref: MemRef, sizes: &[i64]) -> Option<u64> {
         let known = |number: i64| (number != DYNAMIC).then_some(number.max(0).unsigned_abs());
-        let mut sizes = self.ir.ints.list(memref.shape).iter().copied().map(known);
+        let mut sizes = sizes.iter().copied().map(known);
         let count = sizes.clone().try_fold(1u64, |all, size| all.checked_mul(size?));
         let Some(layout) = memref.layout.filter(|_| count != Some(0)) else { return count };
         let mut strides = self.ir.ints.list(layout.strides).iter().copied().map(known);

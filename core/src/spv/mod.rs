@@ -7,6 +7,7 @@ mod fold;
 mod known;
 mod liveness;
 mod module;
+mod spelling;
 mod types;
 mod value;
 

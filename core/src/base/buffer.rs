@@ -1,0 +1,42 @@
+//! Text that grows in the caller's memory.
+
+use super::{Error, Heap, Pool, Result, Sink};
+
+/// A sink that remembers running out of memory, so that writers check once, at the end.
+pub(crate) struct Buffer {
+    pub bytes: Pool<u8>,
+    overflowed: bool,
+}
+
+impl Buffer {
+    pub fn new(heap: Heap) -> Self {
+        Self { bytes: Pool::new(heap), overflowed: false }
+    }
+
+    pub fn clear(&mut self) {
+        self.bytes.clear();
+        self.overflowed = false;
+    }
+
+    pub fn check(&self) -> Result {
+        if self.overflowed { Err(Error::OutOfMemory) } else { Ok(()) }
+    }
+
+    /// Puts a NUL after the text, for C, without making it part of the text.
+    pub fn finish(&mut self) -> Result {
+        self.put(&[0]);
+        self.bytes.pop();
+        self.check()
+    }
+
+    pub fn as_str(&self) -> &str {
+        core::str::from_utf8(&self.bytes).unwrap_or_default()
+    }
+}
+
+impl Sink for Buffer {
+    #[inline(never)]
+    fn put(&mut self, bytes: &[u8]) {
+        self.overflowed = self.overflowed || self.bytes.extend(bytes).is_err();
+    }
+}

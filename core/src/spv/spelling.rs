@@ -1,0 +1,67 @@
+//! Types as MLIR's `spirv` dialect spells them.
+
+use super::{Block, Kind, Ty, TyData, Types};
+use crate::base::{Show, Sink, write};
+use spirv::CooperativeMatrixUse;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Spelling<'t>(&'t Types, Ty);
+
+impl Types {
+    pub fn spell(&self, ty: Ty) -> Spelling<'_> {
+        Spelling(self, ty)
+    }
+}
+
+/// Recursion here is as deep as types nest: a pointer to a struct of arrays of vectors.
+impl Show for Spelling<'_> {
+    fn show(&self, out: &mut dyn Sink) {
+        let Self(types, ty) = *self;
+        match types.data(ty) {
+            TyData::Simple if ty.lanes() > 1 => write(out, "vector<{}x{}>", &[&ty.lanes(), &types.spell(ty.lane())]),
+            TyData::Simple => {
+                let prefix = match ty.kind() {
+                    Kind::Other => return out.put(b"()"),
+                    Kind::Bool | Kind::Int => "i",
+                    Kind::Signed => "si",
+                    Kind::Unsigned => "ui",
+                    Kind::Float => "f",
+                    Kind::BFloat => "bf",
+                };
+                write(out, "{}{}", &[&prefix, &ty.bits()]);
+            }
+            TyData::OddVector { element, sizes, .. } => {
+                out.put(b"vector<");
+                types.members(sizes).iter().for_each(|size| write(out, "{}x", &[&size.offset]));
+                write(out, "{}>", &[&types.spell(element)]);
+            }
+            TyData::Array { element, length, stride } => {
+                match length {
+                    Some(length) => write(out, "!spirv.array<{} x ", &[&length]),
+                    None => out.put(b"!spirv.rtarray<"),
+                }
+                write(out, if stride == 0 { "{}>" } else { "{}, stride={}>" }, &[&types.spell(element), &stride]);
+            }
+            TyData::Struct { members, block } => {
+                out.put(b"!spirv.struct<(");
+                for (n, member) in types.members(members).iter().enumerate() {
+                    let template = if block == Block::Plain { "{}{}" } else { "{}{} [{}]" };
+                    write(out, template, &[&if n == 0 { "" } else { ", " }, &types.spell(member.ty), &member.offset]);
+                }
+                // The serialiser adds `Block` by itself.
+                out.put(if block == Block::Buffer { b"), BufferBlock>" } else { b")>" });
+            }
+            TyData::Pointer { pointee, class } => write(out, "!spirv.ptr<{}, {}>", &[&types.spell(pointee), &class]),
+            TyData::Function { result, .. } => write(out, "(...) -> {}", &[&types.spell(result)]),
+            TyData::Matrix { element, rows, columns, role } => {
+                let role = match role {
+                    CooperativeMatrixUse::MatrixAKHR => "A",
+                    CooperativeMatrixUse::MatrixBKHR => "B",
+                    CooperativeMatrixUse::MatrixAccumulatorKHR => "Acc",
+                };
+                let arguments: [&dyn Show; 4] = [&rows, &columns, &types.spell(element), &role];
+                write(out, "!spirv.coopmatrix<{}x{}x{}, Subgroup, Matrix{}>", &arguments);
+            }
+        }
+    }
+}
