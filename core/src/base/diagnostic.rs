@@ -79,8 +79,11 @@ impl Location {
     const EXCERPT: usize = 160;
 
     fn new(span: Span) -> Option<Self> {
-        let length = span.end.saturating_sub(span.start);
-        (span != Span::NONE).then(|| Self { offset: span.start, length, ..Self::default() })
+        (span != Span::NONE).then(|| Self { offset: span.start, length: span.len(), ..Self::default() })
+    }
+
+    pub(crate) fn span(&self) -> Span {
+        Span { start: self.offset, end: self.offset.saturating_add(self.length) }
     }
 
     fn find_in(mut self, source: &[u8]) -> Option<Self> {

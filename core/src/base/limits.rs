@@ -1,5 +1,7 @@
 //! Bounds on the work that one input can cause.
 
+use super::{Reporter, Result, fail};
+
 /// The most that [`Limits::rank`] can be raised to.
 pub(crate) const MAX_RANK: usize = 32;
 
@@ -20,6 +22,17 @@ pub struct Limits {
     pub input_bytes: u32,
     /// Steps that unrolling, inlining and splats may add, beyond 64 for each operation of the source. Default 2²⁰.
     pub expansion: u32,
+}
+
+impl Limits {
+    /// Refuses `amount` of `what` if that is more than `most`, the limit called `name`.
+    #[inline]
+    pub(crate) fn enforce(reporter: &Reporter, what: &str, amount: u64, name: &str, most: u32) -> Result {
+        if amount <= most.into() {
+            return Ok(());
+        }
+        fail!(reporter, Limit, "more than {} {}\nthe `{}` limit can be raised", most, what, name)
+    }
 }
 
 impl Default for Limits {

@@ -18,7 +18,7 @@ pub(crate) use limits::{MAX_RANK, PerDimension};
 pub use memory::{FixedBuffer, Metered};
 pub(crate) use memory::{Heap, Lease, Pool};
 pub(crate) use report::{Reporter, Span, fail};
-pub(crate) use show::{Show, Sink, write};
+pub(crate) use show::{Sentence, Show, Sink, write};
 
 /// The result of anything that can be refused. The reason waits in the [`Reporter`].
 pub(crate) type Result<T = ()> = core::result::Result<T, Error>;

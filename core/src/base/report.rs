@@ -1,7 +1,7 @@
 //! Records why something was refused, for the context to turn into a [`Diagnostic`].
 
 use super::{Diagnostic, Error, Show, write};
-use core::cell::{Cell, RefCell};
+use core::cell::{Cell, Ref, RefCell};
 
 /// A range of bytes in the source. `Span::NONE` is no place.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -12,6 +12,10 @@ pub(crate) struct Span {
 
 impl Span {
     pub const NONE: Self = Self { start: u32::MAX, end: u32::MAX };
+
+    pub fn len(self) -> u32 {
+        self.end.saturating_sub(self.start)
+    }
 }
 
 impl Default for Span {
@@ -40,12 +44,23 @@ impl Reporter {
         error
     }
 
+    /// Moves the place of any refusal.
+    pub fn on(&self, span: Span) -> &Self {
+        self.at.set(span);
+        self
+    }
+
     /// Adds a second place to the latest refusal, such as a definition.
     #[cold]
     pub fn note(&self, span: Span, template: &str, arguments: &[&dyn Show]) {
         if let Ok(mut draft) = self.draft.try_borrow_mut() {
             write(draft.start_note(span), template, arguments);
         }
+    }
+
+    /// Looks at the latest refusal, to put it off.
+    pub fn inspect(&self) -> Option<Ref<'_, Diagnostic>> {
+        self.draft.try_borrow().ok()
     }
 
     /// The latest refusal, whose places are still spans.

@@ -29,6 +29,15 @@ pub(crate) fn write(out: &mut dyn Sink, template: &str, arguments: &[&dyn Show])
     out.put(rest);
 }
 
+/// A template with its arguments, to be the argument of another.
+pub(crate) struct Sentence<'a>(pub &'a str, pub &'a [&'a dyn Show]);
+
+impl Show for Sentence<'_> {
+    fn show(&self, out: &mut dyn Sink) {
+        write(out, self.0, self.1);
+    }
+}
+
 impl<T: Show + ?Sized> Show for &T {
     fn show(&self, out: &mut dyn Sink) {
         (**self).show(out);

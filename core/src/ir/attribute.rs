@@ -8,6 +8,11 @@ handle! {
     Attr
 }
 
+impl Attr {
+    /// Marks a handle that spells out a small `Number`, which saves interning most constants.
+    pub(super) const SMALL: u32 = 1 << 31;
+}
+
 /// One step of an affine map in postfix order. Running all steps leaves the results on the stack.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum AffineStep {
@@ -46,7 +51,7 @@ pub(crate) struct Symbol {
 pub(crate) enum AttrData {
     #[default]
     Unit,
-    /// An integer (sign-extended to 64 bits), a bool, an enumerant, or a float's bits in its own format.
+    /// An integer (sign-extended to 64 bits), an `i1` or bool (0 or 1), an enumerant, or a float's bits in its own format.
     Number(u64),
     /// Any array of integers, bools or enumerants.
     Ints(List<i64>),
@@ -87,7 +92,7 @@ pub(crate) enum Key {
     Dimension,
     /// `Number`: the [`OpKind`] that combines two elements, resolved for the element type, and never left out.
     /// It stands for a vector or gpu reduction kind, an atomic kind and a matrix's elementwise operation.
-    /// Only `atomic_rmw assign` and a `gpu.all_reduce` with a body have none.
+    /// Only `atomic_rmw assign` and a `gpu.all_reduce` with a body have none. A matrix's `negates` is `SubI`.
     Combiner,
     /// `Number`, in bytes.
     Alignment,
@@ -146,7 +151,12 @@ pub(crate) struct NamedAttr {
 impl Ir {
     pub fn attribute(&self, op: Op, key: Key) -> Option<AttrData> {
         let named = self.named_attrs.list(List::new(op.first_attr, op.attr_count.into()));
-        named.iter().find(|named| named.key == key).map(|named| self.attrs.at(named.value))
+        named.iter().find(|named| named.key == key).map(|named| self.attr(named.value))
+    }
+
+    #[inline]
+    pub fn attr(&self, attr: Attr) -> AttrData {
+        attr.0.checked_sub(Attr::SMALL).map_or_else(|| self.attrs.at(attr), |small| AttrData::Number(small.into()))
     }
 
     pub fn number(&self, op: Op, key: Key) -> Option<u64> {

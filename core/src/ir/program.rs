@@ -80,6 +80,12 @@ pub(crate) struct Scope {
     pub parent: ScopeId,
     /// From its `spirv.target_env` or target list, else its parent's: an index into [`Ir::targets`].
     pub target: Option<u32>,
+    /// A `gpu.module`.
+    pub is_gpu: bool,
+    /// The whole operation, with its location.
+    pub span: Span,
+    /// Its region, with the braces.
+    pub body: Span,
 }
 
 /// Why a function or global cannot be used. It becomes an error only if a kernel reaches it.
@@ -102,6 +108,26 @@ pub(crate) struct ArgumentAbi {
     pub class: Option<spirv::StorageClass>,
 }
 
+/// Where a function is in its source.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct FunctionText {
+    /// The whole operation, with its location.
+    pub whole: Span,
+    /// From the operation's name to the last token before the body. In the generic form, its properties.
+    pub signature: Span,
+    /// With the braces. `NONE` for a declaration.
+    pub body: Span,
+    pub is_generic: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Visibility {
+    #[default]
+    Public,
+    Private,
+    Nested,
+}
+
 /// A `func.func` or `gpu.func`.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Function {
@@ -109,6 +135,12 @@ pub(crate) struct Function {
     pub scope: ScopeId,
     /// Of its name.
     pub span: Span,
+    pub text: FunctionText,
+    /// A `gpu.func`.
+    pub is_gpu: bool,
+    pub visibility: Visibility,
+    /// Whether `inputs` and `results` are known, as they may be in spite of a defect.
+    pub has_signature: bool,
     pub inputs: List<Type>,
     pub results: List<Type>,
     /// `NONE` for a declaration. Its arguments are the inputs, then the workgroup and private attributions.
@@ -131,6 +163,8 @@ pub(crate) struct Function {
 pub(crate) struct Global {
     pub name: Name,
     pub scope: ScopeId,
+    /// Of its name.
+    pub span: Span,
     pub ty: Type,
     /// `Dense` or `Resource`, `Unit` for `uninitialized`, and `None` for an external global.
     pub initial: Option<Attr>,

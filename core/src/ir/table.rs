@@ -96,6 +96,8 @@ macro_rules! table {
 
         impl OpKind {
             pub const ALL: &[Self] = &[$(Self::$kind),*];
+            /// For tables that are made at compile time.
+            pub const NAMES: &[&str] = &[$($name),*];
         }
 
         const ROWS: [Row; OpKind::ALL.len()] = {

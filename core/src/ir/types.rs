@@ -1,11 +1,25 @@
 //! MLIR's types. Scalars are spelled out in the handle; everything else is interned.
 
 use super::{Ir, Name};
-use crate::base::{List, Result, Show, Sink, handle, write};
+use crate::base::{List, PerDimension, Result, Show, Sink, handle, write};
 use spirv::StorageClass;
 
 /// A size, stride or offset that is known only at run time.
 pub(crate) const DYNAMIC: i64 = i64::MIN;
+
+/// The product of two sizes, which is [`DYNAMIC`] if it is unknown or too large.
+pub(crate) fn times(a: i64, b: i64) -> i64 {
+    match (a, b) {
+        (0, _) | (_, 0) => 0,
+        (DYNAMIC, _) | (_, DYNAMIC) => DYNAMIC,
+        _ => a.checked_mul(b).unwrap_or(DYNAMIC),
+    }
+}
+
+/// The sum of two sizes, which is [`DYNAMIC`] if it is unknown or too large.
+pub(crate) fn plus(a: i64, b: i64) -> i64 {
+    if a == DYNAMIC || b == DYNAMIC { DYNAMIC } else { a.checked_add(b).unwrap_or(DYNAMIC) }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Sign {
@@ -222,6 +236,18 @@ impl Ir {
         }
     }
 
+    /// The strides and offset that a memref's type states, or that its shape implies.
+    pub fn strides(&self, memref: MemRef) -> (PerDimension<i64>, i64) {
+        let mut strides = PerDimension::new();
+        if let Some(layout) = memref.layout {
+            let _ = self.ints.list(layout.strides).iter().try_for_each(|&stride| strides.push(stride));
+            return (strides, layout.offset);
+        }
+        let _ = self.ints.list(memref.shape).iter().try_for_each(|&size| strides.push(size));
+        strides.iter_mut().rfold(1, |inner, stride| times(inner, core::mem::replace(stride, inner)));
+        (strides, 0)
+    }
+
     /// A type as MLIR spells it.
     pub fn spell(&self, ty: Type) -> impl Show {
         Spelling { ir: self, ty, depth: 0 }
@@ -315,7 +341,7 @@ impl Show for Spelling<'_> {
     }
 }
 
-struct Size(i64);
+pub(super) struct Size(pub i64);
 
 impl Show for Size {
     fn show(&self, out: &mut dyn Sink) {

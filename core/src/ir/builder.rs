@@ -1,0 +1,179 @@
+//! The write side of the IR, for the parser and the public builder. The verifier checks what it is given.
+
+use super::*;
+use crate::base::{Error, List, Pool, Reporter, Result, Span, fail, hash_of};
+
+/// The blocks of one function or operation, as they are appended.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct BlockChain {
+    pub first: BlockId,
+    pub last: BlockId,
+    /// The region that new blocks go to.
+    pub region: u32,
+}
+
+/// Where the pools that hold bodies ended at some time.
+#[derive(Clone, Copy)]
+pub(crate) struct Mark {
+    op: OpId,
+    value: Value,
+    block: BlockId,
+    operands: u32,
+    named_attrs: u32,
+}
+
+impl Ir {
+    /// Empties the program, and makes room for about so many operations.
+    pub fn start(&mut self, operations: usize) -> Result<ScopeId> {
+        self.clear();
+        self.ops.reserve(operations)?;
+        self.spans.reserve(operations)?;
+        self.values.reserve(operations)?;
+        self.operands.reserve(operations * 2)?;
+        self.scopes.push(Scope::default())
+    }
+
+    #[inline]
+    pub fn intern_attr(&mut self, data: AttrData) -> Result<Attr> {
+        match data {
+            AttrData::Number(number) if number < u64::from(Attr::SMALL - 1) => Ok(Attr(Attr::SMALL | number as u32)),
+            _ => self.attrs.intern(data),
+        }
+    }
+
+    /// Appends an operation that takes the operands pushed since `first_operand`. What it nests comes next.
+    #[inline]
+    pub fn begin_op(&mut self, kind: OpKind, span: Span, first_operand: u32) -> Result<OpId> {
+        self.spans.push(span)?;
+        self.ops.push(Op { kind, operands: self.operands.since(first_operand), ..Op::default() })
+    }
+
+    /// Completes an operation after what it nests. It has fewer than 2¹⁶ results, and each key at most once.
+    #[inline]
+    pub fn end_op(&mut self, id: OpId, results: &[Type], attrs: &[NamedAttr], blocks: BlockId) -> Result<Values> {
+        let (first_attr, end) = (self.named_attrs.count(), self.ops.next());
+        attrs.iter().try_for_each(|&attr| self.named_attrs.push(attr))?;
+        let values = self.add_values(results, id)?;
+        self.ops.edit(id, |op| {
+            let (attr_count, result_count) = (attrs.len() as u8, results.len() as u16);
+            *op = Op { attr_count, result_count, first_attr, first_result: values.first, blocks, end, ..*op };
+        });
+        Ok(values)
+    }
+
+    #[inline]
+    fn add_values(&mut self, types: &[Type], definition: OpId) -> Result<Values> {
+        let first = self.values.next();
+        types.iter().try_for_each(|&ty| self.values.push(ValueData { ty, definition }).map(drop))?;
+        Ok(Values { first, count: types.len() as u32 })
+    }
+
+    /// Appends a block, whose operations come next.
+    pub fn begin_block(&mut self, chain: &mut BlockChain, arguments: &[Type]) -> Result<Values> {
+        let arguments = self.add_values(arguments, OpId::NONE)?;
+        let block = Block { arguments, first_op: self.ops.next(), region: chain.region, ..Block::default() };
+        let block = self.blocks.push(block)?;
+        self.blocks.edit(chain.last, |last| last.next = block);
+        (chain.first, chain.last) = (chain.first.min(block), block);
+        Ok(arguments)
+    }
+
+    /// Completes the latest block of a chain. `last_op` is `NONE` if it is empty.
+    pub fn end_block(&mut self, chain: &BlockChain, last_op: OpId) {
+        self.blocks.edit(chain.last, |block| block.terminator = last_op);
+    }
+
+    /// Gives a branch its successors, once those blocks exist. It has a placeholder for them.
+    pub fn set_successors(&mut self, branch: OpId, blocks: &[i64]) -> Result {
+        let blocks = self.ints.intern(blocks)?;
+        let value = self.attrs.intern(AttrData::Ints(blocks))?;
+        let op = self.ops.at(branch);
+        let attrs = self.named_attrs.get_mut(List::<NamedAttr>::new(op.first_attr, op.attr_count.into()).range());
+        attrs.into_iter().flatten().filter(|attr| attr.key == Key::Successors).for_each(|attr| attr.value = value);
+        Ok(())
+    }
+
+    pub fn mark(&self) -> Mark {
+        Mark {
+            op: self.ops.next(),
+            value: self.values.next(),
+            block: self.blocks.next(),
+            operands: self.operands.count(),
+            named_attrs: self.named_attrs.count(),
+        }
+    }
+
+    /// Forgets the operations, values and blocks that came after `mark`.
+    pub fn roll_back(&mut self, mark: Mark) {
+        self.ops.truncate(mark.op);
+        self.spans.truncate(mark.op);
+        self.values.truncate(mark.value);
+        self.blocks.truncate(mark.block);
+        self.operands.truncate(mark.operands);
+        self.named_attrs.truncate(mark.named_attrs);
+    }
+
+    /// Appends a function. If its scope has a namesake, both get a defect.
+    pub fn add_function(&mut self, mut function: Function, bytes: &mut Pool<u8>, reporter: &Reporter) -> Result {
+        let hash = hash_of(&function.name);
+        let place = |other: Function| (other.name, other.scope);
+        let same = |index| place(self.functions.at(FunctionId(index))) == place(function);
+        match self.function_index.find(hash, same).map(FunctionId) {
+            Some(first) => {
+                function.defect = self.redefinition(function.span, self.functions.at(first).span, bytes, reporter)?;
+                self.functions.edit(first, |first| first.defect = function.defect);
+            }
+            None => self.function_index.insert(hash, self.functions.next().0)?,
+        }
+        self.functions.push(function).map(drop)
+    }
+
+    /// Appends a global. If its scope has a namesake, that gets a defect.
+    pub fn add_global(&mut self, global: Global, bytes: &mut Pool<u8>, reporter: &Reporter) -> Result {
+        let hash = hash_of(&global.name);
+        let place = |other: Global| (other.name, other.scope);
+        if let Some(first) =
+            self.global_index.find(hash, |index| place(self.globals.at(GlobalId(index))) == place(global))
+        {
+            let defect = self.redefinition(global.span, self.globals.at(GlobalId(first)).span, bytes, reporter)?;
+            self.globals.edit(GlobalId(first), |first| first.defect = defect);
+            return Ok(());
+        }
+        self.global_index.insert(hash, self.globals.next().0)?;
+        self.globals.push(global).map(drop)
+    }
+
+    pub fn add_resource(&mut self, resource: Resource) -> Result {
+        if self.resource(resource.name).is_none() {
+            self.resource_index.insert(hash_of(&resource.name), self.resources.count())?;
+            self.resources.push(resource)?;
+        }
+        Ok(())
+    }
+
+    fn redefinition(
+        &mut self,
+        span: Span,
+        first: Span,
+        bytes: &mut Pool<u8>,
+        reporter: &Reporter,
+    ) -> Result<Option<Defect>> {
+        let refusal = fail!(reporter.on(span), Invalid, "this module already has a symbol of this name");
+        reporter.note(first, "first defined here", &[]);
+        self.defer(refusal, bytes, reporter)
+    }
+
+    /// Turns a refusal into a defect, which waits until a kernel reaches it. Running out of memory cannot wait.
+    pub fn defer(&mut self, outcome: Result, bytes: &mut Pool<u8>, reporter: &Reporter) -> Result<Option<Defect>> {
+        let Err(error) = outcome else { return Ok(None) };
+        let draft = reporter.inspect().filter(|_| error != Error::OutOfMemory).ok_or(error)?;
+        bytes.clear();
+        for part in [draft.message(), "\n", draft.help().unwrap_or_default()] {
+            bytes.extend(part.as_bytes())?;
+        }
+        let (note, note_span) = draft.note().map(|(note, place)| (note, place.span())).unwrap_or_default();
+        let span = draft.location().map(|place| place.span()).unwrap_or_default();
+        let (message, note) = (self.names.intern(bytes)?, self.names.intern(note.as_bytes())?);
+        Ok(Some(Defect { error, span, message, note, note_span }))
+    }
+}

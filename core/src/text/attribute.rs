@@ -1,0 +1,426 @@
+//! An operation's attributes: the ones that matter are read into one form, and the others stepped over.
+
+use super::Parser;
+use crate::FastMath;
+use crate::base::{List, Result, fail};
+use crate::ir::{AttrData, DYNAMIC, Form, Key, NamedAttr, OpKind, Symbol, Type};
+
+/// How an attribute is written, and where it goes.
+#[derive(Clone, Copy)]
+pub(super) enum Field {
+    Value,
+    Number(Key),
+    Ints(Key),
+    /// One of these words, which are in the order of their numbers.
+    Enum(Key, &'static str),
+    FastMath,
+    Overflow,
+    Combiner,
+    Flag(Key),
+    Map(Key),
+    IndexingMaps,
+    Groups,
+    Symbol,
+    Format,
+    // These are checked and then dropped.
+    Segments,
+    CaseSegments,
+    Iterators,
+}
+
+/// What the attribute with this name means to an operation, if anything.
+pub(super) fn field(kind: OpKind, name: &[u8]) -> Option<Field> {
+    use {Field as F, OpKind::*};
+    Some(match (kind, name) {
+        (Constant | IndexConstant | IndexBool | ComplexConstant, b"value") => F::Value,
+        (CmpI, b"predicate") | (IndexCmp, b"pred") => F::Enum(Key::Predicate, "eq ne slt sle sgt sge ult ule ugt uge"),
+        (CmpF, b"predicate") => {
+            F::Enum(Key::Predicate, "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true")
+        }
+        (_, b"fastmath") => F::FastMath,
+        (AddI | SubI | MulI | ShLI | TruncI, b"overflowFlags") => F::Overflow,
+        (TruncF | ScalingTruncF, b"roundingmode") => {
+            F::Enum(Key::Rounding, "to_nearest_even downward upward toward_zero to_nearest_away")
+        }
+        (_, b"dimension") if kind.row().form == Form::Axis => F::Enum(Key::Dimension, "x y z"),
+        (Scan, b"reduction_dim") => F::Number(Key::Dimension),
+        (Scan, b"inclusive") => F::Flag(Key::Inclusive),
+        (AtomicRmw | Reduction | MultiReduction | Scan | OuterProduct | Contract, b"kind") => F::Combiner,
+        (AllReduce | SubgroupReduce, b"op") | (MatrixElementwise, b"opType") => F::Combiner,
+        (Alloc | Alloca | Load | Store | AssumeAlignment | VectorLoad | VectorStore, b"alignment")
+        | (MaskedLoad | MaskedStore | Gather | Scatter | ExpandLoad | CompressStore, b"alignment") => {
+            F::Number(Key::Alignment)
+        }
+        (SubView | ReinterpretCast, b"static_offsets") | (ExtractSlice | InsertSlice, b"offsets") => {
+            F::Ints(Key::Offsets)
+        }
+        (SubView | ReinterpretCast, b"static_strides") | (ExtractSlice | InsertSlice, b"strides") => {
+            F::Ints(Key::Strides)
+        }
+        (SubView | ReinterpretCast, b"static_sizes")
+        | (ExtractSlice, b"sizes")
+        | (ExpandShape, b"static_output_shape")
+        | (ConstantMask, b"mask_dim_sizes")
+        | (Linearize | Delinearize, b"static_basis") => F::Ints(Key::Sizes),
+        (Extract | Insert, b"static_position" | b"position")
+        | (Shuffle, b"mask")
+        | (Transpose, b"permutation")
+        | (MultiReduction, b"reduction_dims") => F::Ints(Key::Position),
+        (CollapseShape | ExpandShape, b"reassociation") => F::Groups,
+        (AffineApply | AffineMin | AffineMax | AffineLoad | AffineStore, b"map")
+        | (AffineVectorLoad | AffineVectorStore | AffinePrefetch, b"map")
+        | (AffineIf, b"condition")
+        | (AffineFor, b"lowerBoundMap" | b"lower_bound")
+        | (MemRefTranspose, b"permutation")
+        | (TransferRead | TransferWrite, b"permutation_map") => F::Map(Key::Map),
+        (AffineFor, b"upperBoundMap" | b"upper_bound") => F::Map(Key::UpperBound),
+        (AffineFor, b"step") => F::Number(Key::Step),
+        (For, b"unsignedCmp") => F::Flag(Key::Unsigned),
+        (IndexSwitch, b"cases") | (Switch, b"case_values") => F::Ints(Key::Cases),
+        (Switch, b"case_operand_segments") => F::CaseSegments,
+        (_, b"operandSegmentSizes" | b"operand_segment_sizes") => F::Segments,
+        (Call, b"callee") | (GetGlobal, b"name") => F::Symbol,
+        (TransferRead | TransferWrite, b"in_bounds") => F::Ints(Key::InBounds),
+        (Contract, b"indexing_maps") => F::IndexingMaps,
+        (Contract, b"iterator_types") => F::Iterators,
+        (SubgroupReduce, b"cluster_size") | (Rotate, b"width") => F::Number(Key::ClusterSize),
+        (SubgroupReduce, b"cluster_stride") | (Rotate, b"offset") => F::Number(Key::ClusterStride),
+        (GpuShuffle, b"mode") => F::Enum(Key::Mode, "xor down up idx"),
+        (SubgroupBroadcast, b"broadcast_type") => F::Enum(Key::Mode, "first_active_lane specific_lane"),
+        (Printf, b"format") => F::Format,
+        (MatrixLoad | MatrixStore, b"leadDimension") => F::Number(Key::LeadDimension),
+        (MatrixLoad | MatrixStore, b"transpose") | (MatrixCompute, b"a_transpose" | b"b_transpose") => {
+            F::Flag(Key::Transpose)
+        }
+        _ => return None,
+    })
+}
+
+/// The names of a way to combine two elements, and the operation for integers and for floats. `Poison` is none.
+pub(super) type Combining = (&'static str, OpKind, OpKind);
+
+/// Those that reduce come first.
+const COMBININGS: &[Combining] = {
+    use OpKind::*;
+    &[
+        ("add", AddI, AddF),
+        ("mul", MulI, MulF),
+        ("addi", AddI, Poison),
+        ("muli", MulI, Poison),
+        ("addf", Poison, AddF),
+        ("mulf", Poison, MulF),
+        ("and andi", AndI, Poison),
+        ("or ori", OrI, Poison),
+        ("xor xori", XOrI, Poison),
+        ("minui minu", MinUI, Poison),
+        ("maxui maxu", MaxUI, Poison),
+        ("minsi mins", MinSI, Poison),
+        ("maxsi maxs", MaxSI, Poison),
+        ("min", MinSI, MinNumF),
+        ("max", MaxSI, MaxNumF),
+        ("minnumf", Poison, MinNumF),
+        ("maxnumf", Poison, MaxNumF),
+        ("minimumf minf", Poison, MinimumF),
+        ("maximumf maxf", Poison, MaximumF),
+        ("subf", Poison, SubF),
+        ("divf", Poison, DivF),
+        ("negatef", Poison, NegF),
+        ("extf", Poison, ExtF),
+        ("subi negates", SubI, Poison),
+        ("divs", DivSI, Poison),
+        ("divu", DivUI, Poison),
+    ]
+};
+const REDUCING: usize = 19;
+
+pub(super) const ASSIGN: Combining = ("assign", OpKind::Poison, OpKind::Poison);
+const ATOMIC_KINDS: &str =
+    "addf addi andi assign maximumf maxnumf maxs maxu minimumf minnumf mins minu mulf muli ori xori";
+
+pub(super) fn words(list: &str) -> impl Iterator<Item = &[u8]> {
+    list.as_bytes().split(|&byte| byte == b' ')
+}
+
+impl<'p> Parser<'p> {
+    /// Takes `name = value` entries in these brackets. `read` gets each name, and says whether it took the value.
+    ///
+    /// A unit attribute has no value, so the cursor is then at what ends the entry.
+    #[inline(never)]
+    pub fn entries(&mut self, open: u8, read: &mut dyn FnMut(&mut Self, &[u8]) -> Result<bool>) -> Result {
+        self.list(open, &mut |p| {
+            let name = p.word_or_string("the name of an attribute")?;
+            let has_value = p.eat(b'=');
+            if !read(p, name)? && has_value {
+                p.skip_attribute()?;
+            }
+            Ok(())
+        })
+    }
+
+    pub fn skip_attribute(&mut self) -> Result {
+        match self.peek() {
+            b'(' => return self.skip_type(),
+            b'@' => return self.symbol().map(drop),
+            b'-' | b'0'..=b'9' => {
+                self.eat(b'-');
+                let len = super::decimal::parse(self.rest()).map_or(self.token().len() as usize, |(_, len)| len);
+                self.take(len);
+            }
+            b'[' | b'{' => return self.skip(),
+            b'"' => self.skip()?,
+            b'#' | b'!' | b'a'..=b'z' => {
+                let word = self.peek_word();
+                self.skip()?;
+                match word {
+                    b"loc" => self.skip_bracket(b'(')?,
+                    b"distinct" => self.skip_bracket(b'[')?,
+                    _ => {}
+                }
+                self.skip_any(b'<')?;
+            }
+            _ => return Err(self.expected(&"an attribute")),
+        }
+        self.skip_annotation()
+    }
+
+    /// Takes the operation's dictionary of attributes, if one comes next.
+    #[inline]
+    pub fn dictionary(&mut self) -> Result {
+        if self.peek() == b'{' { self.dictionary_entries() } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn dictionary_entries(&mut self) -> Result {
+        self.entries(b'{', &mut |p, name| match field(p.op.kind, name) {
+            Some(field) => p.attribute(&mut |p| p.field(field, false)).map(|()| true),
+            None => Ok(false),
+        })
+    }
+
+    /// Takes the value of one of the operation's attributes. In a `custom` form, a list may hold operands.
+    pub fn field(&mut self, field: Field, custom: bool) -> Result {
+        let (key, data) = match field {
+            Field::Value => (Key::Value, self.value()?),
+            Field::Number(key) => (key, AttrData::Number(self.annotated_integer(custom)? as u64)),
+            Field::Ints(key) => (key, AttrData::Ints(self.ints(custom)?)),
+            Field::Enum(key, names) => (key, AttrData::Number(self.enumerant(names)?.into())),
+            Field::FastMath => (Key::FastMath, self.flags(&|name| FastMath::from_name(name).map(FastMath::bits))?),
+            Field::Overflow => (
+                Key::Overflow,
+                self.flags(&|name| words("none nsw nuw").position(|word| word == name).map(|bit| bit as u32))?,
+            ),
+            Field::Flag(_) if self.eat_word("false") => return Ok(()),
+            Field::Flag(key) => {
+                let _ = self.eat_word("true") || self.eat_word("unit");
+                (key, AttrData::Unit)
+            }
+            Field::Map(key) => (key, AttrData::Map(self.map_attribute(self.op.kind == OpKind::AffineIf)?)),
+            Field::IndexingMaps => (Key::IndexingMaps, self.indexing_maps()?),
+            Field::Groups => (Key::Groups, AttrData::Ints(self.groups()?)),
+            Field::Symbol => (Key::Symbol, AttrData::Symbol(self.symbol()?)),
+            Field::Format => (Key::Format, AttrData::String(self.string()?)),
+            Field::Combiner => return self.combining().map(|combining| self.op.combining = Some(combining)),
+            Field::Segments => return self.ints(false).map(|sizes| self.op.segments = sizes),
+            Field::CaseSegments => return self.ints(false).map(|sizes| self.op.case_segments = sizes),
+            Field::Iterators => {
+                self.scratch.ints.clear();
+                self.list(b'[', &mut |p| {
+                    p.attribute(&mut |p| p.enumerant("parallel reduction").and_then(|n| p.scratch.ints.push(n.into())))
+                })?;
+                return self.ir.ints.intern(&self.scratch.ints).map(|iterators| self.op.iterators = Some(iterators));
+            }
+        };
+        self.set(key, data)
+    }
+
+    /// Gives the operation an attribute, unless that is a default which may be left out.
+    #[inline(never)]
+    pub fn set(&mut self, key: Key, data: AttrData) -> Result {
+        let is_default = match (key, data) {
+            (Key::FastMath | Key::Overflow, AttrData::Number(0)) => true,
+            (Key::ClusterStride, AttrData::Number(1)) => self.op.kind == OpKind::SubgroupReduce,
+            (Key::InBounds, AttrData::Ints(flags)) => self.ir.ints.list(flags).iter().all(|&flag| flag == 0),
+            (Key::Cases, AttrData::Ints(cases)) => cases.len == 0,
+            (Key::Alignment, AttrData::Number(bytes)) if !bytes.is_power_of_two() => {
+                return fail!(
+                    self.reporter.on(self.op.span),
+                    Invalid,
+                    "an alignment must be a power of two, not {}",
+                    bytes as i64
+                );
+            }
+            _ => false,
+        };
+        let attr = NamedAttr { key, value: self.ir.intern_attr(data)? };
+        match self.scratch.attrs.iter_mut().skip(self.op.first_attr as usize).find(|attr| attr.key == key) {
+            Some(earlier) => *earlier = attr,
+            None if is_default => {}
+            None => self.scratch.attrs.push(attr)?,
+        }
+        Ok(())
+    }
+
+    /// An attribute that the operation has been given.
+    #[inline(never)]
+    pub fn get(&self, key: Key) -> Option<AttrData> {
+        let mut attrs = self.scratch.attrs.iter().skip(self.op.first_attr as usize);
+        attrs.find(|attr| attr.key == key).map(|attr| self.ir.attr(attr.value))
+    }
+
+    #[inline]
+    pub fn value(&mut self) -> Result<AttrData> {
+        let data;
+        (data, self.op.value_type) = match (self.op.kind, self.peek()) {
+            (OpKind::ComplexConstant, _) => self.complex_number()?,
+            (OpKind::Constant, b'd' | b's') => self.elements(None)?,
+            (kind, _) => {
+                let (bits, ty) = self.number(if kind == OpKind::IndexConstant { Type::INDEX } else { Type::I64 })?;
+                (AttrData::Number(bits), ty)
+            }
+        };
+        Ok(data)
+    }
+
+    fn annotated_integer(&mut self, custom: bool) -> Result<i64> {
+        let integer = self.integer()?;
+        if custom { Ok(integer) } else { self.skip_annotation().map(|()| integer) }
+    }
+
+    /// Takes `[…]`, `array<i64: …>` or `dense<…> : type`. A `custom` list may be in parentheses and hold operands.
+    pub fn ints(&mut self, custom: bool) -> Result<List<i64>> {
+        /// A splat that is longer than this is not a list of sizes or of distinct cases.
+        const LONGEST_SPLAT: u64 = 64;
+        self.scratch.ints.clear();
+        let mut item = |p: &mut Self| {
+            let value = match p.peek() {
+                b'%' if custom => p.operand().map(|()| DYNAMIC)?,
+                b'-' if !custom && p.eat_word("-9223372036854775808") => DYNAMIC,
+                b't' | b'f' => p.enumerant("false true")?.into(),
+                _ => p.integer()?,
+            };
+            p.skip_annotation()?;
+            p.scratch.ints.push(value)
+        };
+        if !custom && self.eat_word("array") {
+            self.expect(b'<')?;
+            self.word();
+            while self.eat(if self.scratch.ints.is_empty() { b':' } else { b',' }) {
+                item(self)?;
+            }
+            self.expect(b'>')?;
+        } else if !custom && self.eat_word("dense") {
+            self.expect(b'<')?;
+            let is_splat = !matches!(self.peek(), b'[' | b'>');
+            match self.peek() {
+                b'>' => {}
+                b'[' => self.list(b'[', &mut item)?,
+                _ => item(self)?,
+            }
+            self.expect(b'>').and_then(|()| self.expect(b':'))?;
+            let count = self.ty().map(|ty| crate::ir::verify::count(self.ir.shape(ty)))?;
+            if is_splat {
+                self.scratch.ints.resize((count as u64).min(LONGEST_SPLAT) as usize, self.scratch.ints.at(0))?;
+            }
+        } else {
+            self.list(if custom && self.peek() == b'(' { b'(' } else { b'[' }, &mut item)?;
+        }
+        self.ir.ints.intern(&self.scratch.ints)
+    }
+
+    /// Takes `[[0, 1], [2]]`, and gives the lengths of its groups.
+    fn groups(&mut self) -> Result<List<i64>> {
+        let mut next = 0;
+        self.scratch.ints.clear();
+        self.list(b'[', &mut |p| {
+            let first = next;
+            p.list(b'[', &mut |p| {
+                let start = p.at;
+                if p.annotated_integer(false)? != next {
+                    return fail!(p.reporter.on(p.since(start)), Invalid, "expected dimension {} next", next);
+                }
+                next += 1;
+                Ok(())
+            })?;
+            p.scratch.ints.push(next - first)
+        })?;
+        self.ir.ints.intern(&self.scratch.ints)
+    }
+
+    fn indexing_maps(&mut self) -> Result<AttrData> {
+        let mut maps = heapless::Vec::<_, 4>::new();
+        self.list(b'[', &mut |p| {
+            let map = p.map_attribute(false)?;
+            let _ = maps.push(p.ir.intern_attr(AttrData::Map(map))?);
+            Ok(())
+        })?;
+        self.ir.attr_lists.intern(&maps).map(AttrData::Array)
+    }
+
+    /// Takes `@name` or `@scope::@name`. Of a longer path, the last two names are kept.
+    pub fn symbol(&mut self) -> Result<Symbol> {
+        let mut symbol = Symbol { scope: None, name: self.symbol_name()? };
+        while self.eat_word("::") {
+            symbol = Symbol { scope: Some(symbol.name), name: self.symbol_name()? };
+        }
+        Ok(symbol)
+    }
+
+    /// Takes what comes before the word in `#dialect.name<word>`, `#dialect<name word>` or `<word>`, if anything does.
+    fn open_enum(&mut self) -> Result<bool> {
+        if self.peek() != b'#' {
+            return Ok(self.eat(b'<'));
+        }
+        let name = self.name(b'#')?;
+        self.expect(b'<')?;
+        if !self.text(name.span).contains(&b'.') {
+            self.word();
+        }
+        Ok(true)
+    }
+
+    /// Takes an enumerant however it is wrapped, or the number of one of `names`, and gives what `find` makes of it.
+    fn keyword(&mut self, names: &str, find: &dyn Fn(&[u8]) -> Option<u32>) -> Result<u32> {
+        let is_wrapped = self.open_enum()?;
+        let start = self.at;
+        let word = match self.peek() {
+            b'0'..=b'9' => words(names).nth(self.annotated_integer(false)? as usize).unwrap_or_default(),
+            _ => self.word_or_string("a keyword")?,
+        };
+        let Some(found) = find(word) else {
+            self.seek(start);
+            return Err(self.expected(&crate::base::Sentence("one of `{}`", &[&names])));
+        };
+        if is_wrapped { self.expect(b'>').map(|()| found) } else { Ok(found) }
+    }
+
+    pub fn enumerant(&mut self, names: &str) -> Result<u32> {
+        self.keyword(names, &|word| words(names).position(|name| name == word).map(|n| n as u32))
+    }
+
+    fn combining(&mut self) -> Result<&'static Combining> {
+        let (names, known) = match self.op.kind {
+            OpKind::AtomicRmw => (ATOMIC_KINDS, REDUCING),
+            OpKind::MatrixElementwise => {
+                ("addf mulf subf maxf minf divf addi muli subi divs divu negatef negates extf", COMBININGS.len())
+            }
+            _ => ("add mul minui minsi minnumf maxui maxsi maxnumf and or xor minimumf maximumf", REDUCING),
+        };
+        let found = self.keyword(names, &|word| {
+            let row = COMBININGS.iter().take(known).position(|row| words(row.0).any(|name| name == word));
+            row.or(words(names).any(|name| name == word).then_some(COMBININGS.len())).map(|row| row as u32)
+        })?;
+        Ok(COMBININGS.get(found as usize).unwrap_or(&ASSIGN))
+    }
+
+    fn flags(&mut self, bit: &dyn Fn(&[u8]) -> Option<u32>) -> Result<AttrData> {
+        let mut bits = 0;
+        if self.peek() == b'#' {
+            self.skip()?;
+        }
+        self.list(b'<', &mut |p| {
+            bits |= bit(p.peek_word()).ok_or_else(|| p.expected(&"a flag"))?;
+            p.skip()
+        })?;
+        Ok(AttrData::Number(bits.into()))
+    }
+}

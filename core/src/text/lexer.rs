@@ -1,0 +1,443 @@
+//! Tokens, read straight from the bytes as the grammar asks for them.
+
+use super::Parser;
+use crate::base::{Error, Result, Show, Span, fail};
+use crate::ir::Name;
+
+const IN_WORD: u8 = 1;
+/// The name after a `%`, `^`, `#` or `!` may also hold `-`.
+const IN_NAME: u8 = 2;
+
+#[allow(clippy::indexing_slicing, reason = "evaluated at compile time")]
+const CLASSES: [u8; 256] = {
+    let (mut classes, mut byte) = ([0; 256], 0u8);
+    while byte < 128 {
+        if byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.') {
+            classes[byte as usize] = IN_WORD | IN_NAME;
+        }
+        byte += 1;
+    }
+    classes[b'-' as usize] = IN_NAME;
+    classes
+};
+
+#[inline]
+fn is(byte: u8, class: u8) -> bool {
+    CLASSES.get(byte as usize).is_some_and(|classes| classes & class != 0)
+}
+
+/// Folds one more byte into the hash of a word.
+#[inline]
+pub(super) const fn roll(hash: u32, byte: u8) -> u32 {
+    hash.wrapping_mul(33).wrapping_add(byte as u32)
+}
+
+/// A word or a name in the source, with the hash of its bytes.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Word {
+    pub span: Span,
+    pub hash: u32,
+}
+
+/// The length of the space or comment that `text` starts with.
+fn space(text: &[u8]) -> usize {
+    match text {
+        [b'/', b'/', ..] => text.iter().take_while(|&&byte| byte != b'\n' && byte != b'\r').count(),
+        // A no-break space; the other spaces of Unicode that web pages use; a byte-order mark.
+        [0xc2, 0xa0, ..] => 2,
+        [0xe2, 0x80, 0x80..=0x8b | 0xaf, ..] | [0xef, 0xbb, 0xbf, ..] => 3,
+        _ => 0,
+    }
+}
+
+impl<'p> Parser<'p> {
+    #[inline]
+    pub fn byte(&self, at: usize) -> u8 {
+        self.source.get(at).copied().unwrap_or(0)
+    }
+
+    /// The first byte of the next token, or 0 at the end.
+    #[inline]
+    pub fn peek(&self) -> u8 {
+        self.byte(self.at)
+    }
+
+    #[inline]
+    pub fn rest(&self) -> &'p [u8] {
+        self.source.get(self.at..).unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn text(&self, span: Span) -> &'p [u8] {
+        self.source.get(span.start as usize..span.end as usize).unwrap_or_default()
+    }
+
+    /// From `start` to the end of the last token that was taken.
+    #[inline]
+    pub fn since(&self, start: usize) -> Span {
+        Span { start: start as u32, end: self.behind as u32 }
+    }
+
+    /// Takes a token of this length, and the space after it.
+    #[inline]
+    pub fn advance(&mut self, len: usize) {
+        self.behind = self.at + len;
+        self.at = self.behind + usize::from(self.byte(self.behind) == b' ');
+        if self.peek() as i8 <= b' ' as i8 || self.peek() == b'/' {
+            self.skip_space();
+        }
+    }
+
+    #[inline(never)]
+    fn skip_space(&mut self) {
+        loop {
+            self.at += self.rest().iter().take_while(|byte| matches!(byte, b' ' | b'\t'..=b'\r')).count();
+            match space(self.rest()) {
+                0 => return,
+                len => self.at += len,
+            }
+        }
+    }
+
+    /// Goes to a token that was seen before.
+    pub fn seek(&mut self, at: usize) {
+        (self.at, self.behind) = (at, at);
+    }
+
+    /// Goes to just after a token that was seen before.
+    #[inline(never)]
+    pub fn resume(&mut self, behind: usize) {
+        self.at = behind;
+        self.advance(0);
+    }
+
+    /// Takes a token of this length, away from the paths where speed counts.
+    #[inline(never)]
+    pub fn take(&mut self, len: usize) {
+        self.advance(len);
+    }
+
+    #[inline]
+    pub fn eat(&mut self, byte: u8) -> bool {
+        self.peek() == byte && {
+            self.take(1);
+            true
+        }
+    }
+
+    #[inline(never)]
+    pub fn expect(&mut self, byte: u8) -> Result {
+        if self.peek() != byte {
+            return Err(self.expected_text(&[byte]));
+        }
+        self.advance(1);
+        Ok(())
+    }
+
+    /// Takes a keyword, or punctuation of several bytes, if it comes next.
+    #[inline(never)]
+    pub fn eat_word(&mut self, word: &str) -> bool {
+        self.eat_bytes(word.as_bytes())
+    }
+
+    pub fn eat_bytes(&mut self, word: &[u8]) -> bool {
+        let is_next = word.first() == Some(&self.peek())
+            && self.rest().starts_with(word)
+            && !(word.last().is_some_and(|&last| is(last, IN_WORD)) && is(self.byte(self.at + word.len()), IN_WORD));
+        if is_next {
+            self.advance(word.len());
+        }
+        is_next
+    }
+
+    pub fn expect_word(&mut self, word: &str) -> Result {
+        if self.eat_word(word) { Ok(()) } else { Err(self.expected_text(word.as_bytes())) }
+    }
+
+    #[inline]
+    fn scan(&self, start: usize, skip: usize, class: u8) -> Word {
+        let (mut end, mut hash) = (start + skip, 0);
+        while is(self.byte(end), class) {
+            (hash, end) = (roll(hash, self.byte(end)), end + 1);
+        }
+        Word { span: Span { start: start as u32, end: end as u32 }, hash }
+    }
+
+    /// The word that comes next, which may be empty.
+    #[inline]
+    pub fn peek_hashed(&self) -> Word {
+        self.scan(self.at, 0, IN_WORD)
+    }
+
+    #[inline(never)]
+    pub fn peek_word(&self) -> &'p [u8] {
+        self.text(self.peek_hashed().span)
+    }
+
+    /// Takes a word, which may be empty.
+    #[inline(never)]
+    pub fn word(&mut self) -> &'p [u8] {
+        let word = self.peek_word();
+        self.take(word.len());
+        word
+    }
+
+    /// Takes a name with its sigil, which is `%`, `^`, `#` or `!`.
+    #[inline(never)]
+    pub fn name(&mut self, sigil: u8) -> Result<Word> {
+        self.name_inline(sigil)
+    }
+
+    #[inline(always)]
+    pub fn name_inline(&mut self, sigil: u8) -> Result<Word> {
+        let name = self.scan(self.at, 1, IN_NAME);
+        if self.peek() != sigil || name.span.len() == 1 {
+            return Err(self.expected(match sigil {
+                b'%' => &"a value",
+                b'^' => &"a block",
+                _ => &"a name",
+            }));
+        }
+        self.advance(name.span.len() as usize);
+        Ok(name)
+    }
+
+    /// The next token, roughly.
+    pub fn token(&self) -> Span {
+        match self.rest() {
+            [b'"', ..] => Span { start: self.at as u32, end: self.string_end().unwrap_or(self.at + 1) as u32 },
+            [b'%' | b'^' | b'#' | b'!' | b'@', ..] => self.scan(self.at, 1, IN_NAME).span,
+            [b'-', b'>', ..] => self.scan(self.at, 2, 0).span,
+            [first, ..] => self.scan(self.at, 1, if is(*first, IN_WORD) { IN_WORD } else { 0 }).span,
+            [] => self.since(self.behind),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub fn expected(&self, what: &dyn Show) -> Error {
+        let token = self.token();
+        let shown = self.text(Span { end: token.end.min(token.start + 40), ..token });
+        match shown {
+            [] => self.reporter.on(token).fail(Error::Syntax, "expected {}, found the end of the input", &[what]),
+            _ => self.reporter.on(token).fail(Error::Syntax, "expected {}, found `{}`", &[what, &shown]),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub fn expected_text(&self, text: &[u8]) -> Error {
+        self.expected(&crate::base::Sentence("`{}`", &[&text]))
+    }
+
+    /// Takes digits in base 10, or in base 16 after `0x`, and leaves the cursor just after them.
+    #[inline]
+    pub fn digits(&mut self, allow_hex: bool) -> Result<u64> {
+        let is_hex = allow_hex && matches!(self.rest(), [b'0', b'x', digit, ..] if digit.is_ascii_hexdigit());
+        let (start, radix) = (self.at, if is_hex { 16 } else { 10 });
+        let (mut end, mut value) = (start + if is_hex { 2 } else { 0 }, Some(0u64));
+        while let Some(digit) = hex_digit(self.byte(end)).filter(|&digit| digit < radix) {
+            value = value.and_then(|value| value.checked_mul(radix.into())?.checked_add(digit.into()));
+            end += 1;
+        }
+        match value {
+            _ if end == start => Err(self.expected(&"an integer")),
+            None => Err(self.expected(&"an integer of at most 64 bits")),
+            Some(value) => {
+                self.at = end;
+                Ok(value)
+            }
+        }
+    }
+
+    #[inline(never)]
+    pub fn unsigned(&mut self) -> Result<u64> {
+        self.digits(true).inspect(|_| self.advance(0))
+    }
+
+    /// Takes an integer whose magnitude is below 2⁶³.
+    #[inline(never)]
+    pub fn integer(&mut self) -> Result<i64> {
+        let (start, negative) = (self.at, self.eat(b'-'));
+        match i64::try_from(self.unsigned()?) {
+            Ok(magnitude) => Ok(if negative { -magnitude } else { magnitude }),
+            Err(_) => self.out_of_range(start),
+        }
+    }
+
+    /// Takes an integer that is not negative and fits in 32 bits.
+    pub fn small(&mut self) -> Result<u32> {
+        let start = self.at;
+        u32::try_from(self.integer()?).or_else(|_| self.out_of_range(start))
+    }
+
+    #[cold]
+    pub fn out_of_range<T>(&self, start: usize) -> Result<T> {
+        fail!(self.reporter.on(self.since(start)), Invalid, "this number is out of range")
+    }
+
+    /// Where the string at the cursor ends, unless its line does first.
+    fn string_end(&self) -> Option<usize> {
+        let mut at = self.at + 1;
+        loop {
+            at += self.source.get(at..)?.iter().position(|byte| matches!(byte, b'"' | b'\\' | b'\n'))?;
+            match self.byte(at) {
+                b'"' => return Some(at + 1),
+                b'\\' => at += 2,
+                _ => return None,
+            }
+        }
+    }
+
+    /// Takes a string, and gives what is between its quotes as it was written.
+    #[inline(never)]
+    pub fn raw_string(&mut self) -> Result<&'p [u8]> {
+        if self.peek() != b'"' {
+            return Err(self.expected(&"a string"));
+        }
+        let Some(end) = self.string_end() else {
+            return fail!(self.reporter.on(self.token()), Syntax, "this string has no closing quote");
+        };
+        let inside = self.source.get(self.at + 1..end - 1).unwrap_or_default();
+        self.take(end - self.at);
+        Ok(inside)
+    }
+
+    /// Takes a string, and resolves its escapes.
+    pub fn string(&mut self) -> Result<Name> {
+        let (start, mut rest) = (self.at, self.raw_string()?);
+        self.scratch.bytes.clear();
+        loop {
+            let byte;
+            (byte, rest) = match rest {
+                [] => return self.ir.names.intern(&self.scratch.bytes),
+                [b'\\', b'n', rest @ ..] => (Some(b'\n'), rest),
+                [b'\\', b't', rest @ ..] => (Some(b'\t'), rest),
+                [b'\\', byte @ (b'"' | b'\\'), rest @ ..] => (Some(*byte), rest),
+                [b'\\', high, low, rest @ ..] => (hex_byte([*high, *low]), rest),
+                [byte, rest @ ..] => (Some(*byte).filter(|&byte| byte != b'\\'), rest),
+            };
+            let Some(byte) = byte else {
+                return fail!(self.reporter.on(self.since(start)), Syntax, "this string has an unknown escape");
+            };
+            self.scratch.bytes.push(byte)?;
+        }
+    }
+
+    /// Takes a word, or a string that stands for one.
+    pub fn word_or_string(&mut self, what: &str) -> Result<&'p [u8]> {
+        match self.peek() {
+            b'"' => self.raw_string(),
+            first if is(first, IN_WORD) => Ok(self.word()),
+            _ => Err(self.expected(&what)),
+        }
+    }
+
+    /// Takes `@name` or `@"name"`.
+    pub fn symbol_name(&mut self) -> Result<Name> {
+        let name = self.scan(self.at + 1, 0, IN_NAME).span;
+        match (self.peek(), self.byte(self.at + 1)) {
+            (b'@', b'"') => {
+                self.at += 1;
+                self.string()
+            }
+            (b'@', _) if name.len() > 0 => {
+                self.take(name.len() as usize + 1);
+                self.ir.names.intern(self.text(name))
+            }
+            _ => Err(self.expected(&"a symbol such as `@name`")),
+        }
+    }
+
+    /// Takes the bracket `open`, items between commas, and the bracket that matches.
+    #[inline(never)]
+    pub fn list(&mut self, open: u8, item: &mut dyn FnMut(&mut Self) -> Result) -> Result {
+        self.expect(open)?;
+        let close = closing(open);
+        if self.eat(close) {
+            return Ok(());
+        }
+        loop {
+            item(self)?;
+            if self.eat(close) {
+                return Ok(());
+            }
+            if !self.eat(b',') {
+                return Err(self.expected(&crate::base::Sentence("`,` or `{}`", &[&[close].as_slice()])));
+            }
+        }
+    }
+
+    /// Steps over one token, or over a bracket with all that it holds.
+    #[inline(never)]
+    pub fn skip(&mut self) -> Result {
+        match self.peek() {
+            b'"' => self.raw_string().map(drop),
+            b'(' | b'[' | b'{' | b'<' => self.skip_brackets(),
+            b')' | b']' | b'}' | b'>' | ..=b' ' | 0x7f.. => Err(self.expected(&"more")),
+            _ => {
+                self.take(self.token().len() as usize);
+                Ok(())
+            }
+        }
+    }
+
+    fn skip_brackets(&mut self) -> Result {
+        let (opener, open) = (self.token(), self.peek());
+        // Only brackets of its own kind count, and `<` and `>` only outside others, where they do not compare.
+        let (close, mut depth, mut others) = (closing(open), 0u32, 0u32);
+        loop {
+            match (self.peek(), self.byte(self.at + 1)) {
+                (b'"', _) => self.at = self.string_end().map_or(self.at, |end| end - 1),
+                (b'/', b'/') => self.at += space(self.rest()) - 1,
+                (b'-', b'>') => self.at += 1,
+                (byte, _) if byte == open && others == 0 => depth += 1,
+                (byte, _) if byte == close && others == 0 => depth -= 1,
+                (b'(' | b'[' | b'{', _) if open == b'<' => others += 1,
+                (b')' | b']' | b'}', _) if open == b'<' && others > 0 => others -= 1,
+                (b')' | b']' | b'}', _) if open == b'<' => break,
+                _ if self.at >= self.source.len() => break,
+                _ => {}
+            }
+            if depth == 0 {
+                self.take(1);
+                return Ok(());
+            }
+            self.at += 1;
+        }
+        fail!(self.reporter.on(opener), Syntax, "this `{}` is never closed", self.text(opener))
+    }
+
+    /// Steps over a `loc(…)`, if one comes next.
+    #[inline]
+    pub fn skip_location(&mut self) -> Result {
+        if self.peek() == b'l' && self.eat_word("loc") { self.skip_bracket(b'(') } else { Ok(()) }
+    }
+
+    /// Steps over a bracket of this kind, which must come next.
+    pub fn skip_bracket(&mut self, open: u8) -> Result {
+        if self.peek() == open { self.skip() } else { Err(self.expected_text(&[open])) }
+    }
+
+    /// Steps over a bracket of this kind, if one comes next.
+    pub fn skip_any(&mut self, open: u8) -> Result {
+        if self.peek() == open { self.skip() } else { Ok(()) }
+    }
+}
+
+fn closing(open: u8) -> u8 {
+    open.wrapping_add(if open == b'(' { 1 } else { 2 })
+}
+
+#[inline]
+fn hex_digit(byte: u8) -> Option<u8> {
+    match byte {
+        b'0'..=b'9' => Some(byte - b'0'),
+        b'a'..=b'f' | b'A'..=b'F' => Some((byte & 7) + 9),
+        _ => None,
+    }
+}
+
+pub(super) fn hex_byte([high, low]: [u8; 2]) -> Option<u8> {
+    Some(hex_digit(high)? << 4 | hex_digit(low)?)
+}
