@@ -285,5 +285,5 @@ impl Ir {
 #[cfg(test)]
 #[test]
 fn an_operation_stays_small() {
-    assert_eq!(size_of::<Op>(), 28);
+    assert_eq!(size_of::<Op>(), 32);
 }

@@ -124,7 +124,9 @@ impl Parser<'_> {
         spelling::any(name).ok_or_else(|| {
             let (reporter, help) = (self.reporter.on(span), suggest::for_operation(name));
             match help {
-                suggest::Help::Meant(_) | suggest::Help::None if !name.contains(&b'.') => {
+                suggest::Help::Meant(_) | suggest::Help::None
+                    if !name.contains(&b'.') && name.len() == span.len() as usize =>
+                {
                     reporter.fail(Error::Syntax, "expected an operation, found `{}`{}", &[&name, &help])
                 }
                 _ => reporter.fail(Error::Unsupported, "the operation `{}` is not supported{}", &[&name, &help]),

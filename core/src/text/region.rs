@@ -177,7 +177,7 @@ impl Parser<'_> {
                 leading = Some(ty);
             }
             AffineFor => {
-                self.argument_name()?;
+                self.argument_name().and_then(|()| self.skip_location())?;
                 self.expect(b'=')?;
                 self.bound(Key::Map, "max")?;
                 self.expect_word("to")?;
