@@ -1,10 +1,10 @@
-//! Rounds numbers to any float format of at most 64 bits, to nearest even.
+//! The float formats of at most 64 bits: their ranges, their values, and rounding to them to nearest even.
 
 use super::FloatKind;
 
 /// What a format does with its highest exponent, and with negative zero.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Specials {
+pub(crate) enum Specials {
     Ieee,
     /// No infinity. All ones is NaN.
     NanOnly,
@@ -14,13 +14,102 @@ enum Specials {
 }
 
 impl FloatKind {
-    fn specials(self) -> Specials {
+    pub fn specials(self) -> Specials {
         match self {
             Self::F8E4M3FN | Self::F8E8M0FNU => Specials::NanOnly,
             Self::F8E5M2FNUZ | Self::F8E4M3FNUZ | Self::F8E4M3B11FNUZ => Specials::UnsignedZero,
             Self::F6E2M3FN | Self::F6E3M2FN | Self::F4E2M1FN => Specials::Finite,
             _ => Specials::Ieee,
         }
+    }
+
+    /// A format of exponents alone has no sign, no subnormals and no zero: its lowest exponent is an ordinary one.
+    pub fn has_zero(self) -> bool {
+        self.mantissa_bits() != 0
+    }
+
+    fn bias(self) -> i32 {
+        match self {
+            Self::F8E4M3B11FNUZ => 11,
+            _ => (1 << self.exponent_bits() >> 1) - i32::from(self.specials() != Specials::UnsignedZero),
+        }
+    }
+
+    /// The exponent of the smallest normal number.
+    pub fn lowest_exponent(self) -> i32 {
+        i32::from(self.has_zero()) - self.bias()
+    }
+
+    /// The exponent of the largest finite number.
+    pub fn highest_exponent(self) -> i32 {
+        let reserved = self.specials() == Specials::Ieee || !self.has_zero();
+        (1 << self.exponent_bits()) - 1 - i32::from(reserved) - self.bias()
+    }
+
+    /// The largest finite number.
+    pub fn largest(self) -> f64 {
+        let lacking = if self == Self::F8E4M3FN { 2.0 } else { 1.0 };
+        libm::scalbn(2.0 - libm::scalbn(lacking, -(self.mantissa_bits() as i32)), self.highest_exponent())
+    }
+
+    /// Whether every value of `other` is one of this format.
+    pub fn holds(self, other: Self) -> bool {
+        let finest = |kind: Self| kind.lowest_exponent() - kind.mantissa_bits() as i32;
+        self == other
+            || self.specials() == Specials::Ieee
+                && self.mantissa_bits() >= other.mantissa_bits()
+                && self.highest_exponent() >= other.highest_exponent()
+                && finest(self) <= finest(other)
+    }
+
+    /// The number that has these bits. Any above the format's width are ignored, and so is the payload of a NaN.
+    pub fn decode(self, bits: u64) -> f64 {
+        match self {
+            Self::F32 => return f32::from_bits(bits as u32).into(),
+            Self::F64 | Self::F80 | Self::F128 => return f64::from_bits(bits),
+            _ => {}
+        }
+        let stored = self.mantissa_bits();
+        let sign_bit = 1u64 << (self.exponent_bits() + stored);
+        let (negative, magnitude) = (bits & sign_bit != 0 && self.has_zero(), bits & (sign_bit - 1));
+        let (biased, fraction) = ((magnitude >> stored) as i32, magnitude & ((1 << stored) - 1));
+        let exponent = (biased - self.bias()).max(self.lowest_exponent());
+        let leading = u64::from(biased != 0 || !self.has_zero()) << stored;
+        let value = match self.specials() {
+            Specials::Ieee if exponent > self.highest_exponent() && fraction == 0 => f64::INFINITY,
+            Specials::Ieee if exponent > self.highest_exponent() => f64::NAN,
+            Specials::NanOnly if magnitude == sign_bit - 1 => f64::NAN,
+            Specials::UnsignedZero if negative && magnitude == 0 => f64::NAN,
+            _ => libm::scalbn((leading | fraction) as f64, exponent - stored as i32),
+        };
+        if negative { -value } else { value }
+    }
+
+    /// The bits of the `f32` that has the same value as these bits of a smaller format, or the same NaN payload.
+    pub fn widen(self, bits: u64) -> u32 {
+        let value = self.decode(bits);
+        match self.specials() {
+            Specials::Ieee if value.is_nan() => {
+                let payload = (bits << self.spare_mantissa_bits()) as u32 & 0x7f_ffff;
+                u32::from(value.is_sign_negative()) << 31 | f32::INFINITY.to_bits() | payload
+            }
+            _ => Self::F32.encode(value) as u32,
+        }
+    }
+
+    /// The inverse of [`FloatKind::widen`], which rounds what is not a value of this format.
+    pub fn narrow(self, single: u32) -> u64 {
+        let (value, payload) = (f32::from_bits(single), u64::from(single & 0x7f_ffff) >> self.spare_mantissa_bits());
+        let signed = |magnitude: f64| self.encode(if single >> 31 == 0 { magnitude } else { -magnitude });
+        match self.specials() {
+            Specials::Ieee if value.is_nan() && payload != 0 => signed(f64::INFINITY) | payload,
+            _ => signed(f64::from(value).abs()),
+        }
+    }
+
+    /// The bits of an `f32`'s mantissa that this format lacks.
+    pub fn spare_mantissa_bits(self) -> u32 {
+        23u32.saturating_sub(self.mantissa_bits())
     }
 
     /// The bits of the number in this format that is nearest to `value`.
@@ -41,12 +130,7 @@ impl FloatKind {
     pub fn round(self, negative: bool, significand: u64, exponent: i32) -> u64 {
         let (stored, specials) = (self.mantissa_bits().min(52), self.specials());
         let exponent_bits = self.exponent_bits().min(11);
-        let bias = match self {
-            Self::F8E4M3B11FNUZ => 11,
-            _ => (1 << exponent_bits >> 1) - i32::from(specials != Specials::UnsignedZero),
-        };
-        // A format of exponents alone has no subnormals and no zero: its lowest exponent is an ordinary one.
-        let lowest = i32::from(stored != 0);
+        let (bias, lowest) = (self.bias(), i32::from(self.has_zero()));
         let zeros = significand.leading_zeros();
         let biased = (exponent + 63 - zeros as i32 + bias).min(1 << exponent_bits);
         let dropped = (63 - stored + (lowest - biased).max(0) as u32).min(65);
@@ -82,6 +166,16 @@ mod tests {
                 assert_eq!(F32.encode(value), u64::from((value as f32).to_bits()), "{value:e}");
                 assert_eq!(F64.encode(value), value.to_bits(), "{value:e}");
             }
+        }
+    }
+
+    #[test]
+    fn every_small_value_survives_f32() {
+        for &kind in super::FloatKind::ALL.iter().filter(|kind| kind.bits() <= 16) {
+            let patterns = 0..1 << kind.bits();
+            patterns.clone().for_each(|bits| assert_eq!(kind.narrow(kind.widen(bits)), bits, "{}", kind.name()));
+            let finite = patterns.map(|bits| kind.decode(bits)).filter(|value| value.is_finite());
+            assert_eq!(finite.fold(0.0, f64::max), kind.largest(), "{}", kind.name());
         }
     }
 

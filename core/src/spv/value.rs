@@ -1,8 +1,8 @@
 //! Values that emit instructions when they are combined: `(word >> shift) & 0xff`.
 
 use super::known::Known;
-use super::{Emitter, Id, Inst, Kind, Ty, fold};
-use spirv::Op;
+use super::{Emitter, Id, Inst, Kind, Library, Ty, fold};
+use spirv::{GlslStd450Op as Gl, Op, OpenclStd100Op as Cl};
 
 /// A value in the module that is being built.
 #[derive(Clone, Copy)]
@@ -25,7 +25,7 @@ impl<'b> Operand<'b> for Val<'b> {
 
 impl<'b> Operand<'b> for u64 {
     fn like(self, model: Val<'b>) -> Val<'b> {
-        model.b.constant(model.ty(), self)
+        model.literal(self)
     }
 }
 
@@ -49,7 +49,7 @@ impl<'b> Operand<'b> for i32 {
 
 impl<'b> Operand<'b> for f64 {
     fn like(self, model: Val<'b>) -> Val<'b> {
-        model.b.real(model.ty(), self)
+        model.real(self)
     }
 }
 
@@ -69,6 +69,11 @@ impl<'b> Val<'b> {
         self.b.view(|module| module.insts.get(self.id.0 as usize).is_some_and(|inst| inst.is(op)))
     }
 
+    /// Whether this is a call of a GLSL function, whose arguments are operands 2 and up.
+    pub fn is_glsl(self, function: Gl) -> bool {
+        self.is(Op::ExtInst) && [0, 1].map(|n| self.operand(n).id.0) == [Library::Glsl as u32, function as u32]
+    }
+
     pub fn operand(self, n: usize) -> Self {
         self.b.val(self.b.view(|module| module.operand(self.id, n)))
     }
@@ -81,6 +86,23 @@ impl<'b> Val<'b> {
     /// As [`Val::constant`], read as a signed integer.
     pub fn signed_constant(self) -> Option<i64> {
         Some(fold::sign_extend(self.constant()?, self.ty().bits()))
+    }
+
+    /// As [`Val::constant`], read as a float.
+    pub fn real_constant(self) -> Option<f64> {
+        Some(self.ty().float_kind().decode(self.constant()?))
+    }
+
+    /// A constant of this value's type with these bits in every lane.
+    #[inline(never)]
+    pub fn literal(self, bits: u64) -> Self {
+        self.b.constant(self.ty(), bits)
+    }
+
+    /// A constant of this value's float type.
+    #[inline(never)]
+    pub fn real(self, value: f64) -> Self {
+        self.b.real(self.ty(), value)
     }
 
     pub fn constant_lanes(self) -> Option<[u64; 4]> {
@@ -105,6 +127,7 @@ impl<'b> Val<'b> {
     }
 
     /// An instruction with one operand and a result of as many lanes of type `lane`.
+    #[inline(never)]
     pub fn convert(self, op: Op, lane: Ty) -> Self {
         self.b.pure(op, self.ty().with_lane(lane), &[self.id.0])
     }
@@ -113,10 +136,12 @@ impl<'b> Val<'b> {
         self.b.pure(op, self.ty(), &[self.id.0])
     }
 
+    #[inline(never)]
     pub fn binary(self, op: Op, other: impl Operand<'b>) -> Self {
         self.b.pure(op, self.ty(), &[self.id.0, other.like(self).id.0])
     }
 
+    #[inline(never)]
     pub fn compare(self, op: Op, other: impl Operand<'b>) -> Self {
         self.b.pure(op, self.ty().with_lane(Ty::BOOL), &[self.id.0, other.like(self).id.0])
     }
@@ -189,12 +214,88 @@ impl<'b> Val<'b> {
     }
 
     /// `yes` where this is true, else `no`. Scalars among the three go to every lane.
+    #[inline(never)]
     pub fn select(self, yes: Self, no: impl Operand<'b>) -> Self {
         let yes = yes.like(self);
         self.b.op(Op::Select, yes.ty(), &[self.like(yes), yes, no.like(yes)])
     }
 
+    /// A function of the target's library.
+    #[inline(never)]
+    pub fn library(self, glsl: Gl, opencl: Cl) -> Self {
+        self.b.library(glsl, opencl, &[self])
+    }
+
+    /// Signed for integers.
+    pub fn abs(self) -> Self {
+        if self.is_float() { self.library(Gl::FAbs, Cl::fabs) } else { self.library(Gl::SAbs, Cl::s_abs) }
+    }
+
+    /// Signed for integers. For floats, undefined if one is NaN.
+    pub fn min(self, other: impl Operand<'b>) -> Self {
+        let (glsl, opencl) = if self.is_float() { (Gl::FMin, Cl::fmin) } else { (Gl::SMin, Cl::s_min) };
+        self.b.library(glsl, opencl, &[self, other.like(self)])
+    }
+
+    /// As [`Val::min`].
+    pub fn max(self, other: impl Operand<'b>) -> Self {
+        let (glsl, opencl) = if self.is_float() { (Gl::FMax, Cl::fmax) } else { (Gl::SMax, Cl::s_max) };
+        self.b.library(glsl, opencl, &[self, other.like(self)])
+    }
+
+    pub fn unsigned_min(self, other: impl Operand<'b>) -> Self {
+        self.b.library(Gl::UMin, Cl::u_min, &[self, other.like(self)])
+    }
+
+    pub fn unsigned_max(self, other: impl Operand<'b>) -> Self {
+        self.b.library(Gl::UMax, Cl::u_max, &[self, other.like(self)])
+    }
+
+    pub fn unsigned_clamp(self, least: impl Operand<'b>, most: impl Operand<'b>) -> Self {
+        if self.b.target.is_opencl() {
+            return self.unsigned_max(least).unsigned_min(most);
+        }
+        self.b.glsl(Gl::UClamp, self.ty(), &[self, least.like(self), most.like(self)])
+    }
+
+    pub fn floor(self) -> Self {
+        self.library(Gl::Floor, Cl::floor)
+    }
+
+    pub fn ceil(self) -> Self {
+        self.library(Gl::Ceil, Cl::ceil)
+    }
+
+    pub fn sqrt(self) -> Self {
+        self.library(Gl::Sqrt, Cl::sqrt)
+    }
+
+    pub fn exp(self) -> Self {
+        self.library(Gl::Exp, Cl::exp)
+    }
+
+    pub fn ln(self) -> Self {
+        self.library(Gl::Log, Cl::log)
+    }
+
+    pub fn sin(self) -> Self {
+        self.library(Gl::Sin, Cl::sin)
+    }
+
+    pub fn cos(self) -> Self {
+        self.library(Gl::Cos, Cl::cos)
+    }
+
+    pub fn is_nan(self) -> Self {
+        self.convert(Op::IsNan, Ty::BOOL)
+    }
+
+    pub fn is_inf(self) -> Self {
+        self.convert(Op::IsInf, Ty::BOOL)
+    }
+
     /// One lane of a vector. A scalar is its own only lane.
+    #[inline(never)]
     pub fn lane(self, lane: u32) -> Self {
         let ty = self.ty();
         if ty.lanes() == 1 { self } else { self.b.pure(Op::CompositeExtract, ty.lane(), &[self.id.0, lane]) }
@@ -203,6 +304,10 @@ impl<'b> Val<'b> {
     /// A scalar in each of so many lanes. A vector stays as it is.
     pub fn spread(self, lanes: u32) -> Self {
         if lanes > 1 && self.ty().lanes() == 1 { self.b.vector(lanes, &mut |_| self) } else { self }
+    }
+
+    fn is_float(self) -> bool {
+        self.ty().kind() == Kind::Float
     }
 
     fn by_kind(self, boolean: Op, integer: Op, float: Op) -> Op {
@@ -252,6 +357,22 @@ operators! {
     BitXor bitxor LogicalNotEqual BitwiseXor Nop,
     Shl shl Nop ShiftLeftLogical Nop,
     Shr shr Nop ShiftRightLogical Nop,
+}
+
+impl<'b> core::ops::Sub<Val<'b>> for f64 {
+    type Output = Val<'b>;
+
+    fn sub(self, other: Val<'b>) -> Val<'b> {
+        other.real(self) - other
+    }
+}
+
+impl<'b> core::ops::Div<Val<'b>> for f64 {
+    type Output = Val<'b>;
+
+    fn div(self, other: Val<'b>) -> Val<'b> {
+        other.real(self) / other
+    }
 }
 
 impl core::ops::Neg for Val<'_> {

@@ -1,38 +1,26 @@
 //! Elementwise operations on up to four lanes, whether the target has their type or not.
 
+mod boolean;
+mod cast;
+mod complex;
+mod division;
+mod float;
+mod integer;
+mod num;
+mod packing;
+mod power;
+mod real;
+mod rounding;
+mod transcendental;
+mod wide;
+
+pub(crate) use num::Num;
+
 use crate::base::{Result, fail};
-use crate::convert::{Converter, Repr};
-use crate::ir::{Extend, OpKind};
+use crate::convert::{Converter, Element, Repr};
+use crate::ir::{Domain, Extend, FloatKind, OpKind, Recipe};
 use crate::options::FastMath;
-use crate::spv::{Emitter, Ty, Val};
-
-/// One to four lanes of a source type. A complex number is two lanes: the real part, then the imaginary one.
-#[derive(Clone, Copy)]
-pub(crate) struct Num<'b> {
-    pub repr: Repr,
-    /// The lanes in their containers.
-    pub low: Val<'b>,
-    /// The upper words, if `repr` has two; else the same as `low`.
-    pub high: Val<'b>,
-}
-
-impl<'b> Num<'b> {
-    pub fn new(repr: Repr, value: Val<'b>) -> Self {
-        Self { repr, low: value, high: value }
-    }
-
-    /// Changes each word in the same way.
-    pub fn map(self, mut change: impl FnMut(Val<'b>) -> Val<'b>) -> Self {
-        let low = change(self.low);
-        Self { low, high: if self.repr.words == 2 { change(self.high) } else { low }, ..self }
-    }
-
-    /// `self` where `condition` holds, else `other`.
-    pub fn or_unless(self, condition: Val<'b>, other: Self) -> Self {
-        let low = condition.select(self.low, other.low);
-        Self { low, high: if self.repr.words == 2 { condition.select(self.high, other.high) } else { low }, ..self }
-    }
-}
+use crate::spv::{Emitter, Kind, Ty};
 
 /// The attributes of an elementwise operation, with MLIR's numbers.
 #[derive(Clone, Copy, Default)]
@@ -43,6 +31,14 @@ pub(crate) struct Modifiers {
     pub rounding: Option<u8>,
 }
 
+/// The functions that a module has at most one of.
+#[derive(Clone, Copy)]
+enum Helper {
+    LongDivision,
+    Remainder,
+    DoubleRemainder,
+}
+
 /// The scalar layer.
 #[derive(Clone, Copy)]
 pub(crate) struct Arithmetic<'b> {
@@ -50,50 +46,129 @@ pub(crate) struct Arithmetic<'b> {
     pub converter: Converter<'b>,
     /// Emulated floats are rounded only by `encode` and bitcasts.
     pub relaxed: bool,
+    /// The flags of the options, which hold for stores too.
+    pub fastmath: FastMath,
 }
 
 impl<'b> Arithmetic<'b> {
     /// Any operation whose recipe is not a `Layer`. `result` is the repr of its first result; if it has no second one,
     /// the first is given twice. `Like` rows may hand a cast any two widths, equal ones too.
+    #[inline]
     pub fn apply(
         &self,
         kind: OpKind,
-        _modifiers: Modifiers,
-        _operands: &[Num<'b>],
-        _result: Repr,
+        modifiers: Modifiers,
+        operands: &[Num<'b>],
+        result: Repr,
     ) -> Result<[Num<'b>; 2]> {
-        fail!(self.converter.reporter, Unsupported, "{} is not lowered yet", kind.name())
+        let value = match (kind.row().recipe, operands) {
+            (Recipe::Integer(op, _), [x, y]) if result == Repr::I32 => {
+                self.b.pure(op, x.low.ty(), &[x.low.id.0, y.low.id.0])
+            }
+            (Recipe::Real(op), [x, y]) if result == Repr::F32 => {
+                real::contracted(self.b, modifiers.fastmath, || self.b.pure(op, x.low.ty(), &[x.low.id.0, y.low.id.0]))
+            }
+            _ => return self.expand(kind, modifiers, operands, result),
+        };
+        Ok([Num::new(result, value); 2])
+    }
+
+    /// What is not one instruction on an `i32` or an `f32`.
+    #[inline(never)]
+    fn expand(&self, kind: OpKind, modifiers: Modifiers, operands: &[Num<'b>], result: Repr) -> Result<[Num<'b>; 2]> {
+        use OpKind::*;
+        let kind = if let Recipe::Like(other) = kind.row().recipe { other } else { kind };
+        let (Some(&x), Some(&last)) = (operands.first(), operands.last()) else { return self.not_elementwise(kind) };
+        let y = *operands.get(1).unwrap_or(&x);
+        let value = match kind {
+            ExtUI => x.resize(Extend::Zero, result),
+            ExtSI | TruncI => x.resize(Extend::Sign, result),
+            ExtF | TruncF => self.float_to_float(x, result, modifiers),
+            UIToFP => self.integer_to_float(x, Extend::Zero, result, modifiers.fastmath),
+            SIToFP => self.integer_to_float(x, Extend::Sign, result, modifiers.fastmath),
+            FPToUI => cast::float_to_integer(x, Extend::Zero, result),
+            FPToSI => cast::float_to_integer(x, Extend::Sign, result),
+            Bitcast => self.bitcast(x, result),
+            ScalingExtF | ScalingTruncF => self.scale(kind, x, y, result, modifiers),
+            CmpI if x.is_bool() => Num::new(result, boolean::compare(modifiers.predicate, x.low, y.low)),
+            CmpI => Num::new(result, integer::compare(modifiers.predicate, x, y)),
+            ComplexCreate => Num::new(result, float::join(x.low, y.low)),
+            _ => {
+                let results = match kind.row().domain {
+                    Domain::Int if x.is_bool() => boolean::apply(kind, x.low, y.low),
+                    Domain::Int => integer::apply(kind, x, y),
+                    Domain::Float | Domain::Complex => self.on_floats(kind, modifiers, [x, y, last], result)?,
+                    Domain::Index | Domain::Any => None,
+                };
+                return results.map_or_else(|| self.not_elementwise(kind), Ok);
+            }
+        };
+        Ok([value; 2])
+    }
+
+    fn not_elementwise(&self, kind: OpKind) -> Result<[Num<'b>; 2]> {
+        fail!(self.converter.reporter, Unsupported, "{} is not an elementwise operation", kind.name())
     }
 
     /// A constant from each lane's bits in its source type. Bits above its width are ignored.
+    #[inline]
     pub fn constant(&self, repr: Repr, lanes: u32, bits: [u64; 4]) -> Num<'b> {
-        Num::new(repr, self.b.constant_lanes(repr.container.with_lanes(lanes), bits))
+        match repr {
+            Repr::I32 | Repr::F32 => Num::new(repr, self.b.constant_lanes(repr.container.with_lanes(lanes), bits)),
+            _ => Num::of_bits(self.b, repr, lanes, bits),
+        }
     }
 
     /// The bits of the float of type `repr` that is nearest to `value`.
-    pub fn nearest(&self, _repr: Repr, value: f64) -> u64 {
-        (value as f32).to_bits().into()
+    pub fn nearest(&self, repr: Repr, value: f64) -> u64 {
+        repr.float_kind().encode(value)
     }
 
     /// The one lane that `combiner` leaves every value unchanged with.
-    pub fn identity(&self, _combiner: OpKind, repr: Repr) -> Num<'b> {
-        self.constant(repr, 1, [0; 4])
+    pub fn identity(&self, combiner: OpKind, repr: Repr) -> Num<'b> {
+        use OpKind::*;
+        if let Element::Int(_) = repr.element {
+            let sign = 1u64.unbounded_shl(repr.width().wrapping_sub(1));
+            let bits = match combiner {
+                MulI => 1,
+                AndI | MinUI => u64::MAX,
+                MinSI => !sign,
+                MaxSI => sign,
+                _ => 0,
+            };
+            return self.constant(repr, 1, [bits; 4]);
+        }
+        let value = match combiner {
+            MulF => 1.0,
+            MinNumF | MaxNumF if !self.fastmath.contains(FastMath::NNAN) => f64::NAN,
+            MinimumF | MinNumF => f64::INFINITY,
+            MaximumF | MaxNumF => f64::NEG_INFINITY,
+            _ => -0.0,
+        };
+        Num::new(repr, self.b.real(repr.container, value))
     }
 
     /// Gives the bits of an integer's containers above its width. A bool stays a bool.
-    pub fn extend(&self, value: Num<'b>, _extend: Extend) -> Num<'b> {
-        value
+    pub fn extend(&self, value: Num<'b>, extend: Extend) -> Num<'b> {
+        if value.repr.container.kind() == Kind::Int { value.extended(extend) } else { value }
+    }
+}
+
+impl Repr {
+    /// The bits that count: the element's, unless MLIR's type rules gave it less room.
+    fn width(self) -> u32 {
+        self.element.bits().min(self.container.bits() * self.words)
     }
 
-    /// Lanes as they came from memory. `words[0]` is either the float type itself, or integers with the element's
-    /// `stored_bits` at the bottom and anything above. `words[1]` has the upper halves of 64 bits in 32-bit words.
-    /// The type may be one that the target can only load, store and widen.
-    pub fn decode(&self, repr: Repr, _stored_bits: u32, words: [Val<'b>; 2]) -> Num<'b> {
-        Num::new(repr, words[0])
+    fn float_kind(self) -> FloatKind {
+        match self.element {
+            Element::Float(kind) => kind,
+            Element::Int(_) => self.container.float_kind(),
+        }
     }
 
-    /// The inverse of `decode`: lanes of the scalar type `word`, with zeros above the element's own width.
-    pub fn encode(&self, value: Num<'b>, _word: Ty) -> [Val<'b>; 2] {
-        [value.low, value.high]
+    /// Whether this is a small float that lives in an `f32`.
+    fn is_emulated_float(self) -> bool {
+        self.container == Ty::F32 && self.element.bits() < 32
     }
 }

@@ -15,6 +15,7 @@ pub(super) fn simplify<'b>(b: &'b Emitter, op: Op, ty: Ty, operands: &[u32]) -> 
             (_, Some(c)) => with_constant(op, ty, val(x), c),
             (Some(_), _) if commutes(op) => Some(b.pure(op, ty, &[y, x])),
             (Some(0), _) if is_shift(op) => Some(val(x)),
+            _ if op == Op::BitwiseOr => reunite(val(x), val(y)),
             _ => None,
         },
         _ => None,
@@ -36,6 +37,7 @@ fn unary(op: Op, ty: Ty, x: Val) -> Option<Val> {
     match op {
         Op::Not | Op::LogicalNot | Op::SNegate | Op::FNegate if x.is(op) => Some(inner),
         Op::Bitcast if x.is(op) && inner.ty() == ty => Some(inner),
+        Op::FConvert if x.is(op) && inner.ty() == ty && x.ty().bits() > ty.bits() => Some(inner),
         Op::UConvert | Op::SConvert if (x.is(Op::UConvert) || x.is(Op::SConvert)) && inner.ty() == ty => {
             let (cut, known) = (ty.bits().saturating_sub(x.ty().bits()), inner.known());
             let spare = if op == Op::UConvert { known.leading_zeros } else { known.sign_copies };
@@ -79,11 +81,18 @@ fn with_constant(op: Op, ty: Ty, x: Val, c: u64) -> Option<Val> {
         (BitwiseAnd, _) => return mask(x, c),
         (ShiftRightArithmetic, _) if natural => x >> c,
         (ShiftRightLogical, ..64) if possible >> c == 0 => constant(0),
+        (ShiftLeftLogical, ..64) if x.with_constant(ShiftRightLogical).is_some_and(|(_, d)| d == c) => {
+            x.operand(0) & (ty.mask() << c)
+        }
+        (ShiftRightLogical, ..64) if x.with_constant(ShiftLeftLogical).is_some_and(|(_, d)| d == c) => {
+            x.operand(0) & (ty.mask() >> c)
+        }
         (ShiftLeftLogical | ShiftRightLogical | ShiftRightArithmetic, _) => {
             let (y, d) = x.with_constant(op)?;
             y.binary(op, c.checked_add(d).filter(|&sum| sum < ty.bits().into())?)
         }
         (ULessThan, 0) => constant(0),
+        (IEqual | INotEqual, _) if c & !possible != 0 => constant(u64::from(op == INotEqual)),
         (ULessThan, _) if possible < c => constant(1),
         (SLessThan | SGreaterThanEqual, _) if natural && small && (possible < c || c == 0) => {
             constant(u64::from((c != 0) == (op == SLessThan)))
@@ -101,8 +110,17 @@ fn mask(x: Val, c: u64) -> Option<Val> {
     if let Some((y, d)) = x.with_constant(Op::BitwiseAnd) {
         return Some(y & (c & d));
     }
+    if x.is(Op::BitFieldSExtract) && x.operand(1).constant() == Some(0) {
+        return (c.unbounded_shr(x.operand(2).constant()? as u32) == 0).then(|| x.operand(0) & c);
+    }
     let (y, d) = x.with_constant(Op::IAdd)?;
     (c.unbounded_shr(y.known().trailing_zeros.into()) == 0).then(|| x.b.constant(x.ty(), c & d))
+}
+
+/// `x | y`, where both are parts of one word.
+fn reunite<'b>(x: Val<'b>, y: Val<'b>) -> Option<Val<'b>> {
+    let ((word, one), (same, other)) = (x.with_constant(Op::BitwiseAnd)?, y.with_constant(Op::BitwiseAnd)?);
+    (word.id == same.id).then(|| word & (one | other))
 }
 
 /// Reads a field straight from the word that it was shifted or masked out of.
@@ -111,6 +129,9 @@ fn signed_field<'b>(x: Val<'b>, offset: Val<'b>, count: Val<'b>) -> Option<Val<'
     let extract = |word, offset| x.b.op(Op::BitFieldSExtract, x.ty(), &[word, offset, count]);
     if let Some((word, kept)) = x.with_constant(Op::BitwiseAnd) {
         return (start == 0 && u64::from(kept.trailing_ones()) >= width).then(|| extract(word, offset));
+    }
+    if x.is(Op::UConvert) && start == 0 && u64::from(x.operand(0).ty().bits()) == width {
+        return Some(x.operand(0).resize_signed(x.ty()));
     }
     let by = x.operand(1);
     let fits = x.is(Op::ShiftRightLogical) && by.ty() == Ty::I32 && by.known().possible(Ty::I32) + width <= 32;

@@ -15,17 +15,18 @@ pub(super) fn evaluate(function: Function, from: Ty, [a, b, c]: [u64; 3]) -> Opt
     let op = match function {
         Function::Core(op) => op,
         Function::Extended(library, number) => {
-            let is = |glsl: Gl, opencl: Cl| match library == Library::Glsl as u32 {
-                true => number == glsl as u32,
-                false => number == opencl as u32,
-            };
+            let is = |glsl, opencl| function.is(glsl, opencl);
             return Some(match () {
                 () if is(Gl::UMin, Cl::u_min) => a.min(b),
                 () if is(Gl::UMax, Cl::u_max) => a.max(b),
                 () if is(Gl::SMin, Cl::s_min) => signed_a.min(signed_b) as u64,
                 () if is(Gl::SMax, Cl::s_max) => signed_a.max(signed_b) as u64,
                 () if is(Gl::SAbs, Cl::s_abs) => signed_a.unsigned_abs(),
-                _ => return None,
+                () if is(Gl::UClamp, Cl::u_clamp) => a.max(b).min(c),
+                () if library != Library::Glsl as u32 => return None,
+                () if number == Gl::FindUMsb as u32 => a.checked_ilog2().map_or(u64::MAX, u64::from),
+                () if number == Gl::FindILsb as u32 && a != 0 => a.trailing_zeros().into(),
+                () => return None,
             });
         }
     };

@@ -9,8 +9,8 @@ pub(super) use composite::construct;
 pub(super) use integer::sign_extend;
 pub(super) use real::float_bits;
 
-use super::{Emitter, Flags, Id, Kind, Ty, Val};
-use spirv::Op;
+use super::{Emitter, Flags, Id, Kind, Library, Ty, Val};
+use spirv::{GlslStd450Op, Op, OpenclStd100Op};
 
 pub(super) fn simplify<'b>(b: &'b Emitter, op: Op, ty: Ty, operands: &[u32]) -> Option<Val<'b>> {
     if op == Op::CompositeExtract {
@@ -38,6 +38,13 @@ enum Function {
     Core(Op),
     /// A [`Library`](super::Library), and a number in it.
     Extended(u32, u32),
+}
+
+impl Function {
+    fn is(self, glsl: GlslStd450Op, opencl: OpenclStd100Op) -> bool {
+        let Self::Extended(library, number) = self else { return false };
+        number == if library == Library::Glsl as u32 { glsl as u32 } else { opencl as u32 }
+    }
 }
 
 /// Computes an elementwise instruction on constants.

@@ -1,0 +1,209 @@
+//! Lanes of a source type, and integer arithmetic on them in one word or two.
+
+use super::{division, wide};
+use crate::convert::{Element, Repr};
+use crate::ir::Extend;
+use crate::spv::{Emitter, Ty, Val};
+use spirv::Op;
+
+/// One to four lanes of a source type. A complex number is two lanes: the real part, then the imaginary one.
+#[derive(Clone, Copy)]
+pub(crate) struct Num<'b> {
+    pub repr: Repr,
+    /// The lanes in their containers.
+    pub low: Val<'b>,
+    /// The upper words, if `repr` has two; else the same as `low`.
+    pub high: Val<'b>,
+}
+
+impl<'b> Num<'b> {
+    pub fn new(repr: Repr, value: Val<'b>) -> Self {
+        Self { repr, low: value, high: value }
+    }
+
+    /// Changes each word in the same way.
+    pub fn map(self, mut change: impl FnMut(Val<'b>) -> Val<'b>) -> Self {
+        let low = change(self.low);
+        Self { low, high: if self.is_pair() { change(self.high) } else { low }, ..self }
+    }
+
+    /// `self` where `condition` holds, else `other`.
+    #[inline(never)]
+    pub fn or_unless(self, condition: Val<'b>, other: Self) -> Self {
+        let low = condition.select(self.low, other.low);
+        Self { low, high: if self.is_pair() { condition.select(self.high, other.high) } else { low }, ..self }
+    }
+
+    /// A 64-bit integer in two words.
+    pub(super) fn pair(low: Val<'b>, high: Val<'b>) -> Self {
+        Self { repr: wide::PAIR, low, high }
+    }
+
+    /// A constant from each lane's bits in its source type.
+    #[inline(never)]
+    pub(super) fn of_bits(b: &'b Emitter, repr: Repr, lanes: u32, mut bits: [u64; 4]) -> Self {
+        let (ty, mask) = (repr.container.with_lanes(lanes), !u64::MAX.unbounded_shl(repr.element.bits()));
+        for lane in bits.iter_mut().take(lanes as usize) {
+            *lane = match repr.element {
+                Element::Float(kind) if kind.bits() > ty.bits() => ty.float_kind().encode(kind.decode(*lane)),
+                Element::Float(kind) if kind.bits() < ty.bits() => kind.widen(*lane).into(),
+                _ => *lane & mask,
+            };
+        }
+        let low = b.constant_lanes(ty, bits);
+        Self { repr, low, high: if repr.words == 2 { b.constant_lanes(ty, bits.map(|lane| lane >> 32)) } else { low } }
+    }
+
+    /// An integer constant like this one that fills its containers.
+    #[inline(never)]
+    pub(super) fn literal(self, value: i64) -> Self {
+        let (b, ty) = (self.low.b, self.low.ty());
+        let low = b.constant(ty, value as u64);
+        Self { low, high: if self.is_pair() { b.constant(ty, value as u64 >> 32) } else { low }, ..self }
+    }
+
+    /// The bits of a constant whose lanes are all the same.
+    pub(super) fn constant(self) -> Option<u64> {
+        Some(self.low.constant()? | if self.is_pair() { self.high.constant()? << 32 } else { 0 })
+    }
+
+    pub(super) fn is_bool(self) -> bool {
+        self.repr.container == Ty::BOOL
+    }
+
+    pub(super) fn is_pair(self) -> bool {
+        self.repr.words == 2
+    }
+
+    /// Whether the top bit of the containers is known to be clear.
+    pub(super) fn is_natural(self) -> bool {
+        self.high.known().leading_zeros > 0
+    }
+
+    /// The bits of the top container that are above the width.
+    pub(super) fn spare_bits(self) -> u32 {
+        self.repr.container.bits() * self.repr.words - self.repr.width()
+    }
+
+    #[inline(never)]
+    pub(super) fn extended(self, extend: Extend) -> Self {
+        let width = self.repr.container.bits() - self.spare_bits().min(self.repr.container.bits());
+        let high = match extend {
+            Extend::Any => self.high,
+            Extend::Zero => self.high.zero_extend_from(width),
+            Extend::Sign => self.high.sign_extend_from(width),
+        };
+        Self { low: if self.is_pair() { self.low } else { high }, high, ..self }
+    }
+
+    /// An integer of another width. `extend` says how it grows.
+    pub(super) fn resize(self, extend: Extend, to: Repr) -> Self {
+        let lanes = self.low.ty().lanes();
+        match (self.is_bool(), to.container == Ty::BOOL) {
+            (true, true) => return self,
+            (false, true) => return Self::new(to, (self.low & 1).ne(0)),
+            (true, false) => {
+                let zero = Self::of_bits(self.low.b, to, lanes, [0; 4]);
+                return zero.literal(if extend == Extend::Sign { -1 } else { 1 }).or_unless(self.low, zero);
+            }
+            (false, false) => {}
+        }
+        let grows = to.width() > self.repr.width();
+        let x = if grows { self.extended(extend) } else { self };
+        let is_unsigned = grows && extend == Extend::Zero;
+        let low = if is_unsigned { x.low.resize(to.container) } else { x.low.resize_signed(to.container) };
+        let high = match (x.is_pair(), x.repr.container == Ty::I64) {
+            _ if to.words == 1 => low,
+            (true, _) => x.high,
+            (_, true) => (x.low >> 32).resize(Ty::I32),
+            _ if is_unsigned => low.b.constant(low.ty(), 0),
+            _ => low.sar(31),
+        };
+        Self { repr: to, low, high }
+    }
+
+    /// An integer instruction on the whole of the containers.
+    #[inline(never)]
+    pub(super) fn binary(self, op: Op, other: Self) -> Self {
+        if !self.is_pair() {
+            return Self::new(self.repr, self.low.binary(op, other.low));
+        }
+        let Self { low, high, .. } = match op {
+            Op::IAdd => wide::add(self, other),
+            Op::ISub => wide::subtract(self, other),
+            Op::IMul => wide::multiply(self, other),
+            Op::UDiv => division::unsigned_quotient(self, other),
+            Op::UMod => division::unsigned_remainder(self, other),
+            Op::SDiv => division::signed_quotient(self, other),
+            Op::ShiftLeftLogical => wide::shift_left(self, other.low),
+            Op::ShiftRightLogical | Op::ShiftRightArithmetic => wide::shift_right(op, self, other.low),
+            _ => Self::pair(self.low.binary(op, other.low), self.high.binary(op, other.high)),
+        };
+        Self { low, high, ..self }
+    }
+
+    /// An integer comparison of the whole of the containers.
+    #[inline(never)]
+    pub(super) fn compare(self, op: Op, other: Self) -> Val<'b> {
+        if self.is_pair() { wide::compare(op, self, other) } else { self.low.compare(op, other.low) }
+    }
+
+    pub(super) fn is_zero(self) -> Val<'b> {
+        (self.low | self.high).eq(0)
+    }
+
+    pub(super) fn is_negative(self) -> Val<'b> {
+        self.high.lt(0)
+    }
+
+    #[inline(never)]
+    pub(super) fn negate_if(self, condition: Val<'b>) -> Self {
+        (self.literal(0) - self).or_unless(condition, self)
+    }
+
+    /// The absolute value of an integer whose sign is extended.
+    pub(super) fn magnitude(self) -> Self {
+        if self.is_pair() { self.negate_if(self.is_negative()) } else { Self::new(self.repr, self.low.abs()) }
+    }
+
+    /// 1 where `condition` holds, else 0.
+    pub(super) fn one_if(self, condition: Val<'b>) -> Self {
+        self.literal(1).or_unless(condition, self.literal(0))
+    }
+
+    pub(super) fn sar(self, by: u32) -> Self {
+        self.binary(Op::ShiftRightArithmetic, self.literal(by.into()))
+    }
+}
+
+macro_rules! operators {
+    ($($operator:ident $method:ident $op:ident,)*) => {$(
+        impl core::ops::$operator for Num<'_> {
+            type Output = Self;
+
+            fn $method(self, other: Self) -> Self {
+                self.binary(Op::$op, other)
+            }
+        }
+
+        impl core::ops::$operator<u32> for Num<'_> {
+            type Output = Self;
+
+            #[inline(never)]
+            fn $method(self, other: u32) -> Self {
+                self.binary(Op::$op, self.literal(other.into()))
+            }
+        }
+    )*};
+}
+
+// As for `Val`, division and `>>` are unsigned.
+operators! {
+    Add add IAdd,
+    Sub sub ISub,
+    Mul mul IMul,
+    Div div UDiv,
+    BitOr bitor BitwiseOr,
+    Shl shl ShiftLeftLogical,
+    Shr shr ShiftRightLogical,
+}
