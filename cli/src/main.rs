@@ -4,6 +4,7 @@ mod compile;
 mod failure;
 mod files;
 mod flags;
+mod layout;
 mod targets;
 
 use clap::Parser;
@@ -18,6 +19,8 @@ use std::process::ExitCode;
 enum Command {
     /// Lower the kernels in a file to one SPIR-V module
     Compile(compile::Arguments),
+    /// Print the SPIR-V type and memory layout of an MLIR type, or why there is none
+    Type(layout::Arguments),
     /// List the presets that --target takes
     Targets,
 }
@@ -25,6 +28,7 @@ enum Command {
 fn main() -> ExitCode {
     let done = match Command::parse() {
         Command::Compile(arguments) => compile::run(&arguments),
+        Command::Type(arguments) => layout::run(&arguments),
         Command::Targets => targets::run(),
     };
     done.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)

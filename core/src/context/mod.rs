@@ -1,8 +1,11 @@
 //! The entry points, and the memory that they reuse.
 
-use crate::base::{Diagnostic, Error, Lease, Limits, Pool, Reporter, Result, Span};
+mod layout;
+
+use crate::base::{Buffer, Diagnostic, Error, Lease, Limits, Pool, Reporter, Result, Span};
 use crate::ir::Ir;
 use crate::reflect::Module;
+use crate::spv::Types;
 use crate::{Options, Target, lower, text};
 use allocator_api2::alloc::Allocator;
 
@@ -28,6 +31,10 @@ pub struct Context<'m> {
     parser: text::Scratch,
     lowering: lower::Scratch,
     module: Module<'m>,
+    /// Of the layout query.
+    types: Types,
+    /// The last text that was given out.
+    text: Buffer,
     reporter: Reporter,
     diagnostic: Diagnostic,
     lease: Lease<'m>,
@@ -43,6 +50,8 @@ impl<'m> Context<'m> {
             parser: text::Scratch::new(lease.heap()),
             lowering: lower::Scratch::new(lease.heap()),
             module: Module::new(&lease),
+            types: Types::new(lease.heap()),
+            text: Buffer::new(lease.heap()),
             reporter: Reporter::default(),
             diagnostic: Diagnostic::default(),
             lease,
