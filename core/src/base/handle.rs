@@ -150,9 +150,9 @@ impl<T> Hash for List<T> {
 
 /// Declares a struct of pools that are all made from one heap and all cleared together.
 macro_rules! pools {
-    ($(#[$doc:meta])* pub(crate) struct $name:ident { $($(#[$field_doc:meta])* $visibility:vis $field:ident: $ty:ty,)* }) => {
+    ($(#[$doc:meta])* $outer:vis struct $name:ident { $($(#[$field_doc:meta])* $visibility:vis $field:ident: $ty:ty,)* }) => {
         $(#[$doc])*
-        pub(crate) struct $name { $($(#[$field_doc])* $visibility $field: $ty,)* }
+        $outer struct $name { $($(#[$field_doc])* $visibility $field: $ty,)* }
 
         impl $name {
             pub fn new(heap: $crate::base::Heap) -> Self {

@@ -1,18 +1,164 @@
-//! IR to SPIR-V.
+//! IR to SPIR-V in one walk. Each legalisation is a layer of calls to the one below, not a pass.
 
+mod affine;
+mod constant;
+mod control;
+mod gpu;
+mod interface;
+mod kernels;
+mod memory;
 mod scalar;
+mod state;
+mod vector;
+mod walk;
 
-use crate::base::{Limits, Pool, Reporter, Result, fail, pools};
-use crate::ir::Ir;
-use crate::{Module, Options};
+use crate::base::{Error, Heap, Limits, List, Reporter, Result};
+use crate::convert::{Converter, Element};
+use crate::ir::{FunctionId, Ir, Layer, Recipe};
+use crate::options::{FastMath, NarrowFloats, Options};
+use crate::reflect::Module;
+use crate::spv::{self, Emitter, Environment, WriterScratch};
+use crate::target::{Capability, Target};
+use kernels::Kernels;
+use scalar::Arithmetic;
+use state::{Findings, Lowering, Pools};
 
-pools! {
-    /// The lowering's working memory.
-    pub(crate) struct Scratch {
-        ids: Pool<u32>,
+/// The lowering's working memory. After a lowering, it holds the SPIR-V module.
+pub(crate) struct Scratch {
+    pub emitter: Emitter,
+    pools: Pools,
+    writer: WriterScratch,
+    wide_addresses: bool,
+    vulkan_memory_model: bool,
+    preserve_special_floats: bool,
+}
+
+impl Scratch {
+    pub fn new(heap: Heap) -> Self {
+        Self {
+            emitter: Emitter::new(spv::Module::new(heap)),
+            pools: Pools::new(heap),
+            writer: WriterScratch::new(heap),
+            wide_addresses: false,
+            vulkan_memory_model: false,
+            preserve_special_floats: false,
+        }
+    }
+
+    /// What the module was lowered for, given its target.
+    pub fn environment<'t>(&self, target: &'t Target) -> Environment<'t> {
+        let Self { wide_addresses, vulkan_memory_model, preserve_special_floats, .. } = *self;
+        Environment { target, wide_addresses, vulkan_memory_model, preserve_special_floats }
+    }
+
+    /// Starts an empty module, and runs `work` on it.
+    fn run(
+        &mut self,
+        types: Converter,
+        options: &Options,
+        limits: &Limits,
+        work: &mut dyn FnMut(&mut Lowering) -> Result,
+    ) -> Result {
+        const STEPS_PER_OPERATION: u64 = 64;
+        let (ir, target) = (types.ir, types.target);
+        let fuel = u64::from(limits.expansion) + STEPS_PER_OPERATION * (ir.ops.len() + ir.values.len()) as u64;
+        let has_matrices = || ir.ops.iter().any(|op| matches!(op.kind.row().recipe, Recipe::Layer(Layer::Matrix)));
+        self.vulkan_memory_model =
+            target.allows(Capability::CooperativeMatrixKHR) && !target.is_opencl() && has_matrices();
+        self.wide_addresses = types.index_bits == 64;
+        self.preserve_special_floats = !options.fastmath.contains(FastMath::NNAN | FastMath::NINF | FastMath::NSZ);
+        self.emitter.reset(target);
+        self.emitter.budget.set(u32::try_from(fuel).unwrap_or(u32::MAX));
+        self.pools.clear();
+        self.pools.values.resize(ir.values.len(), List::default())?;
+        let mut lowering = Lowering {
+            ir,
+            b: &self.emitter,
+            types,
+            math: Arithmetic {
+                b: &self.emitter,
+                converter: types,
+                fastmath: options.fastmath,
+                relaxed: options.narrow_floats == NarrowFloats::Relaxed,
+            },
+            options,
+            limits,
+            reporter: types.reporter,
+            pools: &mut self.pools,
+            function: FunctionId::NONE,
+            index: types.repr(Element::Int(types.index_bits))?,
+            workgroup_size: None,
+            standalone: false,
+            vulkan_memory_model: self.vulkan_memory_model,
+            fuel,
+            first_variable: 0,
+            mask: None,
+            findings: Findings::default(),
+        };
+        if self.wide_addresses && target.is_opencl() {
+            lowering.need("a 64-bit address", Capability::Int64)?;
+        }
+        let done = work(&mut lowering);
+        // Whatever was refused after the emitter gave up may only be a consequence.
+        match self.emitter.check() {
+            Err(Error::Limit) => Err(expansion_error(types.reporter, limits)),
+            failure => failure.and(done),
+        }
     }
 }
 
-pub(crate) fn lower(_: &Ir, _: &Options, _: &Limits, reporter: &Reporter, _: &mut Scratch, _: &mut Module) -> Result {
-    fail!(reporter, Unsupported, "the lowering is not written yet")
+/// Lowers the kernels that `options` ask for, into `module`.
+pub(crate) fn lower(
+    ir: &Ir,
+    options: &Options,
+    limits: &Limits,
+    reporter: &Reporter,
+    scratch: &mut Scratch,
+    module: &mut Module,
+) -> Result {
+    module.clear();
+    reporter.at.take();
+    let kernels = Kernels::new(ir, options.entry, reporter)?;
+    let target = kernels.target(options)?;
+    scratch.run(Converter::new(ir, &target, options, reporter), options, limits, &mut |lowering| {
+        kernels.iter().try_for_each(|(id, function)| {
+            let name = kernels.admit(id, function, &mut module.reflection.names)?;
+            (lowering.function, lowering.workgroup_size) = (id, options.workgroup_size.or(function.workgroup_size));
+            lowering.kernel(name, &mut module.reflection)
+        })
+    })?;
+    let environment = scratch.environment(&target);
+    match spv::write_binary(scratch.emitter.module(), environment, &mut scratch.writer, &mut module.words) {
+        Ok(declared) => (module.version, module.features) = declared,
+        Err(Error::Limit) => {
+            return Err(reporter.fail(
+                Error::Limit,
+                "the module has more ids, or a longer instruction, than SPIR-V allows",
+                &[],
+            ));
+        }
+        Err(error) => return Err(error),
+    }
+    Ok(())
+}
+
+/// Converts one function as it stands, for `opt`. It becomes the only entry point of `scratch`'s module.
+#[cfg(feature = "printer")]
+pub(crate) fn convert_function(types: Converter, id: FunctionId, limits: &Limits, scratch: &mut Scratch) -> Result {
+    let function = types.ir.functions.at(id);
+    types.ir.check(function.defect, types.reporter)?;
+    scratch.run(types, &Options::default(), limits, &mut |lowering| {
+        (lowering.function, lowering.workgroup_size, lowering.standalone) = (id, function.workgroup_size, true);
+        lowering.standalone_function()?;
+        while lowering.findings.stale {
+            lowering.standalone_function()?;
+        }
+        Ok(())
+    })
+}
+
+#[cold]
+fn expansion_error(reporter: &Reporter, limits: &Limits) -> Error {
+    let template = "the kernel grows past the expansion limit of {} steps, or past SPIR-V's own limits\nraise it with --max-expansion";
+    reporter.fail(Error::Limit, template, &[&limits.expansion])
 }

@@ -178,6 +178,11 @@ impl<'m> Module<'m> {
         Self { words, version: Version::V1_0, features: Features::EMPTY, reflection, _lease: lease.clone() }
     }
 
+    pub(crate) fn clear(&mut self) {
+        self.words.clear();
+        self.reflection.clear();
+    }
+
     /// The binary.
     pub fn words(&self) -> &[u32] {
         &self.words

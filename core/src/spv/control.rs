@@ -93,8 +93,17 @@ impl Emitter {
                 return one;
             }
         }
-        if self.is_hollow(start) && yes.ty().kind() != Kind::Other {
-            return self.val(start).operand(0).select(yes, no);
+        let mut start = start;
+        if self.is_hollow(start) {
+            let condition = self.val(start).operand(0);
+            if yes.ty().kind() != Kind::Other {
+                return condition.select(yes, no);
+            }
+            // Selects may have been made since the end, and a phi cannot follow them.
+            let again = self.begin_if(condition);
+            self.begin_else(again);
+            self.end_if(again);
+            start = again.0;
         }
         self.append(Code::Merge, yes.ty(), &[start.0, yes.id.0, no.id.0], Flags::NONE)
     }

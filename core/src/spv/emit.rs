@@ -69,6 +69,11 @@ impl Emitter {
         self.edit(|module| make(&mut module.types))
     }
 
+    /// As [`Emitter::ty`], for a maker that can refuse.
+    pub fn with_types<T>(&self, make: impl FnOnce(&mut Types) -> Result<T>) -> Result<T> {
+        self.module.try_borrow_mut().map_or(Err(Error::Invalid), |mut module| make(&mut module.types))
+    }
+
     pub fn ty_data(&self, ty: Ty) -> TyData {
         self.view(|module| module.types.data(ty))
     }

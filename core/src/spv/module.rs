@@ -142,11 +142,12 @@ pub(crate) struct Variable {
     pub builtin: Option<BuiltIn>,
     pub non_writable: bool,
     pub aliased: bool,
+    pub coherent: bool,
 }
 
 impl Variable {
     pub fn new(class: StorageClass) -> Self {
-        Self { id: Id::NONE, class, binding: None, builtin: None, non_writable: false, aliased: false }
+        Self { id: Id::NONE, class, binding: None, builtin: None, non_writable: false, aliased: false, coherent: false }
     }
 }
 

@@ -118,10 +118,11 @@ impl<'b> Val<'b> {
         self.inst().known
     }
 
-    /// Records that an integer is a multiple of `1 << trailing_zeros`, where that cannot be seen from its operands.
-    pub fn assume_trailing_zeros(self, trailing_zeros: u8) {
+    /// Records zeros at both ends of an integer, where they cannot be seen from its operands.
+    pub fn assume_zeros(self, leading_zeros: u8, trailing_zeros: u8) {
+        let known = Known { leading_zeros, sign_copies: leading_zeros.saturating_sub(1), trailing_zeros };
         self.b.edit(|module| {
-            module.insts.edit(self.id, |inst| inst.known.trailing_zeros = trailing_zeros);
+            module.insts.edit(self.id, |inst| inst.known = known);
             Ok(())
         });
     }

@@ -85,7 +85,11 @@ impl Writer<'_> {
                 self.features.add_capability(Capability::GroupNonUniform);
             }
         }
-        let flags = [(variable.non_writable, Decoration::NonWritable), (variable.aliased, Decoration::Aliased)];
+        let flags = [
+            (variable.non_writable, Decoration::NonWritable),
+            (variable.aliased, Decoration::Aliased),
+            (variable.coherent, Decoration::Coherent),
+        ];
         flags.iter().filter(|flag| flag.0).try_for_each(|flag| self.decorate(&[result, flag.1 as u32]))
     }
 

@@ -1,0 +1,153 @@
+//! The selections and loops of `scf` and `affine`.
+
+use super::{Frame, State};
+use crate::base::{List, Result};
+use crate::convert::Shape;
+use crate::ir::{Key, Op, OpId, OpKind, Value, Values};
+use crate::lower::scalar::Num;
+use crate::lower::state::{Lowering, Predicate};
+use crate::lower::vector::Lanes;
+use crate::lower::walk::Next;
+use crate::spv::{Branch, Id, Val};
+
+impl<'a> Lowering<'a> {
+    /// The value of a condition, if it is known and may be acted on.
+    pub(super) fn decided(&self, condition: Val) -> Option<bool> {
+        condition.constant().filter(|_| !self.standalone).map(|truth| truth != 0)
+    }
+
+    pub(super) fn begin_if(&mut self, id: OpId, op: Op) -> Result<Next> {
+        let condition = match op.kind {
+            OpKind::AffineIf => self.fold_map(self.ir.map(op, Key::Map), self.ir.operands(op), OpKind::AndI)?,
+            _ => self.num(self.operand(op, 0))?,
+        };
+        match self.decided(condition.low).map(|truth| self.ir.region(op, (!truth).into())) {
+            Some(Some(taken)) => self.descend(id, State::Inline, taken, List::default()),
+            Some(None) => Ok(Next::Op(op.end)),
+            None => self.descend(id, State::Then(self.b.begin_if(condition.low)), op.blocks, List::default()),
+        }
+    }
+
+    pub(super) fn begin_else(&mut self, id: OpId, op: Op, branch: Branch, first_arm: List<Id>) -> Result<Next> {
+        self.b.begin_else(branch);
+        let Some(second_arm) = self.ir.region(op, 1) else {
+            self.b.end_if(branch);
+            return Ok(Next::Op(op.end));
+        };
+        self.descend(id, State::Else { branch, first_arm }, second_arm, List::default())
+    }
+
+    /// A switch is one selection after another, so that it nests no deeper than one does. The default comes last.
+    pub(super) fn next_case(
+        &mut self,
+        id: OpId,
+        op: Op,
+        first: u32,
+        earlier: List<Id>,
+        matched: Val<'a>,
+    ) -> Result<Next> {
+        let (selector, cases) = (self.num(self.operand(op, 0))?, self.ir.ints(op, Key::Cases));
+        for case in first..=cases.len() as u32 {
+            let (region, condition) = match cases.get(case as usize) {
+                Some(&value) => (case + 1, self.equals(selector, value)? & !matched),
+                None => (0, !matched),
+            };
+            if self.decided(condition) == Some(false) {
+                continue;
+            }
+            self.spend((region / 16).into())?;
+            let state = match self.decided(condition) {
+                Some(_) => State::Inline,
+                None => {
+                    let matched = (matched | condition).id;
+                    State::Case { branch: self.b.begin_if(condition), case, earlier, matched }
+                }
+            };
+            return self.descend(id, state, self.ir.region(op, region).unwrap_or_default(), List::default());
+        }
+        self.finish(op, earlier)
+    }
+
+    pub(super) fn equals(&self, selector: Num<'a>, value: i64) -> Result<Val<'a>> {
+        self.compare(Predicate::Equal, selector, self.integer(selector.repr, value))
+    }
+
+    pub(super) fn begin_counted(&mut self, id: OpId, op: Op) -> Result<Next> {
+        let ([lower, upper, step], initial) = self.bounds(op)?;
+        let predicate = if self.ir.attribute(op, Key::Unsigned).is_some() { Predicate::Below } else { Predicate::Less };
+        let initial = self.flatten(initial)?;
+        let body = self.ir.blocks.at(op.blocks).arguments;
+        let (first, step_ids) = (self.single(lower)?.ids, self.single(step)?.ids);
+        let runs_from = |start| self.compare(predicate, start, upper).map(|runs| self.decided(runs));
+        let (state, counter, carried) = match runs_from(lower)? {
+            Some(false) => return self.finish(op, initial),
+            Some(true) if runs_from(self.compute(OpKind::AddI, &[lower, step])?)? == Some(false) => {
+                (State::Inline, first, initial)
+            }
+            _ => {
+                let repeat = self.b.begin_loop();
+                let (counter, carried) = (self.carry(first)?, self.carry(initial)?);
+                let count = self.chunk(Lanes { shape: Shape { repr: lower.repr, lanes: 1 }, ids: counter }, 0);
+                self.b.loop_while(repeat, self.compare(predicate, count, upper)?);
+                self.bound_counter(count, [lower, upper, step]);
+                (State::Counted { repeat, counter, step: step_ids, carried }, counter, carried)
+            }
+        };
+        self.push_frame(Frame { op: id, state })?;
+        self.bind(body.first, counter);
+        self.bind_all(Values { first: body.nth(1), count: body.count.saturating_sub(1) }, carried)?;
+        self.enter(op.blocks)
+    }
+
+    /// A loop's lower bound, upper bound and step, and the first values of its variables.
+    fn bounds(&mut self, op: Op) -> Result<([Num<'a>; 3], &'a [Value])> {
+        if op.kind == OpKind::For {
+            let [lower, upper, step] = [0, 1, 2].map(|n| self.num(self.operand(op, n)));
+            return Ok(([lower?, upper?, step?], self.operands_from(op, 3)));
+        }
+        let [lower, upper] = [Key::Map, Key::UpperBound].map(|key| self.ir.map(op, key));
+        let [skip_lower, skip_upper] = [lower, upper].map(|map| map.dimensions as usize + map.symbols as usize);
+        let bounds = [
+            self.fold_map(lower, self.ir.operands(op), OpKind::MaxSI)?,
+            self.fold_map(upper, self.operands_from(op, skip_lower), OpKind::MinSI)?,
+            self.integer(self.index, self.ir.number(op, Key::Step).unwrap_or(1) as i64),
+        ];
+        Ok((bounds, self.operands_from(op, skip_lower + skip_upper)))
+    }
+
+    /// Tells the emitter what the bounds say about a counter's bits, so that its alignment and sign are known.
+    fn bound_counter(&self, counter: Num<'a>, [lower, upper, step]: [Num<'a>; 3]) {
+        let ty = counter.low.ty();
+        if counter.repr.element.bits() != ty.bits() || ty.bits() == 1 {
+            return;
+        }
+        let (from, to, by) = (lower.low.known(), upper.low.known(), step.low.known());
+        let greatest = to.possible(ty).saturating_add(by.possible(ty)).max(from.possible(ty));
+        let leading_zeros = greatest.leading_zeros().saturating_sub(64 - ty.bits()) as u8;
+        counter.low.assume_zeros(leading_zeros, from.trailing_zeros.min(by.trailing_zeros));
+    }
+
+    pub(super) fn advance(&mut self, op: Op, counter: List<Id>, step: List<Id>) -> Result {
+        let shape = self.shape(self.ir.type_of(self.ir.blocks.at(op.blocks).arguments.first))?;
+        let next = self.compute(OpKind::AddI, &[counter, step].map(|ids| self.chunk(Lanes { shape, ids }, 0)))?;
+        let next = self.single(next)?;
+        self.set_next(counter, next.ids)
+    }
+
+    pub(super) fn begin_while(&mut self, id: OpId, op: Op) -> Result<Next> {
+        let initial = self.flatten(self.ir.operands(op))?;
+        let repeat = self.b.begin_loop();
+        let carried = self.carry(initial)?;
+        self.descend(id, State::Before { repeat, carried }, op.blocks, carried)
+    }
+
+    pub(super) fn loop_condition(&mut self, condition: Op) -> Result<Next> {
+        let results = self.flatten(self.operands_from(condition, 1))?;
+        let Some(Frame { op: id, state: State::Before { repeat, carried } }) = self.pools.frames.pop() else {
+            return Ok(Next::Done(results));
+        };
+        self.b.loop_while(repeat, self.num(self.operand(condition, 0))?.low);
+        let after = self.ir.region(self.ir.ops.at(id), 1).unwrap_or_default();
+        self.descend(id, State::After { repeat, carried, results }, after, results)
+    }
+}

@@ -1,0 +1,179 @@
+//! `gpu.subgroup_mma_*` on cooperative matrices.
+
+use crate::base::{Result, fail};
+use crate::convert::Element;
+use crate::ir::{FloatKind, Key, Op, OpKind, Scalar, Sign, Type, TypeData, Value};
+use crate::lower::scalar::Num;
+use crate::lower::state::Lowering;
+use crate::spv::{Kind, Ty, TyData, Val};
+use crate::target::Capability;
+use spirv::{CooperativeMatrixLayout, CooperativeMatrixOperands, MemoryAccess, Op as Spv, StorageClass};
+
+impl<'a> Lowering<'a> {
+    pub fn matrix(&mut self, op: Op) -> Result {
+        self.need(op.kind.name(), Capability::CooperativeMatrixKHR)?;
+        self.need(op.kind.name(), Capability::VulkanMemoryModel)?;
+        let operand = |n| self.ids(self.operand(op, n)).map(|ids| self.val(ids, 0));
+        let first = operand(0)?;
+        let result = match op.kind {
+            OpKind::MatrixStore | OpKind::MatrixLoad => return self.move_matrix(op),
+            OpKind::MatrixExtract => {
+                let (element, position) =
+                    (self.element_type(self.ir.type_of(self.operand(op, 0)))?, self.owned_position(op, 1)?);
+                let bits = self.b.pure(Spv::CompositeExtract, element, &[first.id.0, position]);
+                let bits = if element.kind() == Kind::BFloat { bits.convert(Spv::FConvert, Ty::F32) } else { bits };
+                return self.define(op.first_result, Num::new(self.shape(self.result_type(op))?.repr, bits));
+            }
+            OpKind::MatrixInsert => {
+                let operands = [self.matrix_element(op)?.id.0, operand(1)?.id.0, self.owned_position(op, 2)?];
+                self.b.pure(Spv::CompositeInsert, self.matrix_type(op)?, &operands)
+            }
+            OpKind::MatrixConstant => {
+                self.b.op(Spv::CompositeConstruct, self.matrix_type(op)?, &[self.matrix_element(op)?])
+            }
+            OpKind::MatrixCompute if self.ir.attribute(op, Key::Transpose).is_some() => {
+                return fail!(
+                    self.reporter,
+                    Unsupported,
+                    "a cooperative matrix cannot be transposed as it is multiplied\ntranspose it as it is loaded"
+                );
+            }
+            OpKind::MatrixCompute => {
+                let flags = [
+                    (0, CooperativeMatrixOperands::MATRIX_A_SIGNED_COMPONENTS_KHR),
+                    (1, CooperativeMatrixOperands::MATRIX_B_SIGNED_COMPONENTS_KHR),
+                    (2, CooperativeMatrixOperands::MATRIX_C_SIGNED_COMPONENTS_KHR),
+                    (2, CooperativeMatrixOperands::MATRIX_RESULT_SIGNED_COMPONENTS_KHR),
+                ];
+                let signed = flags
+                    .iter()
+                    .filter(|(n, _)| self.is_signed(self.operand(op, *n)))
+                    .fold(0, |all, (_, flag)| all | flag.bits());
+                let operands = [first.id.0, operand(1)?.id.0, operand(2)?.id.0, signed];
+                self.b.read(
+                    Spv::CooperativeMatrixMulAddKHR,
+                    self.matrix_type(op)?,
+                    operands.get(..3 + usize::from(signed != 0)).unwrap_or_default(),
+                )
+            }
+            _ => self.matrix_elementwise(op)?,
+        };
+        self.define_matrix(op, result)
+    }
+
+    fn define_matrix(&mut self, op: Op, matrix: Val) -> Result {
+        self.pools.ids.extend(&[matrix.id]).map(|ids| self.bind(op.first_result, ids))
+    }
+
+    fn is_signed(&self, matrix: Value) -> bool {
+        matches!(self.ir.element(self.ir.type_of(matrix)).scalar(), Some(Scalar::Int(_, Sign::Signed | Sign::Signless)))
+    }
+
+    /// Matrices are not emulated: the target must have their elements.
+    fn element_type(&self, matrix: Type) -> Result<Ty> {
+        let ty = match self.types.lanes(self.ir.element(matrix))?.0 {
+            Element::Float(FloatKind::BF16) => {
+                self.need("a matrix of bf16", Capability::BFloat16CooperativeMatrixKHR)?;
+                Ty::scalar(Kind::BFloat, 16)
+            }
+            Element::Float(kind @ (FloatKind::F16 | FloatKind::F32 | FloatKind::F64)) => Ty::float(kind.bits()),
+            Element::Int(width @ (8 | 16 | 32 | 64)) => Ty::int(width),
+            _ => return fail!(self.reporter, Unsupported, "SPIR-V has no {}", self.ir.spell(matrix)),
+        };
+        ty.capability().map_or(Ok(()), |capability| self.need("this matrix", capability)).map(|()| ty)
+    }
+
+    /// The type of an operation's result.
+    fn matrix_type(&self, op: Op) -> Result<Ty> {
+        let (matrix, element) = (self.result_type(op), self.element_type(self.result_type(op))?);
+        let TypeData::Matrix { rows, columns, role, .. } = self.ir.ty(matrix) else { return Ok(Ty::VOID) };
+        Ok(self.b.ty(|types| types.intern(TyData::Matrix { element, rows, columns, role })))
+    }
+
+    /// The first operand, as an element of the result.
+    fn matrix_element(&self, op: Op) -> Result<Val<'a>> {
+        let (value, element) = (self.num(self.operand(op, 0))?.low, self.element_type(self.result_type(op))?);
+        Ok(if value.ty() == element { value } else { self.b.read(Spv::FConvert, element, &[value.id.0]) })
+    }
+
+    fn owned_position(&self, op: Op, operand: usize) -> Result<u32> {
+        match self.num(self.operand(op, operand))?.low.constant() {
+            Some(position) if op.operands.len as usize == operand + 1 => Ok(position as u32),
+            _ => fail!(self.reporter, Unsupported, "an element of a cooperative matrix is named by one constant"),
+        }
+    }
+
+    fn matrix_elementwise(&self, op: Op) -> Result<Val<'a>> {
+        let (combiner, ty) = (self.ir.combiner(op).unwrap_or_default(), self.matrix_type(op)?);
+        let instruction = match (combiner, op.operands.len) {
+            _ if self.element_type(self.result_type(op))?.kind() == Kind::BFloat && combiner != OpKind::TruncF => {
+                Spv::Nop
+            }
+            (OpKind::AddF, 2) => Spv::FAdd,
+            (OpKind::SubF, 2) => Spv::FSub,
+            (OpKind::MulF, 2) => Spv::FMul,
+            (OpKind::DivF, 2) => Spv::FDiv,
+            (OpKind::NegF, 1) => Spv::FNegate,
+            (OpKind::AddI, 2) => Spv::IAdd,
+            (OpKind::SubI, 2) => Spv::ISub,
+            (OpKind::SubI, 1) => Spv::SNegate,
+            (OpKind::MulI, 2) => Spv::IMul,
+            (OpKind::DivSI, 2) => Spv::SDiv,
+            (OpKind::DivUI, 2) => Spv::UDiv,
+            (OpKind::ExtF | OpKind::TruncF, 1) => Spv::FConvert,
+            _ => Spv::Nop,
+        };
+        if instruction == Spv::Nop {
+            return fail!(
+                self.reporter,
+                Unsupported,
+                "these cooperative matrices have nothing like {}",
+                combiner.name()
+            );
+        }
+        let [left, right] =
+            [0, op.operands.len as usize - 1].map(|n| self.ids(self.operand(op, n)).map(|ids| self.val(ids, 0)));
+        Ok(self.b.op(instruction, ty, [left?, right?].get(..op.operands.len as usize).unwrap_or_default()))
+    }
+
+    /// The stride counts the words of the array, which may hold several elements each.
+    fn move_matrix(&mut self, op: Op) -> Result {
+        let is_store = op.kind == OpKind::MatrixStore;
+        let place = self.place_of(op, is_store.into())?;
+        let root = self.pools.roots.at(place.root);
+        if !matches!(root.class, StorageClass::StorageBuffer | StorageClass::Workgroup) {
+            return fail!(
+                self.reporter,
+                Unsupported,
+                "a cooperative matrix can only lie in a buffer or in workgroup memory"
+            );
+        }
+        let per_word = (root.word.bits() * root.word.lanes()).checked_div(place.bits).unwrap_or_default();
+        let lead =
+            self.ir.number(op, Key::LeadDimension).unwrap_or_default().saturating_mul(place.element_lanes.into());
+        let (Some((word, 0)), Some(0)) = (place.position.divide(per_word), lead.checked_rem(per_word.into())) else {
+            return fail!(
+                self.reporter,
+                Unsupported,
+                "the rows of this matrix are not known to start at whole words, and {} cannot store its elements singly",
+                self.b.target
+            );
+        };
+        let by_columns = self.ir.attribute(op, Key::Transpose).is_some();
+        let layout =
+            if by_columns { CooperativeMatrixLayout::ColumnMajorKHR } else { CooperativeMatrixLayout::RowMajorKHR };
+        let [layout, stride] =
+            [layout as u32, (lead / u64::from(per_word.max(1))) as u32].map(|word| self.b.word(word).id.0);
+        let (pointer, shared) =
+            (self.pointer_to(&root, self.total(word), None).id.0, MemoryAccess::NON_PRIVATE_POINTER.bits());
+        if is_store {
+            let matrix = self.val(self.ids(self.operand(op, 0))?, 0);
+            self.b.effect(Spv::CooperativeMatrixStoreKHR, Ty::VOID, &[pointer, matrix.id.0, layout, stride, shared]);
+            return self.note_write(place.root);
+        }
+        self.note_read(place.root);
+        let matrix =
+            self.b.read(Spv::CooperativeMatrixLoadKHR, self.matrix_type(op)?, &[pointer, layout, stride, shared]);
+        self.define_matrix(op, matrix)
+    }
+}

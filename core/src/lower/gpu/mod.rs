@@ -1,0 +1,112 @@
+//! The `gpu` dialect: ids, barriers, and what invocations do together.
+
+mod matrix;
+mod printf;
+mod subgroup;
+mod workgroup;
+
+pub(super) use workgroup::Tree;
+
+use super::scalar::Num;
+use super::state::Lowering;
+use crate::base::{Result, fail};
+use crate::convert::{Element, Repr};
+use crate::ir::{Key, Op, OpKind};
+use crate::spv::{Ty, Val, Variable};
+use crate::target::{Capability, Lacking};
+use spirv::{BuiltIn, MemorySemantics, Op as Spv, Scope, StorageClass};
+
+impl<'a> Lowering<'a> {
+    pub fn gpu(&mut self, op: Op) -> Result {
+        let axis = self.ir.number(op, Key::Dimension).unwrap_or_default() as u32;
+        let id = match op.kind {
+            OpKind::ThreadId => self.thread_id(axis),
+            OpKind::BlockId => self.builtin(BuiltIn::WorkgroupId).lane(axis),
+            OpKind::BlockDim => self.block_size(axis)?,
+            OpKind::GridDim => self.builtin(BuiltIn::NumWorkgroups).lane(axis),
+            OpKind::GlobalId => self.builtin(BuiltIn::GlobalInvocationId).lane(axis),
+            OpKind::LaneId => self.subgroup_builtin(BuiltIn::SubgroupLocalInvocationId)?,
+            OpKind::SubgroupId => self.subgroup_builtin(BuiltIn::SubgroupId)?,
+            OpKind::NumSubgroups => self.subgroup_builtin(BuiltIn::NumSubgroups)?,
+            OpKind::SubgroupSize => self.subgroup_builtin(BuiltIn::SubgroupSize)?,
+            OpKind::Barrier => {
+                self.findings.has_barrier = true;
+                return Ok(self.barrier(true));
+            }
+            OpKind::Printf => return self.printf(op),
+            _ => return self.subgroup_op(op),
+        };
+        let repr = Repr { element: Element::Int(id.ty().bits()), container: id.ty(), words: 1 };
+        self.define(op.first_result, self.cast(OpKind::IndexCastUI, Num::new(repr, id), self.index)?)
+    }
+
+    /// Checks that the target allows a capability that `what` takes.
+    pub fn need(&self, what: &str, capability: Capability) -> Result {
+        if self.b.target.allows(capability) {
+            return Ok(());
+        }
+        fail!(self.reporter, Unsupported, "{} needs {}", what, Lacking(&self.b.target, capability))
+    }
+
+    /// Ids along an axis are 32-bit in Vulkan, and as wide as an address in OpenCL.
+    fn id_type(&self) -> Ty {
+        if self.b.target.is_opencl() { self.index.container } else { Ty::I32 }
+    }
+
+    fn builtin(&self, builtin: BuiltIn) -> Val<'a> {
+        let ty = if builtin as u32 >= BuiltIn::SubgroupSize as u32 { Ty::I32 } else { self.id_type().with_lanes(3) };
+        let declared = self.b.view(|module| {
+            let mut own = module.variables.iter().skip(self.first_variable as usize);
+            own.find(|variable| variable.builtin == Some(builtin)).map(|variable| variable.id)
+        });
+        let pointer = declared.unwrap_or_else(|| {
+            let variable = Variable { builtin: Some(builtin), ..Variable::new(StorageClass::Input) };
+            self.b.variable(self.b.pointer_ty(ty, StorageClass::Input), variable, None).id
+        });
+        self.b.pure(Spv::Load, ty, &[pointer.0])
+    }
+
+    fn subgroup_builtin(&self, builtin: BuiltIn) -> Result<Val<'a>> {
+        if !self.b.target.is_opencl() {
+            self.need("asking about subgroups", Capability::GroupNonUniform)?;
+        }
+        Ok(self.builtin(builtin))
+    }
+
+    fn fixed_size(&self, axis: u32) -> Option<u32> {
+        self.workgroup_size?.get(axis as usize).copied()
+    }
+
+    fn thread_id(&self, axis: u32) -> Val<'a> {
+        let (ty, size) = (self.id_type(), self.fixed_size(axis));
+        if size == Some(1) {
+            return self.b.constant(ty, 0);
+        }
+        let id = self.builtin(BuiltIn::LocalInvocationId).lane(axis);
+        let last = size.map_or(u32::MAX >> 1, |size| size.saturating_sub(1));
+        id.assume_zeros((last.leading_zeros() + ty.bits() - 32) as u8, 0);
+        id
+    }
+
+    fn block_size(&self, axis: u32) -> Result<Val<'a>> {
+        match self.fixed_size(axis) {
+            Some(size) => Ok(self.b.constant(self.id_type(), size.into())),
+            None if self.b.target.is_opencl() => Ok(self.builtin(BuiltIn::WorkgroupSize).lane(axis)),
+            None => fail!(self.reporter, Unsupported, "the size of the workgroup is not known here"),
+        }
+    }
+
+    /// Waits for the whole workgroup, and orders its accesses to workgroup memory and, if asked, to buffers.
+    fn barrier(&self, orders_buffers: bool) {
+        let mut semantics = MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY;
+        let buffers = if self.b.target.is_opencl() {
+            MemorySemantics::CROSS_WORKGROUP_MEMORY
+        } else {
+            MemorySemantics::UNIFORM_MEMORY
+        };
+        semantics.set(buffers, orders_buffers);
+        semantics.set(MemorySemantics::MAKE_AVAILABLE | MemorySemantics::MAKE_VISIBLE, self.vulkan_memory_model);
+        let workgroup = self.b.word(Scope::Workgroup as u32).id.0;
+        self.b.effect(Spv::ControlBarrier, Ty::VOID, &[workgroup, workgroup, self.b.word(semantics.bits()).id.0]);
+    }
+}

@@ -1,0 +1,163 @@
+//! For `opt`: a function whose parameters and result are one SPIR-V value each, and calls of such functions.
+
+use crate::base::{List, Result, fail};
+use crate::ir::{Op, Type, Value};
+use crate::lower::memory::{Root, View};
+use crate::lower::scalar::Num;
+use crate::lower::state::Lowering;
+use crate::lower::vector::Lanes;
+use crate::spv::{EntryPoint, Flags, Id, Kind, Member, Ty, TyData, Val, put_text};
+use spirv::{Op as Spv, StorageClass};
+
+impl<'a> Lowering<'a> {
+    /// Makes one attempt at the function.
+    pub fn standalone_function(&mut self) -> Result {
+        self.begin_attempt();
+        let function = self.ir.functions.at(self.function);
+        let results = self.ir.type_lists.list(function.results);
+        for &input in self.ir.type_lists.list(function.inputs) {
+            self.pools.members.push(Member { ty: self.signature(input)?, offset: 0 })?;
+        }
+        let returned = self.result_signature(results)?;
+        let entry = self.b.begin_function(returned, &self.pools.members);
+        self.pools
+            .members
+            .iter()
+            .try_for_each(|parameter| self.pools.parameters.push(self.b.parameter(parameter.ty).id))?;
+        // Stands for what a bare pointer does not say. It is an error if anything that is live depends on it.
+        let unknown = self.b.read(Spv::Undef, self.index.container, &[]);
+        for (n, argument) in (0..).zip(self.ir.blocks.at(function.body).arguments.iter()) {
+            match self.pools.parameters.get(n as usize) {
+                Some(&parameter) => self.receive(argument, self.b.val(parameter), unknown)?,
+                None => {
+                    let shared = n - function.inputs.len < function.workgroup_attributions;
+                    let class = if shared { StorageClass::Workgroup } else { StorageClass::Function };
+                    self.allocate(argument, self.ir.shape(self.ir.type_of(argument)), class)?;
+                }
+            }
+        }
+        let yielded = self.walk(function.body)?;
+        let result = results.first().map(|&ty| self.send(ty, yielded, returned)).transpose()?;
+        self.b.end_function(entry, result.map(|result| result.id));
+        self.reporter.at.set(function.span);
+        if unknown.inst().flags.has(Flags::LIVE) {
+            return fail!(
+                self.reporter,
+                Unsupported,
+                "this depends on a dynamic size, offset or stride, which a pointer does not carry"
+            );
+        }
+        if self.findings.stale {
+            return Ok(());
+        }
+        self.b.edit(|module| {
+            let (name, variables) =
+                (module.names.extend(self.ir.name(function.name))?, module.variables.since(self.first_variable));
+            module.entry_points.push(EntryPoint {
+                function: entry,
+                name,
+                workgroup_size: self.workgroup_size,
+                variables,
+            })
+        });
+        self.b.check()
+    }
+
+    fn signature(&self, ty: Type) -> Result<Ty> {
+        self.b.with_types(|types| self.types.signature(types, ty))
+    }
+
+    fn result_signature(&self, results: &[Type]) -> Result<Ty> {
+        match *results {
+            [] => Ok(Ty::VOID),
+            [only] => self.signature(only),
+            _ => fail!(self.reporter, Unsupported, "a SPIR-V function has at most one result"),
+        }
+    }
+
+    /// Binds a value to a parameter or a call's result. One that cannot be computed with is an error only if it is used.
+    fn receive(&mut self, value: Value, whole: Val<'a>, unknown: Val) -> Result {
+        let ty = self.ir.type_of(value);
+        self.bind(value, List::default());
+        if let Some(memref) = self.ir.memref(ty) {
+            let class = self.types.class(ty)?;
+            let storage = self.storage_of(u32::MAX, memref, self.ir.shape(ty), class)?;
+            self.add_root(whole, storage, class, Root::default())?;
+            let view = self.new_view(ty, whole)?;
+            (View::OFFSET..view.ids.len).for_each(|part| self.set(view.ids, part, unknown));
+            return self.refine(view.ids, ty).map(|ids| self.bind(value, ids));
+        }
+        let Some(shape) = self.shape(ty).ok().filter(|shape| shape.repr.words == 1) else { return Ok(()) };
+        let convert = |this: &Self, part: Val<'a>| match (part.ty().kind(), shape.repr.container.kind()) {
+            (Kind::BFloat, _) => Num::new(shape.repr, part.convert(Spv::FConvert, shape.repr.container)),
+            (Kind::Int, Kind::Float) => this.math.decode(shape.repr, shape.repr.element.bits(), [part; 2]),
+            _ => Num::new(shape.repr, part.bitcast(shape.repr.container)),
+        };
+        let lanes = match self.long_element(whole.ty()) {
+            Some(element) => self.build(shape, &mut |this, n| {
+                Ok(convert(this, this.b.pure(Spv::CompositeExtract, element, &[whole.id.0, n])))
+            })?,
+            None => self.single(convert(self, whole))?,
+        };
+        self.bind(value, lanes.ids);
+        Ok(())
+    }
+
+    /// The one value of type `wanted` that stands for `ids`.
+    fn send(&mut self, ty: Type, ids: List<Id>, wanted: Ty) -> Result<Val<'a>> {
+        if ids.len == 0 {
+            return Ok(self.b.undef(wanted));
+        }
+        if self.is_pointer(self.val(ids, 0)) {
+            let [root, base, offset] = [View::ROOT, View::BASE, View::OFFSET].map(|part| self.val(ids, part));
+            let stated = self.ir.memref(ty).map(|memref| memref.layout.map_or(0, |layout| layout.offset));
+            if root.ty() == wanted && base.constant() == Some(0) && offset.signed_constant() == stated {
+                return Ok(root);
+            }
+            return fail!(
+                self.reporter,
+                Unsupported,
+                "this {} is not a whole buffer, so it is not one pointer",
+                self.ir.spell(ty)
+            );
+        }
+        let value = Lanes { shape: self.shape(ty)?, ids };
+        let math = self.math;
+        let convert = |part: Num<'a>, lane: Ty| match (lane.kind(), part.repr.container.kind()) {
+            (Kind::BFloat, _) => part.low.convert(Spv::FConvert, lane),
+            (Kind::Int, Kind::Float) => math.encode(part, lane).into_iter().next().unwrap_or(part.low),
+            _ => part.low.bitcast(lane),
+        };
+        let Some(element) = self.long_element(wanted) else { return Ok(convert(self.chunk(value, 0), wanted.lane())) };
+        self.pools.words.clear();
+        (0..value.shape.lanes).try_for_each(|n| self.pools.words.push(convert(self.lane(value, n), element).id.0))?;
+        Ok(self.b.pure(Spv::CompositeConstruct, wanted, &self.pools.words))
+    }
+
+    /// The lane type of a vector that is longer than a chunk.
+    fn long_element(&self, ty: Ty) -> Option<Ty> {
+        if let TyData::OddVector { element, .. } = self.b.ty_data(ty) { Some(element) } else { None }
+    }
+
+    pub fn call_by_name(&mut self, op: Op) -> Result {
+        let start = self.pools.parameters.count();
+        self.pools.words.clear();
+        put_text(&mut self.pools.words, self.ir.name(self.ir.symbol(op).name))?;
+        self.pools.parameters.push(self.b.string(&self.pools.words).id)?;
+        for &argument in self.ir.operands(op) {
+            let ty = self.ir.type_of(argument);
+            let sent = self.send(ty, self.ids(argument)?, self.signature(ty)?)?;
+            self.pools.parameters.push(sent.id)?;
+        }
+        self.pools.words.clear();
+        self.pools.parameters.iter().skip(start as usize).try_for_each(|id| self.pools.words.push(id.0))?;
+        let results = [self.result_type(op); 2];
+        let ty = self.result_signature(results.get(..op.result_count.into()).unwrap_or(&results))?;
+        let result = self.b.effect(Spv::FunctionCall, ty, &self.pools.words);
+        match op.result_count {
+            0 => Ok(()),
+            _ if self.is_pointer(result) => fail!(self.reporter, Unsupported, "a function cannot return a pointer"),
+            _ => self.receive(op.first_result, result, result),
+        }
+    }
+}

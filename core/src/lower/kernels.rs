@@ -1,0 +1,142 @@
+//! Which functions become entry points, under what names, and for which target.
+
+use crate::base::{List, Pool, Reporter, Result, fail, hash_of};
+use crate::ir::{BlockId, Function, FunctionId, Ir};
+use crate::options::{Entry, Options};
+use crate::target::Target;
+
+/// The kernels of a program that a caller asked for.
+#[derive(Clone, Copy)]
+pub(super) struct Kernels<'k> {
+    ir: &'k Ir,
+    reporter: &'k Reporter,
+    /// Set unless all kernels are wanted.
+    only: Option<FunctionId>,
+}
+
+impl<'k> Kernels<'k> {
+    pub fn new(ir: &'k Ir, entry: Entry, reporter: &'k Reporter) -> Result<Self> {
+        let all = Self { ir, reporter, only: None };
+        let only = match entry {
+            Entry::Named(name) => Some(all.named(name.as_bytes())?),
+            _ if all.iter().next().is_none() => {
+                return fail!(
+                    reporter,
+                    Unsupported,
+                    "the input has no kernel\nmark a `gpu.func` as `kernel`, or name a `func.func` with --entry"
+                );
+            }
+            Entry::Only if all.iter().nth(1).is_some() => {
+                return fail!(
+                    reporter,
+                    Usage,
+                    "the input has {} kernels\nname one, or ask for all",
+                    all.iter().count()
+                );
+            }
+            _ => None,
+        };
+        Ok(Self { only, ..all })
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = (FunctionId, &'k Function)> {
+        self.ir
+            .functions
+            .entries()
+            .filter(move |&(id, function)| self.only.map_or(function.is_kernel, |only| only == id))
+    }
+
+    /// Host code often has a function with its kernel's name, so a kernel comes first.
+    fn named(self, wanted: &[u8]) -> Result<FunctionId> {
+        let is_called = |function: &Function| {
+            let qualifier = wanted.strip_suffix(self.ir.name(function.name));
+            qualifier.is_some_and(|qualifier| {
+                qualifier.is_empty() || qualifier.strip_suffix(b"::") == Some(self.scope_name(function))
+            })
+        };
+        for is_kernel in [true, false] {
+            let mut found = self
+                .ir
+                .functions
+                .entries()
+                .filter(|(_, function)| function.is_kernel == is_kernel && is_called(function));
+            match (found.next(), found.next()) {
+                (Some((only, _)), None) => return Ok(only),
+                (Some((_, one)), Some(_)) => {
+                    let name = self.ir.name(one.name);
+                    return fail!(
+                        self.reporter,
+                        Usage,
+                        "several functions are called `{}`\nname one as `{}::{}`",
+                        wanted,
+                        self.scope_name(one),
+                        name
+                    );
+                }
+                (None, _) => {}
+            }
+        }
+        match self.iter().next() {
+            Some((_, first)) => fail!(
+                self.reporter,
+                Usage,
+                "no function is called `{}`\nthe first kernel is `{}`",
+                wanted,
+                self.ir.name(first.name)
+            ),
+            None => fail!(self.reporter, Usage, "no function is called `{}`", wanted),
+        }
+    }
+
+    fn scope_name(self, function: &Function) -> &'k [u8] {
+        self.ir.name(self.ir.scopes.at(function.scope).name)
+    }
+
+    /// One module has one target, so its kernels must agree on it.
+    pub fn target(self, options: &Options) -> Result<Target> {
+        let stated = |function: &Function| function.target.map(|target| self.ir.targets.at(target));
+        let first = self.iter().next().and_then(|(_, function)| stated(function));
+        match (options.target, self.iter().find(|(_, function)| stated(function) != first)) {
+            (Some(&given), _) => Ok(given),
+            (None, None) => Ok(first.unwrap_or_else(Target::fallback)),
+            (None, Some((_, other))) => {
+                self.reporter.at.set(other.span);
+                fail!(
+                    self.reporter,
+                    Unsupported,
+                    "this kernel has another target than the first one\nchoose one with --entry or --target"
+                )
+            }
+        }
+    }
+
+    /// Checks that a function can be an entry point, and appends its name and a NUL to `names`.
+    pub fn admit(self, id: FunctionId, function: &Function, names: &mut Pool<u8>) -> Result<List<u8>> {
+        self.ir.check(function.defect, self.reporter)?;
+        self.reporter.at.set(function.span);
+        if function.body == BlockId::NONE || function.results.len > 0 {
+            return fail!(
+                self.reporter,
+                Unsupported,
+                "a kernel must have a body, and cannot return values\nwrite its results to a memref"
+            );
+        }
+        let has_namesake = |also: &dyn Fn(&Function) -> bool| {
+            let is_namesake = |other: &Function| other.is_kernel && other.name == function.name && also(other);
+            let matches = |other| other != id.0 && self.ir.functions.get(other as usize).is_some_and(is_namesake);
+            self.only.is_none() && self.ir.function_index.find(hash_of(&function.name), matches).is_some()
+        };
+        let start = names.count();
+        if has_namesake(&|_| true) {
+            names.extend(self.scope_name(function))?;
+            names.extend(b"::")?;
+        }
+        names.extend(self.ir.name(function.name))?;
+        let name = names.since(start);
+        let is_text = core::str::from_utf8(names.list(name)).is_ok() && !names.list(name).contains(&0);
+        if !is_text || has_namesake(&|other| self.scope_name(other) == self.scope_name(function)) {
+            return fail!(self.reporter, Unsupported, "an entry point's name must be unique, and UTF-8 without a NUL");
+        }
+        names.push(0).map(|()| name)
+    }
+}

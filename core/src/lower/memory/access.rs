@@ -1,0 +1,205 @@
+//! Loads and stores of dense scalars, whatever the width of the words that they lie in.
+
+use super::address::{Place, Sum};
+use super::{Needs, Root};
+use crate::base::Result;
+use crate::convert::{Repr, Shape};
+use crate::lower::scalar::Num;
+use crate::lower::state::Lowering;
+use crate::lower::vector::Lanes;
+use crate::spv::{Kind, Ty, Val};
+use spirv::{MemoryAccess, Op};
+
+/// Where a scalar lies in a wider word.
+#[derive(Clone, Copy)]
+pub(super) struct Field<'a> {
+    pub word: Sum<'a>,
+    pub shift: Val<'a>,
+}
+
+impl Field<'_> {
+    fn shares_word_with(self, other: Self) -> bool {
+        let key = |field: Self| (field.word.variable.map(|variable| variable.id), field.word.constant);
+        key(self) == key(other)
+    }
+}
+
+/// Bits that are about to be stored in one word.
+#[derive(Clone, Copy)]
+struct Patch<'a> {
+    field: Field<'a>,
+    bits: Val<'a>,
+    mask: Val<'a>,
+}
+
+/// The type that a word is computed with.
+fn plain(word: Ty) -> Ty {
+    if matches!(word.kind(), Kind::Signed | Kind::Unsigned) { word.as_int() } else { word }
+}
+
+impl<'a> Lowering<'a> {
+    pub fn load(&mut self, place: Place<'a>, shape: Shape) -> Result<Lanes> {
+        let root = self.pools.roots.at(place.root);
+        let (repr, width) = (place.repr, root.word.bits());
+        let mut latest: Option<(Field, Val)> = None;
+        self.build_chunks(shape, &mut |this, first, count| {
+            let place = place.skip(first);
+            if let Some(pointer) = this.whole_element(&root, place, count) {
+                let element = this.read(place.root, pointer, root.word);
+                return Ok(this.math.decode(repr, place.bits, [element; 2]));
+            }
+            if place.bits >= width {
+                return this.join(0, count, &mut |this, n| {
+                    let first_word = place.skip(n).position.times(place.bits / width.max(1));
+                    let low = this.read_word(place.root, first_word);
+                    let high = if place.bits > width { this.read_word(place.root, first_word.plus(1)) } else { low };
+                    Ok(this.math.decode(repr, place.bits, [low, high]))
+                });
+            }
+            let mut shifts = [this.b.word(0); 4];
+            let words = this.join(0, count, &mut |this, n| {
+                let field = this.field(place.skip(n), width);
+                let known = latest.filter(|(previous, _)| previous.shares_word_with(field)).map(|(_, word)| word);
+                let word = known.unwrap_or_else(|| this.read_word(place.root, field.word).bitcast(Ty::int(width)));
+                latest = Some((field, word));
+                shifts.iter_mut().skip(n as usize).take(1).for_each(|shift| *shift = field.shift);
+                Ok(Num::new(Repr::I32, word))
+            })?;
+            let mut shifts = shifts.into_iter();
+            let fields = words.low >> this.b.vector(count, &mut |_| shifts.next().unwrap_or(words.low));
+            Ok(this.math.decode(repr, place.bits, [fields; 2]))
+        })
+    }
+
+    pub fn store(&mut self, place: Place<'a>, value: Lanes) -> Result {
+        self.note_write(place.root)?;
+        let root = self.pools.roots.at(place.root);
+        let (word, width) = (plain(root.word.lane()), root.word.bits());
+        if place.bits < width {
+            return self.store_fields(place, value, width);
+        }
+        self.spend(value.shape.lanes.into())?;
+        for first in (0..value.shape.lanes.div_ceil(4)).map(|chunk| chunk * 4) {
+            let count = (value.shape.lanes - first).min(4);
+            if let Some(pointer) = self.whole_element(&root, place.skip(first), count) {
+                let [element, _] = self.math.encode(self.chunk(value, first / 4), word);
+                self.write(&root, pointer, element);
+                continue;
+            }
+            for lane in first..first + count {
+                let words = place.bits / width.max(1);
+                let first_word = place.skip(lane).position.times(words);
+                for (n, bits) in (0..words).zip(self.math.encode(self.lane(value, lane), word)) {
+                    self.write(&root, self.word_pointer(&root, first_word.plus(n.into())), bits);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Gathers the lanes that are known to share a word, and stores each word once.
+    fn store_fields(&mut self, place: Place<'a>, value: Lanes, width: u32) -> Result {
+        self.require(place.root, Needs { words: true, atomics: false })?;
+        self.spend(value.shape.lanes.into())?;
+        let ones = self.b.constant(Ty::int(width), !u64::MAX.unbounded_shl(place.bits));
+        let mut pending: Option<Patch> = None;
+        for lane in 0..value.shape.lanes {
+            let field = self.field(place.skip(lane), width);
+            let [bits, _] = self.math.encode(self.chunk(value, lane / 4), Ty::int(width));
+            let mut patch = Patch { field, bits: bits.lane(lane % 4) << field.shift, mask: ones << field.shift };
+            match pending {
+                Some(same) if same.field.shares_word_with(field) => {
+                    (patch.bits, patch.mask) = (same.bits | patch.bits, same.mask | patch.mask);
+                }
+                Some(complete) => self.apply(place.root, complete)?,
+                None => {}
+            }
+            pending = Some(patch);
+        }
+        pending.map_or(Ok(()), |last| self.apply(place.root, last))
+    }
+
+    /// Neighbours in the word may be written by other invocations at the same time, and must not lose their writes.
+    fn apply(&mut self, number: u32, Patch { field, bits, mask }: Patch<'a>) -> Result {
+        let root = self.pools.roots.at(number);
+        let pointer = self.word_pointer(&root, field.word);
+        if mask.constant() == Some(mask.ty().mask()) {
+            self.write(&root, pointer, bits);
+        } else if self.is_exclusive(&root) {
+            let old = self.read(number, pointer, root.word.lane());
+            self.write(&root, pointer, old & !mask | bits);
+        } else {
+            self.require(number, Needs { words: true, atomics: true })?;
+            let [scope, semantics] = self.atomic_operands(&root);
+            for (op, operand, neutral) in
+                [(Op::AtomicAnd, !mask, mask.id == bits.id), (Op::AtomicOr, bits, bits.constant() == Some(0))]
+            {
+                if !neutral {
+                    self.b.effect(op, bits.ty(), &[pointer.id.0, scope, semantics, operand.id.0]);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn field(&self, place: Place<'a>, width: u32) -> Field<'a> {
+        let per_word = width.checked_div(place.bits).unwrap_or(1).max(1);
+        if let Some((word, nth)) = place.position.divide(per_word) {
+            return Field { word, shift: self.b.word(nth * place.bits) };
+        }
+        let position = self.total(place.position);
+        let shift = (position % per_word).resize(Ty::I32) << place.bits.trailing_zeros();
+        Field { word: Sum::of(position / per_word), shift }
+    }
+
+    /// A pointer to the vector in the array, if `count` lanes at `place` are exactly one.
+    fn whole_element(&self, root: &Root, place: Place<'a>, count: u32) -> Option<Val<'a>> {
+        let fits = count > 1 && root.word.lanes() == count && root.word.bits() == place.bits;
+        match place.position.divide(count).filter(|_| fits && !self.pools.needs.at(place.root).atomics)? {
+            (element, 0) => Some(self.pointer_to(root, self.total(element), None)),
+            _ => None,
+        }
+    }
+
+    /// A pointer to the scalar word with this number.
+    pub(super) fn word_pointer(&self, root: &Root, word: Sum<'a>) -> Val<'a> {
+        let lanes = root.word.lanes();
+        match word.divide(lanes) {
+            _ if lanes == 1 => self.pointer_to(root, self.total(word), None),
+            Some((element, lane)) => self.pointer_to(root, self.total(element), Some(self.b.word(lane))),
+            None => self.pointer_to(root, self.total(word) / lanes, Some(self.total(word) % lanes)),
+        }
+    }
+
+    fn read_word(&mut self, number: u32, word: Sum<'a>) -> Val<'a> {
+        let root = self.pools.roots.at(number);
+        self.read(number, self.word_pointer(&root, word), root.word.lane())
+    }
+
+    pub(super) fn read(&mut self, number: u32, pointer: Val, ty: Ty) -> Val<'a> {
+        let (root, atomic) = (self.pools.roots.at(number), self.pools.needs.at(number).atomics);
+        self.pools.roots.set(number, Root { read: true, read_plainly: root.read_plainly || !atomic, ..root });
+        let loaded = if atomic {
+            let [scope, semantics] = self.atomic_operands(&root);
+            self.b.read(Op::AtomicLoad, ty, &[pointer.id.0, scope, semantics])
+        } else {
+            let operands = [pointer.id.0, MemoryAccess::NON_PRIVATE_POINTER.bits()];
+            self.b.read(
+                Op::Load,
+                ty,
+                operands.get(..1 + usize::from(self.is_shared_explicitly(&root))).unwrap_or_default(),
+            )
+        };
+        if plain(ty) == ty { loaded } else { loaded.bitcast(plain(ty)) }
+    }
+
+    pub(super) fn write(&self, root: &Root, pointer: Val, value: Val) {
+        let value = if plain(root.word) == root.word { value } else { value.bitcast(root.word.lane()) };
+        let operands = [pointer.id.0, value.id.0, MemoryAccess::NON_PRIVATE_POINTER.bits()];
+        self.b.effect(
+            Op::Store,
+            Ty::VOID,
+            operands.get(..2 + usize::from(self.is_shared_explicitly(root))).unwrap_or_default(),
+        );
+    }
+}

@@ -1,0 +1,86 @@
+//! The one walk over a function's operations.
+
+use super::state::Lowering;
+use crate::base::{List, Result};
+use crate::ir::{BlockId, Layer, Op, OpId, Recipe};
+use crate::spv::Id;
+
+/// Where the walk goes on.
+#[derive(Clone, Copy)]
+pub(super) enum Next {
+    Op(OpId),
+    /// The function returns these ids.
+    Done(List<Id>),
+}
+
+impl Lowering<'_> {
+    /// Lowers a body whose arguments are bound, and gives what it returns.
+    pub fn walk(&mut self, body: BlockId) -> Result<List<Id>> {
+        let mut next = self.enter(body)?;
+        loop {
+            let id = match next {
+                Next::Op(id) => id,
+                Next::Done(results) => return Ok(results),
+            };
+            let op = self.ir.ops.at(id);
+            self.reporter.at.set(self.ir.spans.at(id));
+            self.spend(1)?;
+            next = Next::Op(op.end);
+            match op.kind.row().recipe {
+                Recipe::Layer(Layer::Control) => {
+                    next = self.control(id, op)?;
+                    continue;
+                }
+                Recipe::Layer(Layer::Constant) => self.constant(op),
+                Recipe::Layer(Layer::Affine) => self.affine(op),
+                Recipe::Layer(Layer::View) => self.view_op(op),
+                Recipe::Layer(Layer::Memory) => self.memory_op(op),
+                Recipe::Layer(Layer::Transfer) => self.transfer(op),
+                Recipe::Layer(Layer::Lanes) => self.rearrange(op),
+                Recipe::Layer(Layer::Reduce) => self.reduce(op),
+                Recipe::Layer(Layer::Gpu) => self.gpu(op),
+                Recipe::Layer(Layer::Matrix) => self.matrix(op),
+                _ => self.elementwise(op),
+            }?;
+            if self.standalone {
+                self.keep_results(op);
+            }
+        }
+    }
+
+    /// Keeps an operation that nothing uses. Of a view, that is the memory behind it.
+    pub fn keep_results(&self, op: Op) {
+        for result in op.results().iter() {
+            let ids = self.pools.values.at(result.0);
+            let count = if self.is_pointer(self.val(ids, 0)) { 1 } else { ids.len };
+            (0..count).for_each(|n| self.b.keep(self.val(ids, n).id));
+        }
+    }
+
+    /// Applies an operation to each chunk of its operands.
+    fn elementwise(&mut self, op: Op) -> Result {
+        let (operands, modifiers) = (self.ir.operands(op), self.modifiers(op));
+        let first = self.lanes(self.operand(op, 0))?;
+        let mut inputs = [first; 3];
+        for (input, &operand) in inputs.iter_mut().zip(operands).skip(1) {
+            *input = self.lanes(operand)?;
+        }
+        let mut outputs = [first; 2];
+        for (output, result) in outputs.iter_mut().zip(op.results().iter()) {
+            *output = self.blank(self.shape(self.ir.type_of(result))?)?;
+            self.bind(result, output.ids);
+        }
+        let [main, _] = outputs;
+        for chunk in 0..main.shape.lanes.div_ceil(4) {
+            let parts = inputs.map(|input| self.chunk(input, chunk));
+            self.b.verbatim.set(self.standalone);
+            let results =
+                self.math.apply(op.kind, modifiers, parts.get(..operands.len()).unwrap_or(&parts), main.shape.repr);
+            self.b.verbatim.set(false);
+            for (&output, result) in outputs.iter().zip(results?).take(op.result_count.into()) {
+                self.set_chunk(output, chunk, result);
+            }
+        }
+        Ok(())
+    }
+}
