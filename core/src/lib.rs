@@ -47,7 +47,7 @@ mod text;
 pub use allocator_api2::alloc::Allocator;
 pub use base::{Diagnostic, Error, FixedBuffer, Limits, Location, Metered};
 pub use cache::{BUILD_ID, cache_key};
-pub use context::{Context, Program};
+pub use context::{Builder, Context, Program, TypeId, ValueId};
 pub use convert::Layout;
 pub use options::{Bind, BoolBits, Bound, Entry, FastMath, IndexBits, NarrowFloats, Options, Scalars, TypeRules};
 pub use pack::{Packing, Unpacked};

@@ -1,8 +1,12 @@
 //! The entry points, and the memory that they reuse.
 
+mod builder;
 mod layout;
 
+pub use builder::{Builder, TypeId, ValueId};
+
 use crate::base::{Buffer, Diagnostic, Error, Lease, Limits, Pool, Reporter, Result, Span};
+
 use crate::ir::Ir;
 use crate::reflect::Module;
 use crate::spv::Types;

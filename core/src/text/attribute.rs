@@ -186,15 +186,13 @@ impl<'p> Parser<'p> {
     /// Takes the operation's dictionary of attributes, if one comes next.
     #[inline]
     pub fn dictionary(&mut self) -> Result {
-        if self.peek() == b'{' { self.dictionary_entries() } else { Ok(()) }
+        if self.peek() == b'{' { self.entries(b'{', &mut Self::entry) } else { Ok(()) }
     }
 
-    #[inline(never)]
-    fn dictionary_entries(&mut self) -> Result {
-        self.entries(b'{', &mut |p, name| match field(p.op.kind, name) {
-            Some(field) => p.attribute(&mut |p| p.field(field, false)).map(|()| true),
-            None => Ok(false),
-        })
+    /// Takes the value of the operation's attribute with this name, if it means anything.
+    pub fn entry(&mut self, name: &[u8]) -> Result<bool> {
+        let Some(field) = field(self.op.kind, name) else { return Ok(false) };
+        self.attribute(&mut |p| p.field(field, false)).map(|()| true)
     }
 
     /// Takes the value of one of the operation's attributes. In a `custom` form, a list may hold operands.

@@ -2,7 +2,7 @@
 
 use super::lexer::hex_byte;
 use super::{Parser, decimal};
-use crate::base::{Result, fail};
+use crate::base::{PerDimension, Result, Span, fail};
 use crate::ir::{AttrData, FloatKind, Resource, Scalar, Sign, Type, TypeData, verify};
 
 #[derive(Clone, Copy)]
@@ -18,7 +18,7 @@ enum Magnitude {
 struct Literal {
     negative: bool,
     magnitude: Magnitude,
-    span: crate::base::Span,
+    span: Span,
 }
 
 impl Parser<'_> {
@@ -82,10 +82,24 @@ impl Parser<'_> {
             }
             _ => None,
         };
-        bits.map_or_else(
-            || fail!(reporter, Invalid, "`{}` is not a value of `{}`", self.text(literal.span), spelling),
-            Ok,
+        bits.map_or_else(|| fail!(reporter, Invalid, "this number is not a value of `{}`", spelling), Ok)
+    }
+
+    pub fn integer_bits(&self, value: i64, ty: Type) -> Result<u64> {
+        self.bits(
+            Literal { negative: value < 0, magnitude: Magnitude::Decimal(value.unsigned_abs()), span: Span::NONE },
+            ty,
         )
+    }
+
+    pub fn float_bits(&self, value: f64, ty: Type) -> Result<u64> {
+        self.bits(Literal { negative: false, magnitude: Magnitude::Real(value), span: Span::NONE }, ty)
+    }
+
+    pub fn splat(&mut self, bits: u64, lane: Type) -> Result<AttrData> {
+        self.scratch.bytes.clear();
+        self.push_scalar(bits, lane)?;
+        self.ir.names.intern(&self.scratch.bytes).map(AttrData::Dense)
     }
 
     /// Takes a number with its type. Without one, an integer has the type `integer`.
@@ -190,7 +204,7 @@ impl Parser<'_> {
     fn nested_elements(&mut self, ty: Type) -> Result {
         let (start, rank, element) = (self.at, self.ir.shape(ty).len(), self.ir.element(ty));
         // How many items each open list has yet to give.
-        let mut missing = crate::base::PerDimension::<i64>::new();
+        let mut missing = PerDimension::<i64>::new();
         loop {
             let size = self.ir.shape(ty).get(missing.len()).copied();
             match (size, self.eat(b'[')) {

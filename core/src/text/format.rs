@@ -332,7 +332,7 @@ impl Parser<'_> {
             }
             self.expect(b')')?;
         }
-        self.scratch.jumps.push(Jump { branch: self.ir.ops.next(), label, operands: self.ir.operands.count() - first })
+        self.scratch.jumps.push(Jump { branch: self.ir.ops.next(), label, number: self.ir.operands.count() - first })
     }
 
     pub fn case_value(&mut self) -> Result {

@@ -157,7 +157,7 @@ impl Parser<'_> {
         }
     }
 
-    fn function_attributes(&mut self, function: &mut Function) -> Result {
+    pub fn function_attributes(&mut self, function: &mut Function) -> Result {
         self.entries(b'{', &mut |p, name| {
             let start = p.at;
             match (name, spirv_name(name)) {

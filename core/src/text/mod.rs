@@ -1,6 +1,7 @@
 //! MLIR text to IR.
 
 mod affine;
+mod assembly;
 mod attribute;
 mod constant;
 mod decimal;
@@ -16,6 +17,8 @@ mod region;
 mod spelling;
 mod suggest;
 mod types;
+
+pub(crate) use assembly::{Assembler, Number, Progress};
 
 use crate::base::{Error, Limits, Pool, Reporter, Result, Span, fail, pools};
 use crate::ir::{AffineStep, Ir, NamedAttr, OpId, ScopeId, Type, verify};

@@ -119,8 +119,8 @@ pub(super) struct Forward {
 pub(super) struct Jump {
     pub branch: OpId,
     pub label: Word,
-    /// How many operands go to it.
-    pub operands: u32,
+    /// How many operands go to it. Without a label, the number of its block within the region.
+    pub number: u32,
 }
 
 /// Marks a stand-in operand, whose other bits number its [`Forward`].
@@ -286,7 +286,7 @@ impl Parser<'_> {
     pub fn resolve_jumps(&mut self, first: u32, floor: u32, entry: BlockId) -> Result {
         self.scratch.ints.clear();
         for index in first..self.scratch.jumps.count() {
-            let Jump { branch, label, operands } = self.scratch.jumps.at(index);
+            let Jump { branch, label, number: operands } = self.scratch.jumps.at(index);
             let Some(found) = self.scratch.locals.find(self.source, label, floor) else {
                 return Err(self.undefined("block", label.span, &self.scratch.locals, floor));
             };

@@ -140,7 +140,7 @@ impl Parser<'_> {
         if self.peek() == b'[' && self.op.kind.is_branch() {
             self.list(b'[', &mut |p| {
                 let label = p.name(b'^')?;
-                p.scratch.jumps.push(Jump { branch: p.ir.ops.next(), label, operands: 0 })
+                p.scratch.jumps.push(Jump { branch: p.ir.ops.next(), label, number: 0 })
             })?;
         }
         if self.eat(b'<') {
@@ -182,7 +182,7 @@ impl Parser<'_> {
             .iter_mut()
             .skip(others)
             .zip(first.iter().chain(rest))
-            .for_each(|(jump, &size)| jump.operands = size as u32);
+            .for_each(|(jump, &size)| jump.number = size as u32);
         Ok(())
     }
 

@@ -9,18 +9,18 @@ use crate::ir::{AffineStep, AttrData, BlockChain, BlockId, Key, OpId, OpKind, Ty
 /// An operation or function whose region is being read.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Frame {
-    op: Draft,
+    pub op: Draft,
     /// `NONE` for a function.
-    id: OpId,
-    chain: BlockChain,
+    pub id: OpId,
+    pub chain: BlockChain,
     /// The first block of the open region.
-    entry: BlockId,
+    pub entry: BlockId,
     /// Where the open region's names, forward uses and jumps start.
-    first_local: u32,
-    first_forward: u32,
-    first_jump: u32,
+    pub first_local: u32,
+    pub first_forward: u32,
+    pub first_jump: u32,
     /// For `scf.index_switch`: where its cases start in the source, and where it ends.
-    cases: Span,
+    pub cases: Span,
 }
 
 /// Where the arguments that a header gives to a region start on the stacks.
@@ -53,7 +53,7 @@ impl Parser<'_> {
         Arguments { first_type: self.scratch.types.count(), first_binding: self.scratch.bindings.count() }
     }
 
-    fn frame(&mut self) -> Result<Frame> {
+    pub fn frame(&mut self) -> Result<Frame> {
         let id = self.ir.begin_op(self.op.kind, self.op.span, self.op.first_operand)?;
         Ok(Frame { op: self.op, id, ..Frame::default() })
     }
@@ -128,7 +128,9 @@ impl Parser<'_> {
     fn close_region(&mut self) -> Result<Frame> {
         let mut frame = self.scratch.frames.pop().unwrap_or_default();
         if frame.entry != BlockId::NONE {
-            self.implicit_terminator(&frame)?;
+            if !frame.op.is_generic {
+                self.implicit_terminator(frame.op.kind, self.token())?;
+            }
             self.ir.end_block(&frame.chain, self.last_op);
         }
         self.resolve_jumps(frame.first_jump, frame.first_local, frame.entry)?;
@@ -140,19 +142,19 @@ impl Parser<'_> {
         Ok(frame)
     }
 
-    fn implicit_terminator(&mut self, frame: &Frame) -> Result {
+    /// Ends a block of `parent` with the terminator that may be left out, if it was.
+    pub fn implicit_terminator(&mut self, parent: OpKind, span: Span) -> Result {
         use OpKind::*;
         let last = self.ir.ops.at(self.last_op);
-        let may_omit = !frame.op.is_generic
-            && matches!(frame.op.kind, If | For | IndexSwitch | AffineFor | AffineIf | AllocaScope | Mask);
-        let Some(kind) = frame.op.kind.terminator().filter(|_| may_omit && !last.kind.is_terminator()) else {
+        let may_omit = matches!(parent, If | For | IndexSwitch | AffineFor | AffineIf | AllocaScope | Mask);
+        let Some(kind) = parent.terminator().filter(|_| may_omit && !last.kind.is_terminator()) else {
             return Ok(());
         };
         let first_operand = self.ir.operands.count();
-        if frame.op.kind == Mask {
+        if parent == Mask {
             last.results().iter().try_for_each(|result| self.ir.operands.push(result))?;
         }
-        self.last_op = self.ir.begin_op(kind, self.token(), first_operand)?;
+        self.last_op = self.ir.begin_op(kind, span, first_operand)?;
         self.ir.end_op(self.last_op, &[], &[], Default::default()).map(drop)
     }
 

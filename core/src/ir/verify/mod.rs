@@ -48,6 +48,11 @@ pub(crate) fn body(
     if in_order { Ok(()) } else { scratch.graph.check(ir, function.body, limits, reporter) }
 }
 
+/// Checks one operation that has no successors, ahead of the rest of its function.
+pub(crate) fn operation(ir: &Ir, id: OpId, reporter: &Reporter) -> Result {
+    Checker { ir, reporter, op: ir.ops.at(id), id }.operation()
+}
+
 /// Checks what needs the whole program: calls, globals and the sizes of constants. A fault becomes a defect.
 pub(crate) fn references(ir: &mut Ir, scratch: &Scratch, bytes: &mut Pool<u8>, reporter: &Reporter) -> Result {
     for id in (0..ir.globals.next().0).map(GlobalId) {

@@ -1,0 +1,211 @@
+//! Makes a program call by call, for an engine that fuses operations at run time.
+
+use super::{Context, Program};
+use crate::base::{Error, Pool, Reporter, Result, fail};
+use crate::ir::{Type, Value, Values};
+use crate::text::{self, Assembler, Number, Progress};
+
+/// A type of one [`Builder`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct TypeId(pub u32);
+
+/// A value of one [`Builder`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct ValueId(pub u32);
+
+/// Makes a [`Program`] without printing MLIR. It is checked by the same verifier as text is.
+///
+/// Each call takes a context, for its limits and its diagnostic. A call that is refused changes nothing,
+/// but once [`Builder::end`] has refused what it closed, or memory has run out, all later calls fail.
+///
+/// ```
+/// use spvlower_core::{Context, Options};
+///
+/// let cx = &mut Context::default();
+/// let mut builder = cx.builder();
+/// let (index, float) = (builder.ty(cx, "index")?, builder.ty(cx, "f32")?);
+/// let buffer = builder.ty(cx, "memref<?xf32>")?;
+/// let x = builder.kernel(cx, "square", &[buffer], "{known_block_size = [64, 1, 1]}")?[0];
+/// let i = builder.operation(cx, "gpu.global_id", &[], &[index], "{dimension = x}")?[0];
+/// let old = builder.operation(cx, "memref.load", &[x, i], &[float], "")?[0];
+/// let new = builder.operation(cx, "arith.mulf", &[old, old], &[float], "")?[0];
+/// builder.operation(cx, "memref.store", &[new, x, i], &[], "")?;
+/// builder.operation(cx, "gpu.return", &[], &[], "")?;
+/// builder.end(cx)?;
+/// let program = builder.finish(cx)?;
+/// assert_eq!(cx.lower(&program, &Options::default())?.words()[0], 0x0723_0203);
+/// # Ok::<(), spvlower_core::Error>(())
+/// ```
+pub struct Builder<'m> {
+    scratch: text::Scratch,
+    progress: Progress,
+    /// What each [`TypeId`] stands for.
+    known_types: Pool<Type>,
+    /// The types and the operands of the current call, and the values that it gives.
+    types: Pool<Type>,
+    operands: Pool<Value>,
+    values: Pool<ValueId>,
+    is_broken: bool,
+    program: Program<'m>,
+}
+
+impl<'m> Context<'m> {
+    /// An empty builder on this context's allocator.
+    pub fn builder(&self) -> Builder<'m> {
+        let heap = self.lease.heap();
+        Builder {
+            scratch: text::Scratch::new(heap),
+            progress: Progress::default(),
+            known_types: Pool::new(heap),
+            types: Pool::new(heap),
+            operands: Pool::new(heap),
+            values: Pool::new(heap),
+            is_broken: false,
+            program: Program::new(&self.lease),
+        }
+    }
+}
+
+/// The part of a call that the assembler does, given the call's types and operands.
+type Step<'a> = &'a mut dyn FnMut(&mut Assembler, &[Type], &[Value]) -> Result<Values>;
+
+impl<'m> Builder<'m> {
+    /// The type with this MLIR spelling, such as `vector<4xf16>`.
+    pub fn ty(&mut self, context: &mut Context, spelling: &str) -> Result<TypeId> {
+        let mut ty = Type::NONE;
+        self.call(context, spelling, [&[], &[]], &[], &mut |assembler, _, _| {
+            ty = assembler.ty()?;
+            Ok(Values::default())
+        })?;
+        let id = TypeId(self.known_types.count());
+        context.conclude(self.known_types.push(ty).map(|()| id), &[])
+    }
+
+    /// Opens a `gpu.func` that is a kernel, and gives its arguments. `attributes` is a dictionary, or empty.
+    pub fn kernel(
+        &mut self,
+        context: &mut Context,
+        name: &str,
+        inputs: &[TypeId],
+        attributes: &str,
+    ) -> Result<&[ValueId]> {
+        self.call(context, attributes, [inputs, &[]], &[], &mut |assembler, inputs, _| {
+            assembler.function(name, inputs, None)
+        })
+    }
+
+    /// Opens a `func.func` for kernels to call, and gives its arguments.
+    pub fn function(
+        &mut self,
+        context: &mut Context,
+        name: &str,
+        inputs: &[TypeId],
+        results: &[TypeId],
+    ) -> Result<&[ValueId]> {
+        self.call(context, "", [inputs, results], &[], &mut |assembler, types, _| {
+            let (inputs, results) = types.split_at_checked(inputs.len()).unwrap_or_default();
+            assembler.function(name, inputs, Some(results))
+        })
+    }
+
+    /// Adds a constant of a scalar type, or one with the same value in each lane of a vector.
+    pub fn integer(&mut self, context: &mut Context, ty: TypeId, value: i64) -> Result<ValueId> {
+        self.constant(context, ty, Number::Integer(value))
+    }
+
+    /// As [`Builder::integer`], for a float, which is rounded to its type.
+    pub fn float(&mut self, context: &mut Context, ty: TypeId, value: f64) -> Result<ValueId> {
+        self.constant(context, ty, Number::Float(value))
+    }
+
+    fn constant(&mut self, context: &mut Context, ty: TypeId, number: Number) -> Result<ValueId> {
+        let step: Step =
+            &mut |assembler, types, _| assembler.constant(types.first().copied().unwrap_or_default(), number);
+        self.call(context, "", [&[ty], &[]], &[], step)?.first().copied().ok_or(Error::Usage)
+    }
+
+    /// Adds any operation by its MLIR name, and gives its results.
+    ///
+    /// Operands and attributes are those of the generic form, and an enumerant may be a bare word: `{predicate = ult}`.
+    /// A branch numbers the blocks of its region from 0: `{successors = [1, 2]}`.
+    /// An operation with regions stays open, and it is [`Builder::end`] that gives its results.
+    pub fn operation(
+        &mut self,
+        context: &mut Context,
+        name: &str,
+        operands: &[ValueId],
+        results: &[TypeId],
+        attributes: &str,
+    ) -> Result<&[ValueId]> {
+        let step: Step = &mut |assembler, results, operands| assembler.operation(name, operands, results);
+        self.call(context, attributes, [results, &[]], operands, step)
+    }
+
+    /// Starts the open operation's next region, and gives the arguments of its first block.
+    ///
+    /// A terminator that the custom form may leave out may be left out here too.
+    pub fn region(&mut self, context: &mut Context, arguments: &[TypeId]) -> Result<&[ValueId]> {
+        self.call(context, "", [arguments, &[]], &[], &mut |assembler, arguments, _| assembler.region(arguments))
+    }
+
+    /// Starts another block in the open region or function, and gives its arguments.
+    pub fn block(&mut self, context: &mut Context, arguments: &[TypeId]) -> Result<&[ValueId]> {
+        self.call(context, "", [arguments, &[]], &[], &mut |assembler, arguments, _| assembler.block(arguments))
+    }
+
+    /// Closes the innermost open operation and gives its results, or else closes the function.
+    pub fn end(&mut self, context: &mut Context) -> Result<&[ValueId]> {
+        let mut has_begun = false;
+        let outcome = self.call(context, "", [&[], &[]], &[], &mut |assembler, _, _| {
+            assembler.can_end()?;
+            has_begun = true;
+            assembler.end()
+        });
+        let outcome = outcome.map(drop);
+        self.is_broken |= has_begun && outcome.is_err();
+        outcome.map(|()| &*self.values)
+    }
+
+    /// Gives the program, once every function is closed.
+    pub fn finish(mut self, context: &mut Context) -> Result<Program<'m>> {
+        self.call(context, "", [&[], &[]], &[], &mut |assembler, _, _| assembler.finish().map(|()| Values::default()))?;
+        Ok(self.program)
+    }
+
+    fn call(
+        &mut self,
+        context: &mut Context,
+        text: &str,
+        types: [&[TypeId]; 2],
+        operands: &[ValueId],
+        step: Step,
+    ) -> Result<&[ValueId]> {
+        let outcome = self.translate(types, operands, &context.reporter).and_then(|()| {
+            let Self { program, scratch, progress, .. } = self;
+            let mut assembler =
+                Assembler::new(text, &mut program.ir, scratch, progress, &context.limits, &context.reporter)?;
+            let values = step(&mut assembler, &self.types, &self.operands)?;
+            self.values.clear();
+            values.iter().try_for_each(|value| self.values.push(ValueId(value.0)))
+        });
+        self.is_broken |= outcome == Err(Error::OutOfMemory);
+        context.conclude(outcome, text.as_bytes()).map(|()| &*self.values)
+    }
+
+    fn translate(&mut self, types: [&[TypeId]; 2], operands: &[ValueId], reporter: &Reporter) -> Result {
+        if self.is_broken {
+            return fail!(reporter, Usage, "this builder cannot go on from its earlier failure");
+        }
+        self.types.clear();
+        for &TypeId(id) in types.into_iter().flatten() {
+            match self.known_types.get(id as usize) {
+                Some(&ty) => self.types.push(ty)?,
+                None => return fail!(reporter, Usage, "{} is not a type of this builder", id),
+            }
+        }
+        self.operands.clear();
+        operands.iter().try_for_each(|operand| self.operands.push(Value(operand.0)))
+    }
+}
