@@ -162,7 +162,11 @@ impl<const BITS: usize> Fields<BITS> {
         let fields = last.iter().map(|value| if Self::IS_BOOL { value.to_byte().min(1) } else { value.to_byte() });
         let bits = fields.flat_map(|field| (0..BITS).map(move |bit| field >> bit & 1 == 1));
         let mut tail = Tail::ZERO;
-        tail.iter_mut().zip(bits).for_each(|(slot, bit)| slot.commit(bit));
+        for (index, bit) in bits.enumerate() {
+            if let Some(slot) = tail.get_mut(index) {
+                slot.commit(bit);
+            }
+        }
         copy(&tail.data, rest);
     }
 

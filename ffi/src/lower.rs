@@ -1,0 +1,111 @@
+//! Parsing, lowering, and the key to cache the result by.
+
+use crate::arguments::{required, spvl_string};
+use crate::context::{Session, call, produce, spvl_context};
+use crate::diagnostic::{Result, SourceName, spvl_status};
+use crate::handle;
+use crate::module::spvl_module;
+use crate::options::{self, Binds, spvl_options};
+use spvlower_core::Program;
+
+/// A parsed and verified source. Lowering only reads it, so any context on any thread may use it.
+pub struct spvl_program {
+    pub(crate) program: Program<'static>,
+    pub(crate) name: SourceName,
+}
+
+/// A BLAKE2s-256 digest. This struct never grows.
+#[repr(C)]
+pub struct spvl_cache_key {
+    pub bytes: [u8; 32],
+}
+
+impl Session {
+    /// Takes a source and the name for its diagnostics. The parser judges the encoding, so that it can say what it found.
+    pub(crate) unsafe fn open<'a>(&mut self, source: spvl_string, name: spvl_string) -> Result<&'a [u8]> {
+        // SAFETY: the caller's promises are passed on.
+        unsafe {
+            self.name = SourceName::new(name.text()?);
+            source.bytes()
+        }
+    }
+}
+
+/// Lowers MLIR text to a module. `name` is what diagnostics call the source, and may be empty.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn spvl_compile(
+    context: *mut spvl_context,
+    source: spvl_string,
+    name: spvl_string,
+    options: *const spvl_options,
+    module: *mut *mut spvl_module,
+) -> spvl_status {
+    // SAFETY: the header's rules.
+    unsafe {
+        produce(context, module, |session| {
+            let source = session.open(source, name)?;
+            session.core.compile(source, &options::convert(options, &mut Binds::new())?)?;
+            Ok(spvl_module(session.core.take_module()))
+        })
+    }
+}
+
+/// Parses MLIR text once, for `spvl_lower`. A fault in a function is reported when a kernel reaches it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn spvl_parse(
+    context: *mut spvl_context,
+    source: spvl_string,
+    name: spvl_string,
+    program: *mut *mut spvl_program,
+) -> spvl_status {
+    // SAFETY: the header's rules.
+    unsafe {
+        produce(context, program, |session| {
+            let source = session.open(source, name)?;
+            Ok(spvl_program { program: session.core.parse(source)?, name: session.name.clone() })
+        })
+    }
+}
+
+/// Lowers a program to a module.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn spvl_lower(
+    context: *mut spvl_context,
+    program: Option<&spvl_program>,
+    options: *const spvl_options,
+    module: *mut *mut spvl_module,
+) -> spvl_status {
+    // SAFETY: the header's rules.
+    unsafe {
+        produce(context, module, |session| {
+            let spvl_program { program, name } = required(program)?;
+            session.name = name.clone();
+            session.core.lower(program, &options::convert(options, &mut Binds::new())?)?;
+            Ok(spvl_module(session.core.take_module()))
+        })
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn spvl_program_destroy(program: *mut spvl_program) {
+    // SAFETY: the header's rules.
+    unsafe { handle::destroy(program) }
+}
+
+/// Digests a source, the options with their target, and `spvl_build_id()`. Equal keys mean equal modules, on any host.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn spvl_get_cache_key(
+    context: *mut spvl_context,
+    source: spvl_string,
+    options: *const spvl_options,
+    key: *mut spvl_cache_key,
+) -> spvl_status {
+    // SAFETY: the header's rules.
+    unsafe {
+        call(context, |_, _| {
+            let bytes = spvlower_core::cache_key(source.bytes()?, &options::convert(options, &mut Binds::new())?);
+            required(core::ptr::NonNull::new(key))?.write(spvl_cache_key { bytes });
+            Ok(())
+        })
+    }
+}

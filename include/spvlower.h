@@ -1,0 +1,741 @@
+// spvlower lowers MLIR kernels to SPIR-V. cbindgen makes this file from ffi/src; change it there.
+// SPDX-License-Identifier: MIT OR Apache-2.0
+//
+// Rules for every call:
+// - A call returns a status or cannot fail. A pointer is null or valid. Null is SPVL_ERROR_MISUSE, except that
+//   destroying it does nothing, and that null options or limits are the defaults.
+// - A struct that starts with `size` can gain fields in a later release. Zero it and set `size` to its sizeof, whether
+//   the call reads or fills it: SPVL_INIT does both. A field that is 0 has its default.
+// - A call that makes a handle sets it to null on failure. A handle lives until it or its context is destroyed.
+//   Destroying a handle is a use of its context.
+// - A failed call that takes a non-const context or a builder leaves a diagnostic. The context stays usable.
+// - There are no globals, so separate contexts run on separate threads.
+// - A callback must return normally, and must not use the context or the handles of the call that it serves.
+
+#ifndef SPVLOWER_H
+#define SPVLOWER_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+// The `argument` of the uniform block, which is no argument's.
+#define SPVL_NO_ARGUMENT 4294967295
+
+// The most arguments that one call can bind.
+#define SPVL_MAX_BINDS 64
+
+// The release that this header belongs to: major * 1000000 + minor * 1000 + patch.
+#define SPVL_VERSION 1000
+
+// Adds functions and operations in the order of MLIR's text, and checks them as the parser would. Each call is a use
+// of its context. A refused call changes nothing, except that every call fails after `spvl_builder_end` has, or after
+// memory ran out. Wherever a call stores values, the pointer may be null.
+typedef struct spvl_builder spvl_builder;
+
+// Owns working memory, the last diagnostic, and every handle that is made with it. One thread at a time may use it.
+typedef struct spvl_context spvl_context;
+
+// What a type becomes on a target. What its queries return lasts as long as it does.
+typedef struct spvl_layout spvl_layout;
+
+// A SPIR-V module and its reflection. What its queries return lasts as long as it does.
+typedef struct spvl_module spvl_module;
+
+// A parsed and verified source. Lowering only reads it, so any context on any thread may use it.
+typedef struct spvl_program spvl_program;
+
+// What a device can do. Lowering only reads it, so any context on any thread may use it.
+typedef struct spvl_target spvl_target;
+
+// `SPVL_OK` or one of `SPVL_ERROR_*`. A later release may add errors.
+typedef uint32_t spvl_status;
+
+// Text. One that is passed in needs no NUL and is borrowed only for the call; one that is returned ends in a NUL,
+// which `size` does not count.
+typedef struct spvl_string {
+  // May be null if `size` is 0, but is never returned so.
+  const char *data;
+  size_t size;
+} spvl_string;
+
+// A type of one builder.
+typedef uint32_t spvl_type;
+
+// A value of one builder.
+typedef uint32_t spvl_value;
+
+// Returns `size` bytes at a multiple of `alignment`, or null. `size` is never 0; `alignment` is at most 16.
+typedef void *(*spvl_allocate_fn)(void *user_data, size_t size, size_t alignment);
+
+// Returns a larger block with the contents of `original`, which it frees; or null, leaving `original` as it was.
+typedef void *(*spvl_reallocate_fn)(void *user_data, void *original, size_t size, size_t alignment);
+
+// Frees a block, which is never null.
+typedef void (*spvl_free_fn)(void *user_data, void *memory);
+
+// Where a context gets all its memory, its own included. Set either the callbacks or the buffer.
+typedef struct spvl_memory {
+  uint32_t size;
+  // Must be 0.
+  uint32_t reserved;
+  // Passed to each callback.
+  void *user_data;
+  spvl_allocate_fn allocate;
+  // May be null: a block then grows by allocating, copying and freeing.
+  spvl_reallocate_fn reallocate;
+  // Not called `free`, which debugging heaps define as a macro.
+  spvl_free_fn deallocate;
+  // Memory of any alignment that belongs to the context until it is destroyed.
+  void *buffer;
+  size_t buffer_size;
+} spvl_memory;
+
+// What a context refuses to go beyond.
+typedef struct spvl_limits {
+  uint32_t size;
+  // How deeply regions, calls, types, attributes and expressions nest. Default 256.
+  uint32_t nesting;
+  // Dimensions of a shape. Default 16; anything above 32 counts as 32.
+  uint32_t rank;
+  // Lanes of one vector. Default 16384.
+  uint32_t lanes;
+  // Bytes of source text. Default 256 MiB.
+  uint32_t input_bytes;
+  // Steps that unrolling, inlining and splats may add, beyond 64 for each operation. Default 1048576.
+  uint32_t expansion;
+} spvl_limits;
+
+// The memory that a context and its handles take.
+typedef struct spvl_memory_use {
+  uint32_t size;
+  uint32_t reserved;
+  uint64_t live_bytes;
+  // The most that was live at once.
+  uint64_t peak_bytes;
+  // How far into a fixed buffer the context has reached: a buffer of this size and the same alignment serves the
+  // same calls. It is 0 with callbacks.
+  uint64_t buffer_bytes;
+} spvl_memory_use;
+
+// A place in the source. It is all zeros if there is none.
+typedef struct spvl_location {
+  // From 1.
+  uint32_t line;
+  // In bytes, from 1.
+  uint32_t column;
+  // In bytes from the start of the source.
+  uint32_t offset;
+  // In bytes.
+  uint32_t length;
+} spvl_location;
+
+// Why a call failed. The strings last until the context's next failure.
+typedef struct spvl_diagnostic {
+  uint32_t size;
+  // `SPVL_OK` if no call has failed yet.
+  spvl_status status;
+  // The cause, on one line.
+  struct spvl_string message;
+  struct spvl_location location;
+  // The way out; empty if none is known.
+  struct spvl_string help;
+  // What is at a second place, such as a definition; empty if there is none.
+  struct spvl_string note;
+  struct spvl_location note_location;
+  // All of it as the command prints it: `name:line:column: error: cause`, the source line and a caret.
+  struct spvl_string text;
+} spvl_diagnostic;
+
+// 0 or 1. Any other value is refused.
+typedef uint32_t spvl_bool;
+
+// One of `SPVL_BIND_*`: which field of a `spvl_bind` counts.
+typedef uint32_t spvl_bind_kind;
+
+// An argument that is fixed as if the source had said so. This struct never grows.
+typedef struct spvl_bind {
+  // The argument's position, from 0.
+  uint32_t argument;
+  spvl_bind_kind kind;
+  int64_t integer;
+  double real;
+  const int64_t *shape;
+  size_t rank;
+} spvl_bind;
+
+// One of `SPVL_SCALARS_*`: where scalar arguments and dynamic sizes go.
+typedef uint32_t spvl_scalars;
+
+// Any of `SPVL_FASTMATH_*`, which are MLIR's flags.
+typedef uint32_t spvl_fastmath;
+
+// One of `SPVL_NARROW_FLOATS_*`: how faithfully floats that the target lacks are emulated.
+typedef uint32_t spvl_narrow_floats;
+
+// One of `SPVL_TYPE_RULES_*`: whose rules convert types.
+typedef uint32_t spvl_type_rules;
+
+// How to lower.
+typedef struct spvl_options {
+  uint32_t size;
+  // Lowers every kernel into one module. `entry` must then be empty.
+  spvl_bool all_entries;
+  // Null for the nearest `spirv.target_env` in the source, else `vulkan1.0`.
+  const struct spvl_target *target;
+  // The kernel, as `kernel` or `module::kernel`. It may be empty if there is only one.
+  struct spvl_string entry;
+  const struct spvl_bind *binds;
+  size_t bind_count;
+  // The positions of the arguments that may overlap another.
+  const uint32_t *may_alias;
+  size_t may_alias_count;
+  // Unless all are 0, overrides the size in the source; an axis that is 0 then counts as 1.
+  uint32_t workgroup_size[3];
+  spvl_scalars scalars;
+  // Added to the flags of every operation in the source.
+  spvl_fastmath fastmath;
+  spvl_narrow_floats narrow_floats;
+  // The bits of an `i1` in memory: 8, the default, or 1.
+  uint32_t bool_bits;
+  // The width of `index`: 32, the default, or 64.
+  uint32_t index_bits;
+  spvl_type_rules type_rules;
+  // Refuses types narrower than 32 bits that the target lacks.
+  spvl_bool no_narrow_emulation;
+} spvl_options;
+
+typedef struct spvl_layout_info {
+  uint32_t size;
+  // The bound on the index of `spvl_layout_get_feature`.
+  uint32_t feature_count;
+  // As the `spirv` dialect spells it.
+  struct spvl_string spirv_type;
+  // From one element to the next. A type that is not a memref is one element.
+  uint64_t element_bits;
+  // Padded to four; 0 if a size is dynamic.
+  uint64_t bytes;
+  // The words of the SPIR-V array; 0 if a size is dynamic.
+  uint64_t word_count;
+  // The stride of the SPIR-V array; 0 if the type is not a memref.
+  uint32_t word_bytes;
+  // 0 if an element takes several words, or the type is not a memref.
+  uint32_t elements_per_word;
+} spvl_layout_info;
+
+// One of `SPVL_FEATURE_*`. Skip a kind that you do not know.
+typedef uint32_t spvl_feature_kind;
+
+// Something that a target has, or that a module or a type needs.
+typedef struct spvl_feature {
+  uint32_t size;
+  spvl_feature_kind kind;
+  // Lasts as long as the library is loaded.
+  struct spvl_string name;
+  // A capability's number in the SPIR-V specification.
+  uint32_t capability;
+  // For a Vulkan extension: the `VK_API_VERSION_*` from which it need not be enabled, or 0 if there is none.
+  uint32_t vulkan_core_version;
+} spvl_feature;
+
+// A BLAKE2s-256 digest. This struct never grows.
+typedef struct spvl_cache_key {
+  uint8_t bytes[32];
+} spvl_cache_key;
+
+typedef struct spvl_module_info {
+  uint32_t size;
+  // The version of SPIR-V that it declares.
+  uint32_t spirv_major;
+  uint32_t spirv_minor;
+  // The first `VK_API_VERSION_*` that takes it; 0 if it is for OpenCL.
+  uint32_t vulkan_version;
+  uint32_t entry_point_count;
+  // The bound on the index of `spvl_module_get_feature`.
+  uint32_t feature_count;
+} spvl_module_info;
+
+// One kernel of a module.
+typedef struct spvl_entry_point {
+  uint32_t size;
+  // Zeros if an OpenCL kernel leaves it to its launch.
+  uint32_t workgroup_size[3];
+  // The name to create a pipeline with.
+  struct spvl_string name;
+  uint64_t workgroup_memory_bytes;
+  // The subgroup size that it must run with; 0 if it assumes none.
+  uint32_t subgroup_size;
+  // The size of the push constant range, which starts at offset 0. It is 0 when the slots are somewhere else.
+  uint32_t push_constant_bytes;
+  uint32_t binding_count;
+  uint32_t slot_count;
+} spvl_entry_point;
+
+// One of `SPVL_BINDING_*`: how a buffer reaches the kernel.
+typedef uint32_t spvl_binding_kind;
+
+// A buffer that the host binds.
+typedef struct spvl_binding {
+  uint32_t size;
+  // The kernel's argument, or `SPVL_NO_ARGUMENT`.
+  uint32_t argument;
+  uint32_t set;
+  uint32_t binding;
+  spvl_binding_kind kind;
+  // The bits that one element takes.
+  uint32_t element_bits;
+  // The type of one element, as MLIR spells it.
+  struct spvl_string element_type;
+  // The bytes that it needs, padded to four; 0 if that depends on sizes given at dispatch.
+  uint64_t bytes;
+  spvl_bool read;
+  spvl_bool written;
+} spvl_binding;
+
+// One of `SPVL_SLOT_*`: what a slot says about its argument.
+typedef uint32_t spvl_slot_role;
+
+// One value in the push constants, or in the uniform block that replaces them.
+typedef struct spvl_slot {
+  uint32_t size;
+  uint32_t argument;
+  spvl_slot_role role;
+  // The dimension of a size or stride, or the lane of a value.
+  uint32_t dimension;
+  // In bytes. For OpenCL, the position of its kernel parameter.
+  uint32_t offset;
+  // 4 or 8; a narrower value is in the low bits. For OpenCL, the size of its kernel parameter.
+  uint32_t bytes;
+  // As MLIR spells it.
+  struct spvl_string value_type;
+} spvl_slot;
+
+// Receives long text piece by piece. A piece has no NUL after it, and lasts only until the function returns.
+typedef void (*spvl_write_fn)(void *user_data, const char *data, size_t size);
+
+// One of `SPVL_PACKING_*`: how a buffer stores values that take one byte each on the host.
+typedef uint32_t spvl_packing;
+
+// A device's limits. One that is 0 is not stated, and so not enforced.
+typedef struct spvl_device_limits {
+  uint32_t size;
+  uint32_t workgroup_memory_bytes;
+  uint32_t workgroup_invocations;
+  uint32_t workgroup_size[3];
+  uint32_t push_constant_bytes;
+  // Storage buffers that one kernel can bind.
+  uint32_t storage_buffers;
+  // Bytes of one storage buffer.
+  uint32_t buffer_range;
+  uint32_t min_subgroup_size;
+  uint32_t max_subgroup_size;
+} spvl_device_limits;
+
+typedef struct spvl_target_info {
+  uint32_t size;
+  // The highest version of SPIR-V that the device takes.
+  uint32_t spirv_major;
+  uint32_t spirv_minor;
+  // The bound on the index of `spvl_target_get_feature`.
+  uint32_t feature_count;
+} spvl_target_info;
+
+// What a call stores where it has no value to give.
+#define SPVL_NO_VALUE 4294967295
+
+// The call succeeded.
+#define SPVL_OK 0
+
+// The text is not MLIR.
+#define SPVL_ERROR_SYNTAX 1
+
+// The program breaks a rule of MLIR.
+#define SPVL_ERROR_INVALID_PROGRAM 2
+
+// The program is valid, but cannot be lowered, or not for this target.
+#define SPVL_ERROR_UNSUPPORTED 3
+
+// A limit of the context or of the target was passed.
+#define SPVL_ERROR_LIMIT 4
+
+// The callbacks or the buffer had no more memory.
+#define SPVL_ERROR_OUT_OF_MEMORY 5
+
+// The options make no sense, or not for this program.
+#define SPVL_ERROR_INVALID_OPTIONS 6
+
+// The call broke a rule of this header: a null pointer, an unknown enum value, a wrong size or index.
+#define SPVL_ERROR_MISUSE 7
+
+// A SPIR-V capability, such as `Int8`.
+#define SPVL_FEATURE_CAPABILITY 0
+
+// A SPIR-V extension, such as `SPV_KHR_8bit_storage`.
+#define SPVL_FEATURE_EXTENSION 1
+
+// A member of a `VkPhysicalDevice*Features`, such as `shaderInt8`.
+#define SPVL_FEATURE_VULKAN_FEATURE 2
+
+// A Vulkan device extension, such as `VK_KHR_8bit_storage`.
+#define SPVL_FEATURE_VULKAN_EXTENSION 3
+
+// As a Vulkan storage buffer.
+#define SPVL_BINDING_STORAGE_BUFFER 0
+
+// As a Vulkan uniform buffer.
+#define SPVL_BINDING_UNIFORM_BUFFER 1
+
+// As the OpenCL kernel parameter whose position is `binding`.
+#define SPVL_BINDING_POINTER 2
+
+// A scalar's value, or one lane of a vector or complex number.
+#define SPVL_SLOT_VALUE 0
+
+// A memref's size along one dimension.
+#define SPVL_SLOT_SIZE 1
+
+// A memref's offset, in elements.
+#define SPVL_SLOT_OFFSET 2
+
+// A memref's stride along one dimension, in elements.
+#define SPVL_SLOT_STRIDE 3
+
+// In push constants.
+#define SPVL_SCALARS_PUSH 0
+
+// In one uniform buffer, at the binding after the last argument's.
+#define SPVL_SCALARS_UNIFORM 1
+
+// Scalar N in a storage buffer at binding N; dynamic sizes in push constants.
+#define SPVL_SCALARS_BUFFER 2
+
+// They are rounded after each operation.
+#define SPVL_NARROW_FLOATS_EXACT 0
+
+// They stay f32, and are rounded only at stores and bitcasts.
+#define SPVL_NARROW_FLOATS_RELAXED 1
+
+// MLIR's answer where that is sound, and emulation where MLIR refuses.
+#define SPVL_TYPE_RULES_DEFAULT 0
+
+// Exactly MLIR's answer.
+#define SPVL_TYPE_RULES_MLIR 1
+
+// Operations may be regrouped.
+#define SPVL_FASTMATH_REASSOC 1
+
+// No value is a NaN.
+#define SPVL_FASTMATH_NNAN 2
+
+// No value is infinite.
+#define SPVL_FASTMATH_NINF 4
+
+// The sign of zero does not matter.
+#define SPVL_FASTMATH_NSZ 8
+
+// A division may multiply by the reciprocal.
+#define SPVL_FASTMATH_ARCP 16
+
+// Operations may be fused.
+#define SPVL_FASTMATH_CONTRACT 32
+
+// Functions may be approximate.
+#define SPVL_FASTMATH_AFN 64
+
+// All of the above.
+#define SPVL_FASTMATH_FAST 127
+
+// `integer` is the value of any scalar, or the size of a memref of rank 1.
+#define SPVL_BIND_INTEGER 0
+
+// `real` is the value of a float, which is rounded to its type.
+#define SPVL_BIND_FLOAT 1
+
+// `shape` has every size of a memref. A negative one stays as the source has it.
+#define SPVL_BIND_SHAPE 2
+
+// `i1` with `bool_bits` 8. Any value but 0 is true, and becomes 1.
+#define SPVL_PACKING_BOOL8 0
+
+// `i1` with `bool_bits` 1. Any value but 0 is true.
+#define SPVL_PACKING_BOOL1 1
+
+// `i2`, unpacked to `uint8_t`.
+#define SPVL_PACKING_U2 2
+
+// `i2`, unpacked to `int8_t`.
+#define SPVL_PACKING_S2 3
+
+// `i4`, unpacked to `uint8_t`.
+#define SPVL_PACKING_U4 4
+
+// `i4`, unpacked to `int8_t`.
+#define SPVL_PACKING_S4 5
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+spvl_status spvl_builder_create(struct spvl_context *context, struct spvl_builder **builder);
+
+// Destroys a builder, finished or not. Its program does not depend on it.
+void spvl_builder_destroy(struct spvl_builder *builder);
+
+// The type with this spelling, such as `memref<?xf16>`.
+spvl_status spvl_builder_type(struct spvl_builder *builder, struct spvl_string spelling, spvl_type *result);
+
+// Opens a `gpu.func` kernel, and stores one argument for each input. `attributes` is empty, or a dictionary such as
+// `{known_block_size = array<i32: 64, 1, 1>}`.
+spvl_status spvl_builder_kernel(struct spvl_builder *builder,
+                                struct spvl_string name,
+                                const spvl_type *inputs,
+                                size_t input_count,
+                                struct spvl_string attributes,
+                                spvl_value *arguments);
+
+// Opens a `func.func`, and stores one argument for each input.
+spvl_status spvl_builder_function(struct spvl_builder *builder,
+                                  struct spvl_string name,
+                                  const spvl_type *inputs,
+                                  size_t input_count,
+                                  const spvl_type *result_types,
+                                  size_t result_count,
+                                  spvl_value *arguments);
+
+// Adds a constant of an integer or `index` type, or a vector of them.
+spvl_status spvl_builder_integer(struct spvl_builder *builder, spvl_type value_type, int64_t value, spvl_value *result);
+
+// Adds a constant of a float type, or a vector of them. The value is rounded to the type.
+spvl_status spvl_builder_float(struct spvl_builder *builder, spvl_type value_type, double value, spvl_value *result);
+
+// Adds any operation by its MLIR name, with the operands of its generic form, and stores its results. `attributes` is
+// empty, or a dictionary such as `{predicate = ult}`. A branch names blocks by their position in the region:
+// `{successors = [1, 2]}`. An operation with regions stays open, and `spvl_builder_end` stores its results.
+spvl_status spvl_builder_operation(struct spvl_builder *builder,
+                                   struct spvl_string name,
+                                   const spvl_value *operands,
+                                   size_t operand_count,
+                                   const spvl_type *result_types,
+                                   size_t result_count,
+                                   struct spvl_string attributes,
+                                   spvl_value *results);
+
+// Starts the next region of the open operation with its first block, and stores that block's arguments.
+spvl_status spvl_builder_region(struct spvl_builder *builder,
+                                const spvl_type *argument_types,
+                                size_t count,
+                                spvl_value *arguments);
+
+// Starts another block in the open region, and stores its arguments.
+spvl_status spvl_builder_block(struct spvl_builder *builder,
+                               const spvl_type *argument_types,
+                               size_t count,
+                               spvl_value *arguments);
+
+// Closes the innermost open operation and stores its first `count` results, or else closes the function.
+spvl_status spvl_builder_end(struct spvl_builder *builder, spvl_value *results, size_t count);
+
+// Makes the program, for `spvl_lower`. Whether or not that succeeds, the builder can then only be destroyed.
+spvl_status spvl_builder_finish(struct spvl_builder *builder, struct spvl_program **program);
+
+// Makes a context.
+spvl_status spvl_context_create(const struct spvl_memory *memory, struct spvl_context **context);
+
+// Destroys a context and every handle that it still owns.
+void spvl_context_destroy(struct spvl_context *context);
+
+// Sets the limits of later calls.
+spvl_status spvl_context_set_limits(struct spvl_context *context, const struct spvl_limits *limits);
+
+// Reports the memory that is in use, and the most that was.
+spvl_status spvl_context_get_memory_use(const struct spvl_context *context, struct spvl_memory_use *memory_use);
+
+// Says why the last call that failed with this context, or with one of its builders, did so.
+spvl_status spvl_context_get_diagnostic(const struct spvl_context *context, struct spvl_diagnostic *diagnostic);
+
+// The `text` of that diagnostic; empty if there is none.
+struct spvl_string spvl_context_diagnostic_text(const struct spvl_context *context);
+
+// Converts a type, given as MLIR text, for the options' target, as `spvlower type` does.
+spvl_status spvl_convert_type(struct spvl_context *context,
+                              struct spvl_string mlir_type,
+                              const struct spvl_options *options,
+                              struct spvl_layout **layout);
+
+void spvl_layout_destroy(struct spvl_layout *layout);
+
+spvl_status spvl_layout_get_info(const struct spvl_layout *layout, struct spvl_layout_info *info);
+
+// One of the capabilities and extensions that the type takes.
+spvl_status spvl_layout_get_feature(const struct spvl_layout *layout, uint32_t index, struct spvl_feature *feature);
+
+// The bytes of a dense buffer of the type's elements with this shape, padded to four. `SPVL_ERROR_LIMIT` if that
+// overflows.
+spvl_status spvl_layout_get_bytes(const struct spvl_layout *layout,
+                                  const uint64_t *shape,
+                                  size_t rank,
+                                  uint64_t *bytes);
+
+// Lowers MLIR text to a module. `name` is what diagnostics call the source, and may be empty.
+spvl_status spvl_compile(struct spvl_context *context,
+                         struct spvl_string source,
+                         struct spvl_string name,
+                         const struct spvl_options *options,
+                         struct spvl_module **module);
+
+// Parses MLIR text once, for `spvl_lower`. A fault in a function is reported when a kernel reaches it.
+spvl_status spvl_parse(struct spvl_context *context,
+                       struct spvl_string source,
+                       struct spvl_string name,
+                       struct spvl_program **program);
+
+// Lowers a program to a module.
+spvl_status spvl_lower(struct spvl_context *context,
+                       const struct spvl_program *program,
+                       const struct spvl_options *options,
+                       struct spvl_module **module);
+
+void spvl_program_destroy(struct spvl_program *program);
+
+// Digests a source, the options with their target, and `spvl_build_id()`. Equal keys mean equal modules, on any host.
+spvl_status spvl_get_cache_key(struct spvl_context *context,
+                               struct spvl_string source,
+                               const struct spvl_options *options,
+                               struct spvl_cache_key *key);
+
+// Destroys a module. The context keeps its memory for the next one, which then need not allocate.
+void spvl_module_destroy(struct spvl_module *module);
+
+// The binary; null for a null module.
+const uint32_t *spvl_module_words(const struct spvl_module *module);
+
+// The length of the binary in 32-bit words; 0 for a null module.
+size_t spvl_module_word_count(const struct spvl_module *module);
+
+spvl_status spvl_module_get_info(const struct spvl_module *module, struct spvl_module_info *info);
+
+// One of the capabilities and extensions that the module declares, or of the Vulkan features and extensions that
+// they need.
+spvl_status spvl_module_get_feature(const struct spvl_module *module, uint32_t index, struct spvl_feature *feature);
+
+// One of the kernels, in the order of the source.
+spvl_status spvl_module_get_entry_point(const struct spvl_module *module,
+                                        uint32_t entry,
+                                        struct spvl_entry_point *entry_point);
+
+// One of a kernel's buffers, in the order of its arguments.
+spvl_status spvl_module_get_binding(const struct spvl_module *module,
+                                    uint32_t entry,
+                                    uint32_t index,
+                                    struct spvl_binding *binding);
+
+// One of a kernel's scalar arguments and dynamic sizes, in the order of their offsets.
+spvl_status spvl_module_get_slot(const struct spvl_module *module,
+                                 uint32_t entry,
+                                 uint32_t index,
+                                 struct spvl_slot *slot);
+
+// Writes the reflection as the JSON of `spvlower compile --reflect`.
+spvl_status spvl_module_write_json(const struct spvl_module *module, spvl_write_fn write, void *user_data);
+
+// The bytes of a buffer of `count` elements, which is padded to four; 0 if the packing is unknown.
+size_t spvl_packed_size(spvl_packing packing, size_t count);
+
+// Writes `spvl_packed_size` bytes of a buffer from `count` values. The two may not overlap.
+spvl_status spvl_pack(spvl_packing packing, const void *values, size_t count, void *buffer, size_t buffer_size);
+
+// Reads `count` values from a buffer. The two may not overlap.
+spvl_status spvl_unpack(spvl_packing packing, const void *buffer, size_t buffer_size, void *values, size_t count);
+
+// The bound on the index of `spvl_preset_name`.
+uint32_t spvl_preset_count(void);
+
+// The name of a preset; empty if the index is out of range. It lasts as long as the library is loaded.
+struct spvl_string spvl_preset_name(uint32_t index);
+
+// Makes a target from a preset's name, such as `android-2022`, or from a `#spirv.target_env<...>`.
+spvl_status spvl_target_parse(struct spvl_context *context, struct spvl_string text, struct spvl_target **target);
+
+// Makes a target for SPIR-V 1.0 to 1.6 with no capability or limit yet. It is for Vulkan unless it gets `Kernel`.
+spvl_status spvl_target_create(struct spvl_context *context,
+                               uint32_t spirv_major,
+                               uint32_t spirv_minor,
+                               struct spvl_target **target);
+
+void spvl_target_destroy(struct spvl_target *target);
+
+// Adds a capability, by its number in the SPIR-V specification, and those that it implies. One that spvlower has no
+// use for changes nothing; a number above 65535 is refused.
+spvl_status spvl_target_add_capability(struct spvl_target *target, uint32_t capability);
+
+// Adds a SPIR-V extension. One that spvlower has no use for changes nothing; a name without `SPV_` is refused.
+spvl_status spvl_target_add_extension(struct spvl_target *target, struct spvl_string name);
+
+// Replaces all the limits.
+spvl_status spvl_target_set_limits(struct spvl_target *target, const struct spvl_device_limits *limits);
+
+spvl_status spvl_target_get_limits(const struct spvl_target *target, struct spvl_device_limits *limits);
+
+spvl_status spvl_target_get_info(const struct spvl_target *target, struct spvl_target_info *info);
+
+// One of the target's capabilities and extensions.
+spvl_status spvl_target_get_feature(const struct spvl_target *target, uint32_t index, struct spvl_feature *feature);
+
+// The release of the library, in the form of `SPVL_VERSION`. Any later one can stand in for it.
+uint32_t spvl_version(void);
+
+// Identifies this build of the library. It changes whenever the bytes of a module can.
+uint64_t spvl_build_id(void);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* SPVLOWER_H */
+
+
+#ifndef SPVLOWER_H_HELPERS
+#define SPVLOWER_H_HELPERS
+
+// A struct with its size set and all else 0: `spvl_options options = SPVL_INIT(spvl_options);`
+#ifdef __cplusplus
+#define SPVL_INIT(type) ([] { type value = type(); value.size = sizeof(type); return value; }())
+#else
+#define SPVL_INIT(type) {.size = sizeof(type)}
+#endif
+
+// The spvl_string of a C string, which may be null.
+static inline spvl_string spvl_str(const char *text) {
+  spvl_string string = {text, 0};
+  while (text && text[string.size]) ++string.size;
+  return string;
+}
+
+#if __STDC_HOSTED__
+#include <stdlib.h>
+
+// malloc promises less alignment than 16 on some hosts. The byte before a block says how far it was moved.
+static inline void *spvl_heap_allocate_(void *user_data, size_t size, size_t alignment) {
+  unsigned char *block = (unsigned char *)malloc(size + alignment);
+  size_t gap = alignment - (uintptr_t)block % alignment;
+  (void)user_data;
+  if (!block) return NULL;
+  block[gap - 1] = (unsigned char)gap;
+  return block + gap;
+}
+
+static inline void spvl_heap_free_(void *user_data, void *memory) {
+  unsigned char *block = (unsigned char *)memory;
+  (void)user_data;
+  free(block - block[-1]);
+}
+
+// Memory from malloc. The library itself never refers to it.
+static inline spvl_memory spvl_heap_memory(void) {
+  spvl_memory memory = SPVL_INIT(spvl_memory);
+  memory.allocate = spvl_heap_allocate_;
+  memory.deallocate = spvl_heap_free_;
+  return memory;
+}
+#endif
+
+#endif  // SPVLOWER_H_HELPERS
