@@ -1,0 +1,57 @@
+cmake_minimum_required(VERSION 3.18)
+
+file(STRINGS Cargo.toml version_line REGEX "^version = " LIMIT_COUNT 1)
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+project(spvlower VERSION ${version} DESCRIPTION "Lowers MLIR kernels to SPIR-V on the device" LANGUAGES C)
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" is_top_level)
+option(SPVLOWER_SMALL "Optimise for size, and leave out the printer" OFF)
+option(SPVLOWER_INSTALL "Install the libraries, headers and package files" ${is_top_level})
+
+include(cmake/RustTarget.cmake)
+include(cmake/SealedObject.cmake)
+
+add_library(spvlower_static STATIC ${sealed_object})
+add_library(spvlower_shared SHARED ${sealed_object})
+foreach(kind static shared)
+  add_library(spvlower::${kind} ALIAS spvlower_${kind})
+  add_dependencies(spvlower_${kind} spvlower_sealed)
+  set_target_properties(spvlower_${kind} PROPERTIES OUTPUT_NAME spvlower EXPORT_NAME ${kind} LINKER_LANGUAGE C)
+  target_include_directories(spvlower_${kind} INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+endforeach()
+
+# There are no constructors to run, and the start files would add imports.
+target_link_options(spvlower_shared PRIVATE -nostartfiles -s LINKER:--gc-sections,--no-undefined,-z,noexecstack)
+if(ANDROID)
+  target_link_options(spvlower_shared PRIVATE LINKER:-z,max-page-size=16384)
+else()
+  # The ABI only grows, so the soname never changes.
+  set_target_properties(spvlower_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+endif()
+
+add_library(spvlower INTERFACE)
+add_library(spvlower::spvlower ALIAS spvlower)
+if(BUILD_SHARED_LIBS)
+  target_link_libraries(spvlower INTERFACE spvlower_shared)
+else()
+  target_link_libraries(spvlower INTERFACE spvlower_static)
+endif()
+
+if(SPVLOWER_INSTALL)
+  set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/spvlower)
+  install(TARGETS spvlower spvlower_static spvlower_shared EXPORT spvlower)
+  install(EXPORT spvlower NAMESPACE spvlower:: FILE spvlowerConfig.cmake DESTINATION ${package_dir})
+  write_basic_package_version_file(spvlowerConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+  install(FILES ${PROJECT_BINARY_DIR}/spvlowerConfigVersion.cmake DESTINATION ${package_dir})
+  install(DIRECTORY include/ TYPE INCLUDE)
+  install(FILES LICENSE-APACHE LICENSE-MIT DESTINATION ${CMAKE_INSTALL_DATADIR}/licenses/spvlower)
+
+  # Relative to the file itself, so that `--install --prefix` and a moved package both work.
+  file(RELATIVE_PATH include_from_lib ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  configure_file(cmake/spvlower.pc.in spvlower.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/spvlower.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endif()

@@ -1,0 +1,43 @@
+# Finds cargo, and sets `rust_target` to the Rust target that matches the C toolchain. It is empty for a native build.
+
+find_program(SPVLOWER_CARGO cargo HINTS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin" NO_CMAKE_FIND_ROOT_PATH)
+if(NOT SPVLOWER_CARGO)
+  message(FATAL_ERROR "spvlower is built with Rust's cargo, which was not found. Install it from https://rustup.rs, "
+                      "or set SPVLOWER_CARGO.")
+endif()
+get_filename_component(cargo_dir "${SPVLOWER_CARGO}" DIRECTORY)
+find_program(SPVLOWER_RUSTC rustc HINTS "${cargo_dir}" NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+
+set(SPVLOWER_RUST_TARGET "" CACHE STRING "The Rust target triple, if it cannot be told from the toolchain")
+set(rust_target "${SPVLOWER_RUST_TARGET}")
+if(NOT rust_target AND ANDROID)
+  set(triple_arm64-v8a aarch64-linux-android)
+  set(triple_armeabi-v7a armv7-linux-androideabi)
+  set(triple_x86 i686-linux-android)
+  set(triple_x86_64 x86_64-linux-android)
+  # The NDK's toolchain file sets the first, and CMake's own Android support the second.
+  if(ANDROID_ABI)
+    set(rust_target "${triple_${ANDROID_ABI}}")
+  else()
+    set(rust_target "${triple_${CMAKE_ANDROID_ARCH_ABI}}")
+  endif()
+endif()
+if(NOT rust_target AND CMAKE_CROSSCOMPILING)
+  message(FATAL_ERROR "Set SPVLOWER_RUST_TARGET to the triple of this toolchain. `rustc --print target-list` has them.")
+endif()
+
+set(cargo_environment "RUSTC=${SPVLOWER_RUSTC}")
+set(cargo_target_flags "")
+if(rust_target)
+  set(cargo_target_flags --target ${rust_target})
+  execute_process(COMMAND "${SPVLOWER_RUSTC}" --print sysroot WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+                  OUTPUT_VARIABLE sysroot OUTPUT_STRIP_TRAILING_WHITESPACE)
+  if(NOT EXISTS "${sysroot}/lib/rustlib/${rust_target}/lib")
+    if(NOT EXISTS "${sysroot}/lib/rustlib/src/rust/library")
+      message(FATAL_ERROR "Rust's libraries for ${rust_target} are missing. Run: rustup target add ${rust_target}")
+    endif()
+    message(STATUS "spvlower: building Rust's core for ${rust_target} from source")
+    list(APPEND cargo_environment RUSTC_BOOTSTRAP=1)
+    list(APPEND cargo_target_flags -Zbuild-std=core,alloc)
+  endif()
+endif()
