@@ -20,6 +20,11 @@ pub struct Arguments {
     #[arg(long, value_name = "OUT.json")]
     reflect: Option<PathBuf>,
 
+    /// The binary, or the same module as text in MLIR's spirv dialect
+    #[arg(long, value_name = "FORM", default_value = "spv")]
+    #[arg(value_parser = choice(&[("spv", Emit::Binary), ("mlir", Emit::Dialect)]))]
+    emit: Emit,
+
     /// One kernel, as `kernel` or `module::kernel` [default: all of them]
     #[arg(long, value_name = "NAME")]
     entry: Option<String>,
@@ -57,6 +62,12 @@ pub struct Arguments {
     limits: LimitFlags,
 }
 
+#[derive(Clone, Copy)]
+enum Emit {
+    Binary,
+    Dialect,
+}
+
 pub fn run(arguments: &Arguments) -> Result {
     if arguments.reflect.as_ref().is_some_and(|reflect| files::collide(reflect, &arguments.output)) {
         return Err(Failure::usage("-o and --reflect name the same output"));
@@ -77,11 +88,16 @@ pub fn run(arguments: &Arguments) -> Result {
     options.narrow_floats = arguments.narrow_floats;
 
     let input = files::read(&arguments.input, &context.limits)?;
-    let Ok(module) = context.compile(&input.bytes, &options) else {
+    let lowered = match arguments.emit {
+        Emit::Binary => context.compile(&input.bytes, &options).map(|module| (little_endian(module.words()), module)),
+        Emit::Dialect => {
+            context.compile_to_mlir(&input.bytes, &options).map(|(text, module)| (text.as_bytes().into(), module))
+        }
+    };
+    let Ok((bytes, module)) = lowered else {
         return Err(Failure::refused(&input.name, context.diagnostic()));
     };
-    let binary = little_endian(module.words());
-    let mut outputs = vec![(arguments.output.as_path(), &*binary)];
+    let mut outputs = vec![(arguments.output.as_path(), &*bytes)];
     let mut json = Vec::new();
     if let Some(path) = &arguments.reflect {
         module.write_json(&mut |piece| json.extend_from_slice(piece));

@@ -5,6 +5,7 @@ mod failure;
 mod files;
 mod flags;
 mod layout;
+mod opt;
 mod targets;
 
 use clap::Parser;
@@ -19,6 +20,8 @@ use std::process::ExitCode;
 enum Command {
     /// Lower the kernels in a file to one SPIR-V module
     Compile(compile::Arguments),
+    /// Convert functions to the spirv dialect and print the file, as mlir-opt does
+    Opt(opt::Arguments),
     /// Print the SPIR-V type and memory layout of an MLIR type, or why there is none
     Type(layout::Arguments),
     /// List the presets that --target takes
@@ -28,6 +31,7 @@ enum Command {
 fn main() -> ExitCode {
     let done = match Command::parse() {
         Command::Compile(arguments) => compile::run(&arguments),
+        Command::Opt(arguments) => opt::run(&arguments),
         Command::Type(arguments) => layout::run(&arguments),
         Command::Targets => targets::run(),
     };

@@ -25,4 +25,4 @@ pub use dispatch::{Buffer, Dispatch, Expected, Tolerance};
 pub use element::Element;
 pub use float::Float;
 pub use kernel::{Kernel, Outcome, file_tests, kernels};
-pub use tools::{disassemble, validate};
+pub use tools::{disassemble, llvm, serialize, validate};

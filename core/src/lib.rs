@@ -37,6 +37,8 @@ mod context;
 mod convert;
 mod ir;
 mod lower;
+#[cfg(feature = "printer")]
+mod opt;
 mod options;
 mod pack;
 mod reflect;

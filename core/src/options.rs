@@ -32,6 +32,8 @@ pub struct Options<'a> {
     pub no_narrow_emulation: bool,
     /// Set by `opt`, whose result no device will run.
     pub(crate) print_only: bool,
+    /// Set by `opt`: only the kernels of the module with this number count.
+    pub(crate) scope: Option<u32>,
 }
 
 /// The kernels to lower.

@@ -29,6 +29,14 @@ impl Buffer {
         self.check()
     }
 
+    /// Drops the spaces at the end of the last line.
+    #[cfg(feature = "printer")]
+    pub fn trim_end(&mut self) {
+        while self.bytes.last().is_some_and(|&byte| byte == b' ' || byte == b'\t') {
+            self.bytes.pop();
+        }
+    }
+
     pub fn as_str(&self) -> &str {
         core::str::from_utf8(&self.bytes).unwrap_or_default()
     }

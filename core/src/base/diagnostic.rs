@@ -86,10 +86,11 @@ impl Location {
         Span { start: self.offset, end: self.offset.saturating_add(self.length) }
     }
 
-    fn find_in(mut self, source: &[u8]) -> Option<Self> {
+    fn find_in(mut self, source: &[u8], mut origin: Origin) -> Option<Self> {
+        origin.advance(source, self.offset);
+        (self.offset, self.line) = (origin.offset, origin.line);
         let (before, after) = source.split_at_checked(self.offset as usize)?;
-        let lead = before.rsplit(|&byte| byte == b'\n').next()?;
-        self.line = before.iter().filter(|&&byte| byte == b'\n').count() as u32 + 1;
+        let lead = before.get(origin.line_start as usize..)?;
         self.column = lead.len() as u32 + 1;
         let shown = lead.get(lead.len().saturating_sub(Self::EXCERPT * 2 / 3)..)?;
         self.caret = shown.len() as u32;
@@ -105,6 +106,35 @@ impl Location {
         out.put(b"^");
         (1..self.length.min(room)).for_each(|_| out.put(b"~"));
         out.put(b"\n");
+    }
+}
+
+/// A place in a file whose line is known, so that later places are found without reading the file again.
+#[derive(Clone, Copy)]
+pub(crate) struct Origin {
+    /// Where the part of the file starts that spans are relative to.
+    pub shift: u32,
+    offset: u32,
+    line: u32,
+    line_start: u32,
+}
+
+impl Origin {
+    pub const START: Self = Self { shift: 0, offset: 0, line: 1, line_start: 0 };
+
+    /// Moves to an offset in the part.
+    pub fn advance(&mut self, file: &[u8], offset: u32) {
+        let offset = offset.saturating_add(self.shift);
+        let (forward, back) = (self.offset as usize..offset as usize, offset as usize..self.offset as usize);
+        let breaks = |range: core::ops::Range<usize>| {
+            file.get(range).unwrap_or_default().iter().filter(|&&byte| byte == b'\n').count() as u32
+        };
+        let line = self.line.saturating_add(breaks(forward)).saturating_sub(breaks(back));
+        if line != self.line {
+            let before = file.get(..offset as usize).unwrap_or_default();
+            self.line_start = before.iter().rposition(|&byte| byte == b'\n').map_or(0, |at| at as u32 + 1);
+        }
+        (self.offset, self.line) = (offset, line);
     }
 }
 
@@ -146,7 +176,16 @@ impl Diagnostic {
     }
 
     /// Writes the whole diagnostic piece by piece, starting with `file:line:column: error: cause`.
-    pub fn render(&self, file: &str, mut out: &mut dyn FnMut(&[u8])) {
+    pub fn render(&self, file: &str, out: &mut dyn FnMut(&[u8])) {
+        self.render_as("error", file, out);
+    }
+
+    /// As [`Diagnostic::render`], with `remark` in place of `error`.
+    pub fn render_remark(&self, file: &str, out: &mut dyn FnMut(&[u8])) {
+        self.render_as("remark", file, out);
+    }
+
+    fn render_as(&self, level: &str, file: &str, mut out: &mut dyn FnMut(&[u8])) {
         let out: &mut dyn Sink = &mut out;
         let mut entry = |level: &str, text: &str, location: Option<&Location>| match location {
             Some(at) => {
@@ -155,7 +194,7 @@ impl Diagnostic {
             }
             None => write(out, "{}: {}: {}\n", &[&file, &level, &text]),
         };
-        entry("error", self.message(), self.location());
+        entry(level, self.message(), self.location());
         if let Some((note, location)) = self.note() {
             entry("note", note, Some(location));
         }
@@ -187,9 +226,9 @@ impl Diagnostic {
     }
 
     /// Turns offsets into lines and columns, and forgets places that are not in `source`.
-    pub(crate) fn locate(&mut self, source: &[u8]) {
+    pub(crate) fn locate(&mut self, source: &[u8], origin: Origin) {
         for location in [&mut self.location, &mut self.note_location] {
-            *location = location.take().and_then(|location| location.find_in(source));
+            *location = location.take().and_then(|location| location.find_in(source, origin));
         }
     }
 }

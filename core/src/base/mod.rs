@@ -10,6 +10,7 @@ mod report;
 mod show;
 
 pub(crate) use buffer::Buffer;
+pub(crate) use diagnostic::Origin;
 pub use diagnostic::{Diagnostic, Error, Location};
 pub(crate) use handle::{Arena, Handle, List, handle, pools};
 pub(crate) use intern::{Index, Interner, ListInterner, hash_of, mix};

@@ -1,12 +1,13 @@
 //! The entry points, and the memory that they reuse.
 
 mod builder;
+#[cfg(feature = "printer")]
+mod dialect;
 mod layout;
 
 pub use builder::{Builder, TypeId, ValueId};
 
-use crate::base::{Buffer, Diagnostic, Error, Lease, Limits, Pool, Reporter, Result, Span};
-
+use crate::base::{Buffer, Diagnostic, Error, Lease, Limits, Origin, Pool, Reporter, Result, Span};
 use crate::ir::Ir;
 use crate::reflect::Module;
 use crate::spv::Types;
@@ -39,6 +40,8 @@ pub struct Context<'m> {
     types: Types,
     /// The last text that was given out.
     text: Buffer,
+    #[cfg(feature = "printer")]
+    opt: crate::opt::Scratch,
     reporter: Reporter,
     diagnostic: Diagnostic,
     lease: Lease<'m>,
@@ -56,6 +59,8 @@ impl<'m> Context<'m> {
             module: Module::new(&lease),
             types: Types::new(lease.heap()),
             text: Buffer::new(lease.heap()),
+            #[cfg(feature = "printer")]
+            opt: crate::opt::Scratch::new(lease.heap()),
             reporter: Reporter::default(),
             diagnostic: Diagnostic::default(),
             lease,
@@ -111,17 +116,21 @@ impl<'m> Context<'m> {
 
     /// Ends a call: a failure's reason becomes the diagnostic, placed in `source`.
     fn conclude<T>(&mut self, done: Result<T>, source: &[u8]) -> Result<T> {
+        self.conclude_from(done, source, Origin::START)
+    }
+
+    fn conclude_from<T>(&mut self, done: Result<T>, source: &[u8], origin: Origin) -> Result<T> {
         self.reporter.at.set(Span::NONE);
-        done.inspect_err(|&error| self.diagnose(error, source))
+        done.inspect_err(|&error| self.diagnose(error, source, origin))
     }
 
     #[cold]
-    fn diagnose(&mut self, error: Error, source: &[u8]) {
+    fn diagnose(&mut self, error: Error, source: &[u8], origin: Origin) {
         if error == Error::OutOfMemory {
             self.reporter.fail(error, error.description(), &[]);
         }
         self.diagnostic.clone_from(self.reporter.draft());
-        self.diagnostic.locate(source);
+        self.diagnostic.locate(source, origin);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Which functions become entry points, under what names, and for which target.
 
 use crate::base::{List, Pool, Reporter, Result, fail, hash_of};
-use crate::ir::{BlockId, Function, FunctionId, Ir};
+use crate::ir::{BlockId, Function, FunctionId, Ir, ScopeId};
 use crate::options::{Entry, Options};
 use crate::target::Target;
 
@@ -12,12 +12,13 @@ pub(super) struct Kernels<'k> {
     reporter: &'k Reporter,
     /// Set unless all kernels are wanted.
     only: Option<FunctionId>,
+    scope: Option<ScopeId>,
 }
 
 impl<'k> Kernels<'k> {
-    pub fn new(ir: &'k Ir, entry: Entry, reporter: &'k Reporter) -> Result<Self> {
-        let all = Self { ir, reporter, only: None };
-        let only = match entry {
+    pub fn new(ir: &'k Ir, options: &Options, reporter: &'k Reporter) -> Result<Self> {
+        let all = Self { ir, reporter, only: None, scope: options.scope.map(ScopeId) };
+        let only = match options.entry {
             Entry::Named(name) => Some(all.named(name.as_bytes())?),
             _ if all.iter().next().is_none() => {
                 return fail!(
@@ -43,7 +44,11 @@ impl<'k> Kernels<'k> {
         self.ir
             .functions
             .entries()
-            .filter(move |&(id, function)| self.only.map_or(function.is_kernel, |only| only == id))
+            .filter(move |&(id, function)| self.only.map_or(self.is_kernel(function), |only| only == id))
+    }
+
+    fn is_kernel(self, function: &Function) -> bool {
+        function.is_kernel && self.scope.is_none_or(|scope| scope == function.scope)
     }
 
     /// Host code often has a function with its kernel's name, so a kernel comes first.
@@ -122,7 +127,7 @@ impl<'k> Kernels<'k> {
             );
         }
         let has_namesake = |also: &dyn Fn(&Function) -> bool| {
-            let is_namesake = |other: &Function| other.is_kernel && other.name == function.name && also(other);
+            let is_namesake = |other: &Function| self.is_kernel(other) && other.name == function.name && also(other);
             let matches = |other| other != id.0 && self.ir.functions.get(other as usize).is_some_and(is_namesake);
             self.only.is_none() && self.ir.function_index.find(hash_of(&function.name), matches).is_some()
         };

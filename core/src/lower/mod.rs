@@ -118,7 +118,7 @@ pub(crate) fn lower(
 ) -> Result {
     module.clear();
     reporter.at.take();
-    let kernels = Kernels::new(ir, options.entry, reporter)?;
+    let kernels = Kernels::new(ir, options, reporter)?;
     let target = kernels.target(options)?;
     scratch.run(Converter::new(ir, &target, options, reporter), options, limits, &mut |lowering| {
         kernels.iter().try_for_each(|(id, function)| {

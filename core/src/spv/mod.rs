@@ -7,6 +7,8 @@ mod fold;
 mod known;
 mod liveness;
 mod module;
+#[cfg(feature = "printer")]
+pub(crate) mod print;
 mod spelling;
 mod types;
 mod value;

@@ -6,6 +6,7 @@
 use super::known::Known;
 use super::{Ty, Types};
 use crate::base::{Arena, Index, List, Pool, handle, pools};
+use crate::target::Version;
 use spirv::{BuiltIn, Op, StorageClass};
 
 handle! {
@@ -101,6 +102,12 @@ impl Inst {
         self.code == Code::Op(op)
     }
 
+    /// Whether it is written in a block.
+    #[inline]
+    pub fn is_code(&self) -> bool {
+        self.flags.has(Flags::LIVE) && !self.flags.has(Flags::HOISTED)
+    }
+
     /// A bit for each operand that is a literal and not an [`Id`]. The top bit goes for all later operands too.
     #[inline]
     fn literals(&self) -> i32 {
@@ -148,6 +155,14 @@ pub(crate) struct Variable {
 impl Variable {
     pub fn new(class: StorageClass) -> Self {
         Self { id: Id::NONE, class, binding: None, builtin: None, non_writable: false, aliased: false, coherent: false }
+    }
+
+    /// Whether an entry point that uses it has to list it.
+    pub fn is_interface(&self, version: Version) -> bool {
+        match self.class {
+            StorageClass::Input | StorageClass::Output => true,
+            class => class != StorageClass::Function && version >= Version::V1_4,
+        }
     }
 }
 

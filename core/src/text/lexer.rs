@@ -26,6 +26,11 @@ fn is(byte: u8, class: u8) -> bool {
     CLASSES.get(byte as usize).is_some_and(|classes| classes & class != 0)
 }
 
+#[cfg(feature = "printer")]
+pub(crate) fn is_in_name(byte: u8) -> bool {
+    is(byte, IN_NAME)
+}
+
 /// Folds one more byte into the hash of a word.
 #[inline]
 pub(super) const fn roll(hash: u32, byte: u8) -> u32 {
@@ -40,7 +45,7 @@ pub(super) struct Word {
 }
 
 /// The length of the space or comment that `text` starts with.
-fn space(text: &[u8]) -> usize {
+pub(crate) fn space(text: &[u8]) -> usize {
     match text {
         [b'/', b'/', ..] => text.iter().take_while(|&&byte| byte != b'\n' && byte != b'\r').count(),
         // A no-break space; the other spaces of Unicode that web pages use; a byte-order mark.

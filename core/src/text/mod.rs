@@ -19,6 +19,8 @@ mod suggest;
 mod types;
 
 pub(crate) use assembly::{Assembler, Number, Progress};
+#[cfg(feature = "printer")]
+pub(crate) use lexer::{is_in_name, space};
 
 use crate::base::{Error, Limits, Pool, Reporter, Result, Span, fail, pools};
 use crate::ir::{AffineStep, Ir, NamedAttr, OpId, ScopeId, Type, verify};

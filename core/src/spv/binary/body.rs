@@ -11,10 +11,6 @@ use spirv::{Decoration, GroupOperation, Op, StorageClass};
 const CONTINUE: u32 = 1;
 const MERGE: u32 = 2;
 
-fn is_code(inst: &Inst) -> bool {
-    inst.flags.has(Flags::LIVE) && !inst.flags.has(Flags::HOISTED)
-}
-
 impl Writer<'_> {
     pub(super) fn function(&mut self, function: Id, variables: &[Variable]) -> Result {
         let module = self.module;
@@ -41,7 +37,7 @@ impl Writer<'_> {
         while let Some(inst) = module.insts.get(position as usize).filter(|_| position < end) {
             if inst.is(Op::Function) {
                 position = position.max(module.operand(Id(position), 0).0);
-            } else if is_code(inst) {
+            } else if inst.is_code() {
                 self.step(Id(position), inst)?;
             }
             position += 1;
@@ -90,7 +86,7 @@ impl Writer<'_> {
         self.close_header()?;
         let (condition, first_arm, merge) = (self.id(condition)?, self.fresh(), self.fresh());
         let second = self.module.insts.get(middle.0 as usize + 1..end.0 as usize).unwrap_or_default();
-        let has_second_arm = second.iter().any(is_code);
+        let has_second_arm = second.iter().any(Inst::is_code);
         let second_arm = if has_second_arm { self.fresh() } else { merge };
         self.put(Op::SelectionMerge, &[merge, 0])?;
         self.put(Op::BranchConditional, &[condition, first_arm, second_arm])?;

@@ -4,7 +4,7 @@ use super::{Writer, finish, put, put_text};
 use crate::base::{Pool, Result};
 use crate::spv::{EntryPoint, Library, Ty};
 use crate::target::{Capability, Extension, Features, Version};
-use spirv::{AddressingModel, ExecutionMode, ExecutionModel, MemoryModel, Op, StorageClass};
+use spirv::{AddressingModel, ExecutionMode, ExecutionModel, MemoryModel, Op};
 
 impl Writer<'_> {
     pub(super) fn preamble(&mut self, words: &mut Pool<u32>) -> Result<Version> {
@@ -80,11 +80,7 @@ impl Writer<'_> {
         let head = [model as u32, self.out.ids.at(entry.function.0)];
         put_named(words, Op::EntryPoint, &head, self.module.names.list(entry.name))?;
         for variable in self.module.variables.list(entry.variables) {
-            let is_listed = match variable.class {
-                StorageClass::Input | StorageClass::Output => true,
-                class => class != StorageClass::Function && version >= Version::V1_4,
-            };
-            if let (true, id @ 1..) = (is_listed, self.out.ids.at(variable.id.0)) {
+            if let (true, id @ 1..) = (variable.is_interface(version), self.out.ids.at(variable.id.0)) {
                 words.push(id)?;
             }
         }

@@ -1,0 +1,90 @@
+//! The entry points that give `spirv`-dialect text.
+
+use super::{Context, Program};
+use crate::base::{Diagnostic, Limits, Origin, Result, Sink, Span, write};
+use crate::opt::{self, Driver, Flags};
+use crate::spv::print::{Printer, Requirements, show_models};
+use crate::{Module, Options, text};
+
+/// The text that these give is the context's until its next call, and is followed by a NUL in memory.
+impl<'m> Context<'m> {
+    /// As [`Context::compile`], and also gives the module as a `spirv.module` that `mlir-translate` can serialise.
+    ///
+    /// It is an error if the dialect cannot express the module.
+    pub fn compile_to_mlir(&mut self, source: &[u8], options: &Options) -> Result<(&str, &Module<'m>)> {
+        self.compile(source, options)?;
+        self.print()
+    }
+
+    /// As [`Context::compile_to_mlir`], for a parsed program.
+    pub fn lower_to_mlir(&mut self, program: &Program, options: &Options) -> Result<(&str, &Module<'m>)> {
+        self.lower(program, options)?;
+        self.print()
+    }
+
+    fn print(&mut self) -> Result<(&str, &Module<'m>)> {
+        let Self { lowering, module, reporter, text, opt, .. } = self;
+        let requirements = Requirements(module.version(), *module.features());
+        text.clear();
+        write(
+            text,
+            "spirv.module {}{} {",
+            &[&show_models(lowering.environment(&lowering.emitter.target)), &requirements],
+        );
+        let done = Printer::new(lowering.emitter.module(), &mut opt.printer, reporter, text)
+            .and_then(|mut printer| printer.module(requirements));
+        text.put(b"\n");
+        let done = done.and(text.finish());
+        self.conclude(done, b"")?;
+        Ok((self.text.as_str(), &self.module))
+    }
+
+    /// Converts the functions in `source` as `mlir-opt` would with these flags, and copies the rest.
+    ///
+    /// A function that cannot be converted stays as it was, and `remark` is told why. A wrong flag is
+    /// [`Error::Usage`](crate::Error::Usage). The context's module is overwritten.
+    ///
+    /// ```
+    /// let mut context = spvlower_core::Context::default();
+    /// let source = b"func.func @f(%a: index) { return }";
+    /// let text = context.opt(source, ["-convert-func-to-spirv"], &mut |_| {})?;
+    /// assert!(text.starts_with(b"spirv.func @f(%arg0: i32)"));
+    /// # Ok::<(), spvlower_core::Error>(())
+    /// ```
+    pub fn opt<'f>(
+        &mut self,
+        source: &[u8],
+        flags: impl IntoIterator<Item = &'f str>,
+        remark: &mut dyn FnMut(&Diagnostic),
+    ) -> Result<&[u8]> {
+        let mut origin = Origin::START;
+        let done = self.convert_parts(source, &mut flags.into_iter(), &mut origin, remark);
+        self.conclude_from(done, source, origin)?;
+        Ok(&self.text.bytes)
+    }
+
+    fn convert_parts(
+        &mut self,
+        file: &[u8],
+        words: &mut dyn Iterator<Item = &str>,
+        origin: &mut Origin,
+        remark: &mut dyn FnMut(&Diagnostic),
+    ) -> Result {
+        let Self { limits, ir, parser, lowering, module, reporter, text: out, opt: scratch, .. } = self;
+        let mut flags = Flags::NONE;
+        for word in words {
+            flags.add(word, reporter)?;
+        }
+        let most = limits.input_bytes.min(i32::MAX as u32);
+        Limits::enforce(reporter.on(Span::NONE), "bytes of input", file.len() as u64, "input_bytes", most)?;
+        out.clear();
+        for (start, source) in opt::parts(file, flags) {
+            origin.shift = start as u32;
+            origin.advance(file, 0);
+            text::parse(source, ir, parser, limits, reporter)?;
+            Driver { flags, ir, file, source, origin, limits, reporter, lowering, module, scratch, out, remark }
+                .run()?;
+        }
+        out.finish()
+    }
+}

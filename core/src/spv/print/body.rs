@@ -1,0 +1,277 @@
+//! Function bodies: markers become regions with results.
+
+use super::{Name, Printer, Verbatim, inexpressible};
+use crate::base::{Result, Show, fail};
+use crate::spv::{Code, Flags, Id, Inst, TyData};
+use spirv::{Op, StorageClass};
+
+/// Where a list of a construct's values comes from.
+#[derive(Clone, Copy)]
+enum Part {
+    /// This operand of each `Merge`, `Exit` or `Carried`.
+    Operand(usize),
+    /// Those instructions themselves.
+    Itself,
+    /// Temporaries that are named after them.
+    Temporary,
+}
+
+impl Printer<'_> {
+    /// Writes what is between a function's braces.
+    ///
+    /// The dialect wants constants and addresses inside each function that uses them. A rehearsal finds which.
+    pub fn body(&mut self, function: Id) -> Result {
+        let (start, count) = (self.out.bytes.count(), self.count);
+        self.depth += 1;
+        self.rehearsing = true;
+        self.statements(function)?;
+        self.out.bytes.truncate(start);
+        (self.rehearsing, self.count) = (false, count);
+        for n in 0..self.scratch.used.count() {
+            let id = self.scratch.used.at(n);
+            if id < function {
+                self.declare(id, function)?;
+            }
+        }
+        self.statements(function)?;
+        while let Some(id) = self.scratch.used.pop() {
+            self.scratch.names.set(id.0, None);
+        }
+        self.depth -= 1;
+        self.line("}", &[]);
+        self.failure
+    }
+
+    fn statements(&mut self, function: Id) -> Result {
+        let (module, depth) = (self.module, self.depth);
+        let (mut position, mut declared) = (function.0 + 1, function.0);
+        while let Some(inst) =
+            module.insts.get(position as usize).filter(|_| Id(position) < module.operand(function, 0))
+        {
+            let id = Id(position);
+            if inst.is(Op::Function) {
+                position = position.max(module.operand(id, 0).0);
+            } else if inst.is_code() && !inst.is(Op::FunctionParameter) {
+                // What a construct needs is declared before it, where it dominates every later use too.
+                let end = match inst.code {
+                    Code::If => module.operand(id, 2),
+                    Code::Loop => module.operand(id, 1),
+                    _ => id,
+                };
+                while !self.rehearsing && self.depth == depth && declared < end.0 {
+                    if self.scratch.names.at(declared) == Some(Name::WANTED) {
+                        self.declare(Id(declared), function)?;
+                    }
+                    declared += 1;
+                }
+                self.statement(id, inst)?;
+            }
+            position += 1;
+        }
+        Ok(())
+    }
+
+    /// Gives a name to a parameter or something hoisted. Recursion here goes from a variable to a struct to an array.
+    fn declare(&mut self, id: Id, function: Id) -> Result {
+        if self.scratch.names.at(id.0).is_some_and(|name| name != Name::WANTED) {
+            return Ok(());
+        }
+        self.want(id);
+        let (module, inst) = (self.module, self.module.insts.at(id));
+        let ty = module.types.spell(inst.ty);
+        match (inst.code, module.types.data(inst.ty)) {
+            (Code::Op(Op::FunctionParameter), _) => {
+                let position = id.0.wrapping_sub(function.0 + 1);
+                let source = self.own.and_then(|kept| Some(kept.text.list(*kept.inputs.get(position as usize)?)));
+                match source.filter(|text| !self.spells(inst.ty, text)) {
+                    Some(text) => {
+                        let name = self.define(id);
+                        self.cast(name, Name::argument(position), &Verbatim(text), &ty);
+                    }
+                    None => self.scratch.names.set(id.0, Some(Name::argument(position))),
+                }
+            }
+            (Code::Op(Op::Variable), _) => return self.variable(id, function),
+            (Code::Op(Op::ConstantComposite), TyData::Struct { .. } | TyData::Matrix { .. }) => {
+                module.operands(&inst).iter().try_for_each(|&member| self.declare(Id(member), function))?;
+                return self.instruction(id, Op::ConstantComposite, &inst);
+            }
+            (Code::Op(Op::Constant | Op::ConstantComposite), _) => {
+                let name = self.define(id);
+                self.line("{} = spirv.Constant ", &[&name]);
+                self.constant(id);
+            }
+            (Code::Op(op), _) => return self.instruction(id, op, &inst),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Only specialisation constants can initialise a global in the dialect, so an initialiser becomes a store.
+    fn variable(&mut self, id: Id, function: Id) -> Result {
+        let (index, initial) = (self.module.operand(id, 0).0, self.module.operand(id, 1));
+        let class = self.module.variables.at(index).class;
+        let name = self.define(id);
+        match class {
+            StorageClass::Function => self.line("{} = spirv.Variable : {}", &[&name, &self.type_of(id)]),
+            _ => self
+                .line("{} = spirv.mlir.addressof {} : {}", &[&name, &self.variable_symbol(index), &self.type_of(id)]),
+        }
+        if initial == Id::NONE {
+            return Ok(());
+        }
+        if !matches!(class, StorageClass::Function | StorageClass::Private) {
+            return fail!(self.reporter, Unsupported, inexpressible!("an initialised variable in {}"), class);
+        }
+        self.declare(initial, function)?;
+        let value = self.value(initial);
+        self.line("spirv.Store \"{}\" {}, {} : {}", &[&class, &name, &value, &self.type_of(initial)]);
+        Ok(())
+    }
+
+    fn statement(&mut self, id: Id, inst: &Inst) -> Result {
+        let [first, second, third] = inst.inline.map(Id);
+        // A construct's other markers are linked to its first.
+        let start = self.scratch.links.at(id.0);
+        match inst.code {
+            Code::Op(op) => return self.instruction(id, op, inst),
+            Code::If => {
+                let condition = self.value(first);
+                self.open(id, "selection", [second, third]);
+                self.line("spirv.BranchConditional {}, ^then, ^else", &[&condition]);
+                self.label("then");
+            }
+            Code::Else => {
+                self.branch("merge", self.first_result(start), Part::Operand(1));
+                self.label("else");
+            }
+            Code::EndIf => {
+                let results = self.first_result(start);
+                self.branch("merge", results, Part::Operand(2));
+                self.block("merge", results, Part::Temporary);
+                self.close(results, Part::Temporary);
+            }
+            Code::Loop => {
+                self.open(id, "loop", [first, second]);
+                let carried = self.first_carried(id);
+                self.branch("header", carried, Part::Operand(0));
+                self.block("header", carried, Part::Itself);
+                // The serialiser gives a phi the wrong predecessor if a header holds another construct.
+                let test = self.module.insts.get(id.0 as usize + 1..first.0 as usize).unwrap_or_default();
+                if test.iter().any(|inst| matches!(inst.code, Code::If | Code::Loop)) {
+                    self.line("spirv.Branch ^test", &[]);
+                    self.label("test");
+                }
+            }
+            Code::While => {
+                let condition = self.value(first);
+                self.line("spirv.BranchConditional {}, ^body, ^merge", &[&condition]);
+                self.label("body");
+            }
+            Code::EndLoop => {
+                // The serialiser loses a construct's result that goes straight to a header.
+                let carried = self.first_carried(start);
+                self.branch("continue", carried, Part::Operand(1));
+                self.block("continue", carried, Part::Temporary);
+                self.branch("header", carried, Part::Temporary);
+                self.label("merge");
+                self.close(self.first_result(start), Part::Operand(1));
+            }
+            Code::Keep => drop(self.value(first)),
+            Code::Merge | Code::Carried | Code::Exit => {}
+        }
+        Ok(())
+    }
+
+    /// Chains the live results of each construct to its marker, and each loop's variables to one another.
+    pub(super) fn link(&mut self) {
+        let (module, links) = (self.module, &mut self.scratch.links);
+        let mut carried = Id::NONE;
+        for (id, inst) in module.insts.entries().rev() {
+            match inst.code {
+                Code::Loop => carried = Id::NONE,
+                _ if !inst.flags.has(Flags::LIVE) => {}
+                Code::Merge | Code::Exit => {
+                    let marker = module.operand(id, 0).0;
+                    links.set(id.0, links.at(marker));
+                    links.set(marker, id);
+                }
+                Code::Carried => links.set(id.0, core::mem::replace(&mut carried, id)),
+                _ => {}
+            }
+        }
+    }
+
+    fn first_result(&self, marker: Id) -> Id {
+        self.scratch.links.at(marker.0)
+    }
+
+    fn first_carried(&self, marker: Id) -> Id {
+        let after =
+            self.module.insts.get(marker.0 as usize + 1..).unwrap_or_default().iter().zip(marker.0 + 1..u32::MAX);
+        let first = after.into_iter().find(|(inst, _)| inst.is_code() || inst.code == Code::Loop);
+        first.filter(|(inst, _)| inst.code == Code::Carried).map_or(Id::NONE, |(_, position)| Id(position))
+    }
+
+    fn open(&mut self, marker: Id, construct: &str, others: [Id; 2]) {
+        others.iter().for_each(|other| self.scratch.links.set(other.0, marker));
+        let results = self.first_result(marker);
+        self.line("", &[]);
+        self.chain(results, "", " = ", &|printer, id| printer.define(id).show(printer.out));
+        self.put("spirv.mlir.{}", &[&construct]);
+        self.chain(results, " -> ", "", &|printer, id| printer.type_of(id).show(printer.out));
+        self.put(" {", &[]);
+        self.depth += 1;
+    }
+
+    fn close(&mut self, results: Id, part: Part) {
+        self.line("spirv.mlir.merge", &[]);
+        self.pass(results, part, " ", "");
+        self.depth -= 1;
+        self.line("}", &[]);
+    }
+
+    fn branch(&mut self, label: &str, first: Id, part: Part) {
+        self.line("spirv.Branch ^{}", &[&label]);
+        self.pass(first, part, "(", ")");
+    }
+
+    fn label(&mut self, label: &str) {
+        self.block(label, Id::NONE, Part::Itself);
+    }
+
+    fn block(&mut self, label: &str, first: Id, part: Part) {
+        self.depth -= 1;
+        self.line("^{}", &[&label]);
+        self.depth += 1;
+        self.chain(first, "(", ")", &|printer, id| {
+            let name = if matches!(part, Part::Itself) { printer.define(id) } else { printer.part(id, part) };
+            printer.put("{}: {}", &[&name, &printer.type_of(id)]);
+        });
+        self.put(":", &[]);
+    }
+
+    fn pass(&mut self, first: Id, part: Part, before: &str, after: &str) {
+        self.chain(first, before, " : ", &|printer, id| printer.part(id, part).show(printer.out));
+        self.chain(first, "", after, &|printer, id| printer.type_of(id).show(printer.out));
+    }
+
+    fn part(&mut self, id: Id, part: Part) -> Name {
+        match part {
+            Part::Operand(n) => self.value(self.module.operand(id, n)),
+            Part::Itself => self.value(id),
+            Part::Temporary => self.value(id).temporary(b'v'),
+        }
+    }
+
+    /// Writes a chain's items with commas between them, and nothing at all if it has none.
+    fn chain(&mut self, first: Id, before: &str, after: &str, write_item: &dyn Fn(&mut Self, Id)) {
+        let mut id = first;
+        while id != Id::NONE {
+            self.put(if id == first { before } else { ", " }, &[]);
+            write_item(self, id);
+            id = self.scratch.links.at(id.0);
+        }
+        self.put(if first == Id::NONE { "" } else { after }, &[]);
+    }
+}
