@@ -73,6 +73,7 @@ impl<'b> Math<'b> {
         let slope = is_steep.select(run, rise) / is_steep.select(rise, run);
         let slope = rise.eq(run).select(rise.eq(0.0).select(rise, 1.0), slope);
         let octant = slope.library(Gl::Atan, Cl::atan);
+        let octant = if self.assumes(FastMath::NNAN) { octant } else { slope.is_nan().select(slope, octant) };
         let quadrant = is_steep.select(FRAC_PI_2 - octant, octant);
         x.sign_bit().select(PI - quadrant, quadrant).copy_sign(y)
     }

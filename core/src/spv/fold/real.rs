@@ -40,7 +40,7 @@ pub(super) fn evaluate(function: Function, from: Ty, to: Ty, operands: [u64; 3])
         Op::FSub => float_bits(to, x - y),
         Op::FMul => float_bits(to, x * y),
         Op::FDiv => float_bits(to, x / y),
-        Op::FRem => float_bits(to, libm::fmod(x, y)),
+        Op::FRem => float_bits(to, remainder(x, y)?),
         Op::FConvert => float_bits(to, x),
         Op::FNegate => bits ^ sign,
         Op::ConvertFToS => x as i64 as u64,
@@ -61,6 +61,24 @@ pub(super) fn evaluate(function: Function, from: Ty, to: Ty, operands: [u64; 3])
         Op::FUnordGreaterThanEqual => (is_unordered || x >= y).into(),
         _ => return None,
     })
+}
+
+/// C's `fmod`, by long division of the significands. The one in `libm` can panic.
+fn remainder(x: f64, y: f64) -> Option<f64> {
+    if !x.is_finite() || y.is_nan() || y == 0.0 {
+        return Some(f64::NAN);
+    } else if x.abs() < y.abs() {
+        return Some(x);
+    }
+    let split = |(fraction, exponent)| (u128::from(libm::scalbn(fraction, 53) as u64), exponent - 53);
+    let [(mut rest, mut exponent), (divisor, last)] = [x, y].map(|value| split(libm::frexp(value.abs())));
+    loop {
+        let step = (exponent - last).min(64);
+        (rest, exponent) = ((rest << step).checked_rem(divisor)?, exponent - step);
+        if exponent == last {
+            return Some(libm::scalbn(rest as u64 as f64, last).copysign(x));
+        }
+    }
 }
 
 fn library(function: Function, from: Ty, [x, y, z]: [f64; 3]) -> Option<f64> {
