@@ -32,7 +32,7 @@ enum Construct {
     #[default]
     Decided,
     Selection(Branch, Id),
-    Loop(Loop, List<Id>),
+    Loop(Loop),
 }
 
 /// An open construct of the plan.
@@ -48,7 +48,9 @@ pub(in crate::lower) struct Nest {
 pub(in crate::lower) struct Change {
     variable: Value,
     before: List<Id>,
-    after_first_arm: List<Id>,
+    /// Its value after the first arm of a selection, or as a loop carries it.
+    other: List<Id>,
+    is_carried: bool,
 }
 
 impl<'a> Lowering<'a> {
@@ -64,6 +66,11 @@ impl<'a> Lowering<'a> {
                 .arguments
                 .iter()
                 .for_each(|argument| pools.values.set(argument.0, List::default()));
+        }
+        for &step in pools.steps.iter().skip(graph.step as usize) {
+            if let Step::Export(value) = step {
+                pools.values.set(value.0, List::default());
+            }
         }
         self.ir.blocks_from(entry).for_each(|block| pools.planner.reached.set(block.0, false));
         pools.values.extend(&[List::default(); 2])?;
@@ -97,7 +104,7 @@ impl<'a> Lowering<'a> {
                     return Ok(Next::Op(block.first_op));
                 }
                 Step::Export(value) => self.log(value, List::default())?,
-                Step::Jump(edge) => self.jump(graph, edge)?,
+                Step::Jump(edge, _) => self.jump(graph, edge)?,
                 Step::If(edge) => self.is_taken(edge).and_then(|taken| self.open_selection(&mut graph, taken))?,
                 Step::Guard { block, certain } => {
                     let reached = self.pools.planner.reached.at(block.0);
@@ -107,8 +114,8 @@ impl<'a> Lowering<'a> {
                 }
                 Step::Else => self.switch_arms(&mut graph),
                 Step::End => self.close_selection(graph)?,
-                Step::Loop(header) => self.open_loop(header)?,
-                Step::Repeat(header) => self.close_loop(graph, header)?,
+                Step::Loop(header, depth) => self.open_loop(graph, header, depth)?,
+                Step::Repeat(_) => self.close_loop()?,
                 Step::Finish => {
                     let results = self.pools.values.at(graph.results().0);
                     self.pools.values.truncate(graph.next.0);
@@ -129,7 +136,7 @@ impl<'a> Lowering<'a> {
         let Some(start) = self.nest().log else { return Ok(()) };
         let logged = self.pools.changes.since(start);
         if !self.pools.changes.list(logged).iter().any(|change| change.variable == variable) {
-            self.pools.changes.push(Change { variable, before, after_first_arm: before })?;
+            self.pools.changes.push(Change { variable, before, other: before, is_carried: false })?;
         }
         self.spend((logged.len / 16).into())
     }
@@ -147,17 +154,6 @@ impl<'a> Lowering<'a> {
             ids = ids.slice(width, u32::MAX);
         }
         Ok(())
-    }
-
-    fn arguments_of(&mut self, block: BlockId) -> Result<List<Id>> {
-        let start = self.pools.ids.count();
-        self.ir
-            .blocks
-            .at(block)
-            .arguments
-            .iter()
-            .try_for_each(|argument| self.copy_ids(self.ids(argument)?).map(drop))?;
-        Ok(self.pools.ids.since(start))
     }
 
     fn head_for(&mut self, graph: Graph, block: BlockId) -> Result {
@@ -183,10 +179,10 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn jump(&mut self, graph: Graph, Edge { terminator, successor }: Edge) -> Result {
+    fn jump(&mut self, graph: Graph, edge @ Edge { terminator, successor }: Edge) -> Result {
         let op = self.ir.ops.at(terminator);
         let count = |block| self.ir.blocks.at(block).arguments.count as usize;
-        let target = successors(self.ir, terminator).nth(successor as usize).unwrap_or_default();
+        let target = edge.target(self.ir);
         let earlier: usize = successors(self.ir, terminator).take(successor as usize).map(count).sum();
         let passed = self.operands_from(op, usize::from(op.kind != OpKind::Branch) + earlier).get(..count(target));
         self.reporter.at.set(self.ir.spans.at(terminator));
@@ -242,7 +238,7 @@ impl<'a> Lowering<'a> {
         self.b.begin_else(branch);
         let pools = &mut *self.pools;
         for change in pools.changes.iter_mut().skip(start as usize) {
-            change.after_first_arm = pools.values.at(change.variable.0);
+            change.other = pools.values.at(change.variable.0);
             pools.values.set(change.variable.0, change.before);
         }
     }
@@ -257,11 +253,11 @@ impl<'a> Lowering<'a> {
         let mut fixed_targets = None;
         self.hand_out(start, &mut |this, change, after| {
             let is_fixed = |ids: List<Id>| ids.len > 0 && this.val(ids, 0).constant().is_some();
-            if change.variable == graph.next && is_fixed(change.after_first_arm) && is_fixed(after) {
-                fixed_targets = Some((this.val(change.after_first_arm, 0), this.val(after, 0)));
+            if change.variable == graph.next && is_fixed(change.other) && is_fixed(after) {
+                fixed_targets = Some((this.val(change.other, 0), this.val(after, 0)));
                 return Ok(after);
             }
-            this.merge(branch, change.after_first_arm, after)
+            this.merge(branch, change.other, after)
         })?;
         // Unlike a phi, a select of constants folds into the guards that test it.
         if let Some((yes, no)) = fixed_targets {
@@ -271,23 +267,49 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    fn open_loop(&mut self, header: BlockId) -> Result {
-        let first = self.arguments_of(header)?;
+    /// Carries the block to run next, the header's arguments, and whatever has to outlast the loop.
+    fn open_loop(&mut self, graph: Graph, header: BlockId, depth: u32) -> Result {
         let repeat = self.b.begin_loop();
-        let carried = self.carry(first)?;
-        self.open(Construct::Loop(repeat, carried))?;
-        self.assign_arguments(header, carried)
+        self.open(Construct::Loop(repeat))?;
+        self.carry_variable(graph.next)?;
+        self.ir.blocks.at(header).arguments.iter().try_for_each(|argument| self.carry_variable(argument))?;
+        for step in graph.step.. {
+            self.spend(1)?;
+            match self.pools.steps.at(step) {
+                Step::Export(value) => self.carry_variable(value)?,
+                Step::Jump(edge, target_depth) if target_depth < depth => {
+                    let arguments = self.ir.blocks.at(edge.target(self.ir)).arguments;
+                    arguments.iter().try_for_each(|argument| self.carry_variable(argument))?;
+                }
+                Step::Repeat(block) if block == header => break,
+                _ => {}
+            }
+        }
+        self.b.loop_while(repeat, self.is_next(graph, header));
+        self.head_for(graph, header)
     }
 
-    fn close_loop(&mut self, graph: Graph, header: BlockId) -> Result {
-        let Some(Nest { construct: Construct::Loop(repeat, carried), log: Some(start) }) = self.pools.nests.pop()
-        else {
+    fn carry_variable(&mut self, variable: Value) -> Result {
+        let (before, logged) = (self.pools.values.at(variable.0), self.pools.changes.count());
+        self.log(variable, before)?;
+        if self.pools.changes.count() > logged {
+            let first = if before.len > 0 { before } else { self.undefined(self.ir.type_of(variable))? };
+            let carried = self.carry(first)?;
+            self.pools.changes.set(logged, Change { variable, before, other: carried, is_carried: true });
+            self.bind(variable, if before.len > 0 { carried } else { before });
+        }
+        Ok(())
+    }
+
+    fn close_loop(&mut self) -> Result {
+        let Some(Nest { construct: Construct::Loop(repeat), log: Some(start) }) = self.pools.nests.pop() else {
             return Ok(());
         };
-        self.b.loop_while(repeat, self.is_next(graph, header));
-        let next = self.arguments_of(header)?;
-        self.end_loop(repeat, carried, next, List::default())?;
-        self.hand_out(start, &mut |this, _, after| this.exit(repeat, after))
+        self.b.end_loop(repeat);
+        self.hand_out(start, &mut |this, change, last| match change.is_carried && last.len > 0 {
+            true => this.carry_out(repeat, change.other, last),
+            false => Ok(change.before),
+        })
     }
 
     /// Gives each variable of a construct that has ended its value outside, and logs it there.
@@ -306,7 +328,7 @@ impl<'a> Lowering<'a> {
             if logged
                 .is_some_and(|logged| self.pools.changes.list(logged).iter().all(|old| old.variable != change.variable))
             {
-                self.pools.changes.set(kept, Change { after_first_arm: change.before, ..change });
+                self.pools.changes.set(kept, Change { other: change.before, is_carried: false, ..change });
                 kept += 1;
             }
         }

@@ -15,7 +15,7 @@ use super::state::Lowering;
 use super::vector::Lanes;
 use super::walk::Next;
 use crate::base::{List, Result, fail};
-use crate::ir::{BlockId, FunctionId, Op, OpId, OpKind};
+use crate::ir::{BlockId, FunctionId, Op, OpId, OpKind, Type, TypeData};
 use crate::spv::{Branch, Id, Loop, Val};
 
 /// An operation whose region is being walked.
@@ -51,15 +51,9 @@ enum State {
         step: List<Id>,
         carried: List<Id>,
     },
-    Before {
-        repeat: Loop,
-        carried: List<Id>,
-    },
-    After {
-        repeat: Loop,
-        carried: List<Id>,
-        results: List<Id>,
-    },
+    Before(structured::While),
+    /// With the values that the condition passed on.
+    After(structured::While, List<Id>),
     Exchange(Exchange),
     Tree(Tree),
     Graph(graph::Graph),
@@ -139,7 +133,7 @@ impl<'a> Lowering<'a> {
         self.reporter.at.set(self.ir.spans.at(id));
         let results = match state {
             State::Inline if op.kind == OpKind::Mask => self.end_mask(op, yielded)?,
-            State::Inline | State::Graph(_) | State::Before { .. } => yielded,
+            State::Inline | State::Graph(_) | State::Before(_) => yielded,
             State::Call { caller } => {
                 self.function = caller;
                 yielded
@@ -159,7 +153,7 @@ impl<'a> Lowering<'a> {
                 self.advance(op, counter, step)?;
                 self.end_loop(repeat, carried, yielded, carried)?
             }
-            State::After { repeat, carried, results } => self.end_loop(repeat, carried, yielded, results)?,
+            State::After(state, results) => self.end_while(state, yielded, results)?,
             State::Exchange(exchange) => {
                 let (place, new) = (self.place_of(op, 0)?, self.result_chunk(op, yielded)?);
                 self.end_exchange(place, exchange, new).and_then(|old| self.single(old))?.ids
@@ -238,12 +232,39 @@ impl<'a> Lowering<'a> {
         self.exit(repeat, results)
     }
 
+    /// Hands `last` out of a loop that has ended, by way of the variables that were `carried` for it.
+    ///
+    /// Some drivers lose a value that depends on memory when invocations leave a loop at different times, unless the
+    /// loop's header carries it.
+    fn carry_out(&mut self, repeat: Loop, carried: List<Id>, last: List<Id>) -> Result<List<Id>> {
+        self.map_ids(last, &mut |this, n, last| {
+            let carried = this.val(carried, n);
+            if this.is_pointer(last) {
+                return this.check_same_root(carried, last).map(|()| last);
+            }
+            this.b.set_next(carried.id, last.id);
+            Ok(this.b.exit(repeat, carried.id))
+        })
+    }
+
+    /// A value that does not matter. A view's root is not a pointer yet.
+    fn undefined(&mut self, ty: Type) -> Result<List<Id>> {
+        let part = match self.ir.ty(ty) {
+            TypeData::MemRef(_) | TypeData::Tensor { .. } => self.index.container,
+            TypeData::Matrix { .. } => self.matrix_type(ty)?,
+            _ => return Ok(self.poison(self.shape(ty)?)?.ids),
+        };
+        let ids = self.reserve(self.width(ty)?)?;
+        (0..ids.len).for_each(|n| self.set(ids, n, self.b.undef(part)));
+        Ok(ids)
+    }
+
     fn exit(&mut self, repeat: Loop, results: List<Id>) -> Result<List<Id>> {
         self.map_ids(results, &mut |this, _, result| Ok(this.b.exit(repeat, result.id)))
     }
 
     fn check_same_root(&self, one: Val, other: Val) -> Result {
-        if one.id != other.id && self.is_pointer(one) && ![one, other].iter().any(|root| root.is(spirv::Op::Undef)) {
+        if one.id != other.id && [one, other].iter().all(|&root| self.is_pointer(root) && !root.is(spirv::Op::Undef)) {
             return fail!(
                 self.reporter,
                 Unsupported,

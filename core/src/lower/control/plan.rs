@@ -19,8 +19,8 @@ pub(in crate::lower) enum Step {
     Block(BlockId),
     /// The value is used after its loop, so it has to be handed out of each construct on the way.
     Export(Value),
-    /// Passes the arguments along an edge, and makes its target the block to run next.
-    Jump(Edge),
+    /// Passes the arguments along an edge, and makes its target, which is so many loops deep, the block to run next.
+    Jump(Edge, u32),
     /// Opens a selection on whether the edge is taken.
     If(Edge),
     /// Opens a selection on whether the block is the one to run next, which may be certain.
@@ -30,7 +30,8 @@ pub(in crate::lower) enum Step {
     },
     Else,
     End,
-    Loop(BlockId),
+    /// Opens the loop of a header, which is so many loops deep.
+    Loop(BlockId, u32),
     /// Closes a loop, which goes round again if its header is the block to run next.
     Repeat(BlockId),
     #[default]
@@ -51,6 +52,8 @@ struct Node {
     back_edges: u32,
     /// The header of the innermost loop around it, other than its own.
     outer: u32,
+    /// The loops around it, its own included.
+    depth: u32,
     /// The guarded blocks that follow it, and those that follow its loop, as lists through `sibling`.
     merges: u32,
     exits: u32,
@@ -83,8 +86,18 @@ pools! {
     }
 }
 
-pub(super) fn successors(ir: &Ir, terminator: OpId) -> impl DoubleEndedIterator<Item = BlockId> + ExactSizeIterator {
-    ir.ints(ir.ops.at(terminator), Key::Successors).iter().map(|&block| BlockId(block as u32))
+impl Edge {
+    pub(super) fn target(self, ir: &Ir) -> BlockId {
+        targets(ir, self.terminator).get(self.successor as usize).map_or(BlockId::NONE, |&block| BlockId(block as u32))
+    }
+}
+
+fn targets(ir: &Ir, terminator: OpId) -> &[i64] {
+    ir.ints(ir.ops.at(terminator), Key::Successors)
+}
+
+pub(super) fn successors(ir: &Ir, terminator: OpId) -> impl ExactSizeIterator<Item = BlockId> {
+    targets(ir, terminator).iter().map(|&block| BlockId(block as u32))
 }
 
 impl Planner {
@@ -121,10 +134,11 @@ impl Planner {
         self.path.push((entry, 0))?;
         while let Some((block, visited)) = self.path.pop() {
             self.numbers.set(block.0, SEEN);
-            let Some(next) = successors(ir, ir.blocks.at(block).terminator).nth_back(visited as usize) else {
+            let Some(&next) = targets(ir, ir.blocks.at(block).terminator).iter().nth_back(visited as usize) else {
                 self.nodes.push(Node { block, ..Node::default() })?;
                 continue;
             };
+            let next = BlockId(next as u32);
             self.path.push((block, visited + 1))?;
             if self.numbers.at(next.0) == UNSEEN {
                 self.path.push((next, 0))?;
@@ -193,6 +207,10 @@ impl Planner {
     }
 
     fn assign_places(&mut self) {
+        for number in 1..self.nodes.count() {
+            let around = self.nodes.at(self.nodes.at(number).outer).depth;
+            self.edit(number, |node| node.depth = around + u32::from(node.back_edges > 0));
+        }
         for number in (2..self.nodes.count()).rev() {
             let node = self.nodes.at(number);
             let (mut left, mut around) = (NONE, self.loop_of(node.dominator));
@@ -236,10 +254,9 @@ impl Planner {
             match task {
                 Task::Place(number) => pending += self.place(ir, number, pending, steps)?,
                 Task::Follow(from, edge) => {
-                    steps.push(Step::Jump(edge))?;
-                    let to = successors(ir, edge.terminator)
-                        .nth(edge.successor as usize)
-                        .map_or(NONE, |to| self.numbers.at(to.0));
+                    let to = self.numbers.at(edge.target(ir).0);
+                    let inside = if to <= from { to } else { self.nodes.at(to).outer };
+                    steps.push(Step::Jump(edge, self.nodes.at(inside).depth))?;
                     if to <= from || self.nodes.at(to).guarded {
                         pending += 1
                     } else {
@@ -280,7 +297,7 @@ impl Planner {
     fn place(&mut self, ir: &Ir, number: u32, pending: u32, steps: &mut Pool<Step>) -> Result<u32> {
         let node = self.nodes.at(number);
         if node.back_edges > 0 {
-            steps.push(Step::Loop(node.block))?;
+            steps.push(Step::Loop(node.block, node.depth))?;
             self.levels.push(pending)?;
             self.tasks.extend(&[Task::Guard(node.exits), Task::Emit(Step::Repeat(node.block))])?;
         }

@@ -3,12 +3,28 @@
 use super::{Frame, State};
 use crate::base::{List, Result};
 use crate::convert::Shape;
-use crate::ir::{Key, Op, OpId, OpKind, Value, Values};
+use crate::ir::{BlockId, Key, Layer, Op, OpId, OpKind, Recipe, Value, Values};
 use crate::lower::scalar::Num;
 use crate::lower::state::{Lowering, Predicate};
 use crate::lower::vector::Lanes;
 use crate::lower::walk::Next;
-use crate::spv::{Branch, Id, Val};
+use crate::spv::{Branch, Id, Loop, Val};
+
+/// An `scf.while` that is being walked.
+#[derive(Clone, Copy)]
+pub(super) struct While {
+    repeat: Loop,
+    carried: List<Id>,
+    rotated: Option<Rotated>,
+}
+
+/// A loop whose results have to be carried: its header tests a flag, and its second region is a selection.
+#[derive(Clone, Copy)]
+struct Rotated {
+    again: Id,
+    results: List<Id>,
+    branch: Branch,
+}
 
 impl<'a> Lowering<'a> {
     /// The value of a condition, if it is known and may be acted on.
@@ -137,17 +153,59 @@ impl<'a> Lowering<'a> {
     pub(super) fn begin_while(&mut self, id: OpId, op: Op) -> Result<Next> {
         let initial = self.flatten(self.ir.operands(op))?;
         let repeat = self.b.begin_loop();
-        let carried = self.carry(initial)?;
-        self.descend(id, State::Before { repeat, carried }, op.blocks, carried)
+        let mut state = While { repeat, carried: self.carry(initial)?, rotated: None };
+        if op.result_count > 0 && self.reads_memory(op.blocks)? {
+            let start = self.pools.ids.count();
+            op.results().iter().try_for_each(|result| self.undefined(self.ir.type_of(result)).map(drop))?;
+            let (results, again) = (self.carry(self.pools.ids.since(start))?, self.b.carry(self.b.boolean(true)));
+            self.b.loop_while(repeat, again);
+            state.rotated = Some(Rotated { again: again.id, results, branch: Branch::default() });
+        }
+        self.descend(id, State::Before(state), op.blocks, state.carried)
+    }
+
+    /// Whether a block may compute something other than a function of its arguments.
+    fn reads_memory(&mut self, block: BlockId) -> Result<bool> {
+        let block = self.ir.blocks.at(block);
+        let ops = self.ir.ops.get(block.first_op.0 as usize..block.terminator.0 as usize).unwrap_or_default();
+        self.spend(ops.len() as u64 / 8)?;
+        Ok(ops.iter().any(|op| match op.kind.row().recipe {
+            Recipe::Layer(layer) => {
+                op.kind == OpKind::TensorExtract
+                    || !matches!(layer, Layer::Constant | Layer::Affine | Layer::View | Layer::Lanes | Layer::Reduce)
+            }
+            _ => false,
+        }))
     }
 
     pub(super) fn loop_condition(&mut self, condition: Op) -> Result<Next> {
         let results = self.flatten(self.operands_from(condition, 1))?;
-        let Some(Frame { op: id, state: State::Before { repeat, carried } }) = self.pools.frames.pop() else {
+        let Some(Frame { op: id, state: State::Before(mut state) }) = self.pools.frames.pop() else {
             return Ok(Next::Done(results));
         };
-        self.b.loop_while(repeat, self.num(self.operand(condition, 0))?.low);
+        let again = self.num(self.operand(condition, 0))?.low;
+        match &mut state.rotated {
+            Some(rotated) => {
+                self.b.set_next(rotated.again, again.id);
+                rotated.branch = self.b.begin_if(again);
+            }
+            None => self.b.loop_while(state.repeat, again),
+        }
         let after = self.ir.region(self.ir.ops.at(id), 1).unwrap_or_default();
-        self.descend(id, State::After { repeat, carried, results }, after, results)
+        self.descend(id, State::After(state, results), after, results)
+    }
+
+    pub(super) fn end_while(
+        &mut self,
+        While { repeat, carried, rotated }: While,
+        next: List<Id>,
+        results: List<Id>,
+    ) -> Result<List<Id>> {
+        let Some(rotated) = rotated else { return self.end_loop(repeat, carried, next, results) };
+        self.b.begin_else(rotated.branch);
+        self.b.end_if(rotated.branch);
+        let next = self.merge(rotated.branch, next, List::default())?;
+        self.end_loop(repeat, carried, next, List::default())?;
+        self.carry_out(repeat, rotated.results, results)
     }
 }

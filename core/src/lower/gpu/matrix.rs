@@ -26,10 +26,10 @@ impl<'a> Lowering<'a> {
             }
             OpKind::MatrixInsert => {
                 let operands = [self.matrix_element(op)?.id.0, operand(1)?.id.0, self.owned_position(op, 2)?];
-                self.b.pure(Spv::CompositeInsert, self.matrix_type(op)?, &operands)
+                self.b.pure(Spv::CompositeInsert, self.matrix_type(self.result_type(op))?, &operands)
             }
             OpKind::MatrixConstant => {
-                self.b.op(Spv::CompositeConstruct, self.matrix_type(op)?, &[self.matrix_element(op)?])
+                self.b.op(Spv::CompositeConstruct, self.matrix_type(self.result_type(op))?, &[self.matrix_element(op)?])
             }
             OpKind::MatrixCompute if self.ir.attribute(op, Key::Transpose).is_some() => {
                 return fail!(
@@ -52,7 +52,7 @@ impl<'a> Lowering<'a> {
                 let operands = [first.id.0, operand(1)?.id.0, operand(2)?.id.0, signed];
                 self.b.read(
                     Spv::CooperativeMatrixMulAddKHR,
-                    self.matrix_type(op)?,
+                    self.matrix_type(self.result_type(op))?,
                     operands.get(..3 + usize::from(signed != 0)).unwrap_or_default(),
                 )
             }
@@ -83,9 +83,8 @@ impl<'a> Lowering<'a> {
         ty.capability().map_or(Ok(()), |capability| self.need("this matrix", capability)).map(|()| ty)
     }
 
-    /// The type of an operation's result.
-    fn matrix_type(&self, op: Op) -> Result<Ty> {
-        let (matrix, element) = (self.result_type(op), self.element_type(self.result_type(op))?);
+    pub fn matrix_type(&self, matrix: Type) -> Result<Ty> {
+        let element = self.element_type(matrix)?;
         let TypeData::Matrix { rows, columns, role, .. } = self.ir.ty(matrix) else { return Ok(Ty::VOID) };
         Ok(self.b.ty(|types| types.intern(TyData::Matrix { element, rows, columns, role })))
     }
@@ -104,7 +103,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn matrix_elementwise(&self, op: Op) -> Result<Val<'a>> {
-        let (combiner, ty) = (self.ir.combiner(op).unwrap_or_default(), self.matrix_type(op)?);
+        let (combiner, ty) = (self.ir.combiner(op).unwrap_or_default(), self.matrix_type(self.result_type(op))?);
         let instruction = match (combiner, op.operands.len) {
             _ if self.element_type(self.result_type(op))?.kind() == Kind::BFloat && combiner != OpKind::TruncF => {
                 Spv::Nop
@@ -172,8 +171,11 @@ impl<'a> Lowering<'a> {
             return self.note_write(place.root);
         }
         self.note_read(place.root);
-        let matrix =
-            self.b.read(Spv::CooperativeMatrixLoadKHR, self.matrix_type(op)?, &[pointer, layout, stride, shared]);
+        let matrix = self.b.read(
+            Spv::CooperativeMatrixLoadKHR,
+            self.matrix_type(self.result_type(op))?,
+            &[pointer, layout, stride, shared],
+        );
         self.define_matrix(op, matrix)
     }
 }

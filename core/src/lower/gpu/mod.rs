@@ -27,7 +27,7 @@ impl<'a> Lowering<'a> {
             OpKind::GlobalId => self.builtin(BuiltIn::GlobalInvocationId).lane(axis),
             OpKind::LaneId => self.subgroup_builtin(BuiltIn::SubgroupLocalInvocationId)?,
             OpKind::SubgroupId => self.subgroup_builtin(BuiltIn::SubgroupId)?,
-            OpKind::NumSubgroups => self.subgroup_builtin(BuiltIn::NumSubgroups)?,
+            OpKind::NumSubgroups => self.subgroup_count()?,
             OpKind::SubgroupSize => self.subgroup_builtin(BuiltIn::SubgroupSize)?,
             OpKind::Barrier => {
                 self.findings.has_barrier = true;
@@ -71,6 +71,16 @@ impl<'a> Lowering<'a> {
             self.need("asking about subgroups", Capability::GroupNonUniform)?;
         }
         Ok(self.builtin(builtin))
+    }
+
+    /// Some drivers leave out a last subgroup that is not full.
+    fn subgroup_count(&self) -> Result<Val<'a>> {
+        let (reported, size) = (self.subgroup_builtin(BuiltIn::NumSubgroups)?, self.builtin(BuiltIn::SubgroupSize));
+        Ok(self.invocations().map_or(reported, |invocations| reported.unsigned_max((size + (invocations - 1)) / size)))
+    }
+
+    fn invocations(&self) -> Option<u32> {
+        self.workgroup_size?.into_iter().try_fold(1, u32::checked_mul).filter(|&invocations| invocations > 0)
     }
 
     fn fixed_size(&self, axis: u32) -> Option<u32> {

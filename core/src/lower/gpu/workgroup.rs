@@ -27,12 +27,7 @@ impl<'a> Lowering<'a> {
         let (tree, pair) = match self.group_reduce(Scope::Subgroup, combiner, None, value)? {
             Some(partial) => {
                 let leads = self.builtin(BuiltIn::SubgroupLocalInvocationId).eq(0);
-                self.begin_tree_of(
-                    partial,
-                    self.builtin(BuiltIn::SubgroupId),
-                    self.builtin(BuiltIn::NumSubgroups),
-                    leads,
-                )?
+                self.begin_tree_of(partial, self.builtin(BuiltIn::SubgroupId), self.subgroup_count()?, leads)?
             }
             None => self.begin_tree(value)?,
         };
@@ -44,11 +39,16 @@ impl<'a> Lowering<'a> {
     pub fn begin_tree(&mut self, value: Num<'a>) -> Result<(Tree, [Num<'a>; 2])> {
         let [x, y, z] = [0, 1, 2].map(|axis| self.thread_id(axis).resize(Ty::I32));
         let [width, height, _] = self.workgroup_size.unwrap_or_default();
-        self.begin_tree_of(value, (z * height + y) * width + x, self.b.word(self.invocations()?), self.b.boolean(true))
+        self.begin_tree_of(
+            value,
+            (z * height + y) * width + x,
+            self.b.word(self.leaf_capacity()?),
+            self.b.boolean(true),
+        )
     }
 
-    fn invocations(&self) -> Result<u32> {
-        match self.workgroup_size.and_then(|size| size.into_iter().try_fold(1, u32::checked_mul)) {
+    fn leaf_capacity(&self) -> Result<u32> {
+        match self.invocations() {
             Some(invocations) => Ok(invocations),
             None => fail!(
                 self.reporter,
@@ -66,7 +66,7 @@ impl<'a> Lowering<'a> {
         leaves: Val<'a>,
         leads: Val<'a>,
     ) -> Result<(Tree, [Num<'a>; 2])> {
-        let (element, length) = (value.low.ty(), self.invocations()?);
+        let (element, length) = (value.low.ty(), self.leaf_capacity()?);
         let array = self.b.ty(|types| types.intern(TyData::Array { element, length: Some(length), stride: 0 }));
         let pointer = self.b.pointer_ty(array, StorageClass::Workgroup);
         let arrays = value.map(|_| self.b.variable(pointer, Variable::new(StorageClass::Workgroup), None));

@@ -62,12 +62,22 @@ impl Lowering<'_> {
             );
         }
         let place = |binding: &Binding| (binding.set, binding.binding);
+        let may_alias =
+            |binding: &Binding| binding.argument.is_some_and(|argument| self.options.may_alias.contains(&argument));
+        let collide =
+            |one: &Binding, other: &Binding| place(one) == place(other) && !(may_alias(one) && may_alias(other));
         let is_repeat =
-            |&(n, binding): &(usize, &Binding)| bindings.iter().take(n).any(|earlier| place(earlier) == place(binding));
+            |&(n, binding): &(usize, &Binding)| bindings.iter().take(n).any(|earlier| collide(earlier, binding));
         let can_collide = self.ir.functions.at(self.function).argument_abis.len > 0;
         match bindings.iter().enumerate().filter(|_| can_collide).find(is_repeat) {
             Some((_, binding)) => {
-                fail!(self.reporter, Invalid, "two buffers are at set {}, binding {}", binding.set, binding.binding)
+                fail!(
+                    self.reporter,
+                    Invalid,
+                    "two buffers are at set {}, binding {}\nif that is meant, name both with --may-alias",
+                    binding.set,
+                    binding.binding
+                )
             }
             None => Ok(()),
         }

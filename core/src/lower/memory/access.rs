@@ -6,7 +6,7 @@ use crate::base::Result;
 use crate::convert::{Repr, Shape};
 use crate::lower::scalar::Num;
 use crate::lower::state::Lowering;
-use crate::lower::vector::Lanes;
+use crate::lower::vector::{Lanes, divisor};
 use crate::spv::{Kind, Ty, Val};
 use spirv::{MemoryAccess, Op};
 
@@ -50,7 +50,7 @@ impl<'a> Lowering<'a> {
             }
             if place.bits >= width {
                 return this.join(0, count, &mut |this, n| {
-                    let first_word = place.skip(n).position.times(place.bits / width.max(1));
+                    let first_word = place.skip(n).position.times(place.bits / divisor(width));
                     let low = this.read_word(place.root, first_word);
                     let high = if place.bits > width { this.read_word(place.root, first_word.plus(1)) } else { low };
                     Ok(this.math.decode(repr, place.bits, [low, high]))
@@ -87,7 +87,7 @@ impl<'a> Lowering<'a> {
                 continue;
             }
             for lane in first..first + count {
-                let words = place.bits / width.max(1);
+                let words = place.bits / divisor(width);
                 let first_word = place.skip(lane).position.times(words);
                 for (n, bits) in (0..words).zip(self.math.encode(self.lane(value, lane), word)) {
                     self.write(&root, self.word_pointer(&root, first_word.plus(n.into())), bits);

@@ -6,7 +6,9 @@ use crate::convert::Storage;
 use crate::ir::{AttrData, DYNAMIC, GlobalId, MemRef, Op, Type, Value};
 use crate::lower::constant::Dense;
 use crate::lower::state::Lowering;
+use crate::lower::vector::divisor;
 use crate::spv::{Id, Inst, Ty, TyData, Val, Variable};
+use core::num::NonZeroU64;
 use spirv::StorageClass;
 
 impl<'a> Lowering<'a> {
@@ -113,12 +115,12 @@ impl<'a> Lowering<'a> {
 
     /// The constant that a variable starts as, from scalars of `width` bits.
     fn initialiser(&mut self, storage: Storage, length: u32, data: Dense, width: u32) -> Result<Id> {
-        let (word_bits, bits) = (u64::from(storage.word.bits()), u64::from(storage.bits).max(1));
+        let (word_bits, bits) = (u64::from(storage.word.bits()), NonZeroU64::from(divisor(storage.bits)));
         let scalar = |n: u64| data.scalar(n) & !u64::MAX.unbounded_shl(width);
         let word = |n: u64| {
             let start = n * word_bits;
             let parts =
-                (0..(word_bits / bits).max(1)).map(|k| scalar(start / bits + k).unbounded_shl((k * bits) as u32));
+                (0..(word_bits / bits).max(1)).map(|k| scalar(start / bits + k).unbounded_shl((k * bits.get()) as u32));
             parts.fold(0, |word, part| word | part).unbounded_shr((start % bits) as u32)
         };
         self.spend(length.into())?;

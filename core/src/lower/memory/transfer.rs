@@ -6,7 +6,7 @@ use crate::base::{PerDimension, Result};
 use crate::convert::Shape;
 use crate::ir::{AffineStep, Key, Op, OpKind, Value};
 use crate::lower::state::Lowering;
-use crate::lower::vector::{Lanes, coordinate};
+use crate::lower::vector::{Lanes, coordinate, divisor};
 use crate::spv::Val;
 
 /// Gives the place of the run with this number, and whether it is accessed.
@@ -151,11 +151,11 @@ impl<'a> Lowering<'a> {
 
     /// Moves a vector in runs of `length` lanes.
     fn access(&mut self, op: Op, direction: Direction, length: u32, locate: Locator<'_, 'a>) -> Result {
-        let length = length.max(1);
+        let per_run = divisor(length);
         let (shape, padding) = match direction {
             Direction::Read(shape, padding) => (shape, padding),
             Direction::Write(value) => {
-                return (0..value.shape.lanes / length).try_for_each(|run| {
+                return (0..value.shape.lanes / per_run).try_for_each(|run| {
                     let ((place, accessed), lanes) =
                         (locate(self, run)?, self.pick(value, length, &|n| run * length + n)?);
                     let mut stored = self.spend(1);
@@ -166,17 +166,17 @@ impl<'a> Lowering<'a> {
         };
         let mut current = None;
         let vector = self.build(shape, &mut |this, lane| {
-            let run = match current.filter(|_| lane % length != 0) {
+            let run = match current.filter(|_| lane % per_run != 0) {
                 Some(run) => run,
                 None => {
-                    let (place, accessed) = locate(this, lane / length)?;
-                    let padding =
-                        padding.map(|padding| this.pick(padding, length, &|n| (lane + n) % padding.shape.lanes.max(1)));
+                    let (place, accessed) = locate(this, lane / per_run)?;
+                    let padding = padding
+                        .map(|padding| this.pick(padding, length, &|n| (lane + n) % divisor(padding.shape.lanes)));
                     this.load_if(accessed, place, Shape { lanes: length, ..shape }, padding.transpose()?)?
                 }
             };
             current = Some(run);
-            Ok(this.lane(run, lane % length))
+            Ok(this.lane(run, lane % per_run))
         })?;
         self.bind(op.first_result, vector.ids);
         Ok(())

@@ -11,6 +11,7 @@ use crate::base::{List, PerDimension, Result};
 use crate::convert::Shape;
 use crate::ir::Value;
 use crate::spv::Id;
+use core::num::NonZeroU32;
 
 /// A scalar, complex number or vector: for each chunk in turn, an id for each word.
 #[derive(Clone, Copy)]
@@ -151,6 +152,11 @@ impl Indexer {
             sum.wrapping_add(coordinate.wrapping_mul(stride))
         })
     }
+}
+
+/// A count of lanes to divide by. The verifier lets no empty vector through.
+pub(super) fn divisor(lanes: u32) -> NonZeroU32 {
+    NonZeroU32::new(lanes).unwrap_or(NonZeroU32::MIN)
 }
 
 /// The lanes between neighbours along one dimension of a vector.

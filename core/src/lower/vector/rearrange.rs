@@ -1,7 +1,7 @@
 //! Operations that move lanes about, or make them up.
 
-use super::{Indexer, Lanes, coordinate, stride};
-use crate::base::{Result, fail};
+use super::{Indexer, Lanes, coordinate, divisor, stride};
+use crate::base::Result;
 use crate::convert::{Repr, Shape};
 use crate::ir::{DYNAMIC, Key, Op, OpKind, TypeData};
 use crate::lower::scalar::Num;
@@ -102,7 +102,7 @@ impl<'a> Lowering<'a> {
     fn take_apart(&mut self, op: Op) -> Result {
         let (source, hands) = (self.lanes(self.operand(op, 0))?, u32::from(op.result_count));
         for (first, result) in (0..).zip(op.results().iter()) {
-            let hand = self.pick(source, source.shape.lanes / hands.max(1), &|n| first + n * hands)?;
+            let hand = self.pick(source, source.shape.lanes / divisor(hands), &|n| first + n * hands)?;
             self.bind(result, hand.ids);
         }
         Ok(())
@@ -159,7 +159,7 @@ impl<'a> Lowering<'a> {
                 )
             }
             Position::Computed(wanted) => {
-                (1..source.shape.lanes / shape.lanes.max(1)).try_fold(part(self, 0)?, |found, n| {
+                (1..source.shape.lanes / divisor(shape.lanes)).try_fold(part(self, 0)?, |found, n| {
                     let (is_wanted, candidate) = (self.single(Num::new(Repr::BOOL, wanted.eq(n)))?, part(self, n)?);
                     self.blend(is_wanted, candidate, found)
                 })
@@ -168,13 +168,13 @@ impl<'a> Lowering<'a> {
     }
 
     fn insert(&mut self, whole: Lanes, position: Position<'a>, part: Lanes) -> Result<Lanes> {
-        let size = part.shape.lanes.max(1);
+        let (count, size) = (part.shape.lanes, divisor(part.shape.lanes));
         match position {
             Position::Poison => self.poison(whole.shape),
             Position::Fixed(fixed) => {
-                self.overwrite(whole, fixed * size, fixed * size + size - 1, &|n| Some(n % size), part)
+                self.overwrite(whole, fixed * count, fixed * count + count - 1, &|n| Some(n % size), part)
             }
-            Position::Computed(lane) if size == 1 && whole.shape.lanes <= 4 => {
+            Position::Computed(lane) if count == 1 && whole.shape.lanes <= 4 => {
                 let (old, new, lane) = (self.chunk(whole, 0), self.chunk(part, 0), within(lane, whole));
                 let put = |old: Val<'a>, new| old.b.op(Spv::VectorInsertDynamic, old.ty(), &[old, new, lane]);
                 self.single(Num { low: put(old.low, new.low), high: put(old.high, new.high), ..old })
@@ -242,12 +242,10 @@ impl<'a> Lowering<'a> {
     }
 
     fn shuffle(&mut self, first: Lanes, second: Lanes, mask: &[i64], shape: Shape) -> Result<Lanes> {
-        let Some(row) = shape.lanes.checked_div(mask.len() as u32).filter(|&row| row > 0) else {
-            return fail!(self.reporter, Invalid, "the mask does not fit the result");
-        };
+        let row = divisor(shape.lanes / divisor(mask.len() as u32));
         self.build(shape, &mut |this, n| {
             // Any lane will do for poison.
-            let picked = mask.get((n / row) as usize).map_or(0, |&picked| picked.max(0) as u32) * row + n % row;
+            let picked = mask.get((n / row) as usize).map_or(0, |&picked| picked.max(0) as u32) * row.get() + n % row;
             Ok(picked
                 .checked_sub(first.shape.lanes)
                 .map_or_else(|| this.lane(first, picked), |lane| this.lane(second, lane)))

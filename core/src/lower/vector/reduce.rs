@@ -1,6 +1,6 @@
 //! Reductions and scans within one invocation.
 
-use super::{Lanes, coordinate, stride};
+use super::{Lanes, coordinate, divisor, stride};
 use crate::base::Result;
 use crate::convert::{Element, Repr, Shape};
 use crate::ir::{Key, Op, OpKind};
@@ -92,9 +92,9 @@ impl<'a> Lowering<'a> {
         let sizes = self.ir.shape(self.result_type(op));
         let dimension = self.ir.number(op, Key::Dimension).unwrap_or_default() as usize;
         let (step, length) =
-            (stride(sizes, dimension).max(1), sizes.get(dimension).map_or(1, |&size| size as u32).max(1));
+            (divisor(stride(sizes, dimension)), divisor(sizes.get(dimension).map_or(1, |&size| size as u32)));
         let (inclusive, modifiers) = (self.ir.attribute(op, Key::Inclusive).is_some(), self.modifiers(op));
-        let line = |lane: u32| lane / step / length * step + lane % step;
+        let line = |lane: u32| lane / step / length * step.get() + lane % step;
         // The latest total of each line, a lane to a chunk.
         let totals = self.blank(Shape { lanes: initial.shape.lanes.saturating_mul(4), ..initial.shape })?;
         let scanned = self.build(source.shape, &mut |this, n| {
@@ -102,7 +102,7 @@ impl<'a> Lowering<'a> {
                 0 if inclusive => this.lane(source, n),
                 0 => this.lane(initial, line(n)),
                 _ => {
-                    let term = this.lane(source, if inclusive { n } else { n - step });
+                    let term = this.lane(source, if inclusive { n } else { n - step.get() });
                     this.compute_with(combiner, modifiers, &[this.chunk(totals, line(n)), term])?
                 }
             };
