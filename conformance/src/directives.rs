@@ -104,13 +104,13 @@ impl Case {
             }
             [kind @ ("buffer" | "uniform"), name, element, ref binding @ ..] => {
                 let element = Element::named(element).context("unknown type")?;
-                let binding = match binding {
-                    [] => self.dispatch.buffers.last().map_or(0, |last| last.binding + 1),
-                    ["at", number] => number.parse()?,
+                let bindings = match binding {
+                    [] => vec![self.dispatch.buffers.last().and_then(|last| last.bindings.last()).map_or(0, |n| n + 1)],
+                    ["at", numbers] => numbers.split(',').map(str::parse).collect::<Result<_, _>>()?,
                     _ => bail!("expected `at BINDING`"),
                 };
-                let buffer = Buffer::new(name, binding, element, inputs(element, text)?);
-                self.dispatch.buffers.push(Buffer { uniform: kind == "uniform", ..buffer });
+                let buffer = Buffer::new(name, bindings[0], element, inputs(element, text)?);
+                self.dispatch.buffers.push(Buffer { bindings, uniform: kind == "uniform", ..buffer });
             }
             ["buffer", "+"] => {
                 let buffer = self.dispatch.buffers.last_mut().context("no buffer to continue")?;

@@ -23,8 +23,8 @@ pub struct Dispatch {
 pub struct Buffer {
     /// The name in failure messages.
     pub name: String,
-    /// The binding number.
-    pub binding: u32,
+    /// Its binding numbers: one, unless arguments alias.
+    pub bindings: Vec<u32>,
     /// Whether it is a uniform buffer and not a storage buffer.
     pub uniform: bool,
     /// The type of its values.
@@ -72,7 +72,7 @@ impl Buffer {
     /// A storage buffer that has to come back unchanged.
     pub fn new(name: &str, binding: u32, element: Element, before: Vec<u64>) -> Self {
         let after = before.iter().map(|&value| Some(Expected::exactly(value))).collect();
-        Self { name: name.into(), binding, uniform: false, element, before, after }
+        Self { name: name.into(), bindings: vec![binding], uniform: false, element, before, after }
     }
 
     /// What to upload.

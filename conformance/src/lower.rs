@@ -105,8 +105,9 @@ fn check_reflection(entry: &EntryPoint, dispatch: &Dispatch) -> Result<()> {
     let (reflected, pushed) = (entry.push_constant_bytes() as usize, dispatch.push_bytes().len());
     ensure!(reflected == pushed, "{reflected} bytes of push constants, but the test has {pushed}");
     for binding in entry.bindings() {
-        let buffer = (dispatch.buffers.iter().find(|buffer| (0, buffer.binding) == (binding.set, binding.binding)))
-            .with_context(|| format!("the test has no buffer at binding {}", binding.binding))?;
+        let buffer =
+            (dispatch.buffers.iter().find(|buffer| binding.set == 0 && buffer.bindings.contains(&binding.binding)))
+                .with_context(|| format!("the test has no buffer at binding {}", binding.binding))?;
         let (name, size) = (&buffer.name, buffer.element.pack(&buffer.before).len() as u64);
         ensure!(buffer.uniform == (binding.kind == BindingKind::UniformBuffer), "{name} is {:?}", binding.kind);
         ensure!(binding.bytes.is_none_or(|needed| needed <= size), "{name} needs {:?} bytes", binding.bytes);
@@ -114,7 +115,8 @@ fn check_reflection(entry: &EntryPoint, dispatch: &Dispatch) -> Result<()> {
     for buffer in &dispatch.buffers {
         let changes =
             (buffer.before.iter().zip(&buffer.after)).any(|(&old, new)| new.is_some_and(|it| it.value != old));
-        let written = entry.bindings().iter().any(|binding| binding.binding == buffer.binding && binding.written);
+        let written =
+            entry.bindings().iter().any(|binding| buffer.bindings.contains(&binding.binding) && binding.written);
         ensure!(written || !changes, "{} is not marked as written", buffer.name);
     }
     Ok(())

@@ -38,13 +38,15 @@ impl Kernel {
         // SAFETY: each buffer is as long as its bytes, each parameter gets a value of its size, and reads block.
         unsafe {
             let mut uploaded = Vec::new();
-            for (argument, parameter) in signature.pointers {
-                let buffer = dispatch.buffers.iter().find(|buffer| buffer.binding == argument);
-                let buffer = buffer.with_context(|| format!("the test has no buffer for argument {argument}"))?;
+            for buffer in &dispatch.buffers {
                 let mut bytes = buffer.bytes();
                 let memory =
                     Buffer::<u8>::create(&context, CL_MEM_COPY_HOST_PTR, bytes.len(), bytes.as_mut_ptr().cast())?;
-                kernel.set_arg(parameter, &memory.get())?;
+                for (_, parameter) in
+                    signature.pointers.iter().filter(|(argument, _)| buffer.bindings.contains(argument))
+                {
+                    kernel.set_arg(*parameter, &memory.get())?;
+                }
                 uploaded.push((buffer, memory, bytes));
             }
             for ((parameter, size), &(_, value)) in signature.values.into_iter().zip(&dispatch.push) {

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use ash::vk;
+use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_NOW};
 
 use crate::{Buffer, Dispatch};
 
@@ -31,7 +32,7 @@ pub(crate) fn run(words: &[u32], entry: &str, dispatch: &Dispatch) -> Result<Vec
 }
 
 struct Device {
-    _loader: ash::Entry,
+    _libraries: (ash::Entry, Library),
     api: ash::Device,
     queue: vk::Queue,
     host_memory: u32,
@@ -42,6 +43,8 @@ impl Device {
     fn open() -> Result<Self> {
         // SAFETY: every create info outlives its call, and the loader outlives the device.
         unsafe {
+            // Lavapipe's code for f16 calls `sinf` and the like, which it looks for among the global symbols.
+            let math = Library::open(Some("libm.so.6"), RTLD_NOW | RTLD_GLOBAL)?;
             let loader = ash::Entry::load()?;
             let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
             let instance =
@@ -68,7 +71,7 @@ impl Device {
             let host_memory = (instance.get_physical_device_memory_properties(physical).memory_types_as_slice().iter())
                 .position(|memory| memory.property_flags.contains(wanted))
                 .context("no host-visible memory")? as u32;
-            Ok(Self { _loader: loader, queue: api.get_device_queue(0, 0), api, host_memory })
+            Ok(Self { _libraries: (loader, math), queue: api.get_device_queue(0, 0), api, host_memory })
         }
     }
 }
@@ -138,9 +141,10 @@ impl<'a> Job<'a> {
         let api = &self.device.api;
         let compute = vk::ShaderStageFlags::COMPUTE;
         let bindings: Vec<_> = (buffers.iter())
-            .map(|buffer| {
+            .flat_map(|buffer| buffer.bindings.iter().map(move |&binding| (buffer, binding)))
+            .map(|(buffer, binding)| {
                 vk::DescriptorSetLayoutBinding::default()
-                    .binding(buffer.binding)
+                    .binding(binding)
                     .descriptor_type(descriptor_type(buffer))
                     .descriptor_count(1)
                     .stage_flags(compute)
@@ -166,10 +170,11 @@ impl<'a> Job<'a> {
 
     fn bind(&mut self, buffers: &[Buffer]) -> Result<vk::DescriptorSet> {
         let api = &self.device.api;
+        let descriptor_count = 1 + buffers.iter().flat_map(|buffer| &buffer.bindings).count() as u32;
         let sizes = [vk::DescriptorType::STORAGE_BUFFER, vk::DescriptorType::UNIFORM_BUFFER]
-            .map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: buffers.len() as u32 + 1 });
+            .map(|ty| vk::DescriptorPoolSize { ty, descriptor_count });
         let layouts = [self.set_layout];
-        // SAFETY: the set has one binding for each uploaded buffer.
+        // SAFETY: the set has each binding of each uploaded buffer.
         unsafe {
             let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
             self.descriptors = api.create_descriptor_pool(&info, None)?;
@@ -179,10 +184,10 @@ impl<'a> Job<'a> {
                 let whole = [vk::DescriptorBufferInfo::default().buffer(mapped.buffer).range(vk::WHOLE_SIZE)];
                 let write = vk::WriteDescriptorSet::default()
                     .dst_set(set)
-                    .dst_binding(buffer.binding)
                     .descriptor_type(descriptor_type(buffer))
                     .buffer_info(&whole);
-                api.update_descriptor_sets(&[write], &[]);
+                let writes: Vec<_> = buffer.bindings.iter().map(|&binding| write.dst_binding(binding)).collect();
+                api.update_descriptor_sets(&writes, &[]);
             }
             Ok(set)
         }

@@ -27,7 +27,7 @@ gpu.module @kernels {
     // expect out_bf16[8]: 0.5 -0 0.5 -0.75 4 -1 0 0.0625
     %copysign = math.copysign %a, %b : bf16
     affine.store %copysign, %out_bf16[%i + 16] : memref<152xbf16>
-    // expect out_bf16[16]: 0.5 2.5 3.5 0.75 100 7 1.5 0.4375
+    // expect out_bf16[16]: 0.5 2.5 -3.5 -0.75 100 7 1.5 -0.4375
     %absf = math.absf %a : bf16
     affine.store %absf, %out_bf16[%i + 24] : memref<152xbf16>
     // expect out_bf16[24]: 0.5 2.5 3.5 0.75 100 7 1.5 0.4375
