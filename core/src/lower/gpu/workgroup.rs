@@ -1,6 +1,7 @@
 //! Reductions over a whole workgroup: a tree in workgroup memory, whose leaves are subgroups where the target has them.
 
 use crate::base::{Result, fail};
+use crate::convert::Repr;
 use crate::ir::Op;
 use crate::lower::scalar::Num;
 use crate::lower::state::Lowering;
@@ -66,11 +67,11 @@ impl<'a> Lowering<'a> {
         leaves: Val<'a>,
         leads: Val<'a>,
     ) -> Result<(Tree, [Num<'a>; 2])> {
-        let (element, length) = (value.low.ty(), self.leaf_capacity()?);
+        let (element, length) = (leaf_type(value), self.leaf_capacity()?);
         let array = self.b.ty(|types| types.intern(TyData::Array { element, length: Some(length), stride: 0 }));
         let pointer = self.b.pointer_ty(array, StorageClass::Workgroup);
         let arrays = value.map(|_| self.b.variable(pointer, Variable::new(StorageClass::Workgroup), None));
-        let word_bytes = if element == Ty::BOOL { 4 } else { element.bits() / 8 * element.lanes() };
+        let word_bytes = element.bits() / 8 * element.lanes();
         self.findings.scratch_bytes += u64::from(length) * u64::from(word_bytes * value.repr.words);
         let mut tree = Tree { arrays: [arrays.low.id, arrays.high.id], leaf: leaf.id, ..Tree::default() };
         self.b.when(leads, &mut || self.set_leaf(tree, value));
@@ -101,17 +102,19 @@ impl<'a> Lowering<'a> {
         let [low, high] = tree.arrays.map(|array| self.b.val(array));
         Num { low, high, ..model }.map(|array| {
             let operands = [self.leaf_pointer(array, leaf, model).0, MemoryAccess::NON_PRIVATE_POINTER.bits()];
-            self.b.read(
+            let word = self.b.read(
                 Spv::Load,
-                model.low.ty(),
+                leaf_type(model),
                 operands.get(..1 + usize::from(self.vulkan_memory_model)).unwrap_or_default(),
-            )
+            );
+            if model.repr == Repr::BOOL { word.ne(0) } else { word }
         })
     }
 
     fn set_leaf(&self, tree: Tree, value: Num<'a>) {
         for (array, word) in tree.arrays.into_iter().zip([value.low, value.high]).take(value.repr.words as usize) {
             let pointer = self.leaf_pointer(self.b.val(array), self.b.val(tree.leaf), value);
+            let word = if value.repr == Repr::BOOL { word.select(self.b.word(1), 0) } else { word };
             let operands = [pointer.0, word.id.0, MemoryAccess::NON_PRIVATE_POINTER.bits()];
             self.b.effect(
                 Spv::Store,
@@ -122,6 +125,11 @@ impl<'a> Lowering<'a> {
     }
 
     fn leaf_pointer(&self, array: Val, leaf: Val, model: Num) -> Id {
-        self.b.op(Spv::AccessChain, self.b.pointer_ty(model.low.ty(), StorageClass::Workgroup), &[array, leaf]).id
+        self.b.op(Spv::AccessChain, self.b.pointer_ty(leaf_type(model), StorageClass::Workgroup), &[array, leaf]).id
     }
+}
+
+/// Bools are kept as words, because drivers disagree with themselves about their size in workgroup memory.
+fn leaf_type(value: Num) -> Ty {
+    if value.repr == Repr::BOOL { value.low.ty().with_lane(Ty::I32) } else { value.low.ty() }
 }
