@@ -1,0 +1,87 @@
+//! Running out of memory is an ordinary error, wherever it happens.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::ptr::NonNull;
+
+use allocator_api2::alloc::AllocError;
+use spvlower_conformance::{Class, Kernel, kernels};
+use spvlower_core::{Allocator, Context, Error, FixedBuffer, Metered, Options};
+
+/// Refuses one allocation, after granting so many.
+struct FailsOnce(Cell<Option<usize>>);
+
+// SAFETY: every block comes from the system's allocator and goes back to it.
+unsafe impl Allocator for FailsOnce {
+    fn allocate(&self, layout: Layout) -> Result<NonNull<[u8]>, AllocError> {
+        if self.0.replace(self.0.get().and_then(|left| left.checked_sub(1))) == Some(0) {
+            return Err(AllocError);
+        }
+        assert_ne!(layout.size(), 0);
+        // SAFETY: the size is not zero.
+        let block = NonNull::new(unsafe { System.alloc(layout) }).ok_or(AllocError)?;
+        Ok(NonNull::slice_from_raw_parts(block, layout.size()))
+    }
+
+    unsafe fn deallocate(&self, block: NonNull<u8>, layout: Layout) {
+        // SAFETY: the caller's promise is passed on.
+        unsafe { System.dealloc(block.as_ptr(), layout) }
+    }
+}
+
+fn compile(context: &mut Context, kernel: &Kernel, options: &Options) -> Result<Vec<u32>, Error> {
+    let words = context.compile(kernel.source.as_bytes(), options).map(|module| module.words().to_vec());
+    words.inspect_err(|&error| assert_eq!(context.diagnostic().error(), error, "{}", kernel.name))
+}
+
+/// Each kernel on one of its classes, with the right module.
+fn each_kernel(test: impl Fn(&Kernel, &Options, Result<Vec<u32>, Error>)) {
+    for (n, kernel) in kernels().iter().enumerate() {
+        let class: &Class = kernel.classes[n % kernel.classes.len()];
+        kernel.with_options(class, |options| test(kernel, options, Ok(kernel.lower(class).unwrap())));
+    }
+}
+
+#[test]
+fn any_allocation_may_fail() {
+    each_kernel(|kernel, options, right| {
+        for granted in 0.. {
+            let allocator = Metered::new(FailsOnce(Cell::new(Some(granted))));
+            let mut context = Context::new(&allocator);
+            let first = compile(&mut context, kernel, options);
+            if allocator.inner().0.get().is_some() {
+                return assert!(first == right && granted > 0, "{}", kernel.name);
+            }
+            assert_eq!(first.err(), Some(Error::OutOfMemory), "{}, allocation {granted}", kernel.name);
+            assert!(compile(&mut context, kernel, options) == right, "{}, after allocation {granted}", kernel.name);
+            drop(context);
+            assert_eq!(allocator.live(), 0, "{}, allocation {granted}", kernel.name);
+        }
+    });
+}
+
+#[test]
+fn a_fixed_buffer_may_have_any_size() {
+    each_kernel(|kernel, options, right| {
+        let mut memory = Vec::<u8>::with_capacity(1 << 24);
+        for size in std::iter::successors(Some(0), |size| Some(size + size / 8 + 61)) {
+            let allocator = Metered::new(FixedBuffer::new(&mut memory.spare_capacity_mut()[..size]));
+            let outcome = compile(&mut Context::new(&allocator), kernel, options);
+            assert_eq!(allocator.live(), 0, "{} in {size} bytes", kernel.name);
+            if outcome != Err(Error::OutOfMemory) {
+                return assert!(outcome == right, "{} in {size} bytes", kernel.name);
+            }
+        }
+    });
+}
+
+#[test]
+fn a_warm_context_allocates_nothing() {
+    each_kernel(|kernel, options, right| {
+        let allocator = FailsOnce(Cell::new(None));
+        let mut context = Context::new(&allocator);
+        compile(&mut context, kernel, options).unwrap();
+        allocator.0.set(Some(0));
+        assert!(compile(&mut context, kernel, options) == right, "{}", kernel.name);
+    });
+}
