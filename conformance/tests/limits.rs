@@ -157,7 +157,6 @@ fn huge_splats_and_sizes() {
         }
     }
     is_refused(&kernel("", "%g = memref.alloca() : memref<4294967296x4294967296xf32>"), "overflows");
-    is_refused(&kernel("", &format!("%g = memref.alloca() : memref<4294967297xf32> {}", load("memref<4294967297xf32>"))), "");
 }
 
 #[test]

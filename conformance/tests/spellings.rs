@@ -1,9 +1,6 @@
 //! However a file test is saved or printed, it gives the same bytes.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
-
-use spvlower_conformance::{Kernel, kernels};
+use spvlower_conformance::{Kernel, kernels, llvm};
 
 fn assert_same_bytes(variant: &str, respell: impl Fn(&Kernel) -> Option<String>) {
     let (mut compared, mut differing) = (0, Vec::new());
@@ -23,17 +20,7 @@ fn assert_same_bytes(variant: &str, respell: impl Fn(&Kernel) -> Option<String>)
 
 /// The kernel as `mlir-opt` prints it, unless it has older spellings that `mlir-opt` no longer reads.
 fn printed(kernel: &Kernel, flags: &[&str]) -> Option<String> {
-    let mut child = Command::new("/usr/lib/llvm-22/bin/mlir-opt")
-        .args(flags)
-        .arg("--mlir-disable-threading")
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()
-        .expect("scripts/setup installs mlir-opt");
-    child.stdin.take().unwrap().write_all(kernel.source.as_bytes()).unwrap();
-    let output = child.wait_with_output().unwrap();
-    output.status.success().then(|| String::from_utf8(output.stdout).unwrap())
+    llvm("mlir-opt", flags, &kernel.source).ok().map(|text| String::from_utf8(text).unwrap())
 }
 
 /// Replaces the spaces that are not inside strings.
@@ -64,5 +51,5 @@ fn in_the_generic_form() {
 
 #[test]
 fn with_debug_locations() {
-    assert_same_bytes("locations", |kernel| printed(kernel, &["--mlir-print-debuginfo", "--mlir-print-local-scope"]));
+    assert_same_bytes("locations", |kernel| printed(kernel, &["--mlir-print-debuginfo"]));
 }

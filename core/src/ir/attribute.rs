@@ -14,7 +14,7 @@ impl Attr {
 }
 
 /// One step of an affine map in postfix order. Running all steps leaves the results on the stack.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum AffineStep {
     /// A dimension, or a symbol counted on from the last dimension.
     Input(u32),

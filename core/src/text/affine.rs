@@ -1,16 +1,10 @@
-//! Affine maps and sets, in postfix order and simplified as MLIR simplifies them.
+//! Affine maps and sets, and the strides of a layout that is given by a map.
 
 use super::Parser;
 use super::names::Use;
-use crate::base::{Limits, PerDimension, Result, Span, fail};
+use super::sum::SYMBOL;
+use crate::base::{Limits, PerDimension, Result, fail};
 use crate::ir::{AffineMap, AffineStep as Step, DYNAMIC, Strided, plus, times};
-
-/// A finished part of an expression: the steps from `start` to the next term's.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Term {
-    start: u32,
-    has_dimension: bool,
-}
 
 /// An operator that waits for its right side.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,7 +30,8 @@ impl Operator {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Input {
     used: Use,
-    is_symbol: bool,
+    /// Its position among the dimensions, or among the symbols with [`SYMBOL`] added.
+    number: u32,
 }
 
 impl Parser<'_> {
@@ -56,14 +51,16 @@ impl Parser<'_> {
     /// Takes `(d0)[s0] -> (…)`.
     pub fn bare_map(&mut self) -> Result<AffineMap> {
         self.map_head("->")?;
-        self.list(b'(', &mut |p| p.expression(false))?;
-        self.finish_map()
+        let results = self.results(b'(')?;
+        self.finish_map(results)
     }
 
     fn affine_set(&mut self) -> Result<AffineMap> {
         self.expect_word("affine_set").and_then(|()| self.expect(b'<'))?;
         self.map_head(":")?;
+        let mut results = 0;
         self.list(b'(', &mut |p| {
+            results += 1;
             p.expression(false)?;
             let Some(relation) = [b'>', b'<', b'='].into_iter().find(|&relation| p.eat(relation)) else {
                 return Err(p.expected(&"`>=`, `<=` or `==`"));
@@ -74,25 +71,26 @@ impl Parser<'_> {
             }
             p.expression(false)?;
             p.apply(if relation == b'<' { Operator::Binary(Step::Add) } else { Operator::Subtract })?;
+            p.scratch.sums.pop_into(&mut p.scratch.steps)?;
             p.scratch.steps.push(if relation == b'=' { Step::Zero } else { Step::NotNegative })
         })?;
         self.expect(b'>')?;
-        self.finish_map()
+        self.finish_map(results)
     }
 
     /// Takes `[%i + symbol(%n), …]`, and adds its values to the operands.
     pub fn subscripts(&mut self) -> Result<AffineMap> {
         self.start_map();
-        self.list(b'[', &mut |p| p.expression(true))?;
+        let results = self.results(b'[')?;
         for is_symbol in [false, true] {
             for index in 0..self.scratch.inputs.count() {
                 let input = self.scratch.inputs.at(index);
-                if input.is_symbol == is_symbol {
+                if (input.number >= SYMBOL) == is_symbol {
                     self.add_operand(input.used)?;
                 }
             }
         }
-        self.finish_map()
+        self.finish_map(results)
     }
 
     /// A map whose every result is one step.
@@ -112,7 +110,7 @@ impl Parser<'_> {
 
     fn start_map(&mut self) {
         self.scratch.steps.clear();
-        self.scratch.terms.clear();
+        self.scratch.sums.clear();
         self.scratch.inputs.clear();
     }
 
@@ -123,8 +121,8 @@ impl Parser<'_> {
                 self.list(open, &mut |p| {
                     let used = p.input_name()?;
                     match p.find_input(used, None) {
-                        Some(earlier) => Err(p.redefined(used.name.span, p.scratch.inputs.at(earlier).used.name.span)),
-                        None => p.add_input(Input { used, is_symbol }).map(drop),
+                        Some(earlier) => Err(p.redefined(used.name.span, earlier.used.name.span)),
+                        None => p.add_input(used, is_symbol).map(drop),
                     }
                 })?;
             }
@@ -141,35 +139,47 @@ impl Parser<'_> {
         Ok(Use { name, number: 0 })
     }
 
-    fn find_input(&self, used: Use, is_symbol: Option<bool>) -> Option<u32> {
+    fn find_input(&self, used: Use, is_symbol: Option<bool>) -> Option<Input> {
         let identity = |used: Use| (used.name.hash, used.number, self.text(used.name.span));
-        let matches = |input: &Input| identity(input.used) == identity(used) && is_symbol != Some(!input.is_symbol);
-        self.scratch.inputs.iter().position(matches).map(|index| index as u32)
+        let matches =
+            |input: &&Input| identity(input.used) == identity(used) && is_symbol != Some(input.number < SYMBOL);
+        self.scratch.inputs.iter().find(matches).copied()
     }
 
-    fn add_input(&mut self, input: Input) -> Result<u32> {
-        let (count, reporter) = (self.scratch.inputs.count(), self.reporter.on(input.used.name.span));
-        Limits::enforce(reporter, "inputs of an affine map", u64::from(count) + 1, "nesting", self.limits.nesting)?;
-        self.scratch.inputs.push(input).map(|()| count)
+    fn add_input(&mut self, used: Use, is_symbol: bool) -> Result<Input> {
+        let (inputs, reporter) = (&mut self.scratch.inputs, self.reporter.on(used.name.span));
+        Limits::enforce(reporter, "inputs of an affine map", inputs.len() as u64 + 1, "nesting", self.limits.nesting)?;
+        let previous = inputs.iter().rfind(|input| (input.number >= SYMBOL) == is_symbol);
+        let input =
+            Input { used, number: previous.map_or(if is_symbol { SYMBOL } else { 0 }, |previous| previous.number + 1) };
+        inputs.push(input).map(|()| input)
     }
 
-    /// Numbers the inputs with the dimensions first, and interns the steps.
-    fn finish_map(&mut self) -> Result<AffineMap> {
+    /// Numbers the symbols on from the dimensions, and interns the steps.
+    fn finish_map(&mut self, results: u32) -> Result<AffineMap> {
         let inputs = &self.scratch.inputs;
-        let among = |count: u32, is_symbol| {
-            inputs.iter().take(count as usize).filter(|input| input.is_symbol == is_symbol).count() as u32
-        };
-        let dimensions = among(inputs.count(), false);
+        let dimensions = inputs.iter().filter(|input| input.number < SYMBOL).count() as u32;
         for step in self.scratch.steps.iter_mut() {
-            if let Step::Input(n) = step {
-                *n = if inputs.at(*n).is_symbol { dimensions + among(*n, true) } else { among(*n, false) };
+            if let Step::Input(symbol @ SYMBOL..) = step {
+                *symbol = *symbol - SYMBOL + dimensions;
             }
         }
         let steps = self.ir.affine_steps.intern(&self.scratch.steps)?;
-        Ok(AffineMap { dimensions, symbols: inputs.count() - dimensions, results: self.scratch.terms.count(), steps })
+        Ok(AffineMap { dimensions, symbols: inputs.count() - dimensions, results, steps })
     }
 
-    /// Takes one expression by the shunting-yard method, and leaves a term for it.
+    /// Takes expressions in these brackets as the map's results, and counts them.
+    fn results(&mut self, open: u8) -> Result<u32> {
+        let mut count = 0;
+        self.list(open, &mut |p| {
+            count += 1;
+            p.expression(open == b'[')?;
+            p.scratch.sums.pop_into(&mut p.scratch.steps)
+        })?;
+        Ok(count)
+    }
+
+    /// Takes one expression by the shunting-yard method, and leaves it on the stack of sums.
     fn expression(&mut self, of_values: bool) -> Result {
         self.scratch.operators.clear();
         loop {
@@ -221,18 +231,18 @@ impl Parser<'_> {
     fn primary(&mut self, of_values: bool) -> Result {
         if self.peek().is_ascii_digit() {
             let constant = self.integer()?;
-            return self.push_term(Step::Constant(constant), false);
+            return self.scratch.sums.push_constant(constant);
         }
-        let index = if of_values {
+        let input = if of_values {
             let is_symbol = self.eat_word("symbol") && self.expect(b'(').map(|()| true)?;
             let used = self.value_use()?;
             if is_symbol {
                 self.expect(b')')?;
             }
-            self.find_input(used, Some(is_symbol)).map_or_else(|| self.add_input(Input { used, is_symbol }), Ok)?
+            self.find_input(used, Some(is_symbol)).map_or_else(|| self.add_input(used, is_symbol), Ok)?
         } else {
             let used = self.input_name()?;
-            let Some(index) = self.find_input(used, None) else {
+            let Some(input) = self.find_input(used, None) else {
                 return fail!(
                     self.reporter.on(used.name.span),
                     Invalid,
@@ -240,20 +250,15 @@ impl Parser<'_> {
                     self.text(used.name.span)
                 );
             };
-            index
+            input
         };
-        self.push_term(Step::Input(index), !self.scratch.inputs.at(index).is_symbol)
+        self.scratch.sums.push_input(input.number)
     }
 
-    fn push_term(&mut self, step: Step, has_dimension: bool) -> Result {
-        self.scratch.terms.push(Term { start: self.scratch.steps.count(), has_dimension })?;
-        self.scratch.steps.push(step)
-    }
-
-    /// Replaces the last terms with the operator's result on them.
+    /// Replaces the last sums with the operator's result on them.
     fn apply(&mut self, operator: Operator) -> Result {
         if let Operator::Negate | Operator::Subtract = operator {
-            self.push_term(Step::Constant(-1), false)?;
+            self.scratch.sums.push_constant(-1)?;
             self.combine(Step::Mul)?;
         }
         match operator {
@@ -264,51 +269,15 @@ impl Parser<'_> {
     }
 
     fn combine(&mut self, step: Step) -> Result {
-        let (right, left) =
-            (self.scratch.terms.pop().unwrap_or_default(), self.scratch.terms.pop().unwrap_or_default());
-        if right.has_dimension && step != Step::Add && (left.has_dimension || step != Step::Mul) {
-            let place = Span { start: (self.behind as u32).saturating_sub(1), end: self.behind as u32 };
-            return fail!(
+        let place = self.since(self.behind.saturating_sub(1));
+        match self.scratch.sums.combine(step)? {
+            Some(work) => self.spend(work, place),
+            None => fail!(
                 self.reporter.on(place),
                 Invalid,
                 "this is not affine: only a symbol or a constant can multiply or divide"
-            );
+            ),
         }
-        self.scratch.terms.push(Term { has_dimension: left.has_dimension || right.has_dimension, ..left })?;
-        let steps = &mut self.scratch.steps;
-        let both = steps.get_mut(left.start as usize..).unwrap_or_default();
-        let (mut split, commutes) =
-            (right.start.saturating_sub(left.start) as usize, matches!(step, Step::Add | Step::Mul));
-
-        // Constants go to the right, and symbols to the right of dimensions.
-        if commutes
-            && (matches!(both.get(..split), Some([Step::Constant(_)])) || !left.has_dimension && right.has_dimension)
-        {
-            if let Some((left, right)) = both.split_at_mut_checked(split) {
-                left.reverse();
-                right.reverse();
-                split = right.len();
-            }
-            both.reverse();
-        }
-        let (dropped, replacement): (usize, &[Step]) = match (both.split_at_checked(split).unwrap_or_default(), step) {
-            (([Step::Constant(a)], [Step::Constant(b)]), _) if fold(step, *a, *b).is_some() => {
-                (2, &[Step::Constant(fold(step, *a, *b).unwrap_or(0))])
-            }
-            ((_, [Step::Constant(0)]), Step::Add)
-            | ((_, [Step::Constant(1)]), Step::Mul | Step::FloorDiv | Step::CeilDiv) => (1, &[]),
-            ((_, [Step::Constant(0)]), Step::Mul) | ((_, [Step::Constant(1)]), Step::Mod) => {
-                (both.len(), &[Step::Constant(0)])
-            }
-            (([.., Step::Constant(a), inner], [Step::Constant(b)]), _)
-                if commutes && *inner == step && fold(step, *a, *b).is_some() =>
-            {
-                (3, &[Step::Constant(fold(step, *a, *b).unwrap_or(0)), step])
-            }
-            _ => (0, &[step]),
-        };
-        steps.truncate(steps.count().saturating_sub(dropped as u32));
-        steps.extend(replacement).map(drop)
     }
 
     pub fn is_identity(&self, map: AffineMap) -> bool {
@@ -350,16 +319,5 @@ impl Parser<'_> {
         }
         let strides = self.ir.ints.intern(&strides)?;
         Ok((map.results == 1).then_some(Strided { strides, offset }))
-    }
-}
-
-fn fold(step: Step, a: i64, b: i64) -> Option<i64> {
-    let divisor = Some(b).filter(|&b| b > 0);
-    match step {
-        Step::Add => a.checked_add(b),
-        Step::Mul => a.checked_mul(b),
-        Step::Mod => a.checked_rem_euclid(divisor?),
-        Step::FloorDiv => a.checked_div_euclid(divisor?),
-        _ => a.checked_neg()?.checked_div_euclid(divisor?)?.checked_neg(),
     }
 }

@@ -286,8 +286,6 @@ impl<'p> Parser<'p> {
 
     /// Takes `[…]`, `array<i64: …>` or `dense<…> : type`. A `custom` list may be in parentheses and hold operands.
     pub fn ints(&mut self, custom: bool) -> Result<List<i64>> {
-        /// A splat that is longer than this is not a list of sizes or of distinct cases.
-        const LONGEST_SPLAT: u64 = 64;
         self.scratch.ints.clear();
         let mut item = |p: &mut Self| {
             let value = match p.peek() {
@@ -306,19 +304,8 @@ impl<'p> Parser<'p> {
                 item(self)?;
             }
             self.expect(b'>')?;
-        } else if !custom && self.eat_word("dense") {
-            self.expect(b'<')?;
-            let is_splat = !matches!(self.peek(), b'[' | b'>');
-            match self.peek() {
-                b'>' => {}
-                b'[' => self.list(b'[', &mut item)?,
-                _ => item(self)?,
-            }
-            self.expect(b'>').and_then(|()| self.expect(b':'))?;
-            let count = self.ty().map(|ty| crate::ir::verify::count(self.ir.shape(ty)))?;
-            if is_splat {
-                self.scratch.ints.resize((count as u64).min(LONGEST_SPLAT) as usize, self.scratch.ints.at(0))?;
-            }
+        } else if !custom && self.peek() == b'd' {
+            self.dense_ints()?;
         } else {
             self.list(if custom && self.peek() == b'(' { b'(' } else { b'[' }, &mut item)?;
         }

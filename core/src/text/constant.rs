@@ -165,6 +165,24 @@ impl Parser<'_> {
         Ok((data, ty))
     }
 
+    /// Takes `dense<…> : type` as a list of integers.
+    pub fn dense_ints(&mut self) -> Result {
+        let (start, (data, ty)) = (self.at, self.elements(None)?);
+        let (count, width) = (verify::count(self.ir.shape(ty)), verify::bits(self.ir.element(ty)));
+        self.spend(count.try_into().unwrap_or(u32::MAX), self.since(start))?;
+        let mut bytes = self.ir.dense(data).unwrap_or_default().iter().cycle();
+        self.scratch.ints.clear();
+        (0..count).try_for_each(|_| {
+            let mut word = [0; 8];
+            word.iter_mut()
+                .take(AttrData::dense_bytes(width) as usize)
+                .zip(&mut bytes)
+                .for_each(|(to, from)| *to = *from);
+            let unused = 64u32.wrapping_sub(width);
+            self.scratch.ints.push(i64::from_le_bytes(word).wrapping_shl(unused).wrapping_shr(unused))
+        })
+    }
+
     fn dense(&mut self, ty: Type, count: u64) -> Result<AttrData> {
         let element = self.ir.element(ty);
         let scalar = self.ir.element(element);

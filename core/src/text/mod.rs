@@ -16,6 +16,7 @@ mod operation;
 mod region;
 mod spelling;
 mod suggest;
+mod sum;
 mod types;
 
 pub(crate) use assembly::{Assembler, Number, Progress};
@@ -43,7 +44,7 @@ pools! {
         forwards: Pool<names::Forward>,
         jumps: Pool<names::Jump>,
         steps: Pool<AffineStep>,
-        terms: Pool<affine::Term>,
+        sums: sum::Sums,
         operators: Pool<affine::Operator>,
         inputs: Pool<affine::Input>,
         braces: Pool<host::Brace>,
