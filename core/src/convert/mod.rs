@@ -8,6 +8,8 @@ mod storage;
 pub(crate) use compute::{Element, Repr, Shape};
 pub use layout::Layout;
 pub(crate) use storage::Storage;
+#[cfg(feature = "printer")]
+pub(crate) use storage::class_of;
 
 use crate::base::{Reporter, Result, Show};
 use crate::ir::{Ir, Type, TypeData};

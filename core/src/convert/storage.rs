@@ -38,29 +38,38 @@ fn is_laid_out(class: StorageClass) -> bool {
     matches!(class, StorageBuffer | Uniform | PushConstant | PhysicalStorageBuffer)
 }
 
+/// The storage class that MLIR maps a memory space to, for OpenCL or for Vulkan.
+pub(crate) fn class_of(space: Space, opencl: bool) -> Option<StorageClass> {
+    Some(match space {
+        Space::Class(class) => class,
+        Space::Default | Space::GpuGlobal if opencl => CrossWorkgroup,
+        Space::Default | Space::GpuGlobal => StorageBuffer,
+        Space::Number(1) => Generic,
+        Space::Number(3) | Space::GpuWorkgroup => Workgroup,
+        Space::Number(4) if opencl => UniformConstant,
+        Space::Number(4) => Uniform,
+        Space::Number(5) | Space::GpuPrivate => Private,
+        Space::Number(6) => Function,
+        Space::Number(7) if opencl => Image,
+        Space::Number(7) => PushConstant,
+        Space::Number(8) if !opencl => UniformConstant,
+        Space::Number(9) if !opencl => Input,
+        Space::Number(10) if !opencl => Output,
+        Space::Number(11) if !opencl => PhysicalStorageBuffer,
+        Space::Number(12) if !opencl => Image,
+        _ => return None,
+    })
+}
+
 impl Converter<'_> {
-    /// The storage class that a memref's memory space stands for.
+    /// The storage class of a memref, if the target can have an array there.
     pub fn class(&self, ty: Type) -> Result<StorageClass> {
-        let opencl = self.opencl_spaces;
-        let class = match self.ir.memref(ty).unwrap_or_default().space {
-            Space::Class(class) => class,
-            _ if !self.map_spaces => {
-                return self.refuse(ty, "its memory space is not a storage class\nadd -map-memref-spirv-storage-class");
-            }
-            Space::Default | Space::GpuGlobal if opencl => CrossWorkgroup,
-            Space::Default | Space::GpuGlobal => StorageBuffer,
-            Space::Number(1) => Generic,
-            Space::Number(3) | Space::GpuWorkgroup => Workgroup,
-            Space::Number(4) if opencl => UniformConstant,
-            Space::Number(4) => Uniform,
-            Space::Number(5) | Space::GpuPrivate => Private,
-            Space::Number(6) => Function,
-            Space::Number(7) if !opencl => PushConstant,
-            Space::Number(8) if !opencl => UniformConstant,
-            Space::Number(9) if !opencl => Input,
-            Space::Number(10) if !opencl => Output,
-            Space::Number(11) if !opencl => PhysicalStorageBuffer,
-            _ => return self.refuse(ty, "its memory space stands for no storage class"),
+        let space = self.ir.memref(ty).unwrap_or_default().space;
+        if !self.map_spaces && !matches!(space, Space::Class(_)) {
+            return self.refuse(ty, "its memory space is not a storage class\nadd -map-memref-spirv-storage-class");
+        }
+        let Some(class) = class_of(space, self.opencl_spaces) else {
+            return self.refuse(ty, "its memory space stands for no storage class");
         };
         match (class, self.target.is_opencl()) {
             (Image, _) => self.refuse(ty, "images are not supported"),

@@ -6,8 +6,9 @@ use crate::base::{Buffer, List, Pool, Result, Show, Sink, Span, fail, write};
 use crate::convert::Converter;
 use crate::ir::{Function, FunctionId, Ir, ScopeId, Symbol as Reference, Visibility};
 use crate::spv::print::{Kept, Printer, Symbol, new_line};
-use crate::spv::{Member, Ty, TyData, Types};
+use crate::spv::{Kind, Member, Ty, TyData, Types};
 use crate::{Target, lower};
+use spirv::StorageClass::PhysicalStorageBuffer;
 
 /// How to write a function whose body is converted.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -212,10 +213,14 @@ impl Header<'_> {
             if self.style == Style::InModule && function.is_kernel && !self.is_opencl && !has_abi {
                 let abi = self.ir.argument_abis.list(function.argument_abis).iter().find(|abi| abi.argument == n);
                 let (set, binding) = abi.map_or((0, n), |abi| (abi.set, abi.binding));
-                let is_pointer = matches!(types.data(parameter.ty), TyData::Pointer { .. });
-                let class = if is_pointer { "" } else { ", StorageBuffer" };
+                let is_scalar = parameter.ty.kind() != Kind::Other && parameter.ty.lanes() == 1;
+                let class = if is_scalar { ", StorageBuffer" } else { "" };
                 dictionary
                     .add("spirv.interface_var_abi = #spirv.interface_var_abi<({}, {}){}>", &[&set, &binding, &class]);
+            }
+            let is_address = matches!(types.data(parameter.ty), TyData::Pointer { class: PhysicalStorageBuffer, .. });
+            if is_address && !names(self.source, written.at(n).attributes, b"spirv.decoration") {
+                dictionary.add("spirv.decoration = #spirv.decoration<Aliased>", &[]);
             }
             dictionary.close();
         }

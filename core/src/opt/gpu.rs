@@ -2,7 +2,7 @@
 
 use super::Driver;
 use super::function::Style;
-use crate::base::{Result, Sink, write};
+use crate::base::{Error, Result, Sink, Span, write};
 use crate::ir::{FunctionId, ScopeId};
 use crate::spv::print::{Printer, Requirements, Symbol, new_line, show_models};
 use crate::spv::{Environment, write_binary};
@@ -11,17 +11,17 @@ use crate::{Scalars, Target, lower};
 impl Driver<'_, '_> {
     /// Writes nothing, after a remark, if the module cannot be converted.
     pub(super) fn gpu_module(&mut self, scope: ScopeId, first: FunctionId, depth: u32) -> Result {
+        new_line(self.out, 0);
         let start = self.out.bytes.count();
         let target = self.target(self.ir.scopes.at(scope).target);
         let done = match self.flags.lower_abi {
             true => self.with_interface(scope, &target, depth),
             false => self.with_parameters(scope, first, &target, depth),
         };
-        if self.tolerate(done)? {
-            new_line(self.out, depth);
-        } else {
+        if !self.tolerate(done)? {
             self.out.bytes.truncate(start);
         }
+        new_line(self.out, depth);
         Ok(())
     }
 
@@ -58,7 +58,7 @@ impl Driver<'_, '_> {
             for id in functions.clone().filter(|&id| ir.functions.at(id).scope == scope) {
                 let (mark, function) = (self.out.bytes.count(), ir.functions.at(id));
                 match self.convert(id, Style::InModule, depth + 1) {
-                    Ok(()) if is_rehearsal && function.text.body != crate::base::Span::NONE => {
+                    Ok(()) if is_rehearsal && function.text.body != Span::NONE => {
                         environment.vulkan_memory_model |= self.lowering.environment(target).vulkan_memory_model;
                         let (module, scratch) = (self.lowering.emitter.module(), &mut *self.scratch);
                         if self.flags.update_vce {
@@ -68,7 +68,7 @@ impl Driver<'_, '_> {
                         }
                     }
                     Ok(()) => {}
-                    Err(error) if !function.is_kernel || error == crate::Error::OutOfMemory => return Err(error),
+                    Err(error) if !function.is_kernel || error == Error::OutOfMemory => return Err(error),
                     failed => {
                         self.out.bytes.truncate(mark);
                         if is_rehearsal {

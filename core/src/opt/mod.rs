@@ -4,13 +4,14 @@ mod flags;
 mod function;
 mod gpu;
 mod source;
+mod spaces;
 
 pub(crate) use flags::Flags;
 
 use crate::base::{Buffer, Diagnostic, Error, Limits, List, Origin, Pool, Reporter, Result, Sink, Span, pools};
 use crate::convert::Converter;
-use crate::ir::{FunctionId, Ir, ScopeId};
-use crate::spv::print::PrinterScratch;
+use crate::ir::{Ir, ScopeId};
+use crate::spv::print::{PrinterScratch, new_line};
 use crate::spv::{Member, Types, WriterScratch};
 use crate::{IndexBits, Module, Options, Target, TypeRules, lower};
 use function::Style;
@@ -91,9 +92,16 @@ impl<'d> Driver<'d, '_> {
         if self.origin.shift > 0 {
             self.out.put(SEPARATOR);
         }
-        self.decide()?;
-        self.splice()?;
-        crate::spv::print::new_line(self.out, 0);
+        if self.flags.map_spaces && !self.flags.bodies {
+            // As in MLIR, the outermost module's target says whose classes they are.
+            let stated = self.ir.scopes.at(ScopeId(1)).target.map(|target| self.ir.targets.at(target).is_opencl());
+            let whole = Span { start: 0, end: self.source.len() as u32 };
+            spaces::copy_mapped(self.source, whole, stated.unwrap_or(self.flags.opencl_spaces), self.out);
+        } else {
+            self.decide()?;
+            self.splice()?;
+        }
+        new_line(self.out, 0);
         self.out.check()
     }
 
@@ -155,14 +163,11 @@ impl<'d> Driver<'d, '_> {
                 Fate::Copied(_) => self.copy_function(function),
             }
             copied = whole.end;
-            // MLIR takes an operation on the same line, but line-by-line checks do not.
-            let follows = source::Tokens::new(self.source, Span { start: copied, end: self.source.len() as u32 });
-            if follows
-                .clone()
-                .find(|token| !token.starts_with(b" "))
-                .is_some_and(|token| !token.trim_ascii().is_empty())
-            {
-                crate::spv::print::new_line(self.out, 0);
+            // What follows on the same line starts its own, for checks that go by lines.
+            let rest = self.source.get(copied as usize..).unwrap_or_default();
+            copied += rest.iter().take_while(|&&byte| byte == b' ').count() as u32;
+            if !matches!(self.source.get(copied as usize), Some(b'\n' | b'\r')) {
+                new_line(self.out, 0);
             }
         }
         self.copy_to(&mut copied, self.source.len() as u32);

@@ -29,10 +29,12 @@ impl Emitter {
 
     /// Returns from the function and ends it. After an outermost function, its liveness is known.
     pub fn end_function(&self, function: Id, result: Option<Id>) {
-        match result {
-            Some(result) => self.effect(Op::ReturnValue, Ty::VOID, &[result.0]),
-            None => self.effect(Op::Return, Ty::VOID, &[]),
-        };
+        self.end_function_with(function, result.map(|result| result.0).as_slice());
+    }
+
+    /// Only a function that is printed with its MLIR signature can have several results.
+    pub fn end_function_with(&self, function: Id, results: &[u32]) {
+        self.effect(if results.is_empty() { Op::Return } else { Op::ReturnValue }, Ty::VOID, results);
         self.close(function, 0, Code::Op(Op::FunctionEnd));
         self.edit(|module| {
             if !module.open.is_empty() {

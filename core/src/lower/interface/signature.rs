@@ -1,6 +1,7 @@
 //! For `opt`: a function whose parameters and result are one SPIR-V value each, and calls of such functions.
 
-use crate::base::{List, Result, fail};
+use crate::base::{Error, Limits, List, Result, fail};
+use crate::convert::Shape;
 use crate::ir::{Op, Type, Value};
 use crate::lower::memory::{Root, View};
 use crate::lower::scalar::Num;
@@ -18,7 +19,7 @@ impl<'a> Lowering<'a> {
         for &input in self.ir.type_lists.list(function.inputs) {
             self.pools.members.push(Member { ty: self.signature(input)?, offset: 0 })?;
         }
-        let returned = self.result_signature(results)?;
+        let returned = self.result_signature(results.get(..1).unwrap_or_default())?;
         let entry = self.b.begin_function(returned, &self.pools.members);
         self.pools
             .members
@@ -37,8 +38,14 @@ impl<'a> Lowering<'a> {
             }
         }
         let yielded = self.walk(function.body)?;
-        let result = results.first().map(|&ty| self.send(ty, yielded, returned)).transpose()?;
-        self.b.end_function(entry, result.map(|result| result.id));
+        let (start, mut taken) = (self.pools.parameters.count(), 0u32);
+        for &ty in results {
+            let ids = yielded.slice(taken, self.width(ty)?);
+            taken = taken.saturating_add(ids.len);
+            self.send(ty, ids).and_then(|sent| self.pools.parameters.push(sent.id))?;
+        }
+        self.gather_words(start)?;
+        self.b.end_function_with(entry, &self.pools.words);
         self.reporter.at.set(function.span);
         if unknown.inst().flags.has(Flags::LIVE) {
             return fail!(
@@ -63,6 +70,12 @@ impl<'a> Lowering<'a> {
         self.b.check()
     }
 
+    /// Copies the ids that were pushed on `parameters` since `start` to `words`.
+    fn gather_words(&mut self, start: u32) -> Result {
+        self.pools.words.clear();
+        self.pools.parameters.iter().skip(start as usize).try_for_each(|id| self.pools.words.push(id.0))
+    }
+
     fn signature(&self, ty: Type) -> Result<Ty> {
         self.b.with_types(|types| self.types.signature(types, ty))
     }
@@ -81,13 +94,22 @@ impl<'a> Lowering<'a> {
         self.bind(value, List::default());
         if let Some(memref) = self.ir.memref(ty) {
             let class = self.types.class(ty)?;
-            let storage = self.storage_of(u32::MAX, memref, self.ir.shape(ty), class)?;
+            let storage = match self.storage_of(u32::MAX, memref, self.ir.shape(ty), class) {
+                Err(Error::Unsupported) => return Ok(()),
+                storage => storage?,
+            };
             self.add_root(whole, storage, class, Root::default())?;
             let view = self.new_view(ty, whole)?;
             (View::OFFSET..view.ids.len).for_each(|part| self.set(view.ids, part, unknown));
             return self.refine(view.ids, ty).map(|ids| self.bind(value, ids));
         }
-        let Some(shape) = self.shape(ty).ok().filter(|shape| shape.repr.words == 1) else { return Ok(()) };
+        if let TyData::Matrix { .. } = self.b.ty_data(whole.ty()) {
+            return self.pools.ids.extend(&[whole.id]).map(|ids| self.bind(value, ids));
+        }
+        if self.is_tensor(ty) && !self.is_used(value)? {
+            return Ok(());
+        }
+        let Some(shape) = self.whole_shape(ty).ok().filter(|shape| shape.repr.words == 1) else { return Ok(()) };
         let convert = |this: &Self, part: Val<'a>| match (part.ty().kind(), shape.repr.container.kind()) {
             (Kind::BFloat, _) => Num::new(shape.repr, part.convert(Spv::FConvert, shape.repr.container)),
             (Kind::Int, Kind::Float) => this.math.decode(shape.repr, shape.repr.element.bits(), [part; 2]),
@@ -99,16 +121,43 @@ impl<'a> Lowering<'a> {
             })?,
             None => self.single(convert(self, whole))?,
         };
+        if self.is_tensor(ty) {
+            self.allocate(value, self.ir.shape(ty), StorageClass::Function)?;
+            return self.store(self.start_of(self.view(value)?)?, lanes);
+        }
         self.bind(value, lanes.ids);
         Ok(())
     }
 
-    /// The one value of type `wanted` that stands for `ids`.
-    fn send(&mut self, ty: Type, ids: List<Id>, wanted: Ty) -> Result<Val<'a>> {
+    /// As `shape`, for a tensor too.
+    fn whole_shape(&self, ty: Type) -> Result<Shape> {
+        let shape = self.types.shape(ty)?;
+        Limits::enforce(self.reporter, "lanes in a value", shape.lanes.into(), "lanes", self.limits.lanes)
+            .map(|()| shape)
+    }
+
+    /// Whether an operation of the function has this operand.
+    fn is_used(&mut self, value: Value) -> Result<bool> {
+        let (ir, body) = (self.ir, self.ir.functions.at(self.function).body);
+        let last = ir.blocks.at(ir.blocks_from(body).last().unwrap_or(body)).terminator;
+        let ops = ir.ops.get(ir.blocks.at(body).first_op.0 as usize..=last.0 as usize).unwrap_or_default();
+        self.spend(ops.len() as u64 / 16)?;
+        Ok(ops.iter().any(|&op| ir.operands(op).contains(&value)))
+    }
+
+    /// The one SPIR-V value that stands for `ids`.
+    fn send(&mut self, ty: Type, mut ids: List<Id>) -> Result<Val<'a>> {
+        let wanted = self.signature(ty)?;
         if ids.len == 0 {
             return Ok(self.b.undef(wanted));
         }
-        if self.is_pointer(self.val(ids, 0)) {
+        if let TyData::Matrix { .. } = self.b.ty_data(wanted) {
+            return Ok(self.val(ids, 0));
+        }
+        if self.is_tensor(ty) {
+            let view = View { ids, rank: self.ir.shape(ty).len() as u32, element: self.ir.element(ty) };
+            ids = self.load(self.start_of(view)?, self.whole_shape(ty)?)?.ids;
+        } else if self.is_pointer(self.val(ids, 0)) {
             let [root, base, offset] = [View::ROOT, View::BASE, View::OFFSET].map(|part| self.val(ids, part));
             let stated = self.ir.memref(ty).map(|memref| memref.layout.map_or(0, |layout| layout.offset));
             if root.ty() == wanted && base.constant() == Some(0) && offset.signed_constant() == stated {
@@ -121,7 +170,7 @@ impl<'a> Lowering<'a> {
                 self.ir.spell(ty)
             );
         }
-        let value = Lanes { shape: self.shape(ty)?, ids };
+        let value = Lanes { shape: self.types.shape(ty)?, ids };
         let math = self.math;
         let convert = |part: Num<'a>, lane: Ty| match (lane.kind(), part.repr.container.kind()) {
             (Kind::BFloat, _) => part.low.convert(Spv::FConvert, lane),
@@ -134,9 +183,13 @@ impl<'a> Lowering<'a> {
         Ok(self.b.pure(Spv::CompositeConstruct, wanted, &self.pools.words))
     }
 
-    /// The lane type of a vector that is longer than a chunk.
+    /// The lane type of an array, or of a vector that is longer than a chunk.
     fn long_element(&self, ty: Ty) -> Option<Ty> {
-        if let TyData::OddVector { element, .. } = self.b.ty_data(ty) { Some(element) } else { None }
+        if let TyData::OddVector { element, .. } | TyData::Array { element, .. } = self.b.ty_data(ty) {
+            Some(element)
+        } else {
+            None
+        }
     }
 
     pub fn call_by_name(&mut self, op: Op) -> Result {
@@ -146,11 +199,10 @@ impl<'a> Lowering<'a> {
         self.pools.parameters.push(self.b.string(&self.pools.words).id)?;
         for &argument in self.ir.operands(op) {
             let ty = self.ir.type_of(argument);
-            let sent = self.send(ty, self.ids(argument)?, self.signature(ty)?)?;
+            let sent = self.send(ty, self.ids(argument)?)?;
             self.pools.parameters.push(sent.id)?;
         }
-        self.pools.words.clear();
-        self.pools.parameters.iter().skip(start as usize).try_for_each(|id| self.pools.words.push(id.0))?;
+        self.gather_words(start)?;
         let results = [self.result_type(op); 2];
         let ty = self.result_signature(results.get(..op.result_count.into()).unwrap_or(&results))?;
         let result = self.b.effect(Spv::FunctionCall, ty, &self.pools.words);

@@ -22,18 +22,18 @@ impl Printer<'_> {
     /// The dialect wants constants and addresses inside each function that uses them. A rehearsal finds which.
     pub fn body(&mut self, function: Id) -> Result {
         let (start, count) = (self.out.bytes.count(), self.count);
+        (self.function, self.rehearsing) = (function, true);
         self.depth += 1;
-        self.rehearsing = true;
-        self.statements(function)?;
+        self.statements()?;
         self.out.bytes.truncate(start);
         (self.rehearsing, self.count) = (false, count);
         for n in 0..self.scratch.used.count() {
             let id = self.scratch.used.at(n);
             if id < function {
-                self.declare(id, function)?;
+                self.declare(id)?;
             }
         }
-        self.statements(function)?;
+        self.statements()?;
         while let Some(id) = self.scratch.used.pop() {
             self.scratch.names.set(id.0, None);
         }
@@ -42,8 +42,8 @@ impl Printer<'_> {
         self.failure
     }
 
-    fn statements(&mut self, function: Id) -> Result {
-        let (module, depth) = (self.module, self.depth);
+    fn statements(&mut self) -> Result {
+        let (module, function, depth) = (self.module, self.function, self.depth);
         let (mut position, mut declared) = (function.0 + 1, function.0);
         while let Some(inst) =
             module.insts.get(position as usize).filter(|_| Id(position) < module.operand(function, 0))
@@ -60,7 +60,7 @@ impl Printer<'_> {
                 };
                 while !self.rehearsing && self.depth == depth && declared < end.0 {
                     if self.scratch.names.at(declared) == Some(Name::WANTED) {
-                        self.declare(Id(declared), function)?;
+                        self.declare(Id(declared))?;
                     }
                     declared += 1;
                 }
@@ -72,7 +72,7 @@ impl Printer<'_> {
     }
 
     /// Gives a name to a parameter or something hoisted. Recursion here goes from a variable to a struct to an array.
-    fn declare(&mut self, id: Id, function: Id) -> Result {
+    fn declare(&mut self, id: Id) -> Result {
         if self.scratch.names.at(id.0).is_some_and(|name| name != Name::WANTED) {
             return Ok(());
         }
@@ -81,19 +81,18 @@ impl Printer<'_> {
         let ty = module.types.spell(inst.ty);
         match (inst.code, module.types.data(inst.ty)) {
             (Code::Op(Op::FunctionParameter), _) => {
-                let position = id.0.wrapping_sub(function.0 + 1);
-                let source = self.own.and_then(|kept| Some(kept.text.list(*kept.inputs.get(position as usize)?)));
+                let (argument, source) = self.argument(id);
                 match source.filter(|text| !self.spells(inst.ty, text)) {
                     Some(text) => {
                         let name = self.define(id);
-                        self.cast(name, Name::argument(position), &Verbatim(text), &ty);
+                        self.cast(name, argument, &Verbatim(text), &ty);
                     }
-                    None => self.scratch.names.set(id.0, Some(Name::argument(position))),
+                    None => self.scratch.names.set(id.0, Some(argument)),
                 }
             }
-            (Code::Op(Op::Variable), _) => return self.variable(id, function),
+            (Code::Op(Op::Variable), _) => return self.variable(id),
             (Code::Op(Op::ConstantComposite), TyData::Struct { .. } | TyData::Matrix { .. }) => {
-                module.operands(&inst).iter().try_for_each(|&member| self.declare(Id(member), function))?;
+                module.operands(&inst).iter().try_for_each(|&member| self.declare(Id(member)))?;
                 return self.instruction(id, Op::ConstantComposite, &inst);
             }
             (Code::Op(Op::Constant | Op::ConstantComposite), _) => {
@@ -108,9 +107,12 @@ impl Printer<'_> {
     }
 
     /// Only specialisation constants can initialise a global in the dialect, so an initialiser becomes a store.
-    fn variable(&mut self, id: Id, function: Id) -> Result {
+    fn variable(&mut self, id: Id) -> Result {
         let (index, initial) = (self.module.operand(id, 0).0, self.module.operand(id, 1));
         let class = self.module.variables.at(index).class;
+        if initial != Id::NONE {
+            self.declare(initial)?;
+        }
         let name = self.define(id);
         match class {
             StorageClass::Function => self.line("{} = spirv.Variable : {}", &[&name, &self.type_of(id)]),
@@ -123,7 +125,6 @@ impl Printer<'_> {
         if !matches!(class, StorageClass::Function | StorageClass::Private) {
             return fail!(self.reporter, Unsupported, inexpressible!("an initialised variable in {}"), class);
         }
-        self.declare(initial, function)?;
         let value = self.value(initial);
         self.line("spirv.Store \"{}\" {}, {} : {}", &[&class, &name, &value, &self.type_of(initial)]);
         Ok(())
@@ -138,9 +139,11 @@ impl Printer<'_> {
             Code::If => {
                 let condition = self.value(first);
                 self.open(id, "selection", [second, third]);
-                self.line("spirv.BranchConditional {}, ^then, ^else", &[&condition]);
+                let other = if self.has_else(id) { "else" } else { "merge" };
+                self.line("spirv.BranchConditional {}, ^then, ^{}", &[&condition, &other]);
                 self.label("then");
             }
+            Code::Else if !self.has_else(start) => {}
             Code::Else => {
                 self.branch("merge", self.first_result(start), Part::Operand(1));
                 self.label("else");
@@ -171,9 +174,14 @@ impl Printer<'_> {
             Code::EndLoop => {
                 // The serialiser loses a construct's result that goes straight to a header.
                 let carried = self.first_carried(start);
-                self.branch("continue", carried, Part::Operand(1));
-                self.block("continue", carried, Part::Temporary);
-                self.branch("header", carried, Part::Temporary);
+                let is_result =
+                    |id| matches!(self.module.insts.at(self.module.operand(id, 1)).code, Code::Merge | Code::Exit);
+                let next = |&id: &Id| Some(self.scratch.links.at(id.0)).filter(|&next| next != Id::NONE);
+                let is_relayed = core::iter::successors(Some(carried), next).any(is_result);
+                let relayed = if is_relayed { carried } else { Id::NONE };
+                self.branch("continue", relayed, Part::Operand(1));
+                self.block("continue", relayed, Part::Temporary);
+                self.branch("header", carried, if is_relayed { Part::Temporary } else { Part::Operand(1) });
                 self.label("merge");
                 self.close(self.first_result(start), Part::Operand(1));
             }
@@ -200,6 +208,12 @@ impl Printer<'_> {
                 _ => {}
             }
         }
+    }
+
+    fn has_else(&self, selection: Id) -> bool {
+        let [middle, end] = [1, 2].map(|n| self.module.operand(selection, n).0 as usize);
+        let arm = self.module.insts.get(middle.saturating_add(1)..end).unwrap_or_default();
+        self.first_result(selection) != Id::NONE || arm.iter().any(Inst::is_code)
     }
 
     fn first_result(&self, marker: Id) -> Id {

@@ -124,7 +124,11 @@ const OPENCL: Forms = forms! { OpenclStd100Op:
         fmin fmax s_abs s_min s_max u_min u_max
     ],
     "$ %2{3 *3} : &2 -> !" => [printf],
+    "/ = spirv.FRem *2 : !" => [fmod],
 };
+
+/// The functions that OpenCL has and the dialect lacks.
+pub(super) const OPENCL_ONLY: Names = names!(OpenclStd100Op: cbrt clz erfc exp2 expm1 log10 log1p log2 trunc);
 
 pub(super) struct Form {
     pub template: &'static str,

@@ -1,6 +1,6 @@
 //! Fills in the template of an instruction, and writes calls and returns.
 
-use super::forms::{Enumerant, Form, enumerant, form};
+use super::forms::{Enumerant, Form, OPENCL_ONLY, enumerant, form};
 use super::{Kept, Name, Printer, Symbol, inexpressible};
 use crate::base::{List, Result, Show, Sink, fail, write};
 use crate::spv::{Flags, Id, Inst, Library, Ty, TyData};
@@ -9,7 +9,18 @@ use spirv::Op;
 impl Printer<'_> {
     pub(super) fn instruction(&mut self, id: Id, op: Op, inst: &Inst) -> Result {
         let operands = self.module.operands(inst);
+        let has_dimensions =
+            |ty| matches!(self.module.types.data(ty), TyData::OddVector { sizes, .. } if sizes.len > 1);
         match (op, operands) {
+            (Op::CompositeExtract | Op::CompositeConstruct, &[first, ..])
+                if has_dimensions(inst.ty) || has_dimensions(self.module.insts.at(Id(first)).ty) =>
+            {
+                return fail!(
+                    self.reporter,
+                    Unsupported,
+                    inexpressible!("the lanes of a vector of several dimensions")
+                );
+            }
             (Op::Return | Op::ReturnValue, _) => self.leave(operands),
             (Op::FunctionCall, [callee, arguments @ ..]) => self.call(id, inst.ty, Id(*callee), arguments),
             _ => {
@@ -27,8 +38,10 @@ impl Printer<'_> {
                 fail!(self.reporter, Unsupported, inexpressible!("gpu.printf under Vulkan"))
             }
             (Op::ExtInst, &[library, code, ..]) => {
-                let set = if library == Library::Glsl as u32 { "GLSL.std.450" } else { "OpenCL.std" };
-                fail!(self.reporter, Unsupported, inexpressible!("instruction {} of {}"), code, set)
+                match OPENCL_ONLY.find(code).filter(|_| library == Library::OpenCl as u32) {
+                    Some(name) => fail!(self.reporter, Unsupported, inexpressible!("OpenCL's function {}"), name),
+                    None => fail!(self.reporter, Unsupported, inexpressible!("the extended instruction {}"), code),
+                }
             }
             (Op::GroupNonUniformBroadcastFirst, _) => {
                 fail!(self.reporter, Unsupported, inexpressible!("a broadcast from the first active lane"))
@@ -167,9 +180,8 @@ impl Printer<'_> {
                 });
                 self.put(") : (", &[]);
                 self.kept_types(kept, kept.inputs);
-                self.put(") -> (", &[]);
+                self.put(if returned.is_some() { ") -> " } else { ") -> ()" }, &[]);
                 self.kept_types(kept, kept.results);
-                self.put(")", &[]);
                 if let Some(from) = cast {
                     self.cast(result, raw, &Verbatim(from), &module.types.spell(ty));
                 }
@@ -182,17 +194,14 @@ impl Printer<'_> {
         let pairs = || values.iter().zip(types).map(|(&value, &text)| (Id(value), kept.text.list(text)));
         let mut casts = (self.count..u32::MAX).map(Name::number);
         for (value, text) in pairs() {
-            if !self.spells(self.module.insts.at(value).ty, text) {
+            if self.already_of_type(value, text).is_none() {
                 let (to, from) = (self.fresh(), self.value(value));
                 self.cast(to, from, &self.type_of(value), &Verbatim(text));
             }
         }
         head(self);
         for (n, (value, text)) in pairs().enumerate() {
-            let name = match self.spells(self.module.insts.at(value).ty, text) {
-                true => self.value(value),
-                false => casts.next().unwrap_or(Name::WANTED),
-            };
+            let name = self.already_of_type(value, text).or_else(|| casts.next()).unwrap_or(Name::WANTED);
             let follows_word = self.out.bytes.last() != Some(&b'(');
             self.put(
                 if n > 0 {
@@ -204,6 +213,15 @@ impl Printer<'_> {
                 },
                 &[&name],
             );
+        }
+    }
+
+    /// The name of a value that needs no cast to a type of the source, or of the argument that it was cast from.
+    fn already_of_type(&mut self, value: Id, text: &[u8]) -> Option<Name> {
+        let inst = self.module.insts.at(value);
+        match self.argument(value) {
+            (argument, source) if inst.is(Op::FunctionParameter) && source == Some(text) => Some(argument),
+            _ => self.spells(inst.ty, text).then(|| self.value(value)),
         }
     }
 

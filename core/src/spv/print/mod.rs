@@ -57,6 +57,8 @@ pub(crate) struct Printer<'p> {
     module: &'p Module,
     scratch: &'p mut PrinterScratch,
     reporter: &'p Reporter,
+    /// The function that is being written.
+    function: Id,
     /// The number of the next value.
     count: u32,
     rehearsing: bool,
@@ -85,6 +87,7 @@ impl<'p> Printer<'p> {
             module,
             scratch,
             reporter,
+            function: Id::NONE,
             count: 0,
             rehearsing: false,
             marks_exact: false,
@@ -107,6 +110,13 @@ impl<'p> Printer<'p> {
 
     fn type_of(&self, id: Id) -> Spelling<'p> {
         self.module.types.spell(self.module.insts.at(id).ty)
+    }
+
+    /// The name that a parameter has in the signature, and its type there if that is kept.
+    fn argument(&self, parameter: Id) -> (Name, Option<&'p [u8]>) {
+        let position = parameter.0.wrapping_sub(self.function.0).wrapping_sub(1);
+        let source = self.own.and_then(|kept| Some(kept.text.list(*kept.inputs.get(position as usize)?)));
+        (Name::argument(position), source)
     }
 
     fn fresh(&mut self) -> Name {

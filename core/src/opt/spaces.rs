@@ -1,0 +1,46 @@
+//! `-map-memref-spirv-storage-class` by itself, which rewrites types and converts nothing.
+
+use super::source::{Tokens, copy};
+use crate::base::{Buffer, Span, write};
+use crate::convert::class_of;
+use crate::ir::Space;
+
+/// Copies a part of the source, with a storage class in place of each memory space that stands for one.
+pub(super) fn copy_mapped(source: &[u8], span: Span, opencl: bool, out: &mut Buffer) {
+    let (mut tokens, mut copied) = (Tokens::new(source, span), span.start);
+    while let Some(token) = tokens.significant() {
+        if token != b"memref" || !tokens.eat(b"<") {
+            continue;
+        }
+        let (mut space, mut place) = (Space::Default, None);
+        while !matches!(tokens.peek(), b">" | b"") {
+            let comma = tokens.at;
+            if tokens.eat(b",") {
+                (space, place) = space_of(tokens.clone()).map_or((Space::Default, None), |space| (space, Some(comma)));
+            }
+            tokens.group();
+        }
+        if let Some(class) = class_of(space, opencl) {
+            copy(source, Span { start: copied, end: place.unwrap_or(tokens.at) }, out);
+            write(out, ", #spirv.storage_class<{}>", &[&class]);
+            copied = tokens.at;
+        }
+    }
+    copy(source, Span { start: copied, end: span.end }, out);
+}
+
+/// The memory space that comes next, or `None` for a layout. An alias is taken for a layout.
+fn space_of(mut tokens: Tokens) -> Option<Space> {
+    let other = Space::Other(Default::default());
+    Some(match tokens.significant()? {
+        b"strided" | b"affine_map" => return None,
+        [b'#', name @ ..] if !name.contains(&b'.') => return None,
+        b"0" => Space::Default,
+        b"#gpu.address_space" => match tokens.significant().and(tokens.significant())? {
+            b"global" => Space::GpuGlobal,
+            b"workgroup" => Space::GpuWorkgroup,
+            _ => Space::GpuPrivate,
+        },
+        text => core::str::from_utf8(text).ok().and_then(|text| text.parse().ok()).map_or(other, Space::Number),
+    })
+}
