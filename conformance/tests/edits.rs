@@ -15,12 +15,16 @@ use spvlower_core::{Context, FixedBuffer};
 fn check(kernel: &Kernel, class: &Class, memory: &mut Vec<u8>) -> Result<bool> {
     let buffer = FixedBuffer::new(memory.spare_capacity_mut());
     let mut context = Context::new(&buffer);
-    let words = kernel.with_options(class, |options| Ok(context.compile(kernel.source.as_bytes(), options)?.words().to_vec()));
+    let words =
+        kernel.with_options(class, |options| Ok(context.compile(kernel.source.as_bytes(), options)?.words().to_vec()));
     match words {
         Ok(words) => validate(&words, class).map(|()| true),
         Err(spvlower_core::Error::OutOfMemory) => Err(anyhow!("out of memory")),
         Err(error) => {
-            ensure!(context.diagnostic().error() == error && !context.diagnostic().message().is_empty(), "no diagnostic");
+            ensure!(
+                context.diagnostic().error() == error && !context.diagnostic().message().is_empty(),
+                "no diagnostic"
+            );
             Ok(false)
         }
     }

@@ -6,7 +6,9 @@ use spvlower_conformance::{CLASSES, kernels, validate};
 use spvlower_core::{Context, Error, FixedBuffer, Limits, Options};
 
 fn on_a_small_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    thread::scope(|scope| thread::Builder::new().stack_size(64 << 10).spawn_scoped(scope, work).unwrap().join().unwrap())
+    thread::scope(|scope| {
+        thread::Builder::new().stack_size(64 << 10).spawn_scoped(scope, work).unwrap().join().unwrap()
+    })
 }
 
 /// The module, or the error with its message and help.
@@ -57,7 +59,8 @@ fn every_file_test_fits_the_stack() {
     for kernel in kernels() {
         for class in &kernel.classes {
             kernel.with_options(class, |options| {
-                let lowered = on_a_small_stack(|| Context::default().compile(kernel.source.as_bytes(), options).is_ok());
+                let lowered =
+                    on_a_small_stack(|| Context::default().compile(kernel.source.as_bytes(), options).is_ok());
                 assert!(lowered, "{} on {}", kernel.name, class.name);
             });
         }
@@ -86,7 +89,9 @@ fn modules_and_expressions_nest() {
     lowers(&modules(250));
     is_refused(&modules(100_000), "nesting");
     let sum = |depth| "(d0 floordiv 3 + ".repeat(depth) + "d0" + &")".repeat(depth);
-    let apply = |depth| kernel("", &format!("%k = affine.apply affine_map<(d0) -> ({})>(%i) {}", sum(depth), STORE.replace("%i", "%k")));
+    let apply = |depth| {
+        kernel("", &format!("%k = affine.apply affine_map<(d0) -> ({})>(%i) {}", sum(depth), STORE.replace("%i", "%k")))
+    };
     lowers(&apply(120));
     is_refused(&apply(100_000), "nesting");
 }
@@ -118,7 +123,10 @@ fn calls_nest_and_double() {
 fn aliases_that_double_are_never_expanded() {
     let attributes = lines(200, |n| format!("#a{} = [#a{n}, #a{n}]", n + 1));
     let types = lines(200, |n| format!("!t{} = tuple<!t{n}, !t{n}>\n!f{} = (!f{n}, !f{n}) -> !f{n}", n + 1, n + 1));
-    lowers(&kernel(&format!("#a0 = 1 !t0 = f32 !f0 = f32 {attributes}{types}"), "gpu.barrier {note = #a200, of = !t200}"));
+    lowers(&kernel(
+        &format!("#a0 = 1 !t0 = f32 !f0 = f32 {attributes}{types}"),
+        "gpu.barrier {note = #a200, of = !t200}",
+    ));
 }
 
 #[test]
@@ -148,9 +156,11 @@ fn huge_splats_and_sizes() {
     let load = |ty: &str| format!("%x = memref.load %g[%i] : {ty} memref.store %x, %m[%i] : memref<?xf32>");
     let table = "memref<1000000000xf32>";
     let global = format!("memref.global \"private\" constant @g : {table} = dense<1.0>");
-    let tensor = "%t = arith.constant dense<1.0> : tensor<1000000000xf32> %x = tensor.extract %t[%i] : tensor<1000000000xf32>";
+    let tensor =
+        "%t = arith.constant dense<1.0> : tensor<1000000000xf32> %x = tensor.extract %t[%i] : tensor<1000000000xf32>";
     // Either answer is right, as long as it comes in bounded memory.
-    for source in [kernel(&global, &format!("%g = memref.get_global @g : {table} {}", load(table))), kernel("", tensor)] {
+    for source in [kernel(&global, &format!("%g = memref.get_global @g : {table} {}", load(table))), kernel("", tensor)]
+    {
         match compile(&source, Limits::default()) {
             Ok(words) => validate(&words, &CLASSES[0]).unwrap(),
             Err((error, message)) => assert_eq!(error, Error::Limit, "{message}"),

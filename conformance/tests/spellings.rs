@@ -26,7 +26,8 @@ fn printed(kernel: &Kernel, flags: &[&str]) -> Option<String> {
 /// Replaces the spaces that are not inside strings.
 fn with_spaces(source: &str, space: &str) -> String {
     let line = |line: &str| {
-        let parts = line.split('"').enumerate().map(|(n, part)| part.replace(' ', if n % 2 == 0 { space } else { " " }));
+        let parts =
+            line.split('"').enumerate().map(|(n, part)| part.replace(' ', if n % 2 == 0 { space } else { " " }));
         parts.collect::<Vec<_>>().join("\"")
     };
     source.split_inclusive('\n').map(line).collect()
@@ -34,7 +35,9 @@ fn with_spaces(source: &str, space: &str) -> String {
 
 #[test]
 fn as_editors_and_browsers_save_it() {
-    assert_same_bytes("byte-order mark and CRLF", |kernel| Some(format!("\u{feff}{}", kernel.source.replace('\n', "\r\n"))));
+    assert_same_bytes("byte-order mark and CRLF", |kernel| {
+        Some(format!("\u{feff}{}", kernel.source.replace('\n', "\r\n")))
+    });
     assert_same_bytes("CR", |kernel| Some(kernel.source.replace('\n', "\r")));
     assert_same_bytes("no last line break", |kernel| Some(kernel.source.trim_end().to_string()));
     assert_same_bytes("comments", |kernel| Some(kernel.source.replace('\n', " // } \" é\n\n")));
@@ -45,7 +48,8 @@ fn as_editors_and_browsers_save_it() {
 
 #[test]
 fn in_the_generic_form() {
-    let flags = ["--mlir-print-op-generic", "--mlir-print-debuginfo", "--mlir-print-elementsattrs-with-hex-if-larger=1"];
+    let flags =
+        ["--mlir-print-op-generic", "--mlir-print-debuginfo", "--mlir-print-elementsattrs-with-hex-if-larger=1"];
     assert_same_bytes("generic", |kernel| printed(kernel, &flags));
 }
 

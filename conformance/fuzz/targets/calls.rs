@@ -10,7 +10,8 @@ use libfuzzer_sys::fuzz_target;
 use spvlower::*;
 use spvlower_conformance::{Class, Kernel, kernels, validate};
 
-static KERNELS: LazyLock<Vec<Kernel>> = LazyLock::new(|| kernels().into_iter().filter(|it| it.source.len() < 1500).collect());
+static KERNELS: LazyLock<Vec<Kernel>> =
+    LazyLock::new(|| kernels().into_iter().filter(|it| it.source.len() < 1500).collect());
 
 const TYPES: &str = "index|f32|i1|i32|i8|i64|f16|vector<4xf32>|vector<4xi1>|vector<2x3xi8>|memref<?xf32>|memref<8xi8>|\
                      memref<4x?xi64>|memref<f32, 3>|complex<f32>|tensor<2xf32>|(i1) -> i1|!other.type|memref<";
@@ -29,7 +30,12 @@ enum Call {
     Limits([u8; 5], Size),
     Preset(u8),
     Target(u8, u8, u16),
-    Options { size: Size, enumerants: [u8; 7], workgroup: [u8; 3], bind: Option<(u8, u8, i64)> },
+    Options {
+        size: Size,
+        enumerants: [u8; 7],
+        workgroup: [u8; 3],
+        bind: Option<(u8, u8, i64)>,
+    },
     Compile(u8, u16),
     Parse(u8, u16),
     Lower,
@@ -135,14 +141,29 @@ impl Session {
                 Call::Options { size, enumerants, workgroup, bind } => {
                     self.options = size.of();
                     let it = &mut self.options.0;
-                    [it.all_entries, it.scalars, it.fastmath, it.narrow_floats, it.bool_bits, it.index_bits, it.type_rules] = enumerants.map(u32::from);
+                    [
+                        it.all_entries,
+                        it.scalars,
+                        it.fastmath,
+                        it.narrow_floats,
+                        it.bool_bits,
+                        it.index_bits,
+                        it.type_rules,
+                    ] = enumerants.map(u32::from);
                     it.workgroup_size = workgroup.map(u32::from);
-                    self.bind = bind.map(|(argument, kind, integer)| {
-                        spvl_bind { argument: argument.into(), kind: kind.into(), integer, real: integer as f64, shape: null(), rank: 0 }
+                    self.bind = bind.map(|(argument, kind, integer)| spvl_bind {
+                        argument: argument.into(),
+                        kind: kind.into(),
+                        integer,
+                        real: integer as f64,
+                        shape: null(),
+                        rank: 0,
                     });
                     SPVL_OK
                 }
-                Call::Compile(kernel, cut) => spvl_compile(context, source(kernel, cut), name, self.options(), &mut self.module),
+                Call::Compile(kernel, cut) => {
+                    spvl_compile(context, source(kernel, cut), name, self.options(), &mut self.module)
+                }
                 Call::Parse(kernel, cut) => spvl_parse(context, source(kernel, cut), name, &mut self.program),
                 Call::Lower => spvl_lower(context, self.program, self.options(), &mut self.module),
                 Call::Layout(ty, shape) => {
@@ -162,8 +183,20 @@ impl Session {
                 }
                 Call::Pack(packing, mut values, room) => {
                     let mut buffer = vec![0u8; room.into()];
-                    spvl_pack(packing.into(), values.as_ptr().cast(), values.len(), buffer.as_mut_ptr().cast(), buffer.len());
-                    spvl_unpack(packing.into(), buffer.as_ptr().cast(), buffer.len(), values.as_mut_ptr().cast(), values.len())
+                    spvl_pack(
+                        packing.into(),
+                        values.as_ptr().cast(),
+                        values.len(),
+                        buffer.as_mut_ptr().cast(),
+                        buffer.len(),
+                    );
+                    spvl_unpack(
+                        packing.into(),
+                        buffer.as_ptr().cast(),
+                        buffer.len(),
+                        values.as_mut_ptr().cast(),
+                        values.len(),
+                    )
                 }
                 Call::Builder => {
                     spvl_builder_create(context, &mut self.builder);
@@ -172,22 +205,47 @@ impl Session {
                 }
                 Call::Kernel(inputs) => {
                     let (inputs, size) = (types(inputs), string("{known_block_size = [4, 1, 1]}"));
-                    self.gives(inputs.len(), |out| spvl_builder_kernel(builder, string("k"), inputs.as_ptr(), inputs.len(), size, out))
+                    self.gives(inputs.len(), |out| {
+                        spvl_builder_kernel(builder, string("k"), inputs.as_ptr(), inputs.len(), size, out)
+                    })
                 }
                 Call::Function(inputs, results) => {
                     let (inputs, results) = (types(inputs), types(results));
                     self.gives(inputs.len(), |out| {
-                        spvl_builder_function(builder, name, inputs.as_ptr(), inputs.len(), results.as_ptr(), results.len(), out)
+                        spvl_builder_function(
+                            builder,
+                            name,
+                            inputs.as_ptr(),
+                            inputs.len(),
+                            results.as_ptr(),
+                            results.len(),
+                            out,
+                        )
                     })
                 }
-                Call::Constant(ty, value, true) => self.gives(1, |out| spvl_builder_float(builder, types([ty])[0], value.into(), out)),
-                Call::Constant(ty, value, false) => self.gives(1, |out| spvl_builder_integer(builder, types([ty])[0], value.into(), out)),
+                Call::Constant(ty, value, true) => {
+                    self.gives(1, |out| spvl_builder_float(builder, types([ty])[0], value.into(), out))
+                }
+                Call::Constant(ty, value, false) => {
+                    self.gives(1, |out| spvl_builder_integer(builder, types([ty])[0], value.into(), out))
+                }
                 Call::Operation(operation, operands, result, attributes) => {
-                    let value = |back: u8| self.values.iter().rev().nth(usize::from(back % 8)).copied().unwrap_or(back.into());
-                    let (operands, results): (Vec<_>, _) = (operands.into_iter().flatten().map(value).collect(), types(result));
+                    let value =
+                        |back: u8| self.values.iter().rev().nth(usize::from(back % 8)).copied().unwrap_or(back.into());
+                    let (operands, results): (Vec<_>, _) =
+                        (operands.into_iter().flatten().map(value).collect(), types(result));
                     let (name, attributes) = (pick(OPERATIONS, operation), pick(ATTRIBUTES, attributes));
                     self.gives(results.len(), |out| {
-                        spvl_builder_operation(builder, name, operands.as_ptr(), operands.len(), results.as_ptr(), results.len(), attributes, out)
+                        spvl_builder_operation(
+                            builder,
+                            name,
+                            operands.as_ptr(),
+                            operands.len(),
+                            results.as_ptr(),
+                            results.len(),
+                            attributes,
+                            out,
+                        )
                     })
                 }
                 Call::Region(first, second) => {
@@ -198,7 +256,9 @@ impl Session {
                     let types = types(argument);
                     self.gives(types.len(), |out| spvl_builder_block(builder, types.as_ptr(), types.len(), out))
                 }
-                Call::End(count) => self.gives((count % 2).into(), |out| spvl_builder_end(builder, out, (count % 2).into())),
+                Call::End(count) => {
+                    self.gives((count % 2).into(), |out| spvl_builder_end(builder, out, (count % 2).into()))
+                }
                 Call::Finish => self.finish(),
             }
         }
@@ -238,7 +298,8 @@ impl Session {
             spvl_builder_finish(self.builder, &mut self.program);
             let status = spvl_lower(self.context, self.program, null(), &mut self.module);
             if status == SPVL_OK {
-                let words = std::slice::from_raw_parts(spvl_module_words(self.module), spvl_module_word_count(self.module));
+                let words =
+                    std::slice::from_raw_parts(spvl_module_words(self.module), spvl_module_word_count(self.module));
                 validate(words, Class::named("buffer-block").unwrap()).unwrap();
             }
             status
@@ -255,7 +316,8 @@ fuzz_target!(|bytes: &[u8]| {
     unsafe {
         let (target, program, module, layout, builder) = Default::default();
         let (options, bind, values) = (Size(None).of(), None, Vec::new());
-        let mut session = Session { context: null_mut(), target, program, module, layout, builder, options, bind, values };
+        let mut session =
+            Session { context: null_mut(), target, program, module, layout, builder, options, bind, values };
         spvl_context_create(&memory, &mut session.context);
         // Most calls are a builder's, so one has a kernel open from the start.
         let opening = [Call::Builder, Call::Kernel(vec![10, 11, 0, 1, 2, 3])];

@@ -42,7 +42,9 @@ fuzz_target!(|source: &[u8]| {
         Ok(_) => {}
         Err(error) => {
             assert_eq!(context.diagnostic().error(), error);
-            context.diagnostic().render("input", &mut |text| assert!(text.iter().all(|byte| matches!(byte, b'\n' | b' '..=b'~'))));
+            context
+                .diagnostic()
+                .render("input", &mut |text| assert!(text.iter().all(|byte| matches!(byte, b'\n' | b' '..=b'~'))));
         }
     }
 });
