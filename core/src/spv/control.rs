@@ -46,6 +46,7 @@ impl Emitter {
     }
 
     /// Calls the helper function that `key` stands for. Its `body` is emitted the first time, and has no effects.
+    #[inline(never)]
     pub fn call_helper<'b>(
         &'b self,
         key: u32,
@@ -124,30 +125,36 @@ impl Emitter {
         }
     }
 
+    #[inline(never)]
     pub fn begin_loop(&self) -> Loop {
         Loop(self.open(Code::Loop, Ty::VOID, &[0, 0]))
     }
 
     /// A variable of the loop that starts as `first`, and stays so until `set_next` says otherwise.
+    #[inline(never)]
     pub fn carry<'b>(&'b self, first: Val) -> Val<'b> {
         self.append(Code::Carried, first.ty(), &[first.id.0; 2], Flags::NONE)
     }
 
+    #[inline(never)]
     pub fn set_next(&self, carried: Id, next: Id) {
         self.patch(carried, 1, next);
     }
 
     /// Leaves the loop here unless `condition` holds.
+    #[inline(never)]
     pub fn loop_while(&self, Loop(start): Loop, condition: Val) {
         let marker = self.append(Code::While, Ty::VOID, &[condition.id.0], Flags::NONE);
         self.patch(start, 0, marker.id);
     }
 
+    #[inline(never)]
     pub fn end_loop(&self, Loop(start): Loop) {
         self.close(start, 1, Code::EndLoop);
     }
 
     /// What a value from before `loop_while` was when the loop was left.
+    #[inline(never)]
     pub fn exit(&self, Loop(start): Loop, value: Id) -> Val<'_> {
         if self.precedes(value, start) {
             return self.val(value);

@@ -88,11 +88,13 @@ impl Emitter {
     }
 
     /// Whether the target has arithmetic and constants of this type, and not only storage.
+    #[inline(never)]
     pub fn computes(&self, ty: Ty) -> bool {
         ty.capability().is_none_or(|capability| self.target.allows(capability))
     }
 
     /// An instruction whose result depends on its operands alone.
+    #[inline(never)]
     pub fn op(&self, op: Op, ty: Ty, operands: &[Val]) -> Val<'_> {
         let mut words = [0; 4];
         words.iter_mut().zip(operands).for_each(|(word, operand)| *word = operand.id.0);
@@ -113,6 +115,7 @@ impl Emitter {
     }
 
     /// An instruction of the library that the target has, with the type of its first operand.
+    #[inline(never)]
     pub fn library(&self, glsl: GlslStd450Op, opencl: OpenclStd100Op, operands: &[Val]) -> Val<'_> {
         let ty = operands.first().map(|first| first.ty()).unwrap_or_default();
         if self.target.is_opencl() { self.opencl(opencl, ty, operands) } else { self.glsl(glsl, ty, operands) }
@@ -126,6 +129,7 @@ impl Emitter {
         self.extended(Library::OpenCl, op as u32, ty, operands)
     }
 
+    #[inline(never)]
     fn extended(&self, library: Library, number: u32, ty: Ty, operands: &[Val]) -> Val<'_> {
         let mut words = [library as u32, number, 0, 0, 0];
         words.iter_mut().skip(2).zip(operands).for_each(|(word, operand)| *word = operand.id.0);

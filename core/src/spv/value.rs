@@ -59,7 +59,7 @@ impl<'b> Val<'b> {
         self.b.view(|module| module.insts.at(self.id))
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn ty(self) -> Ty {
         self.b.view(|module| module.insts.get(self.id.0 as usize).map_or(Ty::VOID, |inst| inst.ty))
     }
@@ -70,6 +70,7 @@ impl<'b> Val<'b> {
     }
 
     /// Whether this is a call of a GLSL function, whose arguments are operands 2 and up.
+    #[inline(never)]
     pub fn is_glsl(self, function: Gl) -> bool {
         self.is(Op::ExtInst) && [0, 1].map(|n| self.operand(n).id.0) == [Library::Glsl as u32, function as u32]
     }
@@ -79,6 +80,7 @@ impl<'b> Val<'b> {
     }
 
     /// The bits of a constant whose lanes are all the same.
+    #[inline(never)]
     pub fn constant(self) -> Option<u64> {
         self.b.view(|module| module.splat(self.id))
     }
@@ -89,6 +91,7 @@ impl<'b> Val<'b> {
     }
 
     /// As [`Val::constant`], read as a float.
+    #[inline(never)]
     pub fn real_constant(self) -> Option<f64> {
         Some(self.ty().float_kind().decode(self.constant()?))
     }
@@ -114,6 +117,7 @@ impl<'b> Val<'b> {
         if self.is(op) { Some((self.operand(0), self.operand(1).constant()?)) } else { None }
     }
 
+    #[inline(never)]
     pub fn known(self) -> Known {
         self.inst().known
     }
@@ -133,6 +137,7 @@ impl<'b> Val<'b> {
         self.b.pure(op, self.ty().with_lane(lane), &[self.id.0])
     }
 
+    #[inline(never)]
     pub fn unary(self, op: Op) -> Self {
         self.b.pure(op, self.ty(), &[self.id.0])
     }
@@ -148,27 +153,32 @@ impl<'b> Val<'b> {
     }
 
     /// The same bits as lanes of another type of the same width.
+    #[inline(never)]
     pub fn bitcast(self, lane: Ty) -> Self {
         if self.ty().lane() == lane.lane() { self } else { self.convert(Op::Bitcast, lane) }
     }
 
     /// Truncates an integer, or extends it with zeros, to lanes of type `lane`.
+    #[inline(never)]
     pub fn resize(self, lane: Ty) -> Self {
         if self.ty().bits() == lane.bits() { self } else { self.convert(Op::UConvert, lane) }
     }
 
     /// Truncates an integer, or extends it with its sign, to lanes of type `lane`.
+    #[inline(never)]
     pub fn resize_signed(self, lane: Ty) -> Self {
         if self.ty().bits() == lane.bits() { self } else { self.convert(Op::SConvert, lane) }
     }
 
     /// Clears the bits from `width` up, unless they are known to be clear.
+    #[inline(never)]
     pub fn zero_extend_from(self, width: u32) -> Self {
         let spare = self.ty().bits().saturating_sub(width);
         if u32::from(self.known().leading_zeros) >= spare { self } else { self & self.ty().mask().unbounded_shr(spare) }
     }
 
     /// Copies bit `width - 1` upwards, unless that is known to be so.
+    #[inline(never)]
     pub fn sign_extend_from(self, width: u32) -> Self {
         let (ty, spare) = (self.ty(), self.ty().bits().saturating_sub(width));
         match ty.bits() {
@@ -186,26 +196,31 @@ impl<'b> Val<'b> {
     }
 
     /// Equality of bools or integers, or ordered equality of floats.
+    #[inline(never)]
     pub fn eq(self, other: impl Operand<'b>) -> Self {
         self.compare(self.by_kind(Op::LogicalEqual, Op::IEqual, Op::FOrdEqual), other)
     }
 
     /// The negation of [`Val::eq`].
+    #[inline(never)]
     pub fn ne(self, other: impl Operand<'b>) -> Self {
         self.compare(self.by_kind(Op::LogicalNotEqual, Op::INotEqual, Op::FUnordNotEqual), other)
     }
 
     /// Signed for integers, ordered for floats.
+    #[inline(never)]
     pub fn lt(self, other: impl Operand<'b>) -> Self {
         self.compare(self.by_kind(Op::Nop, Op::SLessThan, Op::FOrdLessThan), other)
     }
 
     /// Signed for integers, ordered for floats.
+    #[inline(never)]
     pub fn ge(self, other: impl Operand<'b>) -> Self {
         self.compare(self.by_kind(Op::Nop, Op::SGreaterThanEqual, Op::FOrdGreaterThanEqual), other)
     }
 
     /// Signed for integers, ordered for floats.
+    #[inline(never)]
     pub fn gt(self, other: impl Operand<'b>) -> Self {
         self.compare(self.by_kind(Op::Nop, Op::SGreaterThan, Op::FOrdGreaterThan), other)
     }
@@ -228,26 +243,31 @@ impl<'b> Val<'b> {
     }
 
     /// Signed for integers.
+    #[inline(never)]
     pub fn abs(self) -> Self {
         if self.is_float() { self.library(Gl::FAbs, Cl::fabs) } else { self.library(Gl::SAbs, Cl::s_abs) }
     }
 
     /// Signed for integers. For floats, undefined if one is NaN.
+    #[inline(never)]
     pub fn min(self, other: impl Operand<'b>) -> Self {
         let (glsl, opencl) = if self.is_float() { (Gl::FMin, Cl::fmin) } else { (Gl::SMin, Cl::s_min) };
         self.b.library(glsl, opencl, &[self, other.like(self)])
     }
 
     /// As [`Val::min`].
+    #[inline(never)]
     pub fn max(self, other: impl Operand<'b>) -> Self {
         let (glsl, opencl) = if self.is_float() { (Gl::FMax, Cl::fmax) } else { (Gl::SMax, Cl::s_max) };
         self.b.library(glsl, opencl, &[self, other.like(self)])
     }
 
+    #[inline(never)]
     pub fn unsigned_min(self, other: impl Operand<'b>) -> Self {
         self.b.library(Gl::UMin, Cl::u_min, &[self, other.like(self)])
     }
 
+    #[inline(never)]
     pub fn unsigned_max(self, other: impl Operand<'b>) -> Self {
         self.b.library(Gl::UMax, Cl::u_max, &[self, other.like(self)])
     }
@@ -303,6 +323,7 @@ impl<'b> Val<'b> {
     }
 
     /// A scalar in each of so many lanes. A vector stays as it is.
+    #[inline(never)]
     pub fn spread(self, lanes: u32) -> Self {
         if lanes > 1 && self.ty().lanes() == 1 { self.b.vector(lanes, &mut |_| self) } else { self }
     }
@@ -322,6 +343,7 @@ impl<'b> Val<'b> {
 
 impl Emitter {
     /// A vector of `lane(0)`, `lane(1)` and so on, or that scalar if there is one lane.
+    #[inline(never)]
     pub fn vector<'b>(&'b self, lanes: u32, lane: &mut dyn FnMut(u32) -> Val<'b>) -> Val<'b> {
         let first = lane(0);
         let mut ids = [first.id.0; 4];
@@ -379,6 +401,7 @@ impl<'b> core::ops::Div<Val<'b>> for f64 {
 impl core::ops::Neg for Val<'_> {
     type Output = Self;
 
+    #[inline(never)]
     fn neg(self) -> Self {
         self.unary(self.by_kind(Op::Nop, Op::SNegate, Op::FNegate))
     }
@@ -387,6 +410,7 @@ impl core::ops::Neg for Val<'_> {
 impl core::ops::Not for Val<'_> {
     type Output = Self;
 
+    #[inline(never)]
     fn not(self) -> Self {
         self.unary(self.by_kind(Op::LogicalNot, Op::Not, Op::Nop))
     }

@@ -63,6 +63,7 @@ impl<'b> Num<'b> {
     }
 
     /// The bits of a constant whose lanes are all the same.
+    #[inline(never)]
     pub(super) fn constant(self) -> Option<u64> {
         Some(self.low.constant()? | if self.is_pair() { self.high.constant()? << 32 } else { 0 })
     }
@@ -97,6 +98,7 @@ impl<'b> Num<'b> {
     }
 
     /// An integer of another width. `extend` says how it grows.
+    #[inline(never)]
     pub(super) fn resize(self, extend: Extend, to: Repr) -> Self {
         let lanes = self.low.ty().lanes();
         match (self.is_bool(), to.container == Ty::BOOL) {
@@ -148,6 +150,7 @@ impl<'b> Num<'b> {
         if self.is_pair() { wide::compare(op, self, other) } else { self.low.compare(op, other.low) }
     }
 
+    #[inline(never)]
     pub(super) fn is_zero(self) -> Val<'b> {
         (self.low | self.high).eq(0)
     }
@@ -162,15 +165,18 @@ impl<'b> Num<'b> {
     }
 
     /// The absolute value of an integer whose sign is extended.
+    #[inline(never)]
     pub(super) fn magnitude(self) -> Self {
         if self.is_pair() { self.negate_if(self.is_negative()) } else { Self::new(self.repr, self.low.abs()) }
     }
 
     /// 1 where `condition` holds, else 0.
+    #[inline(never)]
     pub(super) fn one_if(self, condition: Val<'b>) -> Self {
         self.literal(1).or_unless(condition, self.literal(0))
     }
 
+    #[inline(never)]
     pub(super) fn sar(self, by: u32) -> Self {
         self.binary(Op::ShiftRightArithmetic, self.literal(by.into()))
     }

@@ -7,6 +7,7 @@ use crate::spv::{Loop, Val};
 use spirv::Op;
 
 /// The magnitude of a signed exponent in containers of at least 32 bits, and whether it is negative.
+#[inline(never)]
 pub(super) fn split_exponent(exponent: Num) -> (Num, Val) {
     let whole = match exponent.repr.width() {
         ..32 => exponent.resize(Extend::Sign, Repr::I32),
@@ -24,6 +25,7 @@ pub(super) fn of_integer<'b>(base: Num<'b>, exponent: Num<'b>) -> Num<'b> {
 }
 
 /// The product of `count` copies of `base`.
+#[inline(never)]
 pub(super) fn repeat<'b>(
     base: Num<'b>,
     count: Num<'b>,
@@ -53,10 +55,12 @@ pub(super) fn repeat<'b>(
     exit(rounds, product)
 }
 
+#[inline(never)]
 fn carry(first: Num) -> Num {
     first.map(|word| word.b.carry(word))
 }
 
+#[inline(never)]
 fn set_next(carried: Num, next: Num) {
     carried.low.b.set_next(carried.low.id, next.low.id);
     carried.low.b.set_next(carried.high.id, next.high.id);

@@ -78,7 +78,7 @@ impl<'b> Math<'b> {
         x.sign_bit().select(PI - quadrant, quadrant).copy_sign(y)
     }
 
-    /// `Pow` is defined for a positive base, and for zero to a positive power.
+    /// `Pow` can be trusted only with a positive base.
     fn power(self, x: Val<'b>, y: Val<'b>) -> Val<'b> {
         match y.real_constant() {
             Some(1.0) => return x,
@@ -89,9 +89,8 @@ impl<'b> Math<'b> {
         let magnitude = x.abs();
         let mut value = self.b.glsl(Gl::Pow, x.ty(), &[magnitude, y]);
         let mut is_one = y.eq(0.0);
-        if !self.assumes(FastMath::NINF) {
-            value = (x.eq(0.0) & y.lt(0.0)).select(x.real(f64::INFINITY), value);
-        }
+        let is_pole = y.lt(0.0) & u32::from(!self.assumes(FastMath::NINF));
+        value = x.eq(0.0).select(is_pole.select(x.real(f64::INFINITY), 0.0), value);
         if !self.assumes(FastMath::NNAN) {
             value = (x.is_nan() | y.is_nan()).select(x.real(f64::NAN), value);
         }

@@ -8,6 +8,7 @@ use spirv::Op;
 pub(super) const PAIR: Repr = Repr { element: Element::Int(64), container: Ty::I32, words: 2 };
 
 /// 1 where `x < y`, else 0: the carry out of a sum `x` that `y` went into, or the borrow of `x - y`.
+#[inline(never)]
 fn carry<'b>(x: Val<'b>, y: Val<'b>) -> Val<'b> {
     x.ult(y).select(x.literal(1), 0)
 }
@@ -52,6 +53,7 @@ pub(super) fn product<'b>(op: Op, x: Val<'b>, y: Val<'b>) -> Num<'b> {
 }
 
 /// The upper 64 bits of the unsigned `x * y`.
+#[inline(never)]
 pub(super) fn upper_product<'b>(x: Num<'b>, y: Num<'b>) -> Num<'b> {
     let partial = |x, y| product(Op::UMulExtended, x, y);
     let word = |low: Val<'b>| Num::pair(low, low.literal(0));
@@ -61,6 +63,7 @@ pub(super) fn upper_product<'b>(x: Num<'b>, y: Num<'b>) -> Num<'b> {
     partial(x.high, y.high) + word(first.high) + word(second.high)
 }
 
+#[inline(never)]
 pub(super) fn shift_left<'b>(x: Num<'b>, amount: Val<'b>) -> Num<'b> {
     let by = amount & 31;
     let (low, crossing) = (x.low << by, x.low >> 1 >> (by ^ 31));
