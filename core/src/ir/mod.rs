@@ -3,6 +3,8 @@
 mod attribute;
 mod builder;
 mod float;
+#[cfg(test)]
+mod manual;
 mod program;
 mod table;
 mod types;
