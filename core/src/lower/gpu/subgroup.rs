@@ -211,7 +211,7 @@ impl<'a> Lowering<'a> {
         let partner = lane ^ distance;
         let combined =
             self.compute(combiner, &[total, self.across_lanes(Spv::GroupNonUniformShuffleXor, total, Some(distance))])?;
-        let next = combined.or_unless(partner.ult(lanes_left), total);
+        let next = combined.if_else(partner.ult(lanes_left), total);
         [(distance, distance << 1), (total.low, next.low), (total.high, next.high)]
             .iter()
             .for_each(|(carried, next)| self.b.set_next(carried.id, next.id));

@@ -61,7 +61,7 @@ fn long_division<'b>([x_low, x_high, y_low, y_high]: [Val<'b>; 4]) -> Val<'b> {
     // A divisor of one word gives the upper word of the quotient at once. With two, the top 32 bits give an estimate.
     let upper = x_high / leading;
     let rest = wide::shift_left(Num::pair(x_low, x_high - upper * leading), shift);
-    let dividend = rest.or_unless(is_short, x >> 1);
+    let dividend = rest.if_else(is_short, x >> 1);
     let (first, remainder) = digit(dividend.high, dividend.low >> 16, divisor);
     let lower = first << 16 | digit(remainder, dividend.low & 0xffff, divisor).0;
 

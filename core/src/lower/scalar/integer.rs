@@ -16,7 +16,7 @@ pub(super) fn apply<'b>(kind: OpKind, x: Num<'b>, y: Num<'b>) -> Option<[Num<'b>
             let (x, y) = (x.extended(extend), y.extended(extend));
             if x.is_pair() {
                 let less = x.compare(if extend == Extend::Sign { Op::SLessThan } else { Op::ULessThan }, y);
-                if matches!(kind, MinUI | MinSI) { x.or_unless(less, y) } else { y.or_unless(less, x) }
+                if matches!(kind, MinUI | MinSI) { x.if_else(less, y) } else { y.if_else(less, x) }
             } else {
                 Num::new(x.repr, x.low.b.library(glsl, opencl, &[x.low, y.low]))
             }
@@ -89,7 +89,7 @@ fn divide_signed<'b>(kind: OpKind, x: Num<'b>, y: Num<'b>) -> Num<'b> {
 
 #[inline(never)]
 fn ceiling_quotient<'b>(x: Num<'b>, y: Num<'b>) -> Num<'b> {
-    if x.is_natural() && y.is_natural() { (x + (y - 1)) / y } else { x.or_unless(x.is_zero(), (x - 1) / y + 1) }
+    if x.is_natural() && y.is_natural() { (x + (y - 1)) / y } else { x.if_else(x.is_zero(), (x - 1) / y + 1) }
 }
 
 /// Counts in 32-bit words, which is all that Vulkan promises.
@@ -128,7 +128,7 @@ fn full_product<'b>(x: Num<'b>, y: Num<'b>, extend: Extend) -> [Num<'b>; 2] {
     }
     let (lower, upper) = if x.is_pair() {
         let unsigned = Num { repr, ..wide::upper_product(x, y) };
-        let excess = |one: Num<'b>, other: Num<'b>| other.or_unless(one.is_negative(), one.literal(0));
+        let excess = |one: Num<'b>, other: Num<'b>| other.if_else(one.is_negative(), one.literal(0));
         (x * y, if extend == Extend::Sign { unsigned - excess(x, y) - excess(y, x) } else { unsigned })
     } else {
         let both =

@@ -119,11 +119,6 @@ impl<'b> Arithmetic<'b> {
         }
     }
 
-    /// The bits of the float of type `repr` that is nearest to `value`.
-    pub fn nearest(&self, repr: Repr, value: f64) -> u64 {
-        repr.float_kind().encode(value)
-    }
-
     /// The one lane that `combiner` leaves every value unchanged with.
     pub fn identity(&self, combiner: OpKind, repr: Repr) -> Num<'b> {
         use OpKind::*;

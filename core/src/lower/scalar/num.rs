@@ -29,7 +29,7 @@ impl<'b> Num<'b> {
 
     /// `self` where `condition` holds, else `other`.
     #[inline(never)]
-    pub fn or_unless(self, condition: Val<'b>, other: Self) -> Self {
+    pub fn if_else(self, condition: Val<'b>, other: Self) -> Self {
         let low = condition.select(self.low, other.low);
         Self { low, high: if self.is_pair() { condition.select(self.high, other.high) } else { low }, ..self }
     }
@@ -106,7 +106,7 @@ impl<'b> Num<'b> {
             (false, true) => return Self::new(to, (self.low & 1).ne(0)),
             (true, false) => {
                 let zero = Self::of_bits(self.low.b, to, lanes, [0; 4]);
-                return zero.literal(if extend == Extend::Sign { -1 } else { 1 }).or_unless(self.low, zero);
+                return zero.literal(if extend == Extend::Sign { -1 } else { 1 }).if_else(self.low, zero);
             }
             (false, false) => {}
         }
@@ -161,7 +161,7 @@ impl<'b> Num<'b> {
 
     #[inline(never)]
     pub(super) fn negate_if(self, condition: Val<'b>) -> Self {
-        (self.literal(0) - self).or_unless(condition, self)
+        (self.literal(0) - self).if_else(condition, self)
     }
 
     /// The absolute value of an integer whose sign is extended.
@@ -173,7 +173,7 @@ impl<'b> Num<'b> {
     /// 1 where `condition` holds, else 0.
     #[inline(never)]
     pub(super) fn one_if(self, condition: Val<'b>) -> Self {
-        self.literal(1).or_unless(condition, self.literal(0))
+        self.literal(1).if_else(condition, self.literal(0))
     }
 
     #[inline(never)]

@@ -21,7 +21,7 @@ pub(super) fn of_integer<'b>(base: Num<'b>, exponent: Num<'b>) -> Num<'b> {
     let (count, is_negative) = split_exponent(exponent);
     let power = repeat(base, count, base.literal(1), &|x, y| x * y);
     let shrinks = is_negative & (base.extended(Extend::Sign) + 1).compare(Op::UGreaterThan, base.literal(2));
-    base.literal(0).or_unless(shrinks, power)
+    base.literal(0).if_else(shrinks, power)
 }
 
 /// The product of `count` copies of `base`.
@@ -48,7 +48,7 @@ pub(super) fn repeat<'b>(
     let bits = rest.low | rest.high;
     let any_bits = (1..bits.ty().lanes()).fold(bits.lane(0), |any, lane| any | bits.lane(lane));
     b.loop_while(rounds, any_bits.ne(0));
-    set_next(product, multiply(product, square).or_unless((rest.low & 1).ne(0), product));
+    set_next(product, multiply(product, square).if_else((rest.low & 1).ne(0), product));
     set_next(square, multiply(square, square));
     set_next(rest, rest >> 1);
     b.end_loop(rounds);

@@ -67,14 +67,14 @@ pub(super) fn upper_product<'b>(x: Num<'b>, y: Num<'b>) -> Num<'b> {
 pub(super) fn shift_left<'b>(x: Num<'b>, amount: Val<'b>) -> Num<'b> {
     let by = amount & 31;
     let (low, crossing) = (x.low << by, x.low >> 1 >> (by ^ 31));
-    Num::pair(low, x.high << by | crossing).or_unless(amount.ult(32), Num::pair(low.literal(0), low))
+    Num::pair(low, x.high << by | crossing).if_else(amount.ult(32), Num::pair(low.literal(0), low))
 }
 
 pub(super) fn shift_right<'b>(op: Op, x: Num<'b>, amount: Val<'b>) -> Num<'b> {
     let by = amount & 31;
     let (high, crossing) = (x.high.binary(op, by), x.high << 1 << (by ^ 31));
     let fill = if op == Op::ShiftRightArithmetic { x.high.sar(31) } else { high.literal(0) };
-    Num::pair(x.low >> by | crossing, high).or_unless(amount.ult(32), Num::pair(high, fill))
+    Num::pair(x.low >> by | crossing, high).if_else(amount.ult(32), Num::pair(high, fill))
 }
 
 pub(super) fn compare<'b>(op: Op, x: Num<'b>, y: Num<'b>) -> Val<'b> {

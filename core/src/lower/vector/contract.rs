@@ -91,7 +91,7 @@ impl<'a> Lowering<'a> {
                     (None, _) => compute(multiply, &[one, other])?,
                 };
                 total = Some(match (&mask, total) {
-                    (Some(mask), Some(total)) => next.or_unless(across(this, mask)?.low, total),
+                    (Some(mask), Some(total)) => next.if_else(across(this, mask)?.low, total),
                     _ => next,
                 });
                 step += if dots.is_some() { 4 } else { 1 };

@@ -122,7 +122,7 @@ impl<'a> Lowering<'a> {
     pub fn blend(&mut self, mask: Lanes, yes: Lanes, no: Lanes) -> Result<Lanes> {
         self.build_chunks(yes.shape, &mut |this, first, _| {
             let condition = this.chunk(mask, if mask.shape.lanes == 1 { 0 } else { first / 4 }).low;
-            Ok(this.chunk(yes, first / 4).or_unless(condition, this.chunk(no, first / 4)))
+            Ok(this.chunk(yes, first / 4).if_else(condition, this.chunk(no, first / 4)))
         })
     }
 }
