@@ -104,14 +104,14 @@ impl Emitter {
     /// As [`Emitter::op`], with any number of operands, some of which may be literals.
     pub fn pure(&self, op: Op, ty: Ty, operands: &[u32]) -> Val<'_> {
         if self.verbatim.get() {
-            return self.append(Code::Op(op), ty, operands, self.precision(op, operands));
+            return self.append(Code::Op(op), ty, operands, self.precision(op, ty, operands));
         }
         fold::simplify(self, op, ty, operands).unwrap_or_else(|| self.share(op, ty, operands))
     }
 
     /// The same instruction if it is already there and dominates this place, else a new one.
     pub(super) fn share(&self, op: Op, ty: Ty, operands: &[u32]) -> Val<'_> {
-        self.number(op, ty, operands, self.precision(op, operands))
+        self.number(op, ty, operands, self.precision(op, ty, operands))
     }
 
     /// An instruction of the library that the target has, with the type of its first operand.
@@ -213,10 +213,13 @@ impl Emitter {
     const CONSTANT: Flags = Flags::HOISTED.with(Flags::CONSTANT);
 
     #[inline]
-    fn precision(&self, op: Op, operands: &[u32]) -> Flags {
+    fn precision(&self, op: Op, ty: Ty, operands: &[u32]) -> Flags {
         const FMA: [u32; 2] = [Library::Glsl as u32, GlslStd450Op::Fma as u32];
         let contractible = match op {
             Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::Dot => true,
+            // Mesa drops a narrowing that is widened again.
+            Op::FConvert => operands.first().is_some_and(|&from| self.val(Id(from)).ty().bits() > ty.bits()),
+            Op::ConvertSToF | Op::ConvertUToF => ty.bits() == 16,
             Op::ExtInst => operands.first_chunk() == Some(&FMA),
             _ => false,
         };

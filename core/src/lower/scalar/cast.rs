@@ -1,5 +1,6 @@
 //! Conversions to, from and between floats. Each rounds once.
 
+use super::real::contracted;
 use super::rounding::{self, Rounding};
 use super::{Arithmetic, Modifiers, Num, wide};
 use crate::convert::{Element, Repr};
@@ -25,7 +26,7 @@ impl<'b> Arithmetic<'b> {
             }
             value = rounding::to_format(value.widened(), kind, Rounding::of(modifiers.rounding, kind), fast);
         }
-        Num::new(to, value.to_float(to.container))
+        Num::new(to, contracted(self.b, fast, || value.to_float(to.container)))
     }
 
     /// `arith.scaling_extf` or `arith.scaling_truncf`. Of the scale, only the exponent counts.
