@@ -1,6 +1,7 @@
 //! Runs kernels on the first OpenCL device, which has to take SPIR-V.
 
 use std::ptr;
+use std::sync::Mutex;
 
 use anyhow::{Context as _, Result, bail};
 use opencl3::command_queue::CommandQueue;
@@ -11,6 +12,9 @@ use opencl3::program::Program;
 use opencl3::types::CL_BLOCKING;
 
 use crate::{Class, Kernel, Outcome, module, validate};
+
+/// PoCL lists no device to a thread while another is starting it.
+static TURN: Mutex<()> = Mutex::new(());
 
 /// What reflection says about calling a kernel.
 pub(crate) struct Signature {
@@ -27,6 +31,7 @@ impl Kernel {
         let Outcome::Computes(dispatch) = &self.outcome else { bail!("{} has nothing to run", self.name) };
         let (words, signature) = self.lower_for_opencl(class)?;
         validate(&words, class)?;
+        let _turn = TURN.lock();
         let device = *get_all_devices(CL_DEVICE_TYPE_ALL)?.first().context("no OpenCL device")?;
         let context = Context::from_device(&Device::new(device))?;
         let queue = CommandQueue::create_default(&context, 0)?;

@@ -3,7 +3,10 @@
 use std::process::ExitCode;
 
 use libtest_mimic::{Arguments, Trial};
-use spvlower_conformance::{Checker, Class, Kernel, Outcome, kernels};
+use spvlower_conformance::{Checker, Class, Element, Kernel, Outcome, kernels};
+
+/// These expect what a 32-bit `index` gives.
+const WRAP_AT_32_BITS: [&str; 2] = ["index/operations", "arith/integer_casts"];
 
 /// Whether a kernel computes without subgroups, and without choices that only Vulkan's interface has.
 fn is_portable(kernel: &Kernel) -> bool {
@@ -13,6 +16,20 @@ fn is_portable(kernel: &Kernel) -> bool {
         && !["interface_var_abi", "<Uniform>", "<StorageBuffer>"].iter().any(|word| kernel.source.contains(word))
 }
 
+/// A 64-bit device needs 64-bit addresses, which come with a 64-bit `index`.
+fn with_wide_index(mut kernel: Kernel) -> Kernel {
+    let widen = |value: &mut u64| *value = Element::Index.signed(*value) as u64;
+    kernel.flags.extend(["--index-bits".into(), "64".into()]);
+    if let Outcome::Computes(dispatch) = &mut kernel.outcome {
+        dispatch.push.iter_mut().filter(|(element, _)| *element == Element::Index).for_each(|(_, value)| widen(value));
+        for buffer in dispatch.buffers.iter_mut().filter(|buffer| buffer.element == Element::Index) {
+            buffer.element = Element::Int(64);
+            buffer.before.iter_mut().chain(buffer.after.iter_mut().flatten().map(|it| &mut it.value)).for_each(widen);
+        }
+    }
+    kernel
+}
+
 fn main() -> ExitCode {
     let mut trials = Vec::new();
     for class in ["opencl", "opencl-bare"].map(|name| Class::named(name).unwrap()) {
@@ -20,9 +37,13 @@ fn main() -> ExitCode {
             let name = format!("{}@{}", kernel.name, class.name);
             let checker = Checker::new(kernel.clone());
             let validate = move || checker.check(class).map_err(|error| format!("{error:#}").into());
-            let run = move || kernel.run_on_opencl(class).map_err(|error| format!("{error:#}").into());
+
             trials.push(Trial::test(format!("validate/{name}"), validate));
-            trials.push(Trial::test(format!("run/{name}"), run).with_ignored_flag(true));
+            if !WRAP_AT_32_BITS.contains(&&*kernel.name) {
+                let run =
+                    move || with_wide_index(kernel).run_on_opencl(class).map_err(|error| format!("{error:#}").into());
+                trials.push(Trial::test(format!("run/{name}"), run).with_ignored_flag(true));
+            }
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()

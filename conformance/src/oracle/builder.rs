@@ -1,5 +1,6 @@
 //! Generates a program: the values in scope, chains of arithmetic on them, and stores that make them visible.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::choices::Choices;
@@ -13,7 +14,7 @@ pub const WORD: Element = Element::Int(32);
 
 /// Enough for every choice of a program.
 const SEED_BYTES: usize = 4096;
-const OUTPUT_SLOTS: usize = 24;
+const OUTPUT_SLOTS: usize = 12;
 
 impl Program {
     /// The program with this number.
@@ -42,8 +43,9 @@ pub struct Builder<'a> {
     shapes: Vec<Vec<usize>>,
     used: Vec<bool>,
     statements: Vec<Statement>,
-    /// The views that results are stored to, each with the number of slots taken. A function has none.
-    pub outputs: Vec<(Id, usize)>,
+    /// The views that integers and floats are stored to. A function has none.
+    pub outputs: Option<[Id; 2]>,
+    slots_taken: HashMap<Id, usize>,
 }
 
 impl<'a> Builder<'a> {
@@ -59,7 +61,7 @@ impl<'a> Builder<'a> {
         let deep = choices.pick(&[&[2, 2][..], &[2, 3], &[3, 2], &[1, 5], &[2, 1, 2], &[4]]).to_vec();
         let one_bit_bools = choices.one_in(2);
         Self {
-            budget: choices.between(6, 16),
+            budget: choices.between(5, 13),
             choices,
             program: Program { types: Vec::new(), roots: Vec::new(), functions: Vec::new(), one_bit_bools },
             scope: Vec::new(),
@@ -68,17 +70,16 @@ impl<'a> Builder<'a> {
             shapes: vec![Vec::new(), Vec::new(), Vec::new(), long, deep],
             used: Vec::new(),
             statements: Vec::new(),
-            outputs: Vec::new(),
+            outputs: None,
+            slots_taken: HashMap::new(),
         }
     }
 
     fn kernel(mut self) -> Program {
         let invocation = self.define(Type::scalar(Element::Index));
-        for element in [WORD, Element::Float(Float::F32)] {
-            let output = self.root(invocation, element, [1, OUTPUT_SLOTS], Space::Buffer, |_| 0);
-            self.scope.retain(|&id| id != output);
-            self.outputs.push((output, 0));
-        }
+        let output = |element| self.root(invocation, element, [1, OUTPUT_SLOTS], Space::Buffer, |_| 0);
+        self.outputs = Some([WORD, Element::Float(Float::F32)].map(output));
+        self.scope.truncate(1);
         for element in self.elements.clone() {
             let shape = [self.choices.between(1, 3), self.choices.between(3, 6)];
             let input = self.root(invocation, element, shape, Space::Buffer, |choices| choices.value(element));
@@ -201,7 +202,7 @@ impl<'a> Builder<'a> {
             if let Some(id) = self.find(|other| other == ty).filter(|_| !self.choices.one_in(4)) {
                 return id;
             }
-            if let Some(id) = self.load_as(ty) {
+            if let Some(id) = self.choices.one_in(2).then(|| self.load_as(ty)).flatten() {
                 return id;
             }
             let castable = |other: &Type| !Operation::casts(other.element, ty.element).is_empty();
@@ -330,38 +331,50 @@ impl<'a> Builder<'a> {
         self.convert(value, element);
     }
 
-    /// Stores the unused values from this position of the scope on, widened to 32 bits, while there is room.
+    /// Stores the unused values from this position of the scope on. Stores are what a driver is slow to compile, so
+    /// integers share them.
     fn observe(&mut self, start: usize) {
-        for position in start..self.scope.len() {
-            let id = self.scope[position];
-            if !self.used[id] && self.ty(id).is_data() && !self.outputs.is_empty() {
-                let visible = self.scope.len();
-                self.output(id);
-                self.scope.truncate(visible);
-            }
+        let Some([integer_output, float_output]) = self.outputs else { return };
+        let visible = self.scope.len();
+        let unused = self.scope[start..].iter().copied().filter(|&id| !self.used[id] && self.ty(id).is_data());
+        let (floats, integers): (Vec<Id>, Vec<Id>) =
+            unused.partition(|&id| matches!(self.ty(id).element, Element::Float(_)));
+        for float in floats {
+            let flat = self.flatten(float);
+            let single = self.convert(flat, Element::Float(Float::F32));
+            self.output(single, float_output);
         }
+        for group in integers.chunks(3) {
+            let mut hash = self.digest(group[0]);
+            for &other in &group[1..] {
+                let terms = [self.apply_with("muli", hash, 31), self.digest(other)];
+                hash = self.apply(Operation::named("addi", WORD), &terms);
+            }
+            self.output(hash, integer_output);
+        }
+        self.scope.truncate(visible);
     }
 
-    fn output(&mut self, value: Id) {
-        let Type { element, shape, .. } = self.ty(value);
-        let kind = usize::from(matches!(element, Element::Float(_)));
-        let (view, taken) = self.outputs[kind];
-        let mut value = value;
-        if element.bits() > 32 {
+    /// One word that depends on every bit of an integer or a vector of them.
+    fn digest(&mut self, mut value: Id) -> Id {
+        let ty = self.ty(value);
+        if ty.element.bits() > 32 {
             let high = self.apply_with("shrui", value, 32);
-            value = self.apply(Operation::named("xori", element), &[value, high]);
+            let scrambled = self.apply_with("muli", high, 77);
+            value = self.apply(Operation::named("xori", ty.element), &[value, scrambled]);
         }
-        value = self.convert(value, self.ty(view).element);
-        if !shape.is_empty() {
-            value = self.flatten(value);
-        }
-        if kind == 0 && !shape.is_empty() {
-            value = self.checksum(value);
-        }
-        let end = taken + self.ty(value).lanes();
-        if end <= OUTPUT_SLOTS {
-            self.outputs[kind].1 = end;
-            let position = [0, taken].map(|index| self.splat(&Type::scalar(Element::Index), index as u64));
+        value = self.convert(value, WORD);
+        if ty.is_vector() { self.checksum(value) } else { value }
+    }
+
+    /// Stores a value in the next slots of a view, while there is room.
+    fn output(&mut self, value: Id, view: Id) {
+        let lanes = self.ty(value).lanes();
+        let taken = self.slots_taken.entry(view).or_default();
+        let first = *taken;
+        if first + lanes <= OUTPUT_SLOTS {
+            *taken += lanes;
+            let position = [0, first].map(|index| self.splat(&Type::scalar(Element::Index), index as u64));
             self.store(value, view, &position);
         }
     }

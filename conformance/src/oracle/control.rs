@@ -107,7 +107,7 @@ impl Builder<'_> {
         let view: Vec<Id> = self.find(|ty| !ty.is_data()).filter(|_| self.choices.one_in(2)).into_iter().collect();
         let (data, results) = (self.some_types(), &traced(results)[..]);
         let parameters = [view.iter().map(|&id| self.ty(id)).collect(), data.clone()].concat();
-        let caller = (std::mem::take(&mut self.scope), std::mem::take(&mut self.outputs));
+        let caller = (std::mem::take(&mut self.scope), self.outputs.take());
         let body = match self.choices.one_in(2) {
             true => self.graph_region(&parameters, results),
             false => self.region(&parameters, |builder, _| builder.obtain_all(results)),

@@ -80,14 +80,15 @@ impl Builder<'_> {
     pub fn flatten(&mut self, vector: Id) -> Id {
         let from = self.ty(vector);
         let to = Type::new(from.element, &[from.lanes()]);
-        if from == to {
+        if from.shape.len() < 2 {
             return vector;
         }
         self.rearrange(format!("$r = vector.shape_cast $0 : {from} to {to}"), &[vector], to, 0..from.lanes())
     }
 
-    /// One word that depends on every lane of a flat vector of words, and on their order.
+    /// One word that depends on every lane of a vector of words, and on their order.
     pub fn checksum(&mut self, vector: Id) -> Id {
+        let vector = self.flatten(vector);
         let ty = self.ty(vector);
         let weights =
             self.constant(&ty, (0..ty.lanes() as u32).map(|lane| 1031u32.wrapping_pow(lane).into()).collect());
