@@ -47,7 +47,7 @@ pub static CLASSES: [Class; 5] = [
 ];
 
 /// Classes that a kernel asks for by name.
-static SPECIAL_CLASSES: [Class; 5] = [
+static SPECIAL_CLASSES: [Class; 6] = [
     Class::vulkan("buffer-block", 0, "vulkan1.0", &[SHADER], &[]),
     Class::vulkan(
         "latest",
@@ -89,7 +89,8 @@ static SPECIAL_CLASSES: [Class; 5] = [
             ],
         )
     },
-    Class::opencl("opencl", &[&[Kernel, Addresses, Int8, Int16, Int64, Float16, Float64]]),
+    Class::opencl("opencl", &[&[Kernel, Addresses, Int8, Int16], WIDE_ARITHMETIC]),
+    Class { driver: Driver::None, ..Class::opencl("opencl-half", &[&[Kernel, Addresses], NARROW_ARITHMETIC]) },
     Class::opencl("opencl-bare", &[&[Kernel, Addresses, Int64]]),
 ];
 

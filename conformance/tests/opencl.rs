@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use libtest_mimic::{Arguments, Trial};
-use spvlower_conformance::{Checker, Class, Element, Kernel, Outcome, kernels};
+use spvlower_conformance::{Checker, Class, Driver, Element, Kernel, Outcome, kernels};
 
 /// These expect what a 32-bit `index` gives.
 const WRAP_AT_32_BITS: [&str; 2] = ["index/operations", "arith/integer_casts"];
@@ -32,14 +32,14 @@ fn with_wide_index(mut kernel: Kernel) -> Kernel {
 
 fn main() -> ExitCode {
     let mut trials = Vec::new();
-    for class in ["opencl", "opencl-bare"].map(|name| Class::named(name).unwrap()) {
+    for class in ["opencl", "opencl-bare", "opencl-half"].map(|name| Class::named(name).unwrap()) {
         for kernel in kernels().into_iter().filter(is_portable) {
             let name = format!("{}@{}", kernel.name, class.name);
             let checker = Checker::new(kernel.clone());
             let validate = move || checker.check(class).map_err(|error| format!("{error:#}").into());
 
             trials.push(Trial::test(format!("validate/{name}"), validate));
-            if !WRAP_AT_32_BITS.contains(&&*kernel.name) {
+            if class.driver == Driver::OpenCl && !WRAP_AT_32_BITS.contains(&&*kernel.name) {
                 let run =
                     move || with_wide_index(kernel).run_on_opencl(class).map_err(|error| format!("{error:#}").into());
                 trials.push(Trial::test(format!("run/{name}"), run).with_ignored_flag(true));
