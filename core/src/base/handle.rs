@@ -3,7 +3,7 @@
 use super::{Heap, Pool, Result};
 use core::hash::{Hash, Hasher};
 use core::marker::PhantomData;
-use core::ops::{Deref, Range};
+use core::ops::{Deref, DerefMut, Range};
 
 /// An index that knows which table it belongs to.
 pub(crate) trait Handle: Copy {
@@ -101,6 +101,12 @@ impl<H, T: Copy> Deref for Arena<H, T> {
 
     fn deref(&self) -> &[T] {
         &self.items
+    }
+}
+
+impl<H, T: Copy> DerefMut for Arena<H, T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.items
     }
 }
 

@@ -71,10 +71,11 @@ impl Index {
         self.0.find(Self::spread(hash), |entry| entry.hash == hash && matches(entry.value)).map(|entry| entry.value)
     }
 
-    #[inline]
-    pub fn find_mut(&mut self, hash: u32, matches: impl Fn(u32) -> bool) -> Option<&mut u32> {
-        let found = self.0.find_mut(Self::spread(hash), |entry| entry.hash == hash && matches(entry.value));
-        found.map(|entry| &mut entry.value)
+    #[inline(never)]
+    pub fn replace(&mut self, hash: u32, old: u32, new: u32) {
+        if let Some(entry) = self.0.find_mut(Self::spread(hash), |entry| entry.value == old) {
+            entry.value = new;
+        }
     }
 
     #[inline(never)]

@@ -1,11 +1,12 @@
 //! What the lowering of one function works on, and the ids that each source value has become.
 
 use super::control::{Change, Frame, Nest, Planner, Step};
+use super::interface::Argument;
 use super::memory::{Needs, Root};
 use super::scalar::{Arithmetic, Modifiers, Num};
-use crate::base::{Index, Limits, List, Pool, Reporter, Result, fail, pools};
+use crate::base::{Error, Index, Limits, List, Pool, Reporter, Result, fail, pools};
 use crate::convert::{Converter, Repr, Shape};
-use crate::ir::{FunctionId, Ir, Key, Op, OpKind, Type, TypeData, Value, Values};
+use crate::ir::{FloatKind, FunctionId, Ir, Key, Op, OpKind, Scalar, Type, TypeData, Value, Values};
 use crate::options::{FastMath, Options};
 use crate::spv::{Emitter, Id, Member, Val};
 
@@ -25,6 +26,9 @@ pools! {
         pub steps: Pool<Step>,
         pub nests: Pool<Nest>,
         pub changes: Pool<Change>,
+        pub sizes: Pool<i64>,
+        pub arguments: Pool<Argument>,
+        /// The members of the block of slots, or the types of the parameters.
         pub members: Pool<Member>,
         pub parameters: Pool<Id>,
         pub words: Pool<u32>,
@@ -69,18 +73,6 @@ pub(super) struct Lowering<'a> {
 }
 
 impl<'a> Lowering<'a> {
-    /// Forgets an earlier attempt at the function, but for the needs that it found.
-    pub fn begin_attempt(&mut self) {
-        self.reporter.at.set(self.ir.functions.at(self.function).span);
-        self.findings = Findings::default();
-        self.first_variable = self.b.view(|module| module.variables.count());
-        self.pools.ids.clear();
-        self.pools.roots.clear();
-        self.pools.root_index.clear();
-        self.pools.members.clear();
-        self.pools.parameters.clear();
-    }
-
     /// Accounts for work that the source does not spell out, before it is done.
     #[inline]
     pub fn spend(&mut self, steps: u64) -> Result {
@@ -107,27 +99,34 @@ impl<'a> Lowering<'a> {
     /// The lanes of a type whose values are numbers, and not views of memory.
     #[inline]
     pub fn shape(&self, ty: Type) -> Result<Shape> {
-        if ty.scalar().is_none() && matches!(self.ir.ty(ty), TypeData::Tensor { .. }) {
-            return fail!(
-                self.reporter,
-                Unsupported,
-                "a tensor can only be a constant that `tensor.extract` reads\nrun `one-shot-bufferize` first"
-            );
+        const F32: Type = Type::of(Scalar::Float(FloatKind::F32));
+        match ty {
+            Type::INDEX => Ok(Shape { repr: self.index, lanes: 1 }),
+            F32 => Ok(Shape { repr: Repr::F32, lanes: 1 }),
+            _ => self.any_shape(ty),
+        }
+    }
+
+    #[inline(never)]
+    fn any_shape(&self, ty: Type) -> Result<Shape> {
+        if self.is_tensor(ty) {
+            let cause = "a tensor can only be a constant that `tensor.extract` reads\nrun `one-shot-bufferize` first";
+            return fail!(self.reporter, Unsupported, cause);
         }
         self.types.shape(ty)
     }
 
     #[inline]
     pub fn ids(&self, value: Value) -> Result<List<Id>> {
-        match self.pools.values.at(value.0) {
-            ids if ids.len > 0 => Ok(ids),
-            _ => fail!(
-                self.reporter,
-                Unsupported,
-                "a parameter of type {} cannot be used",
-                self.ir.spell(self.ir.type_of(value))
-            ),
-        }
+        let ids = self.pools.values.at(value.0);
+        if ids.len > 0 { Ok(ids) } else { Err(self.unusable(value)) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn unusable(&self, value: Value) -> Error {
+        let ty = self.ir.spell(self.ir.type_of(value));
+        self.reporter.fail(Error::Unsupported, "a parameter of type {} cannot be used", &[&ty])
     }
 
     #[inline]
@@ -167,7 +166,8 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn copy_ids(&mut self, ids: List<Id>) -> Result<List<Id>> {
-        self.map_ids(ids, &mut |_, _, same| Ok(same))
+        self.spend((ids.len / 4).into())?;
+        self.pools.ids.extend_from_within(ids)
     }
 
     /// The ids of several values, one after another. Control flow moves such runs without knowing their types.

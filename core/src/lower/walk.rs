@@ -1,7 +1,9 @@
 //! The one walk over a function's operations.
 
+use super::scalar::Num;
 use super::state::Lowering;
 use crate::base::{List, Result};
+use crate::convert::Repr;
 use crate::ir::{BlockId, Layer, Op, OpId, Recipe};
 use crate::spv::Id;
 
@@ -13,7 +15,7 @@ pub(super) enum Next {
     Done(List<Id>),
 }
 
-impl Lowering<'_> {
+impl<'a> Lowering<'a> {
     /// Lowers a body whose arguments are bound, and gives what it returns.
     pub fn walk(&mut self, body: BlockId) -> Result<List<Id>> {
         let mut next = self.enter(body)?;
@@ -40,7 +42,8 @@ impl Lowering<'_> {
                 Recipe::Layer(Layer::Reduce) => self.reduce(op),
                 Recipe::Layer(Layer::Gpu) => self.gpu(op),
                 Recipe::Layer(Layer::Matrix) => self.matrix(op),
-                _ => self.elementwise(op),
+                _ if op.result_count == 1 && self.result_type(op).scalar().is_some() => self.on_scalars(op),
+                _ => self.on_chunks(op),
             }?;
             if self.standalone {
                 self.keep_results(op);
@@ -57,9 +60,35 @@ impl Lowering<'_> {
         }
     }
 
-    /// Applies an operation to each chunk of its operands.
-    fn elementwise(&mut self, op: Op) -> Result {
-        let (operands, modifiers) = (self.ir.operands(op), self.modifiers(op));
+    /// An elementwise operation that needs no loop over chunks, as most do not.
+    #[inline(always)]
+    fn on_scalars(&mut self, op: Op) -> Result {
+        let operands = self.ir.operands(op);
+        let mut parts = [self.num(self.operand(op, 0))?; 3];
+        for (part, &operand) in parts.iter_mut().zip(operands).skip(1) {
+            *part = self.num(operand)?;
+        }
+        let [result, _] = self.apply(op, &parts, self.shape(self.result_type(op))?.repr)?;
+        self.define(op.first_result, result)
+    }
+
+    #[inline(always)]
+    fn apply(&self, op: Op, parts: &[Num<'a>; 3], result: Repr) -> Result<[Num<'a>; 2]> {
+        self.b.verbatim.set(self.standalone);
+        let results = self.math.apply(
+            op.kind,
+            self.modifiers(op),
+            parts.get(..op.operands.len as usize).unwrap_or(parts),
+            result,
+        );
+        self.b.verbatim.set(false);
+        results
+    }
+
+    /// Applies an elementwise operation to each chunk of its operands.
+    #[inline(never)]
+    fn on_chunks(&mut self, op: Op) -> Result {
+        let operands = self.ir.operands(op);
         let first = self.lanes(self.operand(op, 0))?;
         let mut inputs = [first; 3];
         for (input, &operand) in inputs.iter_mut().zip(operands).skip(1) {
@@ -72,11 +101,7 @@ impl Lowering<'_> {
         }
         let [main, _] = outputs;
         for chunk in 0..main.shape.lanes.div_ceil(4) {
-            let parts = inputs.map(|input| self.chunk(input, chunk));
-            self.b.verbatim.set(self.standalone);
-            let results =
-                self.math.apply(op.kind, modifiers, parts.get(..operands.len()).unwrap_or(&parts), main.shape.repr);
-            self.b.verbatim.set(false);
+            let results = self.apply(op, &inputs.map(|input| self.chunk(input, chunk)), main.shape.repr);
             for (&output, result) in outputs.iter().zip(results?).take(op.result_count.into()) {
                 self.set_chunk(output, chunk, result);
             }

@@ -1,8 +1,7 @@
 //! Makes instructions: folds, simplifies, looks up, and only then appends.
 
-use super::known::Known;
-use super::{Code, Flags, Id, Inst, Kind, Library, Module, Ty, TyData, Types, Val, Variable, fold};
-use crate::base::{Error, Result, mix};
+use super::{Code, Flags, Id, Library, Module, Ty, TyData, Types, Val, Variable, fold};
+use crate::base::{Error, Result};
 use crate::target::Target;
 use core::cell::{Cell, RefCell};
 use spirv::{GlslStd450Op, Op, OpenclStd100Op, StorageClass};
@@ -13,6 +12,8 @@ use spirv::{GlslStd450Op, Op, OpenclStd100Op, StorageClass};
 pub(crate) struct Emitter {
     module: RefCell<Module>,
     failure: Cell<Option<Error>>,
+    /// A cache of 32-bit constants, which addresses ask for all the time.
+    recent_words: [Cell<(u32, Id)>; 31],
     pub target: Target,
     /// The most instructions that the module may have.
     pub budget: Cell<u32>,
@@ -27,6 +28,7 @@ impl Emitter {
         Self {
             module: RefCell::new(module),
             failure: Cell::new(None),
+            recent_words: Default::default(),
             target: Target::default(),
             budget: Cell::new(0),
             exact: Cell::new(true),
@@ -37,6 +39,7 @@ impl Emitter {
     /// Starts an empty module.
     pub fn reset(&mut self, target: &Target) {
         self.module.get_mut().clear();
+        self.recent_words = Default::default();
         (self.failure, self.target, self.budget) = (Cell::new(None), *target, Cell::new(u32::MAX));
         (self.exact, self.verbatim) = (Cell::new(true), Cell::new(false));
     }
@@ -50,19 +53,26 @@ impl Emitter {
         self.failure.get().map_or(Ok(()), Err)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn view<R: Default>(&self, look: impl FnOnce(&Module) -> R) -> R {
-        self.module.try_borrow().map(|module| look(&module)).unwrap_or_default()
+        if let Ok(module) = self.module.try_borrow() { look(&module) } else { R::default() }
     }
 
     /// Changes the module, and remembers a failure.
-    #[inline]
+    #[inline(always)]
     pub fn edit<R: Default>(&self, change: impl FnOnce(&mut Module) -> Result<R>) -> R {
-        let result = self.module.try_borrow_mut().map_or(Err(Error::Invalid), |mut module| change(&mut module));
+        let result =
+            if let Ok(mut module) = self.module.try_borrow_mut() { change(&mut module) } else { Err(Error::Invalid) };
         result.unwrap_or_else(|error| {
-            self.failure.set(self.failure.get().or(Some(error)));
+            self.give_up(error);
             R::default()
         })
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn give_up(&self, error: Error) {
+        self.failure.set(self.failure.get().or(Some(error)));
     }
 
     pub fn ty(&self, make: impl FnOnce(&mut Types) -> Result<Ty>) -> Ty {
@@ -102,11 +112,15 @@ impl Emitter {
     }
 
     /// As [`Emitter::op`], with any number of operands, some of which may be literals.
+    #[inline(never)]
     pub fn pure(&self, op: Op, ty: Ty, operands: &[u32]) -> Val<'_> {
         if self.verbatim.get() {
             return self.append(Code::Op(op), ty, operands, self.precision(op, ty, operands));
         }
-        fold::simplify(self, op, ty, operands).unwrap_or_else(|| self.share(op, ty, operands))
+        match fold::simplify(self, op, ty, operands) {
+            Some(simpler) => simpler,
+            None => self.share(op, ty, operands),
+        }
     }
 
     /// The same instruction if it is already there and dominates this place, else a new one.
@@ -154,8 +168,13 @@ impl Emitter {
     }
 
     /// A scalar, or a vector with these bits in every lane.
+    #[inline(never)]
     pub fn constant(&self, ty: Ty, bits: u64) -> Val<'_> {
-        let bits = bits & ty.mask();
+        if ty == Ty::I32 { self.word(bits as u32) } else { self.splat(ty, bits & ty.mask()) }
+    }
+
+    #[inline(never)]
+    fn splat(&self, ty: Ty, bits: u64) -> Val<'_> {
         let lane = self.number(Op::Constant, ty.lane(), &[bits as u32, (bits >> 32) as u32], Self::CONSTANT);
         match [lane.id.0; 4].get(..ty.lanes() as usize) {
             Some(lanes @ [_, _, ..]) => self.composite(ty, lanes),
@@ -165,14 +184,14 @@ impl Emitter {
 
     /// A scalar or vector with its own bits in each lane.
     pub fn constant_lanes(&self, ty: Ty, lanes: [u64; 4]) -> Val<'_> {
+        if let (1, [only, ..]) = (ty.lanes(), lanes) {
+            return self.constant(ty, only);
+        }
         let mut ids = [0; 4];
         for (id, bits) in ids.iter_mut().zip(lanes).take(ty.lanes() as usize) {
             *id = self.constant(ty.lane(), bits).id.0;
         }
-        match ids.get(..ty.lanes() as usize) {
-            Some(&[only]) => self.val(Id(only)),
-            lanes => self.composite(ty, lanes.unwrap_or_default()),
-        }
+        self.composite(ty, ids.get(..ty.lanes() as usize).unwrap_or_default())
     }
 
     /// A constant vector, array or matrix of constants.
@@ -180,8 +199,13 @@ impl Emitter {
         self.number(Op::ConstantComposite, ty, members, Self::CONSTANT)
     }
 
+    #[inline(never)]
     pub fn word(&self, bits: u32) -> Val<'_> {
-        self.constant(Ty::I32, bits.into())
+        let Some(recent) = self.recent_words.get((bits % 31) as usize) else { return self.val(Id::NONE) };
+        if recent.get().0 != bits || recent.get().1 == Id::NONE {
+            recent.set((bits, self.splat(Ty::I32, bits.into()).id));
+        }
+        self.val(recent.get().1)
     }
 
     pub fn boolean(&self, truth: bool) -> Val<'_> {
@@ -226,54 +250,14 @@ impl Emitter {
         if contractible && self.exact.get() { Flags::EXACT } else { Flags::NONE }
     }
 
+    #[inline(never)]
     fn number(&self, op: Op, ty: Ty, operands: &[u32], flags: Flags) -> Val<'_> {
-        let (hash, hoisted) = (hash(op, ty, operands), flags.has(Flags::HOISTED));
-        self.val(self.edit(|module| {
-            let same = |id: u32| {
-                module.insts.get(id as usize).is_some_and(|inst| {
-                    (inst.is(op) && inst.ty == ty && inst.flags.has(Flags::EXACT) == flags.has(Flags::EXACT))
-                        && module.operands(inst).iter().eq(operands)
-                })
-            };
-            let found = if hoisted { &module.constants } else { &module.numbered }.find(hash, same).map(Id);
-            let function = module.open.last().map(|open| open.function);
-            match found {
-                Some(id) if hoisted || !module.flags(id).has(Flags::HIDDEN) && Some(id) > function => return Ok(id),
-                _ => {}
-            }
-            let id = self.push(module, Code::Op(op), ty, operands, flags)?;
-            if hoisted {
-                module.constants.insert(hash, id.0)?;
-                return Ok(id);
-            }
-            match found.and_then(|stale| module.numbered.find_mut(hash, |entry| entry == stale.0)) {
-                Some(entry) => *entry = id.0,
-                None => module.numbered.insert(hash, id.0)?,
-            }
-            if module.open.len() > 1 {
-                module.visible.push(id)?;
-            }
-            Ok(id)
-        }))
+        self.val(self.edit(|module| module.number(op, ty, operands, flags, self.budget.get())))
     }
 
+    #[inline(never)]
     pub(super) fn append(&self, code: Code, ty: Ty, operands: &[u32], flags: Flags) -> Val<'_> {
-        self.val(self.edit(|module| self.push(module, code, ty, operands, flags)))
-    }
-
-    fn push(&self, module: &mut Module, code: Code, ty: Ty, operands: &[u32], flags: Flags) -> Result<Id> {
-        if module.insts.next().0 >= self.budget.get() || operands.len() > Inst::MAX_OPERANDS {
-            return Err(Error::Limit);
-        }
-        let inline = match *operands {
-            [] => [0; 3],
-            [a] => [a, 0, 0],
-            [a, b] => [a, b, 0],
-            [a, b, c] => [a, b, c],
-            _ => [module.long_operands.extend(operands)?.start, 0, 0],
-        };
-        let known = if ty.kind() == Kind::Int { Known::infer(module, code, ty, operands) } else { Known::default() };
-        module.insts.push(Inst { code, ty, inline, len: operands.len() as u16, flags, known })
+        self.val(self.edit(|module| module.append(code, ty, operands, flags, self.budget.get())))
     }
 
     /// Makes the constructs around an effect live, as far as its function.
@@ -288,19 +272,5 @@ impl Emitter {
             }
             Ok(())
         });
-    }
-}
-
-#[inline]
-fn hash(op: Op, ty: Ty, operands: &[u32]) -> u32 {
-    let seed = u64::from(op as u32) << 32 | u64::from(ty.number());
-    operands.iter().fold(mix(0, seed), |hash, &word| mix(hash, word.into())) as u32
-}
-
-impl Module {
-    /// The 32-bit integer constant with this value, if there is one.
-    pub(super) fn find_word(&self, value: u32) -> Option<Id> {
-        let matches = |id| self.insts.at(Id(id)).ty == Ty::I32 && self.splat(Id(id)) == Some(value.into());
-        self.constants.find(hash(Op::Constant, Ty::I32, &[value, 0]), matches).map(Id)
     }
 }

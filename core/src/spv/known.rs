@@ -1,6 +1,6 @@
 //! What is known about the bits of an integer, so that masks, extensions and alignment tests that change nothing vanish.
 
-use super::{Code, Id, Library, Module, Ty};
+use super::{Code, Flags, Id, Library, Module, Ty};
 use spirv::{GlslStd450Op as Gl, Op};
 
 /// Lower bounds that hold for every lane.
@@ -40,13 +40,14 @@ impl Known {
         ty.mask().unbounded_shr(self.leading_zeros.into()) & u64::MAX.unbounded_shl(self.trailing_zeros.into())
     }
 
+    #[inline(never)]
     pub(super) fn infer(module: &Module, code: Code, ty: Ty, operands: &[u32]) -> Self {
         let width = ty.bits() as i32;
         let id = |n: usize| operands.get(n).map_or(Id::NONE, |&word| Id(word));
         let of = |n: usize| module.insts.get(id(n).0 as usize).map_or(Self::default(), |inst| inst.known);
         let any_of = |first: usize, end: usize| (first..end).map(of).reduce(Self::either).unwrap_or_default();
-        let amount = |n: usize| module.splat(id(n)).map(|bits| bits.min(64) as i32);
         let op = match code {
+            Code::Op(Op::Load) => return Self::default(),
             Code::Op(op) => op,
             Code::Merge => return any_of(1, 3),
             Code::Exit => return of(1),
@@ -59,6 +60,7 @@ impl Known {
         }
         let ((zeros, signs, trailing), (other_zeros, other_signs, other_trailing)) = (of(0).counts(), of(1).counts());
         let (least_zeros, least_signs, least_trailing) = of(0).either(of(1)).counts();
+        let last = operands.last().and_then(|&last| module.splat(Id(last))).map(|bits| bits.min(64) as i32);
         let (zeros, signs, trailing) = match op {
             Op::ConstantComposite | Op::CompositeConstruct => return any_of(0, operands.len()),
             Op::CompositeExtract | Op::VectorExtractDynamic => return of(0),
@@ -73,11 +75,11 @@ impl Known {
             Op::UMod => (zeros.max(other_zeros), 0, 0),
             Op::Not => (0, signs, 0),
             Op::BitCount => (width - 7, 0, 0),
-            Op::ShiftLeftLogical => amount(1).map_or((0, 0, trailing), |by| (zeros - by, signs - by, trailing + by)),
-            Op::ShiftRightLogical => amount(1).map_or((zeros, 0, 0), |by| (zeros + by, 0, trailing - by)),
-            Op::ShiftRightArithmetic => amount(1).map_or((zeros, signs, 0), |by| (zeros, signs + by, trailing - by)),
-            Op::BitFieldUExtract => (amount(2).map_or(0, |count| width - count), 0, 0),
-            Op::BitFieldSExtract => (0, amount(2).map_or(0, |count| width - count), 0),
+            Op::ShiftLeftLogical => last.map_or((0, 0, trailing), |by| (zeros - by, signs - by, trailing + by)),
+            Op::ShiftRightLogical => last.map_or((zeros, 0, 0), |by| (zeros + by, 0, trailing - by)),
+            Op::ShiftRightArithmetic => last.map_or((zeros, signs, 0), |by| (zeros, signs + by, trailing - by)),
+            Op::BitFieldUExtract => (last.map_or(0, |count| width - count), 0, 0),
+            Op::BitFieldSExtract => (0, last.map_or(0, |count| width - count), 0),
             Op::UConvert | Op::SConvert => match width - module.insts.at(id(0)).ty.bits() as i32 {
                 grown @ 1.. if op == Op::UConvert => (zeros + grown, 0, trailing),
                 grown @ 1.. if zeros == 0 => (0, signs + grown, trailing),
@@ -95,14 +97,20 @@ fn is_min_or_max(library: u32, number: u32) -> bool {
 
 impl Module {
     /// The bits of a constant whose lanes are all the same.
-    #[inline]
+    #[inline(always)]
     pub fn splat(&self, id: Id) -> Option<u64> {
-        let inst = self.insts.get(id.0 as usize).filter(|inst| inst.flags.has(super::Flags::CONSTANT))?;
+        let inst = self.insts.get(id.0 as usize).filter(|inst| inst.flags.has(Flags::CONSTANT))?;
+        let [low, high, _] = inst.inline;
         if inst.is(Op::Constant) {
-            let [low, high, _] = inst.inline;
-            return Some(u64::from(high) << 32 | u64::from(low));
+            Some(u64::from(high) << 32 | u64::from(low))
+        } else {
+            self.uniform_lanes(id, inst.ty)
         }
+    }
+
+    #[inline(never)]
+    fn uniform_lanes(&self, id: Id, ty: Ty) -> Option<u64> {
         let [first, rest @ ..] = self.constant_lanes(id)?;
-        rest.iter().take(inst.ty.lanes() as usize - 1).all(|&lane| lane == first).then_some(first)
+        rest.iter().take(ty.lanes() as usize - 1).all(|&lane| lane == first).then_some(first)
     }
 }

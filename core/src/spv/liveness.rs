@@ -4,31 +4,31 @@ use super::{Flags, Id, Module};
 use crate::base::Result;
 
 impl Module {
-    /// Marks what is live from `function` on, in one backward sweep.
+    /// Marks what is live from `function` on, in one backward sweep. An operand that the sweep has already passed,
+    /// as loops and markers have them, is visited out of turn.
     pub(super) fn mark_live(&mut self, function: Id) -> Result {
-        for position in (function.0..self.insts.next().0).rev().map(Id) {
-            if !self.flags(position).has(Flags::LIVE) {
-                continue;
-            }
-            self.mark_operands(position, position)?;
-            while let Some(passed) = self.worklist.pop() {
-                self.mark_operands(passed, position)?;
+        let (mut position, insts) = (self.insts.next().0, &mut *self.insts);
+        loop {
+            let user = match self.worklist.pop() {
+                Some(passed) => passed.0,
+                None if position > function.0 => {
+                    position -= 1;
+                    position
+                }
+                None => return Ok(()),
+            };
+            let Some(&inst) = insts.get(user as usize).filter(|inst| inst.flags.has(Flags::LIVE)) else { continue };
+            for (n, &operand) in inst.operands(&self.long_operands).iter().enumerate() {
+                if let Some(used) = insts.get_mut(operand as usize)
+                    && !used.flags.has(Flags::LIVE)
+                    && inst.is_id(n)
+                {
+                    used.flags = used.flags.with(Flags::LIVE);
+                    if operand > position {
+                        self.worklist.push(Id(operand))?;
+                    }
+                }
             }
         }
-        Ok(())
-    }
-
-    /// Operands that the sweep has already passed, which loops and markers refer to, go on the worklist.
-    #[inline]
-    fn mark_operands(&mut self, user: Id, position: Id) -> Result {
-        let inst = self.insts.at(user);
-        for (n, _) in (0..usize::from(inst.len)).zip(inst.id_operands()).filter(|&(_, is_id)| is_id) {
-            let operand = self.operands(&inst).get(n).map_or(Id::NONE, |&word| Id(word));
-            if operand > position && operand != Id::NONE && !self.flags(operand).has(Flags::LIVE) {
-                self.worklist.push(operand)?;
-            }
-            self.flag(operand, Flags::LIVE);
-        }
-        Ok(())
     }
 }

@@ -7,6 +7,7 @@ mod fold;
 mod known;
 mod liveness;
 mod module;
+mod numbering;
 #[cfg(feature = "printer")]
 pub(crate) mod print;
 mod spelling;

@@ -40,6 +40,25 @@ pub(crate) enum Code {
     Keep,
 }
 
+impl Code {
+    /// A bit for each operand that is a literal and not an [`Id`]. The top bit goes for all later operands too.
+    #[inline]
+    pub(super) fn literals(self) -> i8 {
+        let Code::Op(op) = self else { return 0 };
+        match op {
+            Op::Constant | Op::String => !0,
+            Op::Variable => 0b1,
+            Op::ExtInst => 0b11,
+            Op::CompositeExtract | Op::Load => !0b1,
+            Op::CompositeInsert | Op::VectorShuffle | Op::Store | Op::SDot | Op::UDot | Op::SUDot => !0b11,
+            Op::CooperativeMatrixLoadKHR | Op::CooperativeMatrixMulAddKHR => !0b111,
+            Op::CooperativeMatrixStoreKHR => !0b1111,
+            _ if is_group_reduction(op) => 0b10,
+            _ => 0,
+        }
+    }
+}
+
 /// A set of extended instructions.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Library {
@@ -82,13 +101,22 @@ pub(crate) struct Inst {
     /// The operands; or, if there are more than fit, where they start in the module's pool.
     pub(super) inline: [u32; Self::INLINE],
     pub(super) len: u16,
+    pub(super) literals: i8,
     pub flags: Flags,
     pub(super) known: Known,
 }
 
 impl Default for Inst {
     fn default() -> Self {
-        Self { code: Code::Keep, ty: Ty::VOID, inline: [0; 3], len: 0, flags: Flags::NONE, known: Known::default() }
+        Self {
+            code: Code::Keep,
+            ty: Ty::VOID,
+            inline: [0; 3],
+            len: 0,
+            literals: 0,
+            flags: Flags::NONE,
+            known: Known::default(),
+        }
     }
 }
 
@@ -108,27 +136,19 @@ impl Inst {
         self.flags.has(Flags::LIVE) && !self.flags.has(Flags::HOISTED)
     }
 
-    /// A bit for each operand that is a literal and not an [`Id`]. The top bit goes for all later operands too.
-    #[inline]
-    fn literals(&self) -> i32 {
-        let Code::Op(op) = self.code else { return 0 };
-        match op {
-            Op::Constant | Op::String => !0,
-            Op::Variable => 0b1,
-            Op::ExtInst => 0b11,
-            Op::CompositeExtract | Op::Load => !0b1,
-            Op::CompositeInsert | Op::VectorShuffle | Op::Store | Op::SDot | Op::UDot | Op::SUDot => !0b11,
-            Op::CooperativeMatrixLoadKHR | Op::CooperativeMatrixMulAddKHR => !0b111,
-            Op::CooperativeMatrixStoreKHR => !0b1111,
-            _ if is_group_reduction(op) => 0b10,
-            _ => 0,
+    #[inline(always)]
+    pub(super) fn operands<'s>(&'s self, long_operands: &'s Pool<u32>) -> &'s [u32] {
+        let [start, ..] = self.inline;
+        match self.inline.get(..self.len.into()) {
+            Some(few) => few,
+            None => long_operands.list(List::new(start, self.len.into())),
         }
     }
 
-    /// Says of each operand in turn whether it is an [`Id`].
-    #[inline]
-    pub fn id_operands(&self) -> impl Iterator<Item = bool> + use<> {
-        core::iter::successors(Some(self.literals()), |bits| Some(bits >> 1)).map(|bits| bits & 1 == 0)
+    /// Whether an operand is an [`Id`], and not a literal.
+    #[inline(always)]
+    pub fn is_id(&self, operand: usize) -> bool {
+        self.literals == 0 || (self.literals >> operand.min(7)) & 1 == 0
     }
 }
 
@@ -214,10 +234,9 @@ pools! {
 }
 
 impl Module {
-    #[inline]
+    #[inline(always)]
     pub fn operands<'s>(&'s self, inst: &'s Inst) -> &'s [u32] {
-        let [start, ..] = inst.inline;
-        inst.inline.get(..inst.len.into()).unwrap_or_else(|| self.long_operands.list(List::new(start, inst.len.into())))
+        inst.operands(&self.long_operands)
     }
 
     /// One operand of an instruction, as an id.

@@ -64,7 +64,7 @@ impl<'b> Val<'b> {
         self.b.view(|module| module.insts.get(self.id.0 as usize).map_or(Ty::VOID, |inst| inst.ty))
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn is(self, op: Op) -> bool {
         self.b.view(|module| module.insts.get(self.id.0 as usize).is_some_and(|inst| inst.is(op)))
     }
@@ -75,6 +75,7 @@ impl<'b> Val<'b> {
         self.is(Op::ExtInst) && [0, 1].map(|n| self.operand(n).id.0) == [Library::Glsl as u32, function as u32]
     }
 
+    #[inline(never)]
     pub fn operand(self, n: usize) -> Self {
         self.b.val(self.b.view(|module| module.operand(self.id, n)))
     }
@@ -86,8 +87,11 @@ impl<'b> Val<'b> {
     }
 
     /// As [`Val::constant`], read as a signed integer.
+    #[inline(never)]
     pub fn signed_constant(self) -> Option<i64> {
-        Some(fold::sign_extend(self.constant()?, self.ty().bits()))
+        self.b.view(|module| {
+            Some(fold::sign_extend(module.splat(self.id)?, module.insts.get(self.id.0 as usize)?.ty.bits()))
+        })
     }
 
     /// As [`Val::constant`], read as a float.

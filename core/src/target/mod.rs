@@ -79,6 +79,13 @@ impl Features {
         }
     }
 
+    /// The bits that are set from `first` on, counted from there.
+    fn members(&self, first: usize) -> impl Iterator<Item = usize> + use<> {
+        let all = self.0.data.iter().rev().fold(0, |all, &word| all << 32 | u128::from(word));
+        let rests = core::iter::successors(Some(all >> first), |rest| Some(rest & rest.wrapping_sub(1)));
+        rests.map(|rest| rest.trailing_zeros() as usize)
+    }
+
     /// Whether the capability is in the set.
     pub fn has_capability(&self, capability: Capability) -> bool {
         self.contains(capability as usize)
@@ -91,12 +98,12 @@ impl Features {
 
     /// The capabilities in the set.
     pub fn capabilities(&self) -> impl Iterator<Item = Capability> {
-        Capability::ALL.iter().copied().filter(|&capability| self.has_capability(capability))
+        self.members(0).map_while(|bit| Capability::ALL.get(bit).copied())
     }
 
     /// The extensions in the set.
     pub fn extensions(&self) -> impl Iterator<Item = Extension> {
-        Extension::ALL.iter().copied().filter(|&extension| self.has_extension(extension))
+        self.members(Self::EXTENSIONS).map_while(|bit| Extension::ALL.get(bit).copied())
     }
 
     pub(crate) fn add_capability(&mut self, capability: Capability) {

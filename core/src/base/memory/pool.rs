@@ -96,6 +96,16 @@ impl<T: Copy> Pool<T> {
         Ok(self.since(start))
     }
 
+    /// Appends a copy of some of the pool's own items, and says where it is.
+    pub fn extend_from_within(&mut self, list: List<T>) -> Result<List<T>> {
+        self.reserve(list.len as usize)?;
+        let (start, items) = (self.len, self.list(list));
+        // SAFETY: there is room for the items, which all lie before the end.
+        unsafe { self.end().copy_from_nonoverlapping(items.as_ptr(), items.len()) };
+        self.len += items.len() as u32;
+        Ok(self.since(start))
+    }
+
     /// Truncates the pool, or pads it with `filler`.
     pub fn resize(&mut self, len: usize, filler: T) -> Result {
         let extra = len.saturating_sub(self.len as usize);

@@ -1,6 +1,6 @@
 //! Arguments that the caller fixed.
 
-use crate::base::{PerDimension, Result, fail};
+use crate::base::{List, Result, fail};
 use crate::convert::Element;
 use crate::ir::{DYNAMIC, Type};
 use crate::lower::scalar::Num;
@@ -40,11 +40,11 @@ impl<'a> Lowering<'a> {
         self.options.bound.iter().find(|bind| bind.argument == argument).map(|bind| bind.value)
     }
 
-    /// The sizes of a memref argument, with those that are bound filled in.
-    pub(super) fn bound_sizes(&self, argument: u32, ty: Type) -> Result<PerDimension<i64>> {
-        let (stated, bound) = (self.ir.shape(ty), self.bound(argument));
-        let mut sizes = PerDimension::new();
-        let _ = stated.iter().try_for_each(|&size| sizes.push(size));
+    /// The sizes of a memref argument, with those that are bound filled in. Other arguments have none.
+    pub(super) fn bound_sizes(&mut self, argument: u32, ty: Type) -> Result<List<i64>> {
+        let Some(memref) = self.ir.memref(ty) else { return Ok(List::default()) };
+        let (stated, bound) = (self.ir.ints.list(memref.shape), self.bound(argument));
+        let sizes = self.pools.sizes.extend(stated)?;
         let given = match &bound {
             None => return Ok(sizes),
             Some(Bound::Shape(given)) => Some(*given),
@@ -58,7 +58,7 @@ impl<'a> Lowering<'a> {
         else {
             return self.misfit(argument, ty);
         };
-        sizes.iter_mut().zip(given).filter(|(_, given)| **given >= 0).for_each(|(size, given)| *size = *given);
+        (sizes.start..).zip(given).filter(|(_, size)| **size >= 0).for_each(|(n, &size)| self.pools.sizes.set(n, size));
         Ok(sizes)
     }
 

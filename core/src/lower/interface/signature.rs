@@ -7,7 +7,7 @@ use crate::lower::memory::{Root, View};
 use crate::lower::scalar::Num;
 use crate::lower::state::Lowering;
 use crate::lower::vector::Lanes;
-use crate::spv::{EntryPoint, Flags, Id, Kind, Member, Ty, TyData, Val, put_text};
+use crate::spv::{Flags, Id, Kind, Member, Ty, TyData, Val, put_text};
 use spirv::{Op as Spv, StorageClass};
 
 impl<'a> Lowering<'a> {
@@ -20,23 +20,13 @@ impl<'a> Lowering<'a> {
             self.pools.members.push(Member { ty: self.signature(input)?, offset: 0 })?;
         }
         let returned = self.result_signature(results.get(..1).unwrap_or_default())?;
-        let entry = self.b.begin_function(returned, &self.pools.members);
-        self.pools
-            .members
-            .iter()
-            .try_for_each(|parameter| self.pools.parameters.push(self.b.parameter(parameter.ty).id))?;
+        let entry = self.begin_with_parameters(returned)?;
         // Stands for what a bare pointer does not say. It is an error if anything that is live depends on it.
         let unknown = self.b.read(Spv::Undef, self.index.container, &[]);
-        for (n, argument) in (0..).zip(self.ir.blocks.at(function.body).arguments.iter()) {
-            match self.pools.parameters.get(n as usize) {
-                Some(&parameter) => self.receive(argument, self.b.val(parameter), unknown)?,
-                None => {
-                    let shared = n - function.inputs.len < function.workgroup_attributions;
-                    let class = if shared { StorageClass::Workgroup } else { StorageClass::Function };
-                    self.allocate(argument, self.ir.shape(self.ir.type_of(argument)), class)?;
-                }
-            }
+        for (n, argument) in (0..function.inputs.len).zip(self.ir.blocks.at(function.body).arguments.iter()) {
+            self.receive(argument, self.b.val(self.pools.parameters.at(n)), unknown)?;
         }
+        self.allocate_attributions(&function)?;
         let yielded = self.walk(function.body)?;
         let (start, mut taken) = (self.pools.parameters.count(), 0u32);
         for &ty in results {
@@ -54,19 +44,9 @@ impl<'a> Lowering<'a> {
                 "this depends on a dynamic size, offset or stride, which a pointer does not carry"
             );
         }
-        if self.findings.stale {
-            return Ok(());
+        if !self.findings.stale {
+            self.add_entry_point(entry, self.ir.name(function.name));
         }
-        self.b.edit(|module| {
-            let (name, variables) =
-                (module.names.extend(self.ir.name(function.name))?, module.variables.since(self.first_variable));
-            module.entry_points.push(EntryPoint {
-                function: entry,
-                name,
-                workgroup_size: self.workgroup_size,
-                variables,
-            })
-        });
         self.b.check()
     }
 
@@ -99,9 +79,11 @@ impl<'a> Lowering<'a> {
                 storage => storage?,
             };
             self.add_root(whole, storage, class, Root::default())?;
-            let view = self.new_view(ty, whole)?;
+            let view = self.new_view(memref, whole)?;
             (View::OFFSET..view.ids.len).for_each(|part| self.set(view.ids, part, unknown));
-            return self.refine(view.ids, ty).map(|ids| self.bind(value, ids));
+            self.fill_in(view, memref);
+            self.bind(value, view.ids);
+            return Ok(());
         }
         if let TyData::Matrix { .. } = self.b.ty_data(whole.ty()) {
             return self.pools.ids.extend(&[whole.id]).map(|ids| self.bind(value, ids));
@@ -122,7 +104,8 @@ impl<'a> Lowering<'a> {
             None => self.single(convert(self, whole))?,
         };
         if self.is_tensor(ty) {
-            self.allocate(value, self.ir.shape(ty), StorageClass::Function)?;
+            let sizes = self.pools.sizes.extend(self.ir.shape(ty))?;
+            self.allocate(value, sizes, StorageClass::Function)?;
             return self.store(self.start_of(self.view(value)?)?, lanes);
         }
         self.bind(value, lanes.ids);

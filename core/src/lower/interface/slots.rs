@@ -1,14 +1,15 @@
 //! Scalar arguments and dynamic layouts: slots in push constants, in a uniform block, or as OpenCL parameters.
 
-use super::kernel::Passing;
+use super::arguments::{Argument, Passing};
 use crate::base::{Result, fail};
 use crate::convert::Repr;
-use crate::ir::{Function, Type};
+use crate::ir::{DYNAMIC, Type, Values};
 use crate::lower::memory::View;
 use crate::lower::state::Lowering;
 use crate::options::Scalars;
 use crate::reflect::{Binding, BindingKind, Reflection, Slot, SlotRole, TypeName};
 use crate::spv::{Block, Kind, Member, Ty, Val, Variable};
+use crate::target::Capability;
 use spirv::{Op, StorageClass};
 
 /// The bytes from the start of the block to the end of its last slot.
@@ -21,12 +22,28 @@ impl<'a> Lowering<'a> {
         !self.b.target.is_opencl() && self.options.scalars != Scalars::Uniform
     }
 
-    /// Plans a Vulkan kernel's block: the layouts of its memrefs, then its scalars.
-    pub(super) fn plan_block(&mut self, function: &Function, reflection: &mut Reflection) -> Result {
-        self.plan_layouts(function, reflection)?;
-        for (argument, &ty) in (0..).zip(self.ir.type_lists.list(function.inputs)) {
-            if self.passing(function, argument, ty)? == Passing::Slot {
-                self.plan_value(argument, ty, reflection)?;
+    /// Plans a slot for each part of a memref's layout that is not known. In Vulkan, the scalars follow.
+    pub(super) fn plan_slots(&mut self, reflection: &mut Reflection) -> Result {
+        for position in 0..self.pools.arguments.count() {
+            let Argument { ty, sizes, .. } = self.pools.arguments.at(position);
+            for dimension in 0..sizes.len {
+                if self.pools.sizes.at(sizes.start + dimension) == DYNAMIC {
+                    self.plan_slot(position, SlotRole::Size, dimension, Type::INDEX, reflection)?;
+                }
+            }
+            let Some(layout) = self.ir.memref(ty).and_then(|memref| memref.layout) else { continue };
+            for (role, parts) in
+                [(SlotRole::Offset, [layout.offset].as_slice()), (SlotRole::Stride, self.ir.ints.list(layout.strides))]
+            {
+                for (dimension, _) in (0..).zip(parts).filter(|&(_, &part)| part == DYNAMIC) {
+                    self.plan_slot(position, role, dimension, Type::INDEX, reflection)?;
+                }
+            }
+        }
+        for position in 0..self.pools.arguments.count() {
+            let Argument { ty, passing, .. } = self.pools.arguments.at(position);
+            if passing == Passing::Slot && !self.b.target.is_opencl() {
+                self.plan_value(position, ty, reflection)?;
             }
         }
         Ok(())
@@ -38,7 +55,8 @@ impl<'a> Lowering<'a> {
         (0..lanes).try_for_each(|lane| self.plan_slot(argument, SlotRole::Value, lane, self.ir.element(ty), reflection))
     }
 
-    pub(super) fn plan_slot(
+    #[inline(never)]
+    fn plan_slot(
         &mut self,
         argument: u32,
         role: SlotRole,
@@ -46,29 +64,22 @@ impl<'a> Lowering<'a> {
         ty: Type,
         reflection: &mut Reflection,
     ) -> Result {
-        let repr = self.shape(ty)?.repr;
-        let (word, members) = (self.slot_word(repr), self.pools.members.count());
-        let bytes = word.bits() / 8 * repr.words;
-        let end = self.pools.members.last().map_or(0, |last| last.offset + last.ty.bits() / 8);
-        let offset = if self.b.target.is_opencl() { 0 } else { end.next_multiple_of(bytes.max(1)) };
-        if members >= if self.b.target.is_opencl() { 254 } else { 16382 }
-            || self.b.target.is_opencl() && repr.words == 2
-        {
-            return fail!(
-                self.reporter,
-                Unsupported,
-                "argument {} does not fit among the scalars that {} can pass to a kernel",
-                argument,
-                self.b.target
-            );
+        const MAX_PARAMETERS: u32 = 255;
+        const MAX_MEMBERS: u32 = 16383;
+        let (repr, is_opencl) = (self.shape(ty)?.repr, self.b.target.is_opencl());
+        let word = self.slot_word(repr);
+        if self.pools.members.count() + repr.words > if is_opencl { MAX_PARAMETERS } else { MAX_MEMBERS } {
+            return fail!(self.reporter, Limit, "the kernel has more scalars than SPIR-V can pass");
+        } else if is_opencl && repr.words == 2 {
+            self.need("a 64-bit parameter", Capability::Int64)?;
         }
+        let (members, bytes) = (&mut self.pools.members, word.bits() / 8 * repr.words);
+        let end = members.last().map_or(0, |last| last.offset + last.ty.bits() / 8);
+        let offset = if is_opencl { members.count() } else { (end + bytes - 1) & !(bytes - 1) };
         for n in 0..repr.words {
-            let offset = if self.b.target.is_opencl() { 0 } else { offset + 4 * n };
-            self.pools.members.push(Member { ty: word, offset })?;
+            members.push(Member { ty: word, offset: if is_opencl { 0 } else { offset + 4 * n } })?;
         }
-        let (offset, ty) =
-            (if self.b.target.is_opencl() { members } else { offset }, TypeName::new(&self.ir.spell(ty)));
-        reflection.slots.push(Slot { argument, role, dimension, offset, bytes, ty })
+        reflection.slots.push(Slot { argument, role, dimension, offset, bytes, ty: TypeName::new(&self.ir.spell(ty)) })
     }
 
     /// Vulkan's slots are whole words. An OpenCL parameter is as narrow as its value, if the target has such a type.
@@ -84,9 +95,11 @@ impl<'a> Lowering<'a> {
     }
 
     /// Completes the arguments with what the slots from `first` on hold.
-    pub(super) fn read_slots(&mut self, function: &Function, first: u32, reflection: &mut Reflection) -> Result {
-        let block = self.declare_block(function, first, reflection)?;
-        let (arguments, mut member) = (self.ir.blocks.at(function.body).arguments, 0);
+    pub(super) fn read_slots(&mut self, arguments: Values, first: u32, reflection: &mut Reflection) -> Result {
+        if first == reflection.slots.count() {
+            return Ok(());
+        }
+        let (block, mut member) = (self.declare_block(first, reflection)?, 0);
         for slot in reflection.slots.iter().skip(first as usize) {
             let value = arguments.nth(slot.argument);
             let repr = if slot.role == SlotRole::Value { self.shape(self.ir.type_of(value))?.repr } else { self.index };
@@ -119,25 +132,21 @@ impl<'a> Lowering<'a> {
             };
             self.set(view.ids, part, content.low);
         }
-        arguments.iter().take(function.inputs.len as usize).try_for_each(|argument| {
+        arguments.iter().take(self.pools.arguments.len()).try_for_each(|argument| {
             self.refine(self.ids(argument)?, self.ir.type_of(argument)).map(|ids| self.bind(argument, ids))
         })
     }
 
-    fn declare_block(
-        &mut self,
-        function: &Function,
-        first: u32,
-        reflection: &mut Reflection,
-    ) -> Result<Option<(Val<'a>, StorageClass)>> {
-        if self.b.target.is_opencl() || self.pools.members.is_empty() {
+    fn declare_block(&mut self, first: u32, reflection: &mut Reflection) -> Result<Option<(Val<'a>, StorageClass)>> {
+        if self.b.target.is_opencl() {
             return Ok(None);
         }
         let mut variable = Variable::new(StorageClass::PushConstant);
         if !self.pushes_slots() {
-            variable = Variable { binding: Some((0, function.inputs.len)), ..Variable::new(StorageClass::Uniform) };
+            variable =
+                Variable { binding: Some((0, self.pools.arguments.count())), ..Variable::new(StorageClass::Uniform) };
             reflection.bindings.push(Binding {
-                binding: function.inputs.len,
+                binding: self.pools.arguments.count(),
                 kind: BindingKind::UniformBuffer,
                 element: TypeName::new(&"i32"),
                 element_bits: 32,

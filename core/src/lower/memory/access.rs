@@ -39,6 +39,10 @@ fn plain(word: Ty) -> Ty {
 
 impl<'a> Lowering<'a> {
     pub fn load(&mut self, place: Place<'a>, shape: Shape) -> Result<Lanes> {
+        if shape.lanes == 1 && place.is_word {
+            let word = self.read_word(place.root, place.position);
+            return self.single(self.math.decode(place.repr, place.bits, [word; 2]));
+        }
         let root = self.pools.roots.at(place.root);
         let (repr, width) = (place.repr, root.word.bits());
         let mut latest: Option<(Field, Val)> = None;
@@ -75,7 +79,11 @@ impl<'a> Lowering<'a> {
         self.note_write(place.root)?;
         let root = self.pools.roots.at(place.root);
         let (word, width) = (plain(root.word.lane()), root.word.bits());
-        if place.bits < width {
+        if value.shape.lanes == 1 && place.is_word {
+            let [bits, _] = self.math.encode(self.chunk(value, 0), word);
+            self.write(&root, self.word_pointer(&root, place.position), bits);
+            return Ok(());
+        } else if place.bits < width {
             return self.store_fields(place, value, width);
         }
         self.spend(value.shape.lanes.into())?;
@@ -111,16 +119,16 @@ impl<'a> Lowering<'a> {
                 Some(same) if same.field.shares_word_with(field) => {
                     (patch.bits, patch.mask) = (same.bits | patch.bits, same.mask | patch.mask);
                 }
-                Some(complete) => self.apply(place.root, complete)?,
+                Some(complete) => self.patch_word(place.root, complete)?,
                 None => {}
             }
             pending = Some(patch);
         }
-        pending.map_or(Ok(()), |last| self.apply(place.root, last))
+        pending.map_or(Ok(()), |last| self.patch_word(place.root, last))
     }
 
     /// Neighbours in the word may be written by other invocations at the same time, and must not lose their writes.
-    fn apply(&mut self, number: u32, Patch { field, bits, mask }: Patch<'a>) -> Result {
+    fn patch_word(&mut self, number: u32, Patch { field, bits, mask }: Patch<'a>) -> Result {
         let root = self.pools.roots.at(number);
         let pointer = self.word_pointer(&root, field.word);
         if mask.constant() == Some(mask.ty().mask()) {
@@ -164,8 +172,10 @@ impl<'a> Lowering<'a> {
     /// A pointer to the scalar word with this number.
     pub(super) fn word_pointer(&self, root: &Root, word: Sum<'a>) -> Val<'a> {
         let lanes = root.word.lanes();
+        if lanes == 1 {
+            return self.pointer_to(root, self.total(word), None);
+        }
         match word.divide(lanes) {
-            _ if lanes == 1 => self.pointer_to(root, self.total(word), None),
             Some((element, lane)) => self.pointer_to(root, self.total(element), Some(self.b.word(lane))),
             None => self.pointer_to(root, self.total(word) / lanes, Some(self.total(word) % lanes)),
         }
@@ -177,8 +187,10 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn read(&mut self, number: u32, pointer: Val, ty: Ty) -> Val<'a> {
-        let (root, atomic) = (self.pools.roots.at(number), self.pools.needs.at(number).atomics);
-        self.pools.roots.set(number, Root { read: true, read_plainly: root.read_plainly || !atomic, ..root });
+        let atomic = self.pools.needs.at(number).atomics;
+        let Some(root) = self.pools.roots.get_mut(number as usize) else { return self.b.undef(ty) };
+        (root.read, root.read_plainly) = (true, root.read_plainly || !atomic);
+        let root = *root;
         let loaded = if atomic {
             let [scope, semantics] = self.atomic_operands(&root);
             self.b.read(Op::AtomicLoad, ty, &[pointer.id.0, scope, semantics])

@@ -108,6 +108,8 @@ pub(in crate::lower) struct Place<'a> {
     pub element_lanes: u32,
     /// In scalars.
     pub position: Sum<'a>,
+    /// Whether each scalar is one word of the root.
+    pub is_word: bool,
     /// Whether several scalars share an array element, which makes the position's remainder worth knowing.
     packed: bool,
 }
@@ -115,10 +117,9 @@ pub(in crate::lower) struct Place<'a> {
 impl<'a> Place<'a> {
     /// Moves on by `index` times `stride` elements.
     pub fn step(mut self, index: Val<'a>, stride: Val<'a>) -> Self {
-        let (index, factor) = match (index.signed_constant(), stride.signed_constant()) {
-            (_, Some(stride)) => (index, stride),
-            (Some(index), _) => (stride, index),
-            _ => (index * stride, 1),
+        let (index, factor) = match stride.signed_constant() {
+            Some(stride) => (index, stride),
+            None => index.signed_constant().map_or_else(|| (index * stride, 1), |index| (stride, index)),
         };
         let factor = factor.wrapping_mul(self.element_lanes.into());
         self.position = match factor {
@@ -179,42 +180,74 @@ impl<'a> Lowering<'a> {
         let position = Sum::default().add(self.val(view.ids, View::BASE), 1);
         let position = position.add(self.val(view.ids, View::OFFSET), shape.lanes.into());
         let packed = bits < word.bits() * word.lanes();
-        Ok(Place { root, repr: shape.repr, bits, element_lanes: shape.lanes, position, packed })
+        Ok(Place {
+            root,
+            repr: shape.repr,
+            bits,
+            element_lanes: shape.lanes,
+            position,
+            is_word: bits == word.bits(),
+            packed,
+        })
     }
 
-    /// A view of type `ty` on `root`, with its base and offset 0, and its sizes and strides still to be set.
-    pub fn new_view(&mut self, ty: Type, root: Val) -> Result<View> {
-        let rank = self.ir.shape(ty).len();
-        let view = View { ids: self.reserve(View::width(rank))?, rank: rank as u32, element: self.ir.element(ty) };
+    /// A view on `root` with its base and offset 0, and its sizes and strides still to be set.
+    pub fn new_view(&mut self, memref: MemRef, root: Val) -> Result<View> {
+        let rank = memref.shape.len;
+        let view = View { ids: self.reserve(View::width(rank as usize))?, rank, element: memref.element };
         let zero = self.address(0);
-        [root, zero, zero].into_iter().zip(0..).for_each(|(part, n)| self.set(view.ids, n, part));
+        self.set(view.ids, View::ROOT, root);
+        self.set(view.ids, View::BASE, zero);
+        self.set(view.ids, View::OFFSET, zero);
         Ok(view)
     }
 
     /// Sets a view's strides to those of its sizes in row-major order.
-    pub fn lay_out_densely(&mut self, view: View) {
+    fn lay_out_densely(&mut self, view: View) {
         let mut stride = self.address(1);
         for dimension in (0..view.rank).rev() {
             self.set(view.ids, view.stride(dimension), stride);
-            if dimension > 0 {
-                stride = stride * self.val(view.ids, view.size(dimension));
-            }
+            let size = self.val(view.ids, view.size(dimension));
+            stride = if dimension == 0 || dimension + 1 == view.rank { size } else { stride * size };
         }
+    }
+
+    /// The view of a whole root. What neither `sizes` nor the type say is still to be set.
+    pub fn whole_view(&mut self, memref: MemRef, root: Val, sizes: List<i64>) -> Result<View> {
+        let view = self.new_view(memref, root)?;
+        for dimension in 0..view.rank {
+            self.set(view.ids, view.size(dimension), self.address(self.pools.sizes.at(sizes.start + dimension).max(0)));
+        }
+        self.fill_in(view, MemRef { shape: List::default(), ..memref });
+        Ok(view)
     }
 
     /// A copy of a view with what its type knows filled in. Other values stay as they are.
     pub fn refine(&mut self, ids: List<Id>, ty: Type) -> Result<List<Id>> {
-        let Some(MemRef { shape, layout, element, .. }) = self.ir.memref(ty) else { return Ok(ids) };
-        let view = View { ids: self.copy_ids(ids)?, rank: shape.len, element };
-        let (offset, strides) = layout.map_or((0, List::default()), |layout| (layout.offset, layout.strides));
-        let stated =
-            [offset].into_iter().chain([shape, strides].into_iter().flat_map(|list| self.ir.ints.list(list)).copied());
-        for (n, value) in (View::OFFSET..).zip(stated).filter(|&(_, value)| value != DYNAMIC) {
-            self.set(view.ids, n, self.address(value));
-        }
-        if layout.is_none() {
-            self.lay_out_densely(view);
-        }
+        let Some(memref) = self.ir.memref(ty) else { return Ok(ids) };
+        let view = View { ids: self.copy_ids(ids)?, rank: memref.shape.len, element: memref.element };
+        self.fill_in(view, memref);
         Ok(view.ids)
+    }
+
+    /// Sets what a view's type knows about it.
+    #[inline(never)]
+    pub fn fill_in(&mut self, view: View, MemRef { shape, layout, .. }: MemRef) {
+        self.set_known(view, view.size(0), self.ir.ints.list(shape));
+        self.set_known(view, View::OFFSET, &[layout.map_or(0, |layout| layout.offset)]);
+        match layout {
+            Some(layout) => self.set_known(view, view.stride(0), self.ir.ints.list(layout.strides)),
+            None => self.lay_out_densely(view),
+        }
+    }
+
+    /// Sets the parts of a view from `first` on, except where they are dynamic.
+    #[inline(never)]
+    fn set_known(&mut self, view: View, first: u32, parts: &[i64]) {
+        for (n, &part) in parts.iter().enumerate() {
+            if part != DYNAMIC {
+                self.set(view.ids, first + n as u32, self.address(part));
+            }
+        }
     }
 }

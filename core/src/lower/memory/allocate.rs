@@ -1,9 +1,9 @@
 //! Memory that a kernel declares itself: allocations, attributions, globals and tensor constants.
 
-use super::{Root, View};
-use crate::base::{PerDimension, Result, fail};
+use super::Root;
+use crate::base::{List, Result, fail};
 use crate::convert::Storage;
-use crate::ir::{AttrData, DYNAMIC, GlobalId, MemRef, Op, Type, Value};
+use crate::ir::{AttrData, DYNAMIC, GlobalId, MemRef, Op, Type, TypeData, Value};
 use crate::lower::constant::Dense;
 use crate::lower::state::Lowering;
 use crate::lower::vector::divisor;
@@ -15,17 +15,19 @@ impl<'a> Lowering<'a> {
     pub(super) fn allocate_op(&mut self, op: Op) -> Result {
         let ty = self.result_type(op);
         let mut dynamic = self.ir.operands(op).iter();
-        let mut sizes = PerDimension::new();
-        for &size in self.ir.shape(ty) {
-            let given = if size == DYNAMIC { dynamic.next().map(|&size| self.num(size)).transpose()? } else { None };
-            let _ = sizes.push(given.and_then(|size| self.constant_of(size)).filter(|&size| size >= 0).unwrap_or(size));
+        let sizes = self.pools.sizes.extend(self.ir.shape(ty))?;
+        for n in sizes.start..self.pools.sizes.count() {
+            if self.pools.sizes.at(n) == DYNAMIC {
+                let given = self.constant_of(self.num(dynamic.next().copied().unwrap_or_default())?);
+                self.pools.sizes.set(n, given.filter(|&size| size >= 0).unwrap_or(DYNAMIC));
+            }
         }
         let shared = self.types.class(ty)? == StorageClass::Workgroup;
-        self.allocate(op.first_result, &sizes, if shared { StorageClass::Workgroup } else { StorageClass::Function })
+        self.allocate(op.first_result, sizes, if shared { StorageClass::Workgroup } else { StorageClass::Function })
     }
 
     /// Binds `value` to new, uninitialised memory.
-    pub fn allocate(&mut self, value: Value, sizes: &[i64], class: StorageClass) -> Result {
+    pub fn allocate(&mut self, value: Value, sizes: List<i64>, class: StorageClass) -> Result {
         let pointer = self.declare(self.ir.type_of(value), sizes, class, None, Root::default())?;
         self.bind_whole(value, pointer, sizes)
     }
@@ -35,13 +37,14 @@ impl<'a> Lowering<'a> {
         let id = self.ir.find_global(self.ir.functions.at(self.function).scope, symbol).unwrap_or_default();
         let (global, ty) = (self.ir.globals.at(id), self.result_type(op));
         self.ir.check(global.defect, self.reporter)?;
+        let sizes = self.pools.sizes.extend(self.ir.shape(ty))?;
         self.spend((self.pools.roots.count() / 16).into())?;
         let declared = self.pools.roots.iter().find(|root| root.global == id && id != GlobalId::NONE);
         let pointer = match (declared, global.initial.map(|initial| self.ir.attrs.at(initial)), self.types.class(ty)?) {
             (Some(root), ..) => self.b.val(root.pointer),
             (_, None | Some(AttrData::Unit), class @ (StorageClass::Workgroup | StorageClass::Private)) => {
                 let class = if class == StorageClass::Private { StorageClass::Function } else { class };
-                self.declare(ty, self.ir.shape(ty), class, None, Root { global: id, ..Root::default() })?
+                self.declare(ty, sizes, class, None, Root { global: id, ..Root::default() })?
             }
             (_, None | Some(AttrData::Unit), _) => {
                 return fail!(
@@ -51,36 +54,43 @@ impl<'a> Lowering<'a> {
                     self.ir.name(symbol.name)
                 );
             }
-            (_, initial, _) => self.declare_table(ty, initial, id)?,
+            (_, initial, _) => self.declare_table(ty, sizes, initial, id)?,
         };
-        self.bind_whole(op.first_result, pointer, self.ir.shape(ty))
+        self.bind_whole(op.first_result, pointer, sizes)
     }
 
     pub fn tensor_constant(&mut self, op: Op, value: AttrData) -> Result {
         let ty = self.result_type(op);
-        let pointer = self.declare_table(ty, Some(value), GlobalId::NONE)?;
-        self.bind_whole(op.first_result, pointer, self.ir.shape(ty))
+        let sizes = self.pools.sizes.extend(self.ir.shape(ty))?;
+        let pointer = self.declare_table(ty, sizes, Some(value), GlobalId::NONE)?;
+        self.bind_whole(op.first_result, pointer, sizes)
     }
 
     /// Memory that holds constants and is never written.
-    fn declare_table(&mut self, ty: Type, initial: Option<AttrData>, global: GlobalId) -> Result<Val<'a>> {
+    fn declare_table(
+        &mut self,
+        ty: Type,
+        sizes: List<i64>,
+        initial: Option<AttrData>,
+        global: GlobalId,
+    ) -> Result<Val<'a>> {
         let class = match self.b.target.is_opencl() {
             _ if self.standalone => StorageClass::Function,
             true => StorageClass::UniformConstant,
             false => StorageClass::Private,
         };
-        self.declare(ty, self.ir.shape(ty), class, initial, Root { global, writable: false, ..Root::default() })
+        self.declare(ty, sizes, class, initial, Root { global, writable: false, ..Root::default() })
     }
 
     fn declare(
         &mut self,
         ty: Type,
-        sizes: &[i64],
+        sizes: List<i64>,
         class: StorageClass,
         initial: Option<AttrData>,
         root: Root,
     ) -> Result<Val<'a>> {
-        let memref = self.ir.memref(ty).unwrap_or(MemRef { element: self.ir.element(ty), ..MemRef::default() });
+        let (memref, sizes) = (self.memref_like(ty), self.pools.sizes.list(sizes));
         let storage = self.storage_of(self.pools.roots.count(), memref, sizes, class)?;
         let Some(length) = storage.length else {
             return fail!(
@@ -139,14 +149,15 @@ impl<'a> Lowering<'a> {
         Ok(self.b.composite(pointee, &[self.b.composite(array, &self.pools.words).id.0]).id)
     }
 
-    /// Binds `value` to the view of a whole root that its type and `sizes` describe.
-    fn bind_whole(&mut self, value: Value, pointer: Val, sizes: &[i64]) -> Result {
-        let ty = self.ir.type_of(value);
-        let view: View = self.new_view(ty, pointer)?;
-        (0..).zip(sizes).for_each(|(dimension, &size)| self.set(view.ids, view.size(dimension), self.address(size)));
-        self.lay_out_densely(view);
-        let ids = self.refine(view.ids, ty)?;
-        self.bind(value, ids);
-        Ok(())
+    fn bind_whole(&mut self, value: Value, pointer: Val, sizes: List<i64>) -> Result {
+        self.whole_view(self.memref_like(self.ir.type_of(value)), pointer, sizes).map(|view| self.bind(value, view.ids))
+    }
+
+    /// A tensor lies in memory as a memref of its shape does.
+    fn memref_like(&self, ty: Type) -> MemRef {
+        match self.ir.ty(ty) {
+            TypeData::Tensor { shape, element } => MemRef { shape, element, ..MemRef::default() },
+            _ => self.ir.memref(ty).unwrap_or_default(),
+        }
     }
 }

@@ -18,7 +18,8 @@ impl<'a> Lowering<'a> {
             }
             _ => {}
         }
-        let to = self.new_view(self.result_type(op), self.val(from.ids, View::ROOT))?;
+        let memref = self.ir.memref(self.result_type(op)).unwrap_or_default();
+        let to = self.new_view(memref, self.val(from.ids, View::ROOT))?;
         [View::BASE, View::OFFSET].into_iter().for_each(|part| self.set(to.ids, part, self.val(from.ids, part)));
         let mut dynamic = self.operands_from(op, 1).iter().copied();
         match op.kind {
@@ -49,8 +50,8 @@ impl<'a> Lowering<'a> {
             }
             _ => self.assume_alignment(op, from, to)?,
         }
-        let ids = self.refine(to.ids, self.result_type(op))?;
-        self.bind(op.first_result, ids);
+        self.fill_in(to, memref);
+        self.bind(op.first_result, to.ids);
         Ok(())
     }
 
@@ -147,7 +148,6 @@ impl<'a> Lowering<'a> {
         for (dimension, &size) in (0..to.rank).zip(self.ir.ints(op, Key::Sizes)) {
             self.set(to.ids, to.size(dimension), self.fixed_or_next(size, &mut dynamic)?);
         }
-        self.lay_out_densely(to);
         let mut members = (0..to.rank).rev();
         for (own, &count) in (0..from.rank).rev().zip(self.ir.ints(op, Key::Groups).iter().rev()) {
             let mut stride = self.val(from.ids, from.stride(own));

@@ -31,17 +31,19 @@ pub(super) type LaneSource<'s, 'a> = &'s mut dyn FnMut(&mut Lowering<'a>, u32) -
 pub(super) type ChunkSource<'s, 'a> = &'s mut dyn FnMut(&mut Lowering<'a>, u32, u32) -> Result<Num<'a>>;
 
 impl<'a> Lowering<'a> {
-    #[inline]
+    #[inline(never)]
     pub fn lanes(&self, value: Value) -> Result<Lanes> {
         Ok(Lanes { shape: self.shape(self.ir.type_of(value))?, ids: self.ids(value)? })
     }
 
     /// A value of one chunk.
+    #[inline(never)]
     pub fn num(&self, value: Value) -> Result<Num<'a>> {
-        self.lanes(value).map(|lanes| self.chunk(lanes, 0))
+        let (repr, ids) = (self.shape(self.ir.type_of(value))?.repr, self.ids(value)?);
+        Ok(Num { repr, low: self.val(ids, 0), high: self.val(ids, repr.words - 1) })
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn chunk(&self, value: Lanes, chunk: u32) -> Num<'a> {
         let repr = value.shape.repr;
         let low = self.val(value.ids, chunk.wrapping_mul(repr.words));
@@ -53,7 +55,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// A value whose chunks are still to be set.
-    #[inline]
+    #[inline(never)]
     pub fn blank(&mut self, shape: Shape) -> Result<Lanes> {
         if shape.lanes > 4 {
             self.spend((shape.lanes / 4).into())?;
@@ -61,7 +63,7 @@ impl<'a> Lowering<'a> {
         Ok(Lanes { shape, ids: self.reserve(width(shape))? })
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn set_chunk(&mut self, value: Lanes, chunk: u32, content: Num) {
         let words = value.shape.repr.words;
         self.set(value.ids, chunk.wrapping_mul(words), content.low);
@@ -71,14 +73,21 @@ impl<'a> Lowering<'a> {
     }
 
     /// The value that is this one chunk.
+    #[inline(never)]
     pub fn single(&mut self, chunk: Num) -> Result<Lanes> {
-        let value = self.blank(Shape { repr: chunk.repr, lanes: chunk.low.ty().lanes() })?;
-        self.set_chunk(value, 0, chunk);
-        Ok(value)
+        Ok(Lanes { shape: Shape { repr: chunk.repr, lanes: chunk.low.ty().lanes() }, ids: self.ids_of(chunk)? })
     }
 
+    #[inline(never)]
     pub fn define(&mut self, value: Value, chunk: Num) -> Result {
-        self.single(chunk).map(|lanes| self.bind(value, lanes.ids))
+        self.ids_of(chunk).map(|ids| self.bind(value, ids))
+    }
+
+    #[inline(always)]
+    fn ids_of(&mut self, chunk: Num) -> Result<List<Id>> {
+        let start = self.pools.ids.extend(&[chunk.low.id, chunk.high.id])?.start;
+        self.pools.ids.truncate(start + chunk.repr.words);
+        Ok(List::new(start, chunk.repr.words))
     }
 
     pub fn build_chunks(&mut self, shape: Shape, chunk: ChunkSource<'_, 'a>) -> Result<Lanes> {

@@ -16,10 +16,7 @@ impl Writer<'_> {
         let module = self.module;
         let ty = module.insts.at(function).ty;
         let TyData::Function { result, parameters } = module.types.data(ty) else { return Ok(()) };
-        if self.out.ids.at(function.0) == 0 {
-            self.name(function);
-        }
-        let head = [self.ty(result)?, self.out.ids.at(function.0), 0, self.ty(ty)?];
+        let head = [self.ty(result)?, self.result(function), 0, self.ty(ty)?];
         self.put(Op::Function, &head)?;
         let mut position = function.0 + 1;
         for _ in 0..parameters.len {
@@ -129,7 +126,7 @@ impl Writer<'_> {
     }
 
     fn phi(&mut self, id: Id, ty: Ty, [(one, from_one), (other, from_other)]: [(Id, u32); 2]) -> Result {
-        let operands = [self.ty(ty)?, self.id(id)?, self.id(one)?, from_one, self.id(other)?, from_other];
+        let operands = [self.ty(ty)?, self.result(id), self.id(one)?, from_one, self.id(other)?, from_other];
         self.put(Op::Phi, &operands)
     }
 
@@ -145,21 +142,22 @@ impl Writer<'_> {
     fn instruction(&mut self, id: Id, op: Op, inst: &Inst) -> Result {
         let operands = self.module.operands(inst);
         let has_result = inst.ty != Ty::VOID || matches!(op, Op::ExtInst | Op::FunctionCall);
-        let count = operands.len() as u32 + if has_result { 3 } else { 1 };
-        self.out.code.push(count << 16 | op as u32)?;
+        let count = |extra: u32| (operands.len() as u32 + extra) << 16 | op as u32;
         if has_result {
-            let (ty, result) = (self.ty(inst.ty)?, self.id(id)?);
-            self.out.code.push(ty)?;
-            self.out.code.push(result)?;
-            self.exact |= inst.flags.has(Flags::EXACT);
-            if inst.flags.has(Flags::EXACT) && !self.environment.target.is_opencl() {
-                put(&mut self.out.decorations, Op::Decorate, &[result, Decoration::NoContraction as u32])?;
-            }
+            let head = [count(3), self.ty(inst.ty)?, self.result(id)];
+            self.out.code.extend(&head)?;
+        } else {
+            self.out.code.push(count(1))?;
         }
         let start = self.out.code.count();
-        for (&operand, is_id) in operands.iter().zip(inst.id_operands()) {
-            let word = if is_id { self.id(Id(operand))? } else { operand };
+        for (n, &operand) in operands.iter().enumerate() {
+            let word = if inst.is_id(n) { self.id(Id(operand))? } else { operand };
             self.out.code.push(word)?;
+        }
+        self.exact |= inst.flags.has(Flags::EXACT);
+        if inst.flags.has(Flags::EXACT) && !self.environment.target.is_opencl() {
+            let operands = [self.result(id), Decoration::NoContraction as u32];
+            put(&mut self.out.decorations, Op::Decorate, &operands)?;
         }
         if let (Op::ExtInst, Some(&library)) = (op, operands.first()) {
             let set = self.library(library);

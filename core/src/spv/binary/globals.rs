@@ -17,27 +17,32 @@ impl Writer<'_> {
     }
 
     /// Recursion here is as deep as constants nest: an array of vectors.
+    #[inline(never)]
     fn introduce(&mut self, mut id: Id) -> Result<u32> {
         let module = self.module;
-        let first = id;
-        while module.insts.get(id.0 as usize).is_some_and(|inst| inst.code == Code::Exit) {
-            id = module.operand(id, 1);
-        }
-        if self.out.ids.at(id.0) == 0 {
-            self.name(id);
-            match module.insts.get(id.0 as usize) {
-                Some(inst) if inst.flags.has(Flags::HOISTED) => self.declare(self.out.ids.at(id.0), inst)?,
-                Some(inst) if inst.is(Op::Function) => self.out.callees.push(id)?,
-                _ => {}
+        while let Some(inst) = module.insts.get(id.0 as usize).filter(|_| self.out.ids.at(id.0) == 0) {
+            match inst.code {
+                Code::Exit => id = module.operand(id, 1),
+                Code::Op(Op::Function) => return self.out.callees.push(id).map(|()| self.result(id)),
+                _ => {
+                    let result = self.result(id);
+                    if inst.flags.has(Flags::HOISTED) {
+                        self.declare(result, inst)?;
+                    }
+                }
             }
         }
-        self.out.ids.set(first.0, self.out.ids.at(id.0));
         Ok(self.out.ids.at(id.0))
     }
 
-    pub(super) fn name(&mut self, id: Id) {
-        let name = self.fresh();
-        self.out.ids.set(id.0, name);
+    /// The id of an instruction that is being written. A phi may have needed it earlier.
+    #[inline(always)]
+    pub(super) fn result(&mut self, id: Id) -> u32 {
+        let Some(slot) = self.out.ids.get_mut(id.0 as usize) else { return 0 };
+        if *slot == 0 {
+            (*slot, self.bound) = (self.bound, self.bound.saturating_add(1));
+        }
+        *slot
     }
 
     fn declare(&mut self, result: u32, inst: &Inst) -> Result {
@@ -68,6 +73,7 @@ impl Writer<'_> {
         }
     }
 
+    #[inline(never)]
     fn variable(&mut self, ty: u32, result: u32, operands: &[u32]) -> Result {
         let variable = self.module.variables.at(operands.first().copied().unwrap_or_default());
         let initialiser = operands.get(1).map(|&constant| self.id(Id(constant))).transpose()?;
@@ -103,6 +109,7 @@ impl Writer<'_> {
     }
 
     /// Recursion here is as deep as types nest: a function of pointers to structs of arrays of vectors.
+    #[inline(never)]
     fn declare_type(&mut self, ty: Ty) -> Result<u32> {
         let types = &self.module.types;
         let result = self.fresh();

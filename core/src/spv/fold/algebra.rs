@@ -3,6 +3,13 @@
 use crate::spv::{Emitter, Id, Ty, Val};
 use spirv::Op;
 
+/// Whether any identity below can apply when no operand is a constant.
+#[inline(always)]
+pub(super) fn may_simplify_variables(op: Op, operands: &[u32]) -> bool {
+    !matches!(*operands, [x, y] if x != y && op != Op::BitwiseOr)
+}
+
+#[inline(never)]
 pub(super) fn simplify<'b>(b: &'b Emitter, op: Op, ty: Ty, operands: &[u32]) -> Option<Val<'b>> {
     let val = |word| b.val(Id(word));
     match (op, operands) {

@@ -12,19 +12,20 @@ pub(super) use real::float_bits;
 use super::{Emitter, Flags, Id, Kind, Library, Ty, Val};
 use spirv::{GlslStd450Op, Op, OpenclStd100Op};
 
+#[inline(always)]
 pub(super) fn simplify<'b>(b: &'b Emitter, op: Op, ty: Ty, operands: &[u32]) -> Option<Val<'b>> {
-    if op == Op::CompositeExtract {
-        let &[vector, lane] = operands else { return None };
-        return composite::extract(b.val(Id(vector)), lane);
-    }
-    if ty.kind() == Kind::Other {
-        return None;
-    }
     let (function, values) = match (op, operands) {
+        (Op::AccessChain | Op::Load, _) => return None,
+        (Op::CompositeExtract, &[vector, lane]) => return composite::extract(b.val(Id(vector)), lane),
         (Op::ExtInst, [library, number, values @ ..]) => (Function::Extended(*library, *number), values),
         _ => (Function::Core(op), operands),
     };
-    if b.view(|module| values.iter().all(|&value| module.flags(Id(value)).has(Flags::CONSTANT)))
+    let constants =
+        b.view(|module| values.iter().filter(|&&value| module.flags(Id(value)).has(Flags::CONSTANT)).count());
+    if ty.kind() == Kind::Other || constants == 0 && !algebra::may_simplify_variables(op, operands) {
+        return None;
+    }
+    if constants == values.len()
         && let Some(constant) = evaluate(b, function, ty, values)
     {
         return Some(constant);
@@ -48,10 +49,16 @@ impl Function {
 }
 
 /// Computes an elementwise instruction on constants.
+#[inline(never)]
 fn evaluate<'b>(b: &'b Emitter, function: Function, ty: Ty, values: &[u32]) -> Option<Val<'b>> {
     let from = b.val(Id(*values.first()?)).ty();
     if from.lanes() != ty.lanes() || values.len() > 3 || !b.computes(ty) {
         return None;
+    }
+    if let (1, &[x, y]) = (ty.lanes(), values)
+        && let Some(bits) = integer::evaluate(function, from, [b.val(Id(x)).constant()?, b.val(Id(y)).constant()?, 0])
+    {
+        return Some(b.constant(ty, bits));
     }
     let mut rows = [[0; 3]; 4];
     for (column, value) in values.iter().map(|&value| b.val(Id(value))).enumerate() {

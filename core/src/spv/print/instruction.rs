@@ -78,7 +78,7 @@ impl Printer<'_> {
                         class.show(self.out);
                     }
                 }
-                b'@' if inst.id_operands().nth(n) == Some(true) => {
+                b'@' if inst.is_id(n) => {
                     self.enumerant(kind, module.operand(operand, 0).0);
                 }
                 b'@' => self.enumerant(kind, operand.0),
