@@ -4,11 +4,14 @@ file(STRINGS Cargo.toml version_line REGEX "^version = " LIMIT_COUNT 1)
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(spvlower VERSION ${version} DESCRIPTION "Lowers MLIR kernels to SPIR-V on the device" LANGUAGES C)
 
+include(CheckCSourceCompiles)
+include(CheckLinkerFlag)
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" is_top_level)
 option(SPVLOWER_SMALL "Optimise for size, and leave out the printer" OFF)
+option(SPVLOWER_UNWIND_TABLES "Keep the tables that debuggers and profilers walk the stack with" OFF)
 option(SPVLOWER_INSTALL "Install the libraries, headers and package files" ${is_top_level})
 
 include(cmake/RustTarget.cmake)
@@ -28,9 +31,19 @@ endforeach()
 target_link_options(spvlower_shared PRIVATE -nostartfiles -s LINKER:--gc-sections,--no-undefined,-z,noexecstack)
 if(ANDROID)
   target_link_options(spvlower_shared PRIVATE LINKER:-z,max-page-size=16384)
+  if(ANDROID_PLATFORM_LEVEL GREATER_EQUAL 23)
+    target_link_options(spvlower_shared PRIVATE LINKER:--pack-dyn-relocs=android)
+  endif()
 else()
   # The ABI only grows, so the soname never changes.
   set_target_properties(spvlower_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+  # An older loader would skip packed relocations without a word.
+  check_c_source_compiles("#include <features.h>\nint main(void) { return sizeof(char[__GLIBC_PREREQ(2, 36) ? 1 : -1]); }"
+                          SPVLOWER_LOADER_HAS_RELR)
+  check_linker_flag(C LINKER:--fatal-warnings,-z,pack-relative-relocs SPVLOWER_LINKER_HAS_RELR)
+  if(SPVLOWER_LOADER_HAS_RELR AND SPVLOWER_LINKER_HAS_RELR)
+    target_link_options(spvlower_shared PRIVATE LINKER:-z,pack-relative-relocs)
+  endif()
 endif()
 
 add_library(spvlower INTERFACE)

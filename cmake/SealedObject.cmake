@@ -17,6 +17,12 @@ else()
   set(cargo_feature_flags "")
 endif()
 
+set(unused_sections .llvmbc .llvmcmd .group .comment)
+if(NOT SPVLOWER_UNWIND_TABLES)
+  list(APPEND unused_sections .eh_frame .ARM.exidx* .ARM.extab*)
+endif()
+list(TRANSFORM unused_sections PREPEND --remove-section=)
+
 set(header "${PROJECT_SOURCE_DIR}/include/spvlower.h")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${header}")
 file(STRINGS "${header}" declarations REGEX "^[a-z].*spvl_[a-z0-9_]+\\(")
@@ -33,7 +39,7 @@ add_custom_command(
           "${SPVLOWER_CARGO}" rustc --locked --package spvlower-ffi --crate-type staticlib --profile ${profile}
           --target-dir "${SPVLOWER_CARGO_TARGET_DIR}" ${cargo_feature_flags} ${cargo_target_flags}
   COMMAND "${CMAKE_LINKER}" -r --gc-sections ${roots} "${archive}" -o "${sealed_object}.open"
-  COMMAND "${CMAKE_OBJCOPY}" --wildcard --keep-global-symbol=spvl_* --strip-debug -R .llvmbc -R .llvmcmd -R .group
+  COMMAND "${CMAKE_OBJCOPY}" --wildcard --keep-global-symbol=spvl_* --strip-debug ${unused_sections}
           "${sealed_object}.open" "${sealed_object}"
   DEPENDS ${rust_sources} Cargo.toml Cargo.lock core/Cargo.toml core/build.rs ffi/Cargo.toml
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"

@@ -3,6 +3,7 @@
 
 set(CMAKE_SYSTEM_NAME Linux)
 set(ANDROID TRUE)
+set(ANDROID_PLATFORM_LEVEL 24)
 set(clang_target_arm64-v8a aarch64-linux-android24)
 set(clang_target_armeabi-v7a armv7a-linux-androideabi24)
 set(clang_target_x86_64 x86_64-linux-android24)

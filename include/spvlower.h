@@ -549,6 +549,9 @@ spvl_status spvl_context_set_limits(struct spvl_context *context, const struct s
 // Reports the memory that is in use, and the most that was.
 spvl_status spvl_context_get_memory_use(const struct spvl_context *context, struct spvl_memory_use *memory_use);
 
+// Gives back the working memory that the context keeps between calls. Its handles stay valid.
+spvl_status spvl_context_release_memory(struct spvl_context *context);
+
 // Says why the last call that failed with this context, or with one of its builders, did so.
 spvl_status spvl_context_get_diagnostic(const struct spvl_context *context, struct spvl_diagnostic *diagnostic);
 
@@ -645,6 +648,27 @@ spvl_status spvl_pack(spvl_packing packing, const void *values, size_t count, vo
 
 // Reads `count` values from a buffer. The two may not overlap.
 spvl_status spvl_unpack(spvl_packing packing, const void *buffer, size_t buffer_size, void *values, size_t count);
+
+// Writes a program's module as `spirv`-dialect text, as `spvlower compile --emit mlir` does. A library that was built
+// without the printer returns `SPVL_ERROR_UNSUPPORTED`.
+spvl_status spvl_lower_to_mlir(struct spvl_context *context,
+                               const struct spvl_program *program,
+                               const struct spvl_options *options,
+                               spvl_write_fn write,
+                               void *user_data);
+
+// Writes what `spvlower opt` prints. Each of `flags` is one of its arguments, other than the input and `-o`. The reasons
+// why functions were left as they were go to `write_remark`, which may be null. A library that was built without the
+// printer returns `SPVL_ERROR_UNSUPPORTED`.
+spvl_status spvl_opt(struct spvl_context *context,
+                     struct spvl_string source,
+                     struct spvl_string name,
+                     const struct spvl_string *flags,
+                     size_t flag_count,
+                     spvl_write_fn write,
+                     void *user_data,
+                     spvl_write_fn write_remark,
+                     void *remark_data);
 
 // The bound on the index of `spvl_preset_name`.
 uint32_t spvl_preset_count(void);

@@ -7,7 +7,7 @@ use crate::memory::{Source, spvl_memory};
 use allocator_api2::alloc::{Allocator, Layout};
 use core::cell::RefCell;
 use core::ptr::NonNull;
-use spvlower_core::{Context, Limits, Metered};
+use spvlower_core::{Context, Error, Limits, Metered};
 
 /// Owns working memory, the last diagnostic, and every handle that is made with it. One thread at a time may use it.
 pub struct spvl_context {
@@ -37,6 +37,10 @@ impl spvl_context {
     fn conclude(&self, done: Result, session: &mut Session) -> spvl_status {
         if let (Err(failure), Ok(mut report)) = (done, self.report.try_borrow_mut()) {
             report.record(failure, session.core.diagnostic(), &session.name);
+        }
+        // The core does the same when it is the one that runs out.
+        if let Err(Failure::Other(Error::OutOfMemory, _)) = done {
+            session.core.release_memory();
         }
         session.name = SourceName::default();
         status(|| done)
@@ -174,6 +178,19 @@ pub unsafe extern "C" fn spvl_context_get_memory_use(
         // SAFETY: the header's rules.
         unsafe { spvl_memory_use { size: 0, reserved: 0, live_bytes, peak_bytes, buffer_bytes }.write(memory_use) }
     })
+}
+
+/// Gives back the working memory that the context keeps between calls. Its handles stay valid.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn spvl_context_release_memory(context: *mut spvl_context) -> spvl_status {
+    // SAFETY: the header's rules.
+    unsafe {
+        call(context, |context, session| {
+            session.core.release_memory();
+            context.free_spare();
+            Ok(())
+        })
+    }
 }
 
 fn last_failure(context: Option<&spvl_context>) -> Option<spvl_diagnostic> {

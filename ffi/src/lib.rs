@@ -22,6 +22,7 @@ mod memory;
 mod module;
 mod options;
 mod pack;
+mod print;
 #[cfg(not(any(test, panic = "unwind")))]
 mod runtime;
 mod target;
@@ -38,5 +39,6 @@ pub use memory::*;
 pub use module::*;
 pub use options::*;
 pub use pack::*;
+pub use print::*;
 pub use target::*;
 pub use version::*;

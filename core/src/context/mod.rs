@@ -50,7 +50,11 @@ pub struct Context<'m> {
 impl<'m> Context<'m> {
     /// A context that takes all its memory from `allocator`. Making one allocates nothing.
     pub fn new(allocator: &'m dyn Allocator) -> Self {
-        let lease = Lease::new(allocator);
+        Self::empty(Lease::new(allocator))
+    }
+
+    #[inline(never)]
+    fn empty(lease: Lease<'m>) -> Self {
         Self {
             limits: Limits::default(),
             ir: Ir::new(lease.heap()),
@@ -103,6 +107,12 @@ impl<'m> Context<'m> {
         self.module = module;
     }
 
+    /// Gives back the memory that the context keeps between calls, as running out of it also does.
+    pub fn release_memory(&mut self) {
+        let old = core::mem::replace(self, Self::empty(self.lease.clone()));
+        (self.limits, self.diagnostic) = (old.limits, old.diagnostic);
+    }
+
     /// The target that a preset's name or a `#spirv.target_env<…>` describes.
     pub fn target(&mut self, text: &str) -> Result<Target> {
         let done = text::parse_target(text, &mut self.ir, &mut self.parser, &self.limits, &self.reporter);
@@ -127,6 +137,8 @@ impl<'m> Context<'m> {
     #[cold]
     fn diagnose(&mut self, error: Error, source: &[u8], origin: Origin) {
         if error == Error::OutOfMemory {
+            // What the failed call grew would otherwise crowd a smaller kernel out of a fixed buffer.
+            self.release_memory();
             self.reporter.fail(error, error.description(), &[]);
         }
         self.diagnostic.clone_from(self.reporter.draft());

@@ -1,7 +1,7 @@
 //! What a module asks of a `VkDevice`, by the Vulkan specification's table of SPIR-V capabilities and extensions.
 
 use super::Module;
-use crate::target::{Capability, Capability::*, Extension};
+use crate::target::{Capability, Capability::*, Extension, without_nul};
 
 /// A Vulkan device extension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,10 +25,6 @@ impl VulkanExtension {
 }
 
 const NEVER: u8 = u8::MAX;
-
-fn without_nul(name: &str) -> &str {
-    name.strip_suffix('\0').unwrap_or(name)
-}
 
 /// The reason to list a feature or an extension.
 #[derive(Clone, Copy)]

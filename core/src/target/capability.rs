@@ -1,6 +1,6 @@
 //! The SPIR-V capabilities that can change how a kernel is lowered, with what each implies and needs.
 
-use super::{Extension, Version};
+use super::{Extension, Version, without_nul};
 
 macro_rules! capabilities {
     ($($name:ident $(implies $implied:ident)? $(since $since:literal)? $(from $extension:ident)?,)*) => {
@@ -15,11 +15,11 @@ macro_rules! capabilities {
             /// Every capability that this release can use.
             pub const ALL: &[Self] = &[$(Self::$name),*];
 
-            /// The name in the SPIR-V specification.
+            /// The name in the SPIR-V specification. A NUL follows it in memory.
             pub fn name(self) -> &'static str {
-                match self {
-                    $(Self::$name => stringify!($name),)*
-                }
+                without_nul(match self {
+                    $(Self::$name => concat!(stringify!($name), "\0"),)*
+                })
             }
 
             /// The number in the SPIR-V specification.

@@ -1,6 +1,6 @@
 //! The SPIR-V extensions that can change how a kernel is lowered.
 
-use super::Version;
+use super::{Version, without_nul};
 
 macro_rules! extensions {
     ($($variant:ident $name:literal $($since:literal)?,)*) => {
@@ -15,11 +15,11 @@ macro_rules! extensions {
             /// Every extension that this release can use.
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
-            /// The name in the SPIR-V registry.
+            /// The name in the SPIR-V registry. A NUL follows it in memory.
             pub fn name(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $name,)*
-                }
+                without_nul(match self {
+                    $(Self::$variant => concat!($name, "\0"),)*
+                })
             }
 
             /// The version of SPIR-V that absorbed it.

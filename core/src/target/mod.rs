@@ -10,6 +10,14 @@ pub use extension::Extension;
 use crate::base::{Show, Sink, write};
 use bitvec::{BitArr, array::BitArray};
 
+/// Names are stored with a NUL at their end, so that C can borrow them.
+pub(crate) const fn without_nul(name: &'static str) -> &'static str {
+    match name.split_at_checked(name.len().wrapping_sub(1)) {
+        Some((name, _nul)) => name,
+        None => name,
+    }
+}
+
 /// A version of SPIR-V.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Version(u8);

@@ -1,6 +1,6 @@
 //! Named targets: what Vulkan and OpenCL require of every device, and Khronos's Android profiles.
 
-use super::{Capability, Capability::*, DeviceLimits, Extension, Target, Version};
+use super::{Capability, Capability::*, DeviceLimits, Extension, Target, Version, without_nul};
 
 struct Preset {
     name: &'static str,
@@ -46,18 +46,18 @@ const ROTATE: &[Extension] = &[Extension::SubgroupRotate];
 
 #[rustfmt::skip]
 const PRESETS: &[Preset] = &[
-    preset("vulkan1.0",    0, &[VULKAN_1_0], &[], vulkan(128, 4, 128)),
-    preset("vulkan1.1",    3, &[VULKAN_1_1], &[], vulkan(128, 4, 128)),
-    preset("vulkan1.2",    5, &[VULKAN_1_1], &[], vulkan(128, 4, 128)),
-    preset("vulkan1.3",    6, &[VULKAN_1_3], &[], vulkan(128, 4, 128)),
-    preset("vulkan1.4",    6, &[VULKAN_1_3, NARROW_TYPES, VULKAN_1_4], ROTATE, vulkan(256, 4, 256)),
-    preset("opencl1.2",    0, &[OPENCL], &[], OPENCL_LIMITS),
-    preset("opencl2.0",    0, &[OPENCL, &[GenericPointer, Groups]], &[], OPENCL_LIMITS),
-    preset("android-2021", 0, &[VULKAN_1_0], &[Extension::StorageBufferStorageClass], vulkan(128, 4, 128)),
-    preset("android-2022", 3, &[VULKAN_1_1, &[Int16]], &[], vulkan(128, 4, 128)),
-    preset("android-2025", 3, &[VULKAN_1_1, &[Int16]], &[], vulkan(256, 35, 128)),
-    preset("android-15",   6, &[VULKAN_1_3, NARROW_TYPES, ANDROID_15], &[], vulkan(128, 12, 128)),
-    preset("android-16",   6, &[VULKAN_1_3, NARROW_TYPES, ANDROID_15, VULKAN_1_4], ROTATE, vulkan(256, 12, 128)),
+    preset("vulkan1.0\0",    0, &[VULKAN_1_0], &[], vulkan(128, 4, 128)),
+    preset("vulkan1.1\0",    3, &[VULKAN_1_1], &[], vulkan(128, 4, 128)),
+    preset("vulkan1.2\0",    5, &[VULKAN_1_1], &[], vulkan(128, 4, 128)),
+    preset("vulkan1.3\0",    6, &[VULKAN_1_3], &[], vulkan(128, 4, 128)),
+    preset("vulkan1.4\0",    6, &[VULKAN_1_3, NARROW_TYPES, VULKAN_1_4], ROTATE, vulkan(256, 4, 256)),
+    preset("opencl1.2\0",    0, &[OPENCL], &[], OPENCL_LIMITS),
+    preset("opencl2.0\0",    0, &[OPENCL, &[GenericPointer, Groups]], &[], OPENCL_LIMITS),
+    preset("android-2021\0", 0, &[VULKAN_1_0], &[Extension::StorageBufferStorageClass], vulkan(128, 4, 128)),
+    preset("android-2022\0", 3, &[VULKAN_1_1, &[Int16]], &[], vulkan(128, 4, 128)),
+    preset("android-2025\0", 3, &[VULKAN_1_1, &[Int16]], &[], vulkan(256, 35, 128)),
+    preset("android-15\0",   6, &[VULKAN_1_3, NARROW_TYPES, ANDROID_15], &[], vulkan(128, 12, 128)),
+    preset("android-16\0",   6, &[VULKAN_1_3, NARROW_TYPES, ANDROID_15, VULKAN_1_4], ROTATE, vulkan(256, 12, 128)),
 ];
 
 const fn preset(
@@ -67,11 +67,11 @@ const fn preset(
     extensions: &'static [Extension],
     limits: DeviceLimits,
 ) -> Preset {
-    Preset { name, version, capabilities, extensions, limits }
+    Preset { name: without_nul(name), version, capabilities, extensions, limits }
 }
 
 impl Target {
-    /// The names that [`Target::preset`] takes.
+    /// The names that [`Target::preset`] takes. A NUL follows each in memory.
     pub fn preset_names() -> impl Iterator<Item = &'static str> + Clone {
         PRESETS.iter().map(|preset| preset.name)
     }

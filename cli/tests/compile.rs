@@ -1,0 +1,238 @@
+//! The command as a shell sees it: statuses, streams and files.
+#![cfg(unix)]
+
+use serde_json::{Value, json};
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::Path;
+use std::process::{Command, Output};
+use tempfile::TempDir;
+
+const KERNEL: &str = r#"gpu.module @m {
+  gpu.func @k(%x: memref<?x?xi1>, %y: memref<4xf32>, %by: f32, %on: i1)
+      kernel attributes {known_block_size = array<i32: 4, 1, 1>} {
+    %i = gpu.thread_id x
+    %flag = memref.load %x[%i, %i] : memref<?x?xi1>
+    %both = arith.andi %flag, %on : i1
+    %weight = arith.uitofp %both : i1 to f32
+    %scaled = arith.mulf %weight, %by : f32
+    memref.store %scaled, %y[%i] : memref<4xf32>
+    gpu.return
+  }
+}"#;
+
+/// A folder that holds `k.mlir`, and `bad.mlir` with a fault on line 6.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        folder.write("k.mlir", KERNEL);
+        folder.write("bad.mlir", &KERNEL.replace("%flag, %on", "%flag, %off"));
+        folder
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    /// Runs a shell script with the command on its `PATH`.
+    fn run(&self, script: &str, status: i32) -> Output {
+        let tools = Path::new(env!("CARGO_BIN_EXE_spvlower")).parent().unwrap();
+        let path = format!("{}:{}", tools.display(), std::env::var("PATH").unwrap());
+        let output = Command::new("sh").args(["-ec", script]).env("PATH", path).current_dir(&self.0).output().unwrap();
+        assert_eq!(output.status.code(), Some(status), "{script}: {}", String::from_utf8_lossy(&output.stderr));
+        output
+    }
+
+    fn refusal(&self, script: &str, status: i32) -> String {
+        let output = self.run(script, status);
+        assert!(output.stdout.is_empty());
+        String::from_utf8(output.stderr).unwrap()
+    }
+
+    fn module(&self, flags: &str) -> Vec<u8> {
+        self.run(&format!("spvlower compile k.mlir -o - {flags}"), 0).stdout
+    }
+
+    fn reflection(&self, flags: &str) -> Value {
+        serde_json::from_slice(
+            &self.run(&format!("spvlower compile k.mlir -o /dev/null --reflect - {flags}"), 0).stdout,
+        )
+        .unwrap()
+    }
+}
+
+#[test]
+fn every_kind_of_output_gets_the_same_bytes() {
+    let folder = Folder::new();
+    let expected = folder.module("");
+    assert_eq!(expected[..4], 0x0723_0203_u32.to_le_bytes());
+    for script in [
+        "spvlower compile - -o - < k.mlir",
+        "spvlower compile k.mlir -o new.spv; cat new.spv",
+        "spvlower compile k.mlir -o /dev/stdout | cat",
+        "mkfifo pipe; spvlower compile k.mlir -o pipe & cat pipe; wait; test -p pipe",
+        "mkdir sub; ln -s ../absent.spv sub/link; spvlower compile k.mlir -o sub/link; test -L sub/link; cat absent.spv",
+        "printf x > log; spvlower compile k.mlir -o /dev/stdout >> log; test $(head -c1 log) = x; tail -c +2 log",
+    ] {
+        assert_eq!(folder.run(script, 0).stdout, expected, "{script}");
+    }
+}
+
+#[test]
+fn a_replaced_file_keeps_its_permissions_and_links() {
+    let folder = Folder::new();
+    let path = folder.0.path().join("out.spv");
+    folder.write("out.spv", &"old".repeat(9999));
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o640)).unwrap();
+    symlink("out.spv", folder.0.path().join("link")).unwrap();
+    folder.run("spvlower compile k.mlir -o link; test -L link", 0);
+    assert_eq!(folder.read("out.spv"), folder.module(""));
+    assert_eq!(fs::metadata(path).unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn a_failure_leaves_the_output_as_it_was() {
+    let folder = Folder::new();
+    folder.write("out.spv", "old");
+    for (script, start) in [
+        ("spvlower compile bad.mlir -o out.spv", "bad.mlir:6:31: error: "),
+        ("spvlower compile - -o out.spv < bad.mlir", "<stdin>:6:31: error: "),
+        ("spvlower compile absent.mlir -o out.spv", "absent.mlir: error: cannot read"),
+        ("spvlower compile . -o out.spv", ".: error: cannot read"),
+        ("yes | spvlower compile - -o out.spv --max-input-bytes 1000", "<stdin>"),
+        ("spvlower compile k.mlir -o out.spv --entry other", "k.mlir"),
+        ("spvlower compile k.mlir -o out.spv --reflect absent/out.json", "absent/out.json: error: cannot write"),
+        ("spvlower compile k.mlir -o out.spv --reflect .", ".: error: cannot write"),
+        ("trap '' XFSZ; ulimit -f 0; spvlower compile k.mlir -o out.spv", "out.spv: error: cannot write"),
+    ] {
+        let message = folder.refusal(script, 1);
+        assert!(message.starts_with(start), "{script}: {message}");
+        assert_eq!(folder.read("out.spv"), b"old");
+        assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 3, "{script} left a file behind");
+    }
+}
+
+#[test]
+fn a_wrong_command_line_is_status_2() {
+    let folder = Folder::new();
+    for flags in [
+        "--target android-2020",
+        "--target '#spirv.target_env<'",
+        "--workgroup-size 0,1,1",
+        "--workgroup-size 1,1,1,1",
+        "--bind 0",
+        "--bind 0=4x-1",
+        "--bind 2=two",
+        "--bind 2=18446744073709551615",
+        "--may-alias 0",
+        "--fastmath quick",
+        "--bool-bits 4",
+        "--reflect ./out.spv",
+        "--unknown",
+    ] {
+        let message = folder.refusal(&format!("spvlower compile k.mlir -o out.spv {flags}"), 2);
+        assert!(message.contains(flags.split(' ').next().unwrap()), "{message}");
+    }
+    folder.refusal("spvlower", 2);
+    folder.refusal("spvlower compile k.mlir", 2);
+}
+
+#[test]
+fn each_flag_changes_the_module() {
+    let folder = Folder::new();
+    let mut modules = [
+        "",
+        "--target android-15",
+        "--workgroup-size 2,2",
+        "--bind 0=?x8",
+        "--bind 2=-1.5",
+        "--bind 2=3",
+        "--bind 3=true",
+        "--bind 3=false",
+        "--scalars uniform",
+        "--scalars buffer",
+        "--may-alias 0,1",
+        "--fastmath nnan,contract,reassoc",
+        "--bool-bits 1",
+        "--index-bits 64",
+        "--target android-15 --emit mlir",
+    ]
+    .map(|flags| (folder.module(flags), flags));
+    modules.sort();
+    modules.windows(2).for_each(|pair| assert!(pair[0].0 != pair[1].0, "`{}` and `{}`", pair[0].1, pair[1].1));
+}
+
+#[test]
+fn reflection_describes_the_interface_and_the_device() {
+    let folder = Folder::new();
+    let target = "'#spirv.target_env<#spirv.vce<v1.0, [Shader, StorageBuffer8BitAccess], \
+        [SPV_KHR_8bit_storage, SPV_KHR_storage_buffer_storage_class]>, #spirv.resource_limits<>>'";
+    let expected = json!({
+        "spirv_version": "1.0",
+        "capabilities": ["Shader", "StorageBuffer8BitAccess"],
+        "extensions": ["SPV_KHR_storage_buffer_storage_class", "SPV_KHR_8bit_storage"],
+        "vulkan_version": "1.0",
+        "vulkan_features": ["storageBuffer8BitAccess"],
+        "vulkan_extensions": ["VK_KHR_storage_buffer_storage_class", "VK_KHR_8bit_storage"],
+        "entry_points": [{
+            "name": "k",
+            "workgroup_size": [4, 1, 1],
+            "subgroup_size": null,
+            "workgroup_memory_bytes": 0,
+            "push_constant_bytes": 8,
+            "bindings": [
+                {"argument": 0, "set": 0, "binding": 0, "kind": "storage_buffer", "element": "i1", "element_bits": 8,
+                 "bytes": null, "read": true, "written": false},
+                {"argument": 1, "set": 0, "binding": 1, "kind": "storage_buffer", "element": "f32", "element_bits": 32,
+                 "bytes": 16, "read": false, "written": true},
+            ],
+            "slots": [
+                {"argument": 0, "role": "size", "dimension": 0, "offset": 0, "bytes": 4, "type": "index"},
+                {"argument": 2, "role": "value", "dimension": 0, "offset": 4, "bytes": 4, "type": "f32"},
+            ],
+        }],
+    });
+    assert_eq!(folder.reflection(&format!("--target {target} --bind '0=?x8' --bind 3=true")), expected);
+    assert_eq!(folder.reflection("--target opencl1.2").get("vulkan_version"), None);
+}
+
+#[test]
+fn names_stay_text_in_json() {
+    let folder = Folder::new();
+    folder.write("k.mlir", &KERNEL.replace("@k", r#"@"a\22\\{}\0A\1B[2Jé𝄞""#));
+    assert_eq!(folder.reflection("")["entry_points"][0]["name"], "a\"\\{}\n\x1b[2Jé𝄞");
+    let text = folder.run("spvlower compile k.mlir -o /dev/null --reflect -", 0).stdout;
+    assert!(text.iter().all(|&byte| byte == b'\n' || (b' '..=b'~').contains(&byte)));
+}
+
+#[test]
+fn each_listed_target_is_taken() {
+    let folder = Folder::new();
+    let listing = String::from_utf8(folder.run("spvlower targets", 0).stdout).unwrap();
+    let names: Vec<_> = listing.lines().filter(|line| !line.is_empty() && !line.starts_with(' ')).collect();
+    assert!(names.contains(&"android-2021") && names.contains(&"vulkan1.4"));
+    names.iter().for_each(|name| assert!(!folder.module(&format!("--target {name}")).is_empty()));
+}
+
+/// Each `sh` block of the manual runs, and a `text` or `json` block after it is what it prints.
+#[test]
+fn the_manual_is_true() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let folder = Folder::new();
+    symlink(root.join("examples-c"), folder.0.path().join("examples-c")).unwrap();
+    let manual = fs::read_to_string(root.join("docs/command-line.md")).unwrap();
+    let mut printed = None;
+    for block in manual.split("```").skip(1).step_by(2) {
+        match block.split_once('\n').unwrap() {
+            ("sh", script) => printed = Some(String::from_utf8(folder.run(script, 0).stdout).unwrap()),
+            (_, shown) => assert_eq!(printed.as_deref(), Some(shown)),
+        }
+    }
+    assert!(printed.is_some());
+}

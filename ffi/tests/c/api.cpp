@@ -1,0 +1,168 @@
+// What each call returns, through the C++ header and so through the C one.
+#include <spvlower.hpp>
+
+#include "test.h"
+
+using spvlower::Options;
+
+static spvlower::Context context(heap_context());
+
+static bool has(const std::vector<spvl_feature> &features, spvl_feature_kind kind, const char *name) {
+  for (const spvl_feature &feature : features)
+    if (feature.kind == kind && is(feature.name, name)) return true;
+  return false;
+}
+
+static bool contains(std::string_view text, std::string_view part) { return text.find(part) != text.npos; }
+
+static void targets() {
+  EXPECT(spvl_version() == SPVL_VERSION && spvl_build_id() != 0 && is(spvl_preset_name(0), "vulkan1.0"));
+  for (std::uint32_t i = 0; i < spvl_preset_count(); ++i) EXPECT(context.target(spvl_preset_name(i).data));
+  const auto phone = context.target("android-2025");
+  EXPECT(phone->info().spirv_minor == 3 && phone->limits().storage_buffers == 35);
+  EXPECT(has(phone->features(), SPVL_FEATURE_CAPABILITY, "Int16"));
+
+  auto built = context.target(1, 3);
+  const auto parsed = context.target("#spirv.target_env<#spirv.vce<v1.3, [Shader, Int8], [SPV_KHR_8bit_storage]>, "
+                                     "#spirv.resource_limits<>>");
+  EXPECT(built->add_capability(1) && built->add_capability(39) && built->add_extension("SPV_KHR_8bit_storage"));
+  EXPECT(built->add_capability(4479) && built->add_extension("SPV_KHR_ray_tracing"));
+  EXPECT(has(built->features(), SPVL_FEATURE_EXTENSION, "SPV_KHR_8bit_storage"));
+  EXPECT(*context.cache_key(kernel, Options().target(*built)) == *context.cache_key(kernel, Options().target(*parsed)));
+  EXPECT(*context.cache_key(kernel, Options().target(*built)) != *context.cache_key(kernel));
+
+  spvl_device_limits limits = SPVL_INIT(spvl_device_limits);
+  limits.workgroup_invocations = 4;
+  EXPECT(built->set_limits(limits) && context.compile(kernel, Options().target(*built)).code() == SPVL_ERROR_LIMIT);
+  const auto misspelt = context.target("android-2020");
+  EXPECT(!misspelt && context.compile(kernel, Options().target(*misspelt)).code() == SPVL_ERROR_MISUSE);
+}
+
+static void reflection() {
+  const auto phone = context.target("android-15");
+  const auto module = context.compile(kernel, Options().target(*phone).workgroup_size(3, 2));
+  const spvl_entry_point entry = module->entry_point();
+  EXPECT(is(entry.name, "scale") && entry.push_constant_bytes == 12);
+  EXPECT(entry.workgroup_size[0] == 3 && entry.workgroup_size[1] == 2 && entry.workgroup_size[2] == 1);
+  const auto bindings = module->bindings();
+  EXPECT(bindings.size() == 2 && is(bindings[0].element_type, "i8") && bindings[0].element_bits == 8);
+  EXPECT(bindings[0].read && !bindings[0].written && bindings[0].bytes == 0);
+  EXPECT(bindings[1].binding == 1 && bindings[1].written && bindings[1].bytes == 8);
+  const auto slots = module->slots();
+  EXPECT(slots.size() == 3 && slots[1].role == SPVL_SLOT_SIZE && slots[1].dimension == 1 && slots[1].offset == 4);
+  EXPECT(slots[2].role == SPVL_SLOT_VALUE && slots[2].argument == 2 && is(slots[2].value_type, "i8"));
+  EXPECT(has(module->features(), SPVL_FEATURE_CAPABILITY, "StorageBuffer8BitAccess"));
+  EXPECT(has(module->features(), SPVL_FEATURE_VULKAN_FEATURE, "storageBuffer8BitAccess"));
+  EXPECT(contains(module->json(), "\"name\": \"scale\""));
+
+  const auto uniform = context.compile(kernel, Options().scalars(SPVL_SCALARS_UNIFORM))->bindings();
+  EXPECT(uniform.size() == 3 && uniform[2].kind == SPVL_BINDING_UNIFORM_BUFFER && uniform[2].argument == SPVL_NO_ARGUMENT);
+}
+
+static void one_program_many_modules() {
+  const auto program = context.parse(std::string(kernel), "scale.mlir");
+  const auto plain = context.lower(*program);
+  const auto bound = context.lower(*program, Options().bind_shape(0, {-1, 8}).bind_integer(2, 3));
+  const auto aliased = context.lower(*program, Options().entry("m::scale").may_alias(0, 1));
+  EXPECT(bound->slots().size() == 1 && aliased && !same_words(plain->get(), aliased->get()));
+  EXPECT(same_words(plain->get(), context.compile(kernel, Options().all_entries())->get()));
+  EXPECT(contains(context.lower(*program, Options().entry("other")).error(), "scale.mlir"));
+
+  const auto text = context.lower_to_mlir(*program, Options().target(*context.target("vulkan1.1")));
+  const auto converted = context.opt("func.func @f(%a: i32) { return }\nfunc.func @g(%a: f80) { return }",
+                                     {"-convert-func-to-spirv"}, "two.mlir");
+  if (SPVLOWER_HAS_PRINTER) {
+    EXPECT(contains(*text, "spirv.module") && contains(converted->text, "spirv.func @f"));
+    EXPECT(contains(converted->remarks, "two.mlir:2:") && context.opt("", {"-cse"}).code() == SPVL_ERROR_INVALID_OPTIONS);
+  } else {
+    EXPECT(text.code() == SPVL_ERROR_UNSUPPORTED && contains(converted.error(), "without the printer"));
+  }
+}
+
+static void diagnostics() {
+  std::string source = kernel;
+  source.replace(source.find("%old, %by"), 4, "%odd");
+  EXPECT(!context.compile(source, {}, std::string(300, 'a') + "/typo.mlir"));
+  const spvl_diagnostic diagnostic = context.diagnostic();
+  EXPECT(diagnostic.location.line == 6 && source.substr(diagnostic.location.offset, diagnostic.location.length) == "%odd");
+  // It outlives the source, and calls that succeed.
+  source.assign(source.size(), ' ');
+  EXPECT(context.compile(kernel));
+  EXPECT(contains(diagnostic.message.data, "%odd") && contains(diagnostic.text.data, "a/typo.mlir:6:23: error: "));
+
+  spvl_limits limits = SPVL_INIT(spvl_limits);
+  limits.rank = 1;
+  EXPECT(context.set_limits(limits) && context.compile(kernel).code() == SPVL_ERROR_LIMIT);
+  OK(spvl_context_set_limits(context.get(), nullptr));
+  EXPECT(context.compile(kernel));
+}
+
+static void layouts() {
+  const auto bits = context.convert_type("memref<100xi1>", Options().bool_bits(1));
+  const auto other = context.convert_type("f32");
+  EXPECT(bits->info().elements_per_word == 32 && bits->info().word_count == 4 && bits->info().bytes == 16);
+  EXPECT(contains(bits->info().spirv_type.data, "!spirv.array<4 x i32") && is(other->info().spirv_type, "f32"));
+  EXPECT(*bits->bytes({3, 11}) == 8 && other->bytes({1ull << 40, 1ull << 40}).code() == SPVL_ERROR_LIMIT);
+  EXPECT(context.convert_type("f64").code() == SPVL_ERROR_UNSUPPORTED);
+
+  const std::int8_t values[] = {-8, 7, -1};
+  std::int8_t signs[3];
+  std::uint8_t packed[4], magnitudes[3];
+  EXPECT(spvlower::pack(SPVL_PACKING_S4, values, 3, packed, 4) && !memcmp(packed, "\x78\x0f\0", 4));
+  EXPECT(spvlower::unpack(SPVL_PACKING_S4, packed, 4, signs, 3) && !memcmp(signs, values, 3));
+  EXPECT(spvlower::unpack(SPVL_PACKING_U4, packed, 4, magnitudes, 3) && !memcmp(magnitudes, "\x08\x07\x0f", 3));
+}
+
+static void built_like_parsed() {
+  const char *source = R"(
+    func.func @either(%flag: i1, %a: i32) -> i32 {
+      cf.cond_br %flag, ^yes, ^join(%a : i32)
+    ^yes:
+      %seven = arith.constant 7 : i32
+      cf.br ^join(%seven : i32)
+    ^join(%chosen: i32):
+      return %chosen : i32
+    }
+    gpu.func @k(%out: memref<i32>, %flag: i1, %a: i32) kernel {
+      %result = scf.execute_region -> i32 {
+        %chosen = func.call @either(%flag, %a) : (i1, i32) -> i32
+        scf.yield %chosen : i32
+      }
+      memref.store %result, %out[] : memref<i32>
+      gpu.return
+    })";
+  spvlower::Builder b = context.builder();
+  const spvl_type i1 = b.type("i1"), i32 = b.type("i32");
+  const auto inner = b.function("either", {i1, i32}, {i32});
+  b.operation("cf.cond_br", inner, {}, "{successors = [1, 2], operandSegmentSizes = array<i32: 1, 0, 1>}");
+  b.block();
+  b.operation("cf.br", {b.integer(i32, 7)}, {}, "{successors = [2]}");
+  b.operation("func.return", b.block({i32}));
+  b.end();
+  const auto outer = b.kernel("k", {b.type("memref<i32>"), i1, i32});
+  b.operation("scf.execute_region", {}, {i32});
+  b.region();
+  b.operation("scf.yield", {b.value("func.call", {outer[1], outer[2]}, i32, "{callee = @either}")});
+  b.operation("memref.store", {b.end(1)[0], outer[0]});
+  b.operation("gpu.return");
+  b.end();
+  const auto program = b.finish();
+  fputs(program.error(), stderr);
+  const Options options = Options().workgroup_size(1);
+  const std::string text = std::string("gpu.module @m {") + source + "}";
+  EXPECT(same_words(context.lower(*program, options)->get(), context.compile(text, options)->get()));
+
+  spvlower::Builder wrong = context.builder();
+  wrong.kernel("k", {wrong.type("i33x")});
+  EXPECT(contains(wrong.finish().error(), "i33x"));
+}
+
+int main() {
+  static_assert(!std::is_copy_constructible_v<spvlower::Module> && std::is_nothrow_move_assignable_v<spvlower::Module>);
+  targets();
+  reflection();
+  one_program_many_modules();
+  diagnostics();
+  layouts();
+  built_like_parsed();
+}

@@ -1,0 +1,429 @@
+// spvlower for C++17: move-only owners and results over spvlower.h, which documents each call.
+// SPDX-License-Identifier: MIT OR Apache-2.0
+//
+// Nothing here throws or needs RTTI. Every owner must be destroyed before the Context that made it.
+#ifndef SPVLOWER_HPP
+#define SPVLOWER_HPP
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "spvlower.h"
+
+namespace spvlower {
+
+inline std::string_view view(spvl_string string) { return {string.data, string.size}; }
+
+// The outcome of a call. It is true on success.
+class [[nodiscard]] Status {
+public:
+  explicit Status(spvl_status code, const spvl_context *context = nullptr)
+      : code_(code), text_(!code ? "" : context ? spvl_context_diagnostic_text(context).data : describe(code)) {}
+
+  explicit operator bool() const { return code_ == SPVL_OK; }
+  spvl_status code() const { return code_; }
+  // The diagnostic as the command prints it. It lasts until the context's next failure, or its end.
+  const char *error() const { return text_; }
+
+private:
+  friend class Options;
+  Status(spvl_status code, const char *text, int) : code_(code), text_(text) {}
+
+  static const char *describe(spvl_status code) {
+    return code == SPVL_ERROR_OUT_OF_MEMORY ? "error: out of memory\n"
+           : code == SPVL_ERROR_LIMIT       ? "error: the size overflows\n"
+                                            : "error: an argument is null, out of range or too short\n";
+  }
+
+  spvl_status code_;
+  const char *text_;
+};
+
+// A status with a value. After a failure the value is empty, and calls that are given it fail in turn.
+template <class T> class [[nodiscard]] Result : public Status {
+public:
+  Result(Status status, T value) : Status(status), value_(std::move(value)) {}
+
+  T &operator*() & { return value_; }
+  const T &operator*() const & { return value_; }
+  T operator*() && { return std::move(value_); }
+  T *operator->() { return &value_; }
+  const T *operator->() const { return &value_; }
+
+private:
+  T value_;
+};
+
+// Items that a call borrows: a braced list, a contiguous container, or a pointer and a count.
+template <class T> class Span {
+public:
+  Span() = default;
+  // A template, so that the list {0, 1} is not taken for a null pointer and a count.
+  template <class Item> Span(Item *data, std::size_t size) : data_(data), size_(size) {}
+  Span(std::initializer_list<T> items) : Span(items.begin(), items.size()) {}
+  template <class Items, class = std::enable_if_t<
+                             std::is_convertible_v<decltype(std::data(std::declval<const Items &>())), const T *>>>
+  Span(const Items &items) : Span(std::data(items), std::size(items)) {}
+
+  const T *data() const { return data_; }
+  std::size_t size() const { return size_; }
+  const T *begin() const { return data_; }
+  const T *end() const { return data_ + size_; }
+
+private:
+  const T *data_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+namespace detail {
+
+inline spvl_string raw(std::string_view text) { return {text.data(), text.size()}; }
+
+inline void append(void *string, const char *data, std::size_t size) noexcept {
+  static_cast<std::string *>(string)->append(data, size);
+}
+
+// Fills a sized struct. It stays zeroed if the handle is empty.
+template <class Info, class Get, class... Arguments> Info query(Get get, Arguments... arguments) {
+  Info info = SPVL_INIT(Info);
+  get(arguments..., &info);
+  return info;
+}
+
+template <class Info, class Get, class... Arguments>
+std::vector<Info> query_all(std::uint32_t count, Get get, Arguments... arguments) {
+  std::vector<Info> all;
+  for (std::uint32_t index = 0; index < count; ++index) all.push_back(query<Info>(get, arguments..., index));
+  return all;
+}
+
+template <class Handle, void (*Destroy)(Handle *)> class Owner {
+public:
+  using Raw = Handle;
+
+  Owner() = default;
+  // Takes over a handle from the C API.
+  explicit Owner(Handle *handle) : handle_(handle) {}
+  Owner(Owner &&other) noexcept : handle_(other.release()) {}
+  Owner &operator=(Owner &&other) noexcept {
+    Destroy(std::exchange(handle_, other.release()));
+    return *this;
+  }
+  ~Owner() { Destroy(handle_); }
+
+  explicit operator bool() const { return handle_ != nullptr; }
+  Handle *get() const { return handle_; }
+  [[nodiscard]] Handle *release() { return std::exchange(handle_, nullptr); }
+
+private:
+  Handle *handle_ = nullptr;
+};
+
+// Calls a function whose last parameter receives a new handle.
+template <class T, class Make, class... Arguments>
+Result<T> make(const spvl_context *context, Make function, Arguments... arguments) {
+  typename T::Raw *handle = nullptr;
+  const Status status(function(arguments..., &handle), context);
+  return {status, T(handle)};
+}
+
+}  // namespace detail
+
+class Target : public detail::Owner<spvl_target, spvl_target_destroy> {
+public:
+  using Owner::Owner;
+
+  Status add_capability(std::uint32_t number) { return Status(spvl_target_add_capability(get(), number)); }
+  Status add_extension(std::string_view name) { return Status(spvl_target_add_extension(get(), detail::raw(name))); }
+  Status set_limits(const spvl_device_limits &limits) { return Status(spvl_target_set_limits(get(), &limits)); }
+
+  spvl_device_limits limits() const { return detail::query<spvl_device_limits>(spvl_target_get_limits, get()); }
+  spvl_target_info info() const { return detail::query<spvl_target_info>(spvl_target_get_info, get()); }
+  std::vector<spvl_feature> features() const {
+    return detail::query_all<spvl_feature>(info().feature_count, spvl_target_get_feature, get());
+  }
+};
+
+// How to lower. It copies what it is given, except the target, which must outlive it.
+class Options {
+public:
+  // An empty Target makes the call fail, so that a failure that went unchecked cannot select the default.
+  Options &target(const Target &target) { return has_target_ = true, set(raw_.target, target.get()); }
+  Options &entry(std::string_view name) { return set(entry_, name); }
+  Options &all_entries(bool all = true) { return set(raw_.all_entries, all); }
+  Options &workgroup_size(std::uint32_t x, std::uint32_t y = 1, std::uint32_t z = 1) {
+    return set(raw_.workgroup_size[0], x).set(raw_.workgroup_size[1], y).set(raw_.workgroup_size[2], z);
+  }
+  Options &scalars(spvl_scalars place) { return set(raw_.scalars, place); }
+  Options &fastmath(spvl_fastmath flags) { return set(raw_.fastmath, flags); }
+  Options &narrow_floats(spvl_narrow_floats mode) { return set(raw_.narrow_floats, mode); }
+  Options &bool_bits(std::uint32_t bits) { return set(raw_.bool_bits, bits); }
+  Options &index_bits(std::uint32_t bits) { return set(raw_.index_bits, bits); }
+  Options &type_rules(spvl_type_rules rules) { return set(raw_.type_rules, rules); }
+  Options &no_narrow_emulation(bool refuse = true) { return set(raw_.no_narrow_emulation, refuse); }
+  Options &may_alias(std::uint32_t first, std::uint32_t second) {
+    aliases_.insert(aliases_.end(), {first, second});
+    return *this;
+  }
+  Options &bind_integer(std::uint32_t argument, std::int64_t value) {
+    binds_.push_back({argument, SPVL_BIND_INTEGER, value, 0, nullptr, 0});
+    return *this;
+  }
+  Options &bind_float(std::uint32_t argument, double value) {
+    binds_.push_back({argument, SPVL_BIND_FLOAT, 0, value, nullptr, 0});
+    return *this;
+  }
+  Options &bind_shape(std::uint32_t argument, Span<std::int64_t> shape) {
+    binds_.push_back({argument, SPVL_BIND_SHAPE, 0, 0, nullptr, shape.size()});
+    sizes_.insert(sizes_.end(), shape.begin(), shape.end());
+    return *this;
+  }
+
+  // Gives the C struct to `call`, which returns the status of a call on `context`.
+  template <class Call> Status use(const spvl_context *context, Call call) const {
+    if (has_target_ && !raw_.target) return Status(SPVL_ERROR_MISUSE, "error: the Target is empty\n", 0);
+    spvl_options options = raw_;
+    // One more than the library takes, so that it refuses too many.
+    spvl_bind binds[SPVL_MAX_BINDS + 1];
+    const std::int64_t *sizes = sizes_.data();
+    for (std::size_t i = 0; i < binds_.size() && i < std::size(binds); options.bind_count = ++i) {
+      binds[i] = binds_[i];
+      binds[i].shape = std::exchange(sizes, sizes + binds[i].rank);
+    }
+    options.binds = binds;
+    options.entry = detail::raw(entry_);
+    options.may_alias = aliases_.data();
+    options.may_alias_count = aliases_.size();
+    return Status(call(&options), context);
+  }
+
+private:
+  template <class Field, class Value> Options &set(Field &field, Value value) { return field = value, *this; }
+
+  spvl_options raw_ = SPVL_INIT(spvl_options);
+  bool has_target_ = false;
+  std::string entry_;
+  std::vector<spvl_bind> binds_;
+  std::vector<std::int64_t> sizes_;
+  std::vector<std::uint32_t> aliases_;
+};
+
+class Program : public detail::Owner<spvl_program, spvl_program_destroy> {
+public:
+  using Owner::Owner;
+};
+
+class Module : public detail::Owner<spvl_module, spvl_module_destroy> {
+public:
+  using Owner::Owner;
+
+  Span<std::uint32_t> words() const { return {spvl_module_words(get()), spvl_module_word_count(get())}; }
+  spvl_module_info info() const { return detail::query<spvl_module_info>(spvl_module_get_info, get()); }
+  std::vector<spvl_feature> features() const {
+    return detail::query_all<spvl_feature>(info().feature_count, spvl_module_get_feature, get());
+  }
+  // All zeros if there is no such kernel.
+  spvl_entry_point entry_point(std::uint32_t entry = 0) const {
+    return detail::query<spvl_entry_point>(spvl_module_get_entry_point, get(), entry);
+  }
+  std::vector<spvl_binding> bindings(std::uint32_t entry = 0) const {
+    return detail::query_all<spvl_binding>(entry_point(entry).binding_count, spvl_module_get_binding, get(), entry);
+  }
+  std::vector<spvl_slot> slots(std::uint32_t entry = 0) const {
+    return detail::query_all<spvl_slot>(entry_point(entry).slot_count, spvl_module_get_slot, get(), entry);
+  }
+  std::string json() const {
+    std::string text;
+    spvl_module_write_json(get(), detail::append, &text);
+    return text;
+  }
+};
+
+class Layout : public detail::Owner<spvl_layout, spvl_layout_destroy> {
+public:
+  using Owner::Owner;
+
+  spvl_layout_info info() const { return detail::query<spvl_layout_info>(spvl_layout_get_info, get()); }
+  std::vector<spvl_feature> features() const {
+    return detail::query_all<spvl_feature>(info().feature_count, spvl_layout_get_feature, get());
+  }
+  Result<std::uint64_t> bytes(Span<std::uint64_t> shape) const {
+    std::uint64_t found = 0;
+    const Status status(spvl_layout_get_bytes(get(), shape.data(), shape.size(), &found));
+    return {status, found};
+  }
+};
+
+// Makes a Program without text. It keeps its first failure and skips the calls after it, so check only finish().
+class Builder : public detail::Owner<spvl_builder, spvl_builder_destroy> {
+public:
+  using Types = Span<spvl_type>;
+  using Values = std::vector<spvl_value>;
+
+  spvl_type type(std::string_view spelling) { return one(spvl_builder_type, detail::raw(spelling)); }
+  spvl_value integer(spvl_type type, std::int64_t value) { return one(spvl_builder_integer, type, value); }
+  spvl_value real(spvl_type type, double value) { return one(spvl_builder_float, type, value); }
+
+  Values kernel(std::string_view name, Types inputs, std::string_view attributes = {}) {
+    return many(inputs.size(), spvl_builder_kernel, detail::raw(name), inputs.data(), inputs.size(), detail::raw(attributes));
+  }
+  Values function(std::string_view name, Types inputs, Types results) {
+    return many(inputs.size(), spvl_builder_function, detail::raw(name), inputs.data(), inputs.size(), results.data(),
+                results.size());
+  }
+  Values operation(std::string_view name, Span<spvl_value> operands = {}, Types results = {},
+                   std::string_view attributes = {}) {
+    return many(results.size(), spvl_builder_operation, detail::raw(name), operands.data(), operands.size(),
+                results.data(), results.size(), detail::raw(attributes));
+  }
+  // An operation with one result.
+  spvl_value value(std::string_view name, Span<spvl_value> operands, spvl_type result, std::string_view attributes = {}) {
+    return one(spvl_builder_operation, detail::raw(name), operands.data(), operands.size(), &result, std::size_t(1),
+               detail::raw(attributes));
+  }
+  Values region(Types arguments = {}) { return many(arguments.size(), spvl_builder_region, arguments.data(), arguments.size()); }
+  Values block(Types arguments = {}) { return many(arguments.size(), spvl_builder_block, arguments.data(), arguments.size()); }
+  Values end(std::size_t result_count = 0) {
+    Values results(result_count, SPVL_NO_VALUE);
+    run(spvl_builder_end, results.data(), result_count);
+    return results;
+  }
+
+  Result<Program> finish() {
+    spvl_program *program = nullptr;
+    run(spvl_builder_finish, &program);
+    return {status_, Program(program)};
+  }
+
+private:
+  friend class Context;
+  explicit Builder(spvl_context *context) : context_(context) {
+    spvl_builder *builder = nullptr;
+    status_ = Status(spvl_builder_create(context, &builder), context);
+    Owner::operator=(Owner(builder));
+  }
+
+  template <class Call, class... Arguments> void run(Call call, Arguments... arguments) {
+    if (status_) status_ = Status(call(get(), arguments...), context_);
+  }
+  template <class Call, class... Arguments> spvl_value one(Call call, Arguments... arguments) {
+    spvl_value result = SPVL_NO_VALUE;
+    run(call, arguments..., &result);
+    return result;
+  }
+  template <class Call, class... Arguments> Values many(std::size_t count, Call call, Arguments... arguments) {
+    Values results(count, SPVL_NO_VALUE);
+    run(call, arguments..., results.data());
+    return results;
+  }
+
+  const spvl_context *context_;
+  Status status_{SPVL_OK};
+};
+
+// What `spvlower opt` prints on standard output, and on standard error.
+struct OptOutput {
+  std::string text, remarks;
+};
+
+using CacheKey = std::array<std::uint8_t, 32>;
+
+class Context : public detail::Owner<spvl_context, spvl_context_destroy> {
+public:
+  using Owner::Owner;
+
+  static Result<Context> create(const spvl_memory &memory = spvl_heap_memory()) {
+    return detail::make<Context>(nullptr, spvl_context_create, &memory);
+  }
+  static Result<Context> create(void *buffer, std::size_t size) {
+    spvl_memory memory = SPVL_INIT(spvl_memory);
+    memory.buffer = buffer;
+    memory.buffer_size = size;
+    return create(memory);
+  }
+
+  Result<Target> target(std::string_view text) {
+    return detail::make<Target>(get(), spvl_target_parse, get(), detail::raw(text));
+  }
+  Result<Target> target(std::uint32_t spirv_major, std::uint32_t spirv_minor) {
+    return detail::make<Target>(get(), spvl_target_create, get(), spirv_major, spirv_minor);
+  }
+
+  Result<Module> compile(std::string_view source, const Options &options = {}, std::string_view name = {}) {
+    return make<Module>(options, spvl_compile, detail::raw(source), detail::raw(name));
+  }
+  Result<Program> parse(std::string_view source, std::string_view name = {}) {
+    return detail::make<Program>(get(), spvl_parse, get(), detail::raw(source), detail::raw(name));
+  }
+  Result<Module> lower(const Program &program, const Options &options = {}) {
+    return make<Module>(options, spvl_lower, program.get());
+  }
+  Builder builder() { return Builder(get()); }
+  Result<Layout> convert_type(std::string_view type, const Options &options = {}) {
+    return make<Layout>(options, spvl_convert_type, detail::raw(type));
+  }
+
+  Result<CacheKey> cache_key(std::string_view source, const Options &options = {}) {
+    spvl_cache_key found = {};
+    const Status status = options.use(
+        get(), [&](const spvl_options *raw) { return spvl_get_cache_key(get(), detail::raw(source), raw, &found); });
+    CacheKey key = {};
+    for (std::size_t i = 0; i < key.size(); ++i) key[i] = found.bytes[i];
+    return {status, key};
+  }
+
+  Result<std::string> lower_to_mlir(const Program &program, const Options &options = {}) {
+    std::string text;
+    const Status status = options.use(get(), [&](const spvl_options *raw) {
+      return spvl_lower_to_mlir(get(), program.get(), raw, detail::append, &text);
+    });
+    return {status, std::move(text)};
+  }
+  Result<OptOutput> opt(std::string_view source, Span<std::string_view> flags, std::string_view name = {}) {
+    std::vector<spvl_string> raw_flags;
+    for (std::string_view flag : flags) raw_flags.push_back(detail::raw(flag));
+    OptOutput output;
+    const Status status(spvl_opt(get(), detail::raw(source), detail::raw(name), raw_flags.data(), raw_flags.size(),
+                                 detail::append, &output.text, detail::append, &output.remarks),
+                        get());
+    return {status, std::move(output)};
+  }
+
+  Status set_limits(const spvl_limits &limits) { return Status(spvl_context_set_limits(get(), &limits), get()); }
+  Status release_memory() { return Status(spvl_context_release_memory(get()), get()); }
+  spvl_memory_use memory_use() const { return detail::query<spvl_memory_use>(spvl_context_get_memory_use, get()); }
+  spvl_diagnostic diagnostic() const { return detail::query<spvl_diagnostic>(spvl_context_get_diagnostic, get()); }
+
+private:
+  template <class T, class Make, class... Arguments>
+  Result<T> make(const Options &options, Make function, Arguments... arguments) {
+    typename T::Raw *handle = nullptr;
+    const Status status =
+        options.use(get(), [&](const spvl_options *raw) { return function(get(), arguments..., raw, &handle); });
+    return {status, T(handle)};
+  }
+};
+
+// Packs `count` values of one byte each into a buffer of spvl_packed_size bytes.
+template <class Byte>
+Status pack(spvl_packing packing, const Byte *values, std::size_t count, void *buffer, std::size_t buffer_size) {
+  static_assert(sizeof(Byte) == 1, "values are bool, int8_t or uint8_t");
+  return Status(spvl_pack(packing, values, count, buffer, buffer_size));
+}
+
+template <class Byte>
+Status unpack(spvl_packing packing, const void *buffer, std::size_t buffer_size, Byte *values, std::size_t count) {
+  static_assert(sizeof(Byte) == 1, "values are bool, int8_t or uint8_t");
+  return Status(spvl_unpack(packing, buffer, buffer_size, values, count));
+}
+
+}  // namespace spvlower
+
+#endif  // SPVLOWER_HPP

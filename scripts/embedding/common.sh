@@ -1,0 +1,114 @@
+# What test-embedding and test-embedding-long share. They work on a copy of the tree, as a user would on a clone.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+
+root=$PWD
+work=$root/target/embedding
+source=$work/source
+prefix=$work/prefix
+tests=$source/ffi/tests/c
+archive=$prefix/lib/libspvlower.a
+strict=(-Wall -Wextra -Wpedantic -Werror)
+sanitizers="-fsanitize=address,undefined -fno-sanitize-recover=all"
+memcheck=(valgrind --quiet --error-exitcode=1 --leak-check=full)
+export PATH=$root/target/tools/bin:$PATH CMAKE_BUILD_PARALLEL_LEVEL=$(nproc)
+unset CARGO_TARGET_DIR
+
+fail() {
+  echo "$*" >&2
+  exit 1
+}
+
+# Runs the checks that the command line names, or else all of them. Only a failure shows its output.
+run_checks() {
+  local check started
+  mkdir -p "$work"
+  for check in "$@"; do
+    started=$SECONDS
+    set +e
+    (set -ex; cd "$work"; "$check") >"$work/$check.log" 2>&1
+    (($? == 0)) || { tail -n 60 "$work/$check.log"; fail "FAILED $check: see $work/$check.log"; }
+    set -e
+    echo "ok $check ($((SECONDS - started)) s)"
+  done
+}
+
+# Prints the Nth block of this language in a Markdown file of the copy.
+doc_block() {
+  awk -v fence='```'"$2" -v wanted="$3" '
+    /^```/ { inside = $0 == fence && ++seen == wanted; next }
+    inside { print; found = 1 }
+    END { exit !found }' "$source/$1"
+}
+
+# Copies the working tree to a repository of its own. Files keep their times, so a second run rebuilds only changes.
+copy_tree() {
+  rm -rf files && mkdir -p files "$source"
+  git -C "$root" ls-files -z --cached --others --exclude-standard |
+    tar -C "$root" --null --files-from=- --ignore-failed-read -c | tar -C files -x
+  rsync -a --delete --exclude=/.git --exclude=/build --exclude=/target files/ "$source"
+  git -C "$source" init -q -b main
+  git -C "$source" add -A
+  git -C "$source" -c user.name=test -c user.email=test@localhost -c commit.gpgsign=false commit -q --allow-empty -m Copy
+}
+
+install_as_documented() {
+  rm -rf "$prefix"
+  doc_block docs/embedding.md sh 1 >install.sh
+  (cd "$source" && PREFIX=$prefix bash -e "$work/install.sh")
+  # Some systems call it lib64.
+  [[ -e $prefix/lib ]] || ln -s lib64 "$prefix/lib"
+}
+
+# Checks that a library exports just the header's functions, and imports only what the manual says.
+check_symbols() {
+  local table=--extern-only
+  [[ $1 == *.a ]] || table=--dynamic
+  diff <(grep -oP '^(?!typedef|#|struct \w+,).*?\Kspvl_\w+(?=\()' "$source/ffi/tests/abi.txt" | sort) \
+    <(llvm-nm $table --defined-only -j "$1" | grep -vE '^$|:$' | sort)
+  llvm-nm $table --undefined-only -j "$1" >imports
+  if grep -vE '^$|:$|^(memcpy|memmove|memset|memcmp|bcmp|abort)(@.*)?$' imports; then fail "$1 imports too much"; fi
+}
+
+# Builds examples-c in the folder $1 with the C and C++ compilers $2 and $3 and the flags $4.
+build_examples() {
+  CC=$2 CXX=$3 cmake -S "$source/examples-c" -B "$1" -DCMAKE_PREFIX_PATH="$prefix" \
+    -DCMAKE_C_FLAGS="-g $4" -DCMAKE_CXX_FLAGS="-g $4"
+  cmake --build "$1"
+}
+
+use_lavapipe() {
+  export VK_ICD_FILENAMES=/usr/share/vulkan/icd.d/lvp_icd.$(uname -m).json
+}
+
+# SwiftShader comes inside Chromium. Unpacking the package spares installing a browser's dependencies.
+use_swiftshader() {
+  local folder=$root/target/tools/chromium
+  export VK_ICD_FILENAMES=$folder/usr/lib/chromium/vk_swiftshader_icd.json
+  [[ -f $VK_ICD_FILENAMES ]] && return
+  mkdir -p "$folder"
+  (cd "$folder" && apt-get download chromium-common && dpkg-deb -x chromium-common_*.deb . && rm chromium-common_*.deb)
+}
+
+# Makes sure that rustc can build for these targets: with their libraries, or else with the sources of `core`.
+provide_rust_targets() {
+  local sysroot target missing=()
+  sysroot=$(rustc --print sysroot)
+  for target in "$@"; do [[ -d $sysroot/lib/rustlib/$target/lib ]] || missing+=("$target"); done
+  ((${#missing[@]})) && [[ ! -d $sysroot/lib/rustlib/src ]] || return 0
+
+  local version copy
+  version=$(rustc --version | cut -d' ' -f2)
+  copy=$root/target/tools/rust-$version
+  if [[ ! -d $copy/lib/rustlib/src ]]; then
+    if ! command -v micromamba; then
+      rustup target add "${missing[@]}"
+      return
+    fi
+    rm -rf "$copy" "$copy-src" && mkdir -p "$copy"
+    micromamba create -y -q -p "$copy-src" --override-channels -c conda-forge --no-deps "rust-src=$version"
+    cp -al "$sysroot"/{bin,lib} "$copy" 2>/dev/null || { rm -rf "$copy"/{bin,lib} && cp -a "$sysroot"/{bin,lib} "$copy"; }
+    mv "$copy-src/lib/rustlib/src" "$copy/lib/rustlib/"
+  fi
+  export PATH=$copy/bin:$PATH
+}
