@@ -20,7 +20,7 @@ use crate::base::{Result, fail};
 use crate::convert::{Converter, Element, Repr};
 use crate::ir::{Domain, Extend, FloatKind, OpKind, Recipe};
 use crate::options::FastMath;
-use crate::spv::{Emitter, Kind, Ty};
+use crate::spv::{Emitter, Ty};
 
 /// The attributes of an elementwise operation, with MLIR's numbers.
 #[derive(Clone, Copy, Default)]
@@ -141,11 +141,6 @@ impl<'b> Arithmetic<'b> {
             _ => -0.0,
         };
         Num::new(repr, self.b.real(repr.container, value))
-    }
-
-    /// Gives the bits of an integer's containers above its width. A bool stays a bool.
-    pub fn extend(&self, value: Num<'b>, extend: Extend) -> Num<'b> {
-        if value.repr.container.kind() == Kind::Int { value.extended(extend) } else { value }
     }
 }
 

@@ -22,6 +22,7 @@ pub(super) fn simplify<'b>(b: &'b Emitter, op: Op, ty: Ty, operands: &[u32]) -> 
             (_, Some(c)) => with_constant(op, ty, val(x), c),
             (Some(_), _) if commutes(op) => Some(b.pure(op, ty, &[y, x])),
             (Some(0), _) if is_shift(op) => Some(val(x)),
+            (Some(c), _) => compare_unextended(op, val(y), c, true),
             _ if op == Op::BitwiseOr => reunite(val(x), val(y)),
             _ => None,
         },
@@ -108,8 +109,18 @@ fn with_constant(op: Op, ty: Ty, x: Val, c: u64) -> Option<Val> {
             let matches = |arm: usize| Some((x.operand(arm).constant()? == c) == (op == IEqual));
             x.operand(0).select(constant(matches(1)?.into()), constant(matches(2)?.into()))
         }
-        _ => return None,
+        _ => return compare_unextended(op, x, c, false),
     })
+}
+
+/// Compares a number with a constant before its sign is extended. Mesa 22 gets it wrong after an extension to 64 bits.
+fn compare_unextended(op: Op, x: Val, c: u64, constant_first: bool) -> Option<Val> {
+    let is_signed = matches!(op, Op::SLessThan | Op::SLessThanEqual | Op::SGreaterThan | Op::SGreaterThanEqual);
+    if !(is_signed && x.is(Op::SConvert) && x.ty().bits() == 64 && x.operand(0).ty().bits() == 32) {
+        return None;
+    }
+    let (narrow, bound) = (x.operand(0), i32::try_from(c as i64).ok()?);
+    Some(if constant_first { narrow.literal(bound as u64).compare(op, narrow) } else { narrow.compare(op, bound) })
 }
 
 /// `x & c`, where the mask neither keeps nor clears all of `x`.

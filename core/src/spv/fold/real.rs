@@ -103,21 +103,13 @@ fn library(function: Function, from: Ty, [x, y, z]: [f64; 3]) -> Option<f64> {
 
 type Unary = fn(f32) -> f32;
 
-const TRANSCENDENTAL: [(Gl, Cl, Unary); 16] = [
+/// The other functions are seldom given a constant, and would cost 4 KB.
+const TRANSCENDENTAL: [(Gl, Cl, Unary); 7] = [
     (Gl::Exp, Cl::exp, libm::expf),
     (Gl::Exp2, Cl::exp2, libm::exp2f),
     (Gl::Log, Cl::log, libm::logf),
     (Gl::Log2, Cl::log2, libm::log2f),
     (Gl::Sin, Cl::sin, libm::sinf),
     (Gl::Cos, Cl::cos, libm::cosf),
-    (Gl::Tan, Cl::tan, libm::tanf),
-    (Gl::Asin, Cl::asin, libm::asinf),
-    (Gl::Acos, Cl::acos, libm::acosf),
     (Gl::Atan, Cl::atan, libm::atanf),
-    (Gl::Sinh, Cl::sinh, libm::sinhf),
-    (Gl::Cosh, Cl::cosh, libm::coshf),
-    (Gl::Tanh, Cl::tanh, libm::tanhf),
-    (Gl::Asinh, Cl::asinh, libm::asinhf),
-    (Gl::Acosh, Cl::acosh, libm::acoshf),
-    (Gl::Atanh, Cl::atanh, libm::atanhf),
 ];
