@@ -204,7 +204,10 @@ impl<'a> Lowering<'a> {
         let (lane, size) = (self.builtin(BuiltIn::SubgroupLocalInvocationId), self.builtin(BuiltIn::SubgroupSize));
         let span = span.map_or(size, |span| self.b.word(span));
         let invocations = (self.block_size(0)? * self.block_size(1)? * self.block_size(2)?).resize(Ty::I32);
-        let lanes_left = invocations - self.builtin(BuiltIn::SubgroupId) * size;
+        let lanes_left = match self.group_reduce(Scope::Subgroup, OpKind::MaxUI, None, Num::new(Repr::I32, lane))? {
+            Some(last_lane) => last_lane.low + 1,
+            None => invocations - self.builtin(BuiltIn::SubgroupId) * size,
+        };
         let repeat = self.b.begin_loop();
         let (distance, total) = (self.b.carry(self.b.word(stride)), value.map(|word| self.b.carry(word)));
         self.b.loop_while(repeat, distance.ult(span));

@@ -25,7 +25,10 @@ impl<'a> Lowering<'a> {
         if let Some(total) = self.group_reduce(Scope::Workgroup, combiner, None, value)? {
             return self.define(op.first_result, total);
         }
-        let (tree, pair) = match self.group_reduce(Scope::Subgroup, combiner, None, value)? {
+        // Drivers disagree on how the subgroups of a workgroup of several dimensions are numbered.
+        let is_line = matches!(self.workgroup_size, Some([_, 1, 1]));
+        let partial = if is_line { self.group_reduce(Scope::Subgroup, combiner, None, value)? } else { None };
+        let (tree, pair) = match partial {
             Some(partial) => {
                 let leads = self.builtin(BuiltIn::SubgroupLocalInvocationId).eq(0);
                 self.begin_tree_of(partial, self.builtin(BuiltIn::SubgroupId), self.subgroup_count()?, leads)?
