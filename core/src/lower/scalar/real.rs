@@ -33,7 +33,8 @@ impl<'b> Arithmetic<'b> {
             let help = "truncate the operand to f32 first";
             return fail!(self.converter.reporter, Unsupported, "Vulkan has no {} on f64\n{}", kind.name(), help);
         }
-        let widens = repr.container.kind() == Kind::BFloat || class == Class::Compound || class == Class::Approximated;
+        let widens = repr.container.kind() == Kind::BFloat
+            || matches!(class, Class::Remainder | Class::Compound | Class::Approximated);
         let [x, y, z] = operands.map(|n| if widens && n.repr == repr { n.low.widened() } else { n.low });
         let finish = |value: Val<'b>| {
             let value = match result.container {
@@ -60,6 +61,8 @@ impl<'b> Arithmetic<'b> {
 enum Class {
     /// The result is an operand, give or take its sign.
     Selection,
+    /// The result is exact, but the steps need at least `f32`.
+    Remainder,
     /// The result is an integer near the operand.
     Integral,
     Arithmetic,
@@ -78,7 +81,8 @@ impl Class {
             NegF | AbsF | CopySign | MinimumF | MaximumF | MinNumF | MaxNumF | ClampF => Self::Selection,
             ComplexRe | ComplexIm | ComplexNeg | ComplexConj => Self::Selection,
             Floor | Ceil | Round | RoundEven | Trunc => Self::Integral,
-            RemF | FPowI | ComplexMul | ComplexDiv | ComplexPowI => Self::Compound,
+            RemF => Self::Remainder,
+            FPowI | ComplexMul | ComplexDiv | ComplexPowI => Self::Compound,
             ComplexAbs | ComplexSign | ComplexSqrt | ComplexRsqrt => Self::Compound,
             Exp | Exp2 | Log | Log2 | Log10 | Sin | Cos | SinCos | Tan | Tanh => Self::Transcendental,
             Asin | Acos | Atan => Self::Transcendental,
@@ -94,7 +98,7 @@ impl Class {
     /// Whether operands of a format always give a result of that format, so that there is nothing to round.
     fn stays_in(self, kind: FloatKind) -> bool {
         match self {
-            Self::Selection => kind.has_zero() && kind.specials() != Specials::UnsignedZero,
+            Self::Selection | Self::Remainder => kind.has_zero() && kind.specials() != Specials::UnsignedZero,
             Self::Integral => kind.bits() >= 16,
             _ => false,
         }
