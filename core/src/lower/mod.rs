@@ -12,7 +12,7 @@ mod state;
 mod vector;
 mod walk;
 
-use crate::base::{Error, Heap, Limits, List, Reporter, Result};
+use crate::base::{Error, Heap, Limits, List, Pool, Reporter, Result};
 use crate::convert::{Converter, Element};
 use crate::ir::{FunctionId, Ir, Layer, Recipe};
 use crate::options::{FastMath, NarrowFloats, Options};
@@ -27,6 +27,7 @@ use state::{Findings, Lowering, Pools};
 pub(crate) struct Scratch {
     pub emitter: Emitter,
     pools: Pools,
+    spare_values: Pool<List<spv::Id>>,
     writer: WriterScratch,
     wide_addresses: bool,
     vulkan_memory_model: bool,
@@ -38,6 +39,7 @@ impl Scratch {
         Self {
             emitter: Emitter::new(spv::Module::new(heap)),
             pools: Pools::new(heap),
+            spare_values: Pool::new(heap),
             writer: WriterScratch::new(heap),
             wide_addresses: false,
             vulkan_memory_model: false,
@@ -69,7 +71,16 @@ impl Scratch {
         self.preserve_special_floats = !options.fastmath.contains(FastMath::NNAN | FastMath::NINF | FastMath::NSZ);
         self.emitter.reset(target);
         self.emitter.budget.set(u32::try_from(fuel).unwrap_or(u32::MAX));
+        // `opt` comes here for each function, so emptying the whole program's values would take quadratic time.
+        // Stale ones do no harm: a value is bound before it is read.
+        let mut set_aside = |pools: &mut Pools| {
+            if types.print_only {
+                core::mem::swap(&mut pools.values, &mut self.spare_values);
+            }
+        };
+        set_aside(&mut self.pools);
         self.pools.clear();
+        set_aside(&mut self.pools);
         self.pools.values.resize(ir.values.len(), List::default())?;
         let mut lowering = Lowering {
             ir,
