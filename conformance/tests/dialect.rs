@@ -1,11 +1,13 @@
 //! The file tests again, by way of `--emit mlir` and `mlir-translate`: they must compute the same values.
+//!
+//! `…@opt` goes by way of `opt -convert-gpu-to-spirv`, and leaves the interface to `mlir-opt`.
 
 use std::process::ExitCode;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, bail, ensure};
 use libtest_mimic::{Arguments, Trial};
-use spvlower_conformance::{Class, Kernel, kernels, serialize};
+use spvlower_conformance::{Class, Kernel, Outcome, kernels, llvm, serialize};
 use spvlower_core::Context;
 
 /// What the dialect cannot express, as the error says it, and when a test may meet that.
@@ -38,10 +40,34 @@ fn check(kernel: &Kernel, class: &Class, passed: &Mutex<Vec<String>>) -> Result<
     Ok(())
 }
 
+/// The `spirv.module` for a kernel without options or push constants, if `opt` converts it.
+fn converted(kernel: &Kernel, class: &Class) -> Option<String> {
+    let Outcome::Computes(dispatch) = &kernel.outcome else { return None };
+    let source = format!("module attributes {{spirv.target_env = {}}} {{\n{}\n}}", class.target(), kernel.source);
+    let (mut context, mut is_whole) = (Context::default(), true);
+    let text = context.opt(source.as_bytes(), ["-convert-gpu-to-spirv"], &mut |_| is_whole = false).ok()?;
+    let is_plain = kernel.flags.is_empty() && dispatch.push_bytes().is_empty();
+    (is_whole && is_plain).then(|| String::from_utf8_lossy(text).into_owned())
+}
+
+fn check_converted(kernel: &Kernel, class: &Class, text: &str) -> Result<()> {
+    let lowered = String::from_utf8(llvm("mlir-opt", &["-spirv-lower-abi-attrs", "-spirv-update-vce"], text)?)?;
+    let module = lowered.find("  spirv.module").and_then(|start| lowered[start..].split_inclusive("\n  }").next());
+    let Some(module) = module else { bail!("no spirv.module in {lowered}") };
+    kernel.check_module(&serialize(module)?, class)
+}
+
 fn main() -> ExitCode {
     let mut trials = Vec::new();
     for kernel in kernels() {
         let shared = Arc::new((kernel.clone(), Mutex::default()));
+        if let Some(&class) = kernel.classes.iter().find(|class| class.name == "full")
+            && let Some(text) = converted(&kernel, class)
+        {
+            let shared = Arc::clone(&shared);
+            let check = move || check_converted(&shared.0, class, &text).map_err(|error| format!("{error:#}").into());
+            trials.push(Trial::test(format!("{}@opt", kernel.name), check));
+        }
         for class in kernel.classes {
             let shared = Arc::clone(&shared);
             let check = move || check(&shared.0, class, &shared.1).map_err(|error| format!("{error:#}").into());

@@ -85,3 +85,34 @@ fn a_warm_context_allocates_nothing() {
         assert!(compile(&mut context, kernel, options) == right, "{}", kernel.name);
     });
 }
+
+/// Converts, prints and queries a layout.
+fn texts(context: &mut Context) -> Result<Vec<u8>, Error> {
+    let (functions, kernels) = (include_bytes!("../opt/functions.mlir"), include_bytes!("../opt/kernels.mlir"));
+    let mut all = context.opt(functions, ["-convert-std-to-spirv"], &mut |_| {})?.to_vec();
+    all.extend(context.opt(kernels, ["-convert-gpu-to-spirv", "-spirv-update-vce"], &mut |_| {})?);
+    let (target, mut options) = (context.target("android-2021")?, Options::default());
+    (options.target, options.entry) = (Some(&target), spvlower_core::Entry::Named("fill"));
+    all.extend(context.compile_to_mlir(kernels, &options)?.0.bytes());
+    all.extend(context.layout("memref<?xvector<3xf16>>", &options)?.spirv_type.bytes());
+    Ok(all)
+}
+
+#[test]
+fn any_allocation_for_text_may_fail_and_a_warm_context_needs_none() {
+    let right = texts(&mut Context::default());
+    assert!(right.is_ok());
+    for granted in 0.. {
+        let allocator = FailsOnce(Cell::new(Some(granted)));
+        let mut context = Context::new(&allocator);
+        let first = texts(&mut context);
+        assert!(
+            first == if allocator.0.get().is_some() { right.clone() } else { Err(Error::OutOfMemory) },
+            "{granted}"
+        );
+        if allocator.0.replace(first.is_ok().then_some(0)).is_some() {
+            return assert!(texts(&mut context) == right);
+        }
+        assert!(texts(&mut context) == right, "after allocation {granted}");
+    }
+}

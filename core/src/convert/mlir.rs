@@ -147,8 +147,10 @@ impl<'c> Converter<'c> {
                 (Value::Simple(self.mlir_lane(Type::of(Scalar::Int(8, Sign::Signless)), Some(class))?), Some(8))
             }
             TypeData::Scalar(Scalar::Int(width @ (2 | 4), _)) => (self.mlir_element(element, None)?, Some(width)),
-            TypeData::Vector { element: lane, .. } | TypeData::Complex(lane) if scalar_bits(lane, 0) < 8 => {
-                return refuse(emulated!("MLIR stores no vector of index, or of less than bytes"));
+            TypeData::Vector { element: lane, .. } | TypeData::Complex(lane)
+                if scalar_bits(lane, 0) == 1 || scalar_bits(lane, 0) < 8 && !sizes.contains(&DYNAMIC) =>
+            {
+                return refuse(emulated!("MLIR cannot size a vector of index, or of less than bytes"));
             }
             _ => (self.mlir_element(element, Some(class))?, None),
         };
