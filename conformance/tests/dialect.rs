@@ -46,7 +46,7 @@ fn converted(kernel: &Kernel, class: &Class) -> Option<String> {
     let source = format!("module attributes {{spirv.target_env = {}}} {{\n{}\n}}", class.target(), kernel.source);
     let (mut context, mut is_whole) = (Context::default(), true);
     let text = context.opt(source.as_bytes(), ["-convert-gpu-to-spirv"], &mut |_| is_whole = false).ok()?;
-    let is_plain = kernel.flags.is_empty() && dispatch.push_bytes().is_empty();
+    let is_plain = kernel.flags.is_empty() && dispatch.push.is_empty();
     (is_whole && is_plain).then(|| String::from_utf8_lossy(text).into_owned())
 }
 
