@@ -34,6 +34,14 @@ pub enum Outcome {
 }
 
 impl Kernel {
+    /// Whether it computes without subgroups, and without choices that only Vulkan's interface has.
+    pub fn is_portable(&self) -> bool {
+        matches!(self.outcome, Outcome::Computes(_))
+            && self.classes.iter().any(|class| class.name == "bare")
+            && !self.flags.iter().any(|flag| flag == "--scalars")
+            && !["interface_var_abi", "<Uniform>", "<StorageBuffer>"].iter().any(|word| self.source.contains(word))
+    }
+
     /// The cases that the directives in `source` describe.
     pub fn parse(name: &str, source: &str) -> Result<Vec<Self>> {
         directives::parse(name, source)

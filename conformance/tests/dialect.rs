@@ -13,11 +13,25 @@ use spvlower_core::Context;
 /// What the dialect cannot express, as the error says it, and when a test may meet that.
 type Gap = (&'static str, fn(&Kernel, &Class) -> bool);
 
-const GAPS: [Gap; 4] = [
+const GAPS: [Gap; 5] = [
+    ("OpenCL's function", |_, class| class.name.starts_with("opencl")),
     ("BufferBlock", |_, class| class.name == "buffer-block"),
     ("gpu.printf", |kernel, _| kernel.source.contains("gpu.printf")),
     ("the first active lane", |kernel, _| kernel.source.contains("first_active_lane")),
     ("an initialised variable in UniformConstant", |_, class| class.name.starts_with("opencl")),
+];
+
+const NOT_THROUGH_OPT: [&str; 7] = [
+    // `opt` prints the plain instruction, which lavapipe gets wrong.
+    "arith/extended_comparison",
+    "arith/remainder",
+    "math/integer_powers",
+    // `mlir-opt` and `mlir-translate` make an invalid module of these interfaces.
+    "interface/uniform_memref",
+    "interface/workgroup_argument",
+    // No `gpu.module`, and resources, which cannot be put inside a `module`.
+    "interface/explicit_bindings",
+    "memref/tensor_constants",
 ];
 
 /// Classes that give the same text share one run.
@@ -45,13 +59,16 @@ fn converted(kernel: &Kernel, class: &Class) -> Option<String> {
     let Outcome::Computes(dispatch) = &kernel.outcome else { return None };
     let source = format!("module attributes {{spirv.target_env = {}}} {{\n{}\n}}", class.target(), kernel.source);
     let (mut context, mut is_whole) = (Context::default(), true);
-    let text = context.opt(source.as_bytes(), ["-convert-gpu-to-spirv"], &mut |_| is_whole = false).ok()?;
+    let text = context
+        .opt(source.as_bytes(), ["-convert-gpu-to-spirv", "-spirv-update-vce"], &mut |_| is_whole = false)
+        .ok()?;
     let is_plain = kernel.flags.is_empty() && dispatch.push.is_empty();
-    (is_whole && is_plain).then(|| String::from_utf8_lossy(text).into_owned())
+    (is_whole && is_plain && !NOT_THROUGH_OPT.contains(&&*kernel.name))
+        .then(|| String::from_utf8_lossy(text).into_owned())
 }
 
 fn check_converted(kernel: &Kernel, class: &Class, text: &str) -> Result<()> {
-    let lowered = String::from_utf8(llvm("mlir-opt", &["-spirv-lower-abi-attrs", "-spirv-update-vce"], text)?)?;
+    let lowered = String::from_utf8(llvm("mlir-opt", &["-spirv-lower-abi-attrs"], text)?)?;
     let module = lowered.find("  spirv.module").and_then(|start| lowered[start..].split_inclusive("\n  }").next());
     let Some(module) = module else { bail!("no spirv.module in {lowered}") };
     kernel.check_module(&serialize(module)?, class)
@@ -68,7 +85,11 @@ fn main() -> ExitCode {
             let check = move || check_converted(&shared.0, class, &text).map_err(|error| format!("{error:#}").into());
             trials.push(Trial::test(format!("{}@opt", kernel.name), check));
         }
-        for class in kernel.classes {
+        // `storage` and `modern` have the types of these two between them.
+        let is_typical = kernel.classes.iter().any(|class| class.name == "bare");
+        let repeats = |class: &Class| is_typical && matches!(class.name, "arithmetic" | "full");
+        let opencl = Class::named("opencl").filter(|_| kernel.is_portable());
+        for class in kernel.classes.iter().copied().filter(|class| !repeats(class)).chain(opencl) {
             let shared = Arc::clone(&shared);
             let check = move || check(&shared.0, class, &shared.1).map_err(|error| format!("{error:#}").into());
             trials.push(Trial::test(format!("{}@{}", kernel.name, class.name), check));

@@ -8,14 +8,6 @@ use spvlower_conformance::{Checker, Class, Driver, Element, Kernel, Outcome, ker
 /// These expect what a 32-bit `index` gives.
 const WRAP_AT_32_BITS: [&str; 2] = ["index/operations", "arith/integer_casts"];
 
-/// Whether a kernel computes without subgroups, and without choices that only Vulkan's interface has.
-fn is_portable(kernel: &Kernel) -> bool {
-    matches!(kernel.outcome, Outcome::Computes(_))
-        && kernel.classes.iter().any(|class| class.name == "bare")
-        && !kernel.flags.iter().any(|flag| flag == "--scalars")
-        && !["interface_var_abi", "<Uniform>", "<StorageBuffer>"].iter().any(|word| kernel.source.contains(word))
-}
-
 /// A 64-bit device needs 64-bit addresses, which come with a 64-bit `index`.
 fn with_wide_index(mut kernel: Kernel) -> Kernel {
     let widen = |value: &mut u64| *value = Element::Index.signed(*value) as u64;
@@ -33,7 +25,7 @@ fn with_wide_index(mut kernel: Kernel) -> Kernel {
 fn main() -> ExitCode {
     let mut trials = Vec::new();
     for class in ["opencl", "opencl-bare", "opencl-half"].map(|name| Class::named(name).unwrap()) {
-        for kernel in kernels().into_iter().filter(is_portable) {
+        for kernel in kernels().into_iter().filter(Kernel::is_portable) {
             let name = format!("{}@{}", kernel.name, class.name);
             let checker = Checker::new(kernel.clone());
             let validate = move || checker.check(class).map_err(|error| format!("{error:#}").into());

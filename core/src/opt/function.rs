@@ -89,6 +89,7 @@ impl Driver<'_, '_> {
         let entry = module.entry_points.at(0).function;
         let mut printer = Printer::new(module, &mut scratch.printer, reporter, self.out)?;
         (printer.depth, printer.prefix, printer.callees) = (depth, ir.name(function.name), &callees);
+        printer.marks_exact = style == Style::InModule && !header.is_opencl;
         printer.supports()?;
         printer.line("", &[]);
         printer.own = kept(id);

@@ -50,7 +50,7 @@ impl Driver<'_, '_> {
             vulkan_memory_model: false,
             preserve_special_floats: false,
         };
-        let mut requirements = Requirements::default();
+        let (mut requirements, mut is_empty) = (Requirements::default(), true);
         // The first line depends on all the functions, so they are converted twice.
         for is_rehearsal in [true, false] {
             self.out.bytes.truncate(start);
@@ -67,7 +67,7 @@ impl Driver<'_, '_> {
                             requirements.add(version, features);
                         }
                     }
-                    Ok(()) => {}
+                    Ok(()) => is_empty = false,
                     Err(error) if !function.is_kernel || error == Error::OutOfMemory => return Err(error),
                     failed => {
                         self.out.bytes.truncate(mark);
@@ -77,6 +77,10 @@ impl Driver<'_, '_> {
                     }
                 }
             }
+        }
+        if is_empty {
+            self.out.bytes.truncate(start);
+            return Ok(());
         }
         new_line(self.out, depth);
         self.out.put(b"}");

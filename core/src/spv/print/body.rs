@@ -78,7 +78,7 @@ impl Printer<'_> {
         }
         self.want(id);
         let (module, inst) = (self.module, self.module.insts.at(id));
-        let ty = module.types.spell(inst.ty);
+        let ty = self.spell(inst.ty);
         match (inst.code, module.types.data(inst.ty)) {
             (Code::Op(Op::FunctionParameter), _) => {
                 let (argument, source) = self.argument(id);

@@ -10,7 +10,7 @@ impl Printer<'_> {
     pub(super) fn constant(&mut self, id: Id) {
         let (module, ty) = (self.module, self.module.insts.at(id).ty);
         let inst = module.insts.at(id);
-        let (members, spelled) = (module.operands(&inst), module.types.spell(ty));
+        let (members, spelled) = (module.operands(&inst), self.spell(ty));
         let scalar = |id: u32| Scalar(module.insts.at(Id(id)).ty, module.constant_lanes(Id(id)).unwrap_or_default());
         match module.types.data(ty) {
             TyData::Simple if ty == Ty::BOOL => return scalar(id.0).show(self.out),
@@ -33,7 +33,7 @@ impl Printer<'_> {
                     }
                 }
                 if let TyData::Array { element, .. } = data {
-                    self.put(" : tensor<{}x{}>", &[&members.len(), &module.types.spell(element)]);
+                    self.put(" : tensor<{}x{}>", &[&members.len(), &self.spell(element)]);
                 }
             }
         }

@@ -64,8 +64,8 @@ impl Printer<'_> {
             match mark {
                 b'$' if inst.ty == Ty::VOID => self.put("spirv.{}{}", &[&form.prefix, &form.name]),
                 b'$' => self.put("{} = spirv.{}{}", &[&result, &form.prefix, &form.name]),
-                b'!' => self.put("{}", &[&module.types.spell(inst.ty)]),
-                b'~' => self.put("{}", &[&module.types.spell(inst.ty.with_lane(Ty::BOOL))]),
+                b'!' => self.put("{}", &[&self.spell(inst.ty)]),
+                b'~' => self.put("{}", &[&self.spell(inst.ty.with_lane(Ty::BOOL))]),
                 b'/' => self.put("{}", &[&result]),
                 b'\'' => self.put("{}", &[&result.temporary(kind)]),
                 b'%' => self.values(one),
@@ -168,7 +168,7 @@ impl Printer<'_> {
                 self.values(arguments);
                 self.put(") : (", &[]);
                 self.types_of(arguments);
-                self.put(") -> {}", &[&module.types.spell(ty)]);
+                self.put(") -> {}", &[&self.spell(ty)]);
             }
             Some(kept) => {
                 let returned = kept.results.first().map(|&text| kept.text.list(text));
@@ -183,7 +183,7 @@ impl Printer<'_> {
                 self.put(if returned.is_some() { ") -> " } else { ") -> ()" }, &[]);
                 self.kept_types(kept, kept.results);
                 if let Some(from) = cast {
-                    self.cast(result, raw, &Verbatim(from), &module.types.spell(ty));
+                    self.cast(result, raw, &Verbatim(from), &self.spell(ty));
                 }
             }
         }
@@ -238,7 +238,7 @@ impl Printer<'_> {
     /// Whether a type of the source is already this SPIR-V type.
     pub(super) fn spells(&self, ty: Ty, text: &[u8]) -> bool {
         let mut rest = Some(text);
-        self.module.types.spell(ty).show(&mut |piece: &[u8]| rest = rest.and_then(|rest| rest.strip_prefix(piece)));
+        self.spell(ty).show(&mut |piece: &[u8]| rest = rest.and_then(|rest| rest.strip_prefix(piece)));
         rest.is_some_and(<[u8]>::is_empty)
     }
 }

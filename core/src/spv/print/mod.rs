@@ -54,6 +54,8 @@ pub(crate) struct Printer<'p> {
     /// The signature of the function whose body is written next, if it is kept.
     pub own: Option<Kept<'p>>,
     pub callees: &'p Callees<'p>,
+    /// Whether instructions say that they must not be contracted.
+    pub marks_exact: bool,
     module: &'p Module,
     scratch: &'p mut PrinterScratch,
     reporter: &'p Reporter,
@@ -62,9 +64,9 @@ pub(crate) struct Printer<'p> {
     /// The number of the next value.
     count: u32,
     rehearsing: bool,
-    /// Whether instructions say that they must not be contracted, and whether any must not.
-    marks_exact: bool,
+    /// Whether any instruction must not be contracted.
     has_exact: bool,
+    says_block: bool,
     failure: Result,
 }
 
@@ -92,6 +94,7 @@ impl<'p> Printer<'p> {
             rehearsing: false,
             marks_exact: false,
             has_exact: false,
+            says_block: false,
             failure: Ok(()),
         };
         printer.link();
@@ -108,8 +111,12 @@ impl<'p> Printer<'p> {
         write(self.out, template, arguments);
     }
 
+    fn spell(&self, ty: Ty) -> Spelling<'p> {
+        Spelling { types: &self.module.types, ty, says_block: self.says_block }
+    }
+
     fn type_of(&self, id: Id) -> Spelling<'p> {
-        self.module.types.spell(self.module.insts.at(id).ty)
+        self.spell(self.module.insts.at(id).ty)
     }
 
     /// The name that a parameter has in the signature, and its type there if that is kept.

@@ -3,7 +3,7 @@
 use super::forms::BUILTINS;
 use super::{Printer, Symbol, inexpressible};
 use crate::base::{Result, Show, Sink, fail, write};
-use crate::spv::{Block, EntryPoint, Environment, Flags, Id, Ty, TyData};
+use crate::spv::{Block, EntryPoint, Environment, Flags, Id, Kind, Ty, TyData, Variable};
 use crate::target::{Capability, Features, Version};
 use spirv::{Op, StorageClass};
 
@@ -54,6 +54,14 @@ impl<'p> Printer<'p> {
     pub fn module(&mut self, requirements: Requirements) -> Result {
         let (module, is_opencl) = (self.module, requirements.1.has_capability(Capability::Kernel));
         self.marks_exact = !is_opencl;
+        // The serialiser would add `Block` twice to a struct that two storage classes share.
+        let other_blocks = |variable: &Variable| match self.block_of(variable) {
+            Some((Block::Interface, first)) => {
+                variable.class != StorageClass::StorageBuffer && first.kind() == Kind::Other
+            }
+            _ => false,
+        };
+        self.says_block = module.variables.iter().any(other_blocks);
         self.depth += 1;
         self.supports()?;
         for entry in module.entry_points.iter() {
@@ -68,13 +76,13 @@ impl<'p> Printer<'p> {
     /// Writes the global variables and helper functions that the entry points use.
     pub fn supports(&mut self) -> Result {
         let module = self.module;
-        for (variable, index) in module.variables.iter().zip(0..u32::MAX) {
+        let lists = module.entry_points.iter().map(|entry| entry.variables);
+        for index in lists.flat_map(|list| list.start..list.start.saturating_add(list.len)) {
+            let variable = &module.variables.at(index);
             if variable.class == StorageClass::Function || !module.flags(variable.id).has(Flags::LIVE) {
                 continue;
             }
-            if let TyData::Pointer { pointee, .. } = module.types.data(module.insts.at(variable.id).ty)
-                && let TyData::Struct { block: Block::Buffer, .. } = module.types.data(pointee)
-            {
+            if let Some((Block::Buffer, _)) = self.block_of(variable) {
                 let template = "MLIR's serialiser cannot express BufferBlock, which SPIR-V 1.0 needs for storage buffers\n\
                     use a target with SPV_KHR_storage_buffer_storage_class or SPIR-V 1.3, such as vulkan1.1";
                 return fail!(self.reporter, Unsupported, template);
@@ -107,6 +115,14 @@ impl<'p> Printer<'p> {
         Ok(())
     }
 
+    /// How a variable's struct is decorated, and its first member.
+    fn block_of(&self, variable: &Variable) -> Option<(Block, Ty)> {
+        let types = &self.module.types;
+        let TyData::Pointer { pointee, .. } = types.data(self.module.insts.at(variable.id).ty) else { return None };
+        let TyData::Struct { members, block } = types.data(pointee) else { return None };
+        Some((block, types.members(members).first()?.ty))
+    }
+
     fn function(&mut self, function: Id, name: Symbol) -> Result {
         let types = &self.module.types;
         let TyData::Function { result, parameters } = types.data(self.module.insts.at(function).ty) else {
@@ -114,9 +130,9 @@ impl<'p> Printer<'p> {
         };
         self.line("spirv.func {}(", &[&name]);
         for (n, parameter) in types.members(parameters).iter().enumerate() {
-            self.put(if n == 0 { "%arg{}: {}" } else { ", %arg{}: {}" }, &[&n, &types.spell(parameter.ty)]);
+            self.put(if n == 0 { "%arg{}: {}" } else { ", %arg{}: {}" }, &[&n, &self.spell(parameter.ty)]);
         }
-        self.put(if result == Ty::VOID { ")" } else { ") -> {}" }, &[&types.spell(result)]);
+        self.put(if result == Ty::VOID { ")" } else { ") -> {}" }, &[&self.spell(result)]);
         self.put(" \"None\" {", &[]);
         self.body(function)?;
         self.count = 0;
