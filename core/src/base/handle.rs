@@ -161,11 +161,13 @@ macro_rules! pools {
         $outer struct $name { $($(#[$field_doc])* $visibility $field: $ty,)* }
 
         impl $name {
+            #[inline(never)]
             pub fn new(heap: $crate::base::Heap) -> Self {
                 Self { $($field: <$ty>::new(heap),)* }
             }
 
             /// Empties the pools and keeps their memory.
+            #[inline(never)]
             pub fn clear(&mut self) {
                 $(self.$field.clear();)*
             }

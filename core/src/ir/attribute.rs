@@ -1,6 +1,6 @@
 //! Attributes, in one form however they were spelled. Only those that lowering reads are kept.
 
-use super::{Ir, Name, Op, OpKind, Type};
+use super::{Ir, Name, Op, OpKind};
 use crate::base::{List, handle};
 
 handle! {
@@ -149,6 +149,7 @@ pub(crate) struct NamedAttr {
 }
 
 impl Ir {
+    #[inline(never)]
     pub fn attribute(&self, op: Op, key: Key) -> Option<AttrData> {
         let named = self.named_attrs.list(List::new(op.first_attr, op.attr_count.into()));
         named.iter().find(|named| named.key == key).map(|named| self.attr(named.value))
@@ -159,6 +160,7 @@ impl Ir {
         attr.0.checked_sub(Attr::SMALL).map_or_else(|| self.attrs.at(attr), |small| AttrData::Number(small.into()))
     }
 
+    #[inline(never)]
     pub fn number(&self, op: Op, key: Key) -> Option<u64> {
         match self.attribute(op, key)? {
             AttrData::Number(number) => Some(number),
@@ -166,6 +168,7 @@ impl Ir {
         }
     }
 
+    #[inline(never)]
     pub fn ints(&self, op: Op, key: Key) -> &[i64] {
         match self.attribute(op, key) {
             Some(AttrData::Ints(list)) => self.ints.list(list),
@@ -173,6 +176,7 @@ impl Ir {
         }
     }
 
+    #[inline(never)]
     pub fn map(&self, op: Op, key: Key) -> AffineMap {
         match self.attribute(op, key) {
             Some(AttrData::Map(map)) => map,
@@ -187,6 +191,7 @@ impl Ir {
         }
     }
 
+    #[inline(never)]
     pub fn combiner(&self, op: Op) -> Option<OpKind> {
         OpKind::ALL.get(usize::try_from(self.number(op, Key::Combiner)?).ok()?).copied()
     }

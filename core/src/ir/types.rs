@@ -208,6 +208,7 @@ impl Ir {
         ty.scalar().map_or_else(|| self.types.at(ty), TypeData::Scalar)
     }
 
+    #[inline(never)]
     pub fn memref(&self, ty: Type) -> Option<MemRef> {
         match self.ty(ty) {
             TypeData::MemRef(memref) => Some(memref),
@@ -216,6 +217,7 @@ impl Ir {
     }
 
     /// The sizes of a vector, tensor or memref. Other types have none.
+    #[inline(never)]
     pub fn shape(&self, ty: Type) -> &[i64] {
         match self.ty(ty) {
             TypeData::Vector { shape, .. } | TypeData::Tensor { shape, .. } => self.ints.list(shape),
@@ -225,6 +227,7 @@ impl Ir {
     }
 
     /// What a type is made of, one level down. A scalar is made of itself.
+    #[inline(never)]
     pub fn element(&self, ty: Type) -> Type {
         match self.ty(ty) {
             TypeData::Complex(element)

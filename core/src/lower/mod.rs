@@ -169,6 +169,7 @@ pub(crate) fn convert_function(types: Converter, id: FunctionId, limits: &Limits
 }
 
 #[cold]
+#[inline(never)]
 fn expansion_error(reporter: &Reporter, limits: &Limits) -> Error {
     let template = "the kernel grows past the expansion limit of {} steps, or past SPIR-V's own limits\nraise it with --max-expansion";
     reporter.fail(Error::Limit, template, &[&limits.expansion])

@@ -74,16 +74,19 @@ impl Emitter {
         self.share(Op::FunctionCall, result, words.get(..1 + arguments.len()).unwrap_or(&words))
     }
 
+    #[inline(never)]
     pub fn begin_if(&self, condition: Val) -> Branch {
         Branch(self.open(Code::If, Ty::VOID, &[condition.id.0, 0, 0]))
     }
 
+    #[inline(never)]
     pub fn begin_else(&self, Branch(start): Branch) {
         self.hide_inner_values();
         let marker = self.append(Code::Else, Ty::VOID, &[], Flags::NONE);
         self.patch(start, 1, marker.id);
     }
 
+    #[inline(never)]
     pub fn end_if(&self, Branch(start): Branch) {
         self.close(start, 2, Code::EndIf);
     }

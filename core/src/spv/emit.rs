@@ -84,10 +84,12 @@ impl Emitter {
         self.module.try_borrow_mut().map_or(Err(Error::Invalid), |mut module| make(&mut module.types))
     }
 
+    #[inline(never)]
     pub fn ty_data(&self, ty: Ty) -> TyData {
         self.view(|module| module.types.data(ty))
     }
 
+    #[inline(never)]
     pub fn pointer_ty(&self, pointee: Ty, class: StorageClass) -> Ty {
         self.ty(|types| types.pointer(pointee, class))
     }
@@ -151,11 +153,13 @@ impl Emitter {
     }
 
     /// An instruction that depends on memory or on other invocations. It is dropped if its result is not used.
+    #[inline(never)]
     pub fn read(&self, op: Op, ty: Ty, operands: &[u32]) -> Val<'_> {
         self.append(Code::Op(op), ty, operands, Flags::NONE)
     }
 
     /// An instruction that is always kept.
+    #[inline(never)]
     pub fn effect(&self, op: Op, ty: Ty, operands: &[u32]) -> Val<'_> {
         self.keep_constructs();
         self.append(Code::Op(op), ty, operands, Flags::LIVE)
@@ -208,6 +212,7 @@ impl Emitter {
         self.val(recent.get().1)
     }
 
+    #[inline(never)]
     pub fn boolean(&self, truth: bool) -> Val<'_> {
         self.constant(Ty::BOOL, truth.into())
     }
@@ -217,6 +222,7 @@ impl Emitter {
         self.constant(ty, fold::float_bits(ty, value))
     }
 
+    #[inline(never)]
     pub fn undef(&self, ty: Ty) -> Val<'_> {
         self.number(Op::Undef, ty, &[], Flags::HOISTED)
     }

@@ -19,4 +19,4 @@ pub(crate) use control::{Branch, Loop};
 pub(crate) use emit::Emitter;
 pub(crate) use module::{Code, EntryPoint, Flags, Id, Inst, Library, Module, Variable};
 pub(crate) use types::{Block, Kind, Member, Ty, TyData, Types};
-pub(crate) use value::{Operand, Val};
+pub(crate) use value::Val;

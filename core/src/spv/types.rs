@@ -63,7 +63,7 @@ impl Ty {
     /// The width of one lane.
     #[inline]
     pub fn bits(self) -> u32 {
-        if self.kind() == Kind::Bool { 1 } else { 8 << (self.0 >> 2 & 3) }
+        if self.0 >> 4 == Kind::Bool as u32 { 1 } else { 8 << (self.0 >> 2 & 3) }
     }
 
     /// All the bits of one lane.

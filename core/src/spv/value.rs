@@ -336,6 +336,7 @@ impl<'b> Val<'b> {
         self.ty().kind() == Kind::Float
     }
 
+    #[inline]
     fn by_kind(self, boolean: Op, integer: Op, float: Op) -> Op {
         match self.ty().kind() {
             Kind::Bool => boolean,

@@ -67,6 +67,7 @@ impl<'a> Sum<'a> {
     }
 
     /// The quotient and the remainder, if the remainder is known.
+    #[inline(never)]
     pub fn divide(self, divisor: u32) -> Option<(Self, u32)> {
         if divisor == 1 {
             return Some((self, 0));
@@ -116,6 +117,7 @@ pub(in crate::lower) struct Place<'a> {
 
 impl<'a> Place<'a> {
     /// Moves on by `index` times `stride` elements.
+    #[inline(never)]
     pub fn step(mut self, index: Val<'a>, stride: Val<'a>) -> Self {
         let (index, factor) = match stride.signed_constant() {
             Some(stride) => (index, stride),
@@ -150,10 +152,12 @@ impl<'a> Place<'a> {
 
 impl<'a> Lowering<'a> {
     /// A constant of the type that addresses are computed in. Of an `index` in two words, that is the low one.
+    #[inline]
     pub fn address(&self, value: i64) -> Val<'a> {
         self.b.constant(self.index.container, value as u64)
     }
 
+    #[inline]
     pub fn total(&self, sum: Sum<'a>) -> Val<'a> {
         match sum.variable {
             Some(variable) if sum.constant == 0 => variable,
@@ -166,12 +170,14 @@ impl<'a> Lowering<'a> {
         matches!(self.ir.ty(ty), TypeData::Tensor { .. })
     }
 
+    #[inline]
     pub fn view(&self, value: Value) -> Result<View> {
         let ids = self.ids(value)?;
         Ok(View { ids, rank: ids.len.saturating_sub(3) / 2, element: self.ir.element(self.ir.type_of(value)) })
     }
 
     /// The place of a view's first element.
+    #[inline(never)]
     pub fn start_of(&self, view: View) -> Result<Place<'a>> {
         let shape = self.shape(view.element)?;
         let (root, bits) =
@@ -192,6 +198,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// A view on `root` with its base and offset 0, and its sizes and strides still to be set.
+    #[inline(never)]
     pub fn new_view(&mut self, memref: MemRef, root: Val) -> Result<View> {
         let rank = memref.shape.len;
         let view = View { ids: self.reserve(View::width(rank as usize))?, rank, element: memref.element };
@@ -213,6 +220,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// The view of a whole root. What neither `sizes` nor the type say is still to be set.
+    #[inline(never)]
     pub fn whole_view(&mut self, memref: MemRef, root: Val, sizes: List<i64>) -> Result<View> {
         let view = self.new_view(memref, root)?;
         for dimension in 0..view.rank {
@@ -223,6 +231,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// A copy of a view with what its type knows filled in. Other values stay as they are.
+    #[inline(never)]
     pub fn refine(&mut self, ids: List<Id>, ty: Type) -> Result<List<Id>> {
         let Some(memref) = self.ir.memref(ty) else { return Ok(ids) };
         let view = View { ids: self.copy_ids(ids)?, rank: memref.shape.len, element: memref.element };

@@ -50,6 +50,7 @@ impl<'a> Lowering<'a> {
         Num { repr, low, high: if repr.words == 2 { self.val(value.ids, chunk.wrapping_mul(2) | 1) } else { low } }
     }
 
+    #[inline(never)]
     pub fn lane(&self, value: Lanes, lane: u32) -> Num<'a> {
         self.chunk(value, lane / 4).map(|word| word.lane(lane % 4))
     }
@@ -90,6 +91,7 @@ impl<'a> Lowering<'a> {
         Ok(List::new(start, chunk.repr.words))
     }
 
+    #[inline(never)]
     pub fn build_chunks(&mut self, shape: Shape, chunk: ChunkSource<'_, 'a>) -> Result<Lanes> {
         let value = self.blank(shape)?;
         for n in 0..shape.lanes.div_ceil(4) {
@@ -99,11 +101,13 @@ impl<'a> Lowering<'a> {
         Ok(value)
     }
 
+    #[inline(never)]
     pub fn build(&mut self, shape: Shape, lane: LaneSource<'_, 'a>) -> Result<Lanes> {
         self.build_chunks(shape, &mut |this, first, count| this.join(first, count, lane))
     }
 
     /// The chunk of `count` lanes from `first` on.
+    #[inline(never)]
     pub fn join(&mut self, first: u32, count: u32, lane: LaneSource<'_, 'a>) -> Result<Num<'a>> {
         let head = lane(self, first)?;
         let mut parts = [head; 4];
@@ -117,10 +121,12 @@ impl<'a> Lowering<'a> {
     }
 
     /// A value whose lane `n` is lane `pick(n)` of `source`.
+    #[inline(never)]
     pub fn pick(&mut self, source: Lanes, lanes: u32, pick: &dyn Fn(u32) -> u32) -> Result<Lanes> {
         self.build(Shape { lanes, ..source.shape }, &mut |this, n| Ok(this.lane(source, pick(n))))
     }
 
+    #[inline(never)]
     pub fn poison(&mut self, shape: Shape) -> Result<Lanes> {
         self.build_chunks(shape, &mut |this, _, count| {
             Ok(Num::new(shape.repr, this.b.undef(shape.repr.container.with_lanes(count))))
@@ -128,6 +134,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// `yes` in the lanes where `mask` holds, else `no`. A mask of one lane decides for all.
+    #[inline(never)]
     pub fn blend(&mut self, mask: Lanes, yes: Lanes, no: Lanes) -> Result<Lanes> {
         self.build_chunks(yes.shape, &mut |this, first, _| {
             let condition = this.chunk(mask, if mask.shape.lanes == 1 { 0 } else { first / 4 }).low;
@@ -154,6 +161,7 @@ impl Indexer {
     }
 
     /// Where the position with this number lies.
+    #[inline(never)]
     pub fn at(&self, mut position: u32) -> u32 {
         self.dimensions.iter().rev().fold(0, |sum: u32, &(size, stride)| {
             let coordinate = position.checked_rem(size).unwrap_or_default();
@@ -169,11 +177,13 @@ pub(super) fn divisor(lanes: u32) -> NonZeroU32 {
 }
 
 /// The lanes between neighbours along one dimension of a vector.
+#[inline(never)]
 pub(super) fn stride(sizes: &[i64], dimension: usize) -> u32 {
     sizes.iter().skip(dimension).skip(1).fold(1, |stride, &size| stride.wrapping_mul(size as u32))
 }
 
 /// Where a lane lies along one dimension of a vector.
+#[inline(never)]
 pub(super) fn coordinate(sizes: &[i64], dimension: usize, lane: u32) -> u32 {
     let size = sizes.get(dimension).map_or(1, |&size| size as u32);
     lane.checked_div(stride(sizes, dimension)).and_then(|row| row.checked_rem(size)).unwrap_or_default()
