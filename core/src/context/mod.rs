@@ -146,10 +146,10 @@ impl<'m> Context<'m> {
     }
 }
 
-/// A context on the system allocator.
+/// A context on the global allocator.
 #[cfg(feature = "std")]
 impl Default for Context<'static> {
     fn default() -> Self {
-        Self::new(&allocator_api2::alloc::System)
+        Self::new(&allocator_api2::alloc::Global)
     }
 }
