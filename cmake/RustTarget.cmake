@@ -1,6 +1,6 @@
 # Finds cargo, and sets `rust_target` to the Rust target that matches the C toolchain. It is empty for a native build.
 
-find_program(SPVLOWER_CARGO cargo HINTS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin" NO_CMAKE_FIND_ROOT_PATH)
+find_program(SPVLOWER_CARGO cargo PATHS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin" NO_CMAKE_FIND_ROOT_PATH)
 if(NOT SPVLOWER_CARGO)
   message(FATAL_ERROR "spvlower is built with Rust's cargo, which was not found. Install it from https://rustup.rs, "
                       "or set SPVLOWER_CARGO.")
