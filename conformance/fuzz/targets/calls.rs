@@ -136,7 +136,7 @@ impl Session {
                 Call::Preset(n) => spvl_target_parse(context, spvl_preset_name(n.into()), &mut self.target),
                 Call::Target(major, minor, capability) => {
                     spvl_target_create(context, major.into(), minor.into(), &mut self.target);
-                    spvl_target_add_capability(self.target, capability.into())
+                    spvl_target_add_capability(self.target.as_mut(), capability.into())
                 }
                 Call::Options { size, enumerants, workgroup, bind } => {
                     self.options = size.of();
@@ -165,10 +165,10 @@ impl Session {
                     spvl_compile(context, source(kernel, cut), name, self.options(), &mut self.module)
                 }
                 Call::Parse(kernel, cut) => spvl_parse(context, source(kernel, cut), name, &mut self.program),
-                Call::Lower => spvl_lower(context, self.program, self.options(), &mut self.module),
+                Call::Lower => spvl_lower(context, self.program.as_ref(), self.options(), &mut self.module),
                 Call::Layout(ty, shape) => {
                     spvl_convert_type(context, pick(TYPES, ty), self.options(), &mut self.layout);
-                    spvl_layout_get_bytes(self.layout, shape.as_ptr(), shape.len(), &mut 0)
+                    spvl_layout_get_bytes(self.layout.as_ref(), shape.as_ptr(), shape.len(), &mut 0)
                 }
                 Call::Query(what, index, size) => self.query(what, index.into(), size),
                 Call::Destroy(what) => {
@@ -273,19 +273,19 @@ impl Session {
             }};
         }
         match what % 12 {
-            0 => ask!(spvl_context_get_diagnostic(self.context) -> spvl_diagnostic),
-            1 => ask!(spvl_context_get_memory_use(self.context) -> spvl_memory_use),
-            2 => ask!(spvl_module_get_info(self.module) -> spvl_module_info),
-            3 => ask!(spvl_module_get_feature(self.module, index) -> spvl_feature),
-            4 => ask!(spvl_module_get_entry_point(self.module, index) -> spvl_entry_point),
-            5 => ask!(spvl_module_get_binding(self.module, 0, index) -> spvl_binding),
-            6 => ask!(spvl_module_get_slot(self.module, 0, index) -> spvl_slot),
-            7 => ask!(spvl_layout_get_info(self.layout) -> spvl_layout_info),
-            8 => ask!(spvl_layout_get_feature(self.layout, index) -> spvl_feature),
-            9 => ask!(spvl_target_get_limits(self.target) -> spvl_device_limits),
-            10 => ask!(spvl_target_get_feature(self.target, index) -> spvl_feature),
+            0 => ask!(spvl_context_get_diagnostic(self.context.as_ref()) -> spvl_diagnostic),
+            1 => ask!(spvl_context_get_memory_use(self.context.as_ref()) -> spvl_memory_use),
+            2 => ask!(spvl_module_get_info(self.module.as_ref()) -> spvl_module_info),
+            3 => ask!(spvl_module_get_feature(self.module.as_ref(), index) -> spvl_feature),
+            4 => ask!(spvl_module_get_entry_point(self.module.as_ref(), index) -> spvl_entry_point),
+            5 => ask!(spvl_module_get_binding(self.module.as_ref(), 0, index) -> spvl_binding),
+            6 => ask!(spvl_module_get_slot(self.module.as_ref(), 0, index) -> spvl_slot),
+            7 => ask!(spvl_layout_get_info(self.layout.as_ref()) -> spvl_layout_info),
+            8 => ask!(spvl_layout_get_feature(self.layout.as_ref(), index) -> spvl_feature),
+            9 => ask!(spvl_target_get_limits(self.target.as_ref()) -> spvl_device_limits),
+            10 => ask!(spvl_target_get_feature(self.target.as_ref(), index) -> spvl_feature),
             // SAFETY: the module is null or live.
-            _ => unsafe { spvl_module_write_json(self.module, Some(discard), null_mut()) },
+            _ => unsafe { spvl_module_write_json(self.module.as_ref(), Some(discard), null_mut()) },
         }
     }
 
@@ -296,10 +296,10 @@ impl Session {
             self.call(Call::Operation(0, [None; 3], None, 0));
             self.call(Call::End(0));
             spvl_builder_finish(self.builder, &mut self.program);
-            let status = spvl_lower(self.context, self.program, null(), &mut self.module);
+            let status = spvl_lower(self.context, self.program.as_ref(), null(), &mut self.module);
             if status == SPVL_OK {
                 let words =
-                    std::slice::from_raw_parts(spvl_module_words(self.module), spvl_module_word_count(self.module));
+                    std::slice::from_raw_parts(spvl_module_words(self.module.as_ref()), spvl_module_word_count(self.module.as_ref()));
                 validate(words, Class::named("buffer-block").unwrap()).unwrap();
             }
             status

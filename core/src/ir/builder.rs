@@ -42,29 +42,28 @@ impl Ir {
     }
 
     /// Appends an operation that takes the operands pushed since `first_operand`. What it nests comes next.
-    #[inline]
+    #[inline(always)]
     pub fn begin_op(&mut self, kind: OpKind, span: Span, first_operand: u32) -> Result<OpId> {
         self.spans.push(span)?;
         self.ops.push(Op { kind, operands: self.operands.since(first_operand), ..Op::default() })
     }
 
     /// Completes an operation after what it nests. It has fewer than 2¹⁶ results, and each key at most once.
-    #[inline]
+    #[inline(always)]
     pub fn end_op(&mut self, id: OpId, results: &[Type], attrs: &[NamedAttr], blocks: BlockId) -> Result<Values> {
         let (first_attr, end) = (self.named_attrs.count(), self.ops.next());
-        attrs.iter().try_for_each(|&attr| self.named_attrs.push(attr))?;
+        for &attr in attrs { self.named_attrs.push(attr)?; }
         let values = self.add_values(results, id)?;
-        self.ops.edit(id, |op| {
-            let (attr_count, result_count) = (attrs.len() as u8, results.len() as u16);
-            *op = Op { attr_count, result_count, first_attr, first_result: values.first, blocks, end, ..*op };
-        });
+        if let Some(op) = self.ops.get_mut(id.0 as usize) {
+ (op.attr_count, op.result_count) = (attrs.len() as u8, results.len() as u16);
+ (op.first_attr, op.first_result, op.blocks, op.end) = (first_attr, values.first, blocks, end); }
         Ok(values)
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_values(&mut self, types: &[Type], definition: OpId) -> Result<Values> {
         let first = self.values.next();
-        types.iter().try_for_each(|&ty| self.values.push(ValueData { ty, definition }).map(drop))?;
+        for &ty in types { self.values.push(ValueData { ty, definition })?; }
         Ok(Values { first, count: types.len() as u32 })
     }
 
@@ -111,6 +110,15 @@ impl Ir {
         self.blocks.truncate(mark.block);
         self.operands.truncate(mark.operands);
         self.named_attrs.truncate(mark.named_attrs);
+    }
+
+    /// The functions and globals of this name in any scope, which each lookup of it has to tell apart.
+    pub fn namesakes(&self, name: Name) -> u32 {
+        let count = core::cell::Cell::new(0);
+        for index in [&self.function_index, &self.global_index] {
+            index.find(hash_of(&name), |_| count.replace(count.get() + 1) == u32::MAX);
+        }
+        count.get()
     }
 
     /// Appends a function. If its scope has a namesake, both get a defect.
@@ -164,6 +172,7 @@ impl Ir {
     }
 
     /// Turns a refusal into a defect, which waits until a kernel reaches it. Running out of memory cannot wait.
+    #[inline(never)]
     pub fn defer(&mut self, outcome: Result, bytes: &mut Pool<u8>, reporter: &Reporter) -> Result<Option<Defect>> {
         let Err(error) = outcome else { return Ok(None) };
         let draft = reporter.inspect().filter(|_| error != Error::OutOfMemory).ok_or(error)?;

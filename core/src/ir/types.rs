@@ -8,6 +8,7 @@ use spirv::StorageClass;
 pub(crate) const DYNAMIC: i64 = i64::MIN;
 
 /// The product of two sizes, which is [`DYNAMIC`] if it is unknown or too large.
+#[inline(never)]
 pub(crate) fn times(a: i64, b: i64) -> i64 {
     match (a, b) {
         (0, _) | (_, 0) => 0,
@@ -17,6 +18,7 @@ pub(crate) fn times(a: i64, b: i64) -> i64 {
 }
 
 /// The sum of two sizes, which is [`DYNAMIC`] if it is unknown or too large.
+#[inline(never)]
 pub(crate) fn plus(a: i64, b: i64) -> i64 {
     if a == DYNAMIC || b == DYNAMIC { DYNAMIC } else { a.checked_add(b).unwrap_or(DYNAMIC) }
 }
@@ -240,6 +242,7 @@ impl Ir {
     }
 
     /// The strides and offset that a memref's type states, or that its shape implies.
+    #[inline(never)]
     pub fn strides(&self, memref: MemRef) -> (PerDimension<i64>, i64) {
         let mut strides = PerDimension::new();
         if let Some(layout) = memref.layout {

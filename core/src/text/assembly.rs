@@ -136,7 +136,7 @@ impl<'p> Assembler<'p> {
         parser.scratch.types.extend(results)?;
         if parser.peek() == b'{' {
             parser.entries(b'{', &mut |p, name| match name {
-                b"successors" if p.op.kind.is_branch() => {
+                "successors" if p.op.kind.is_branch() => {
                     p.list(b'[', &mut |p| {
                         let jump = Jump { branch: p.ir.ops.next(), number: p.small()?, ..Jump::default() };
                         p.scratch.jumps.push(jump)
@@ -218,7 +218,7 @@ impl<'p> Assembler<'p> {
             return Ok(Values::default());
         }
         (self.parser.op, self.progress.last_op) = (frame.op, frame.id);
-        self.parser.finish(frame.id, frame.chain.first)
+        self.parser.finish(frame.id, frame.chain.first).map(|()| self.parser.ir.ops.at(frame.id).results())
     }
 
     /// Checks the whole program.

@@ -1,6 +1,8 @@
 //! An operation's attributes: the ones that matter are read into one form, and the others stepped over.
 
 use super::Parser;
+use super::lexer::utf8;
+use super::spelling::words;
 use crate::FastMath;
 use crate::base::{List, Result, fail};
 use crate::ir::{AttrData, DYNAMIC, Form, Key, NamedAttr, OpKind, Symbol, Type};
@@ -29,67 +31,68 @@ pub(super) enum Field {
 }
 
 /// What the attribute with this name means to an operation, if anything.
-pub(super) fn field(kind: OpKind, name: &[u8]) -> Option<Field> {
+#[inline(never)]
+pub(super) fn field(kind: OpKind, name: &str) -> Option<Field> {
     use {Field as F, OpKind::*};
     Some(match (kind, name) {
-        (Constant | IndexConstant | IndexBool | ComplexConstant, b"value") => F::Value,
-        (CmpI, b"predicate") | (IndexCmp, b"pred") => F::Enum(Key::Predicate, "eq ne slt sle sgt sge ult ule ugt uge"),
-        (CmpF, b"predicate") => {
+        (Constant | IndexConstant | IndexBool | ComplexConstant, "value") => F::Value,
+        (CmpI, "predicate") | (IndexCmp, "pred") => F::Enum(Key::Predicate, "eq ne slt sle sgt sge ult ule ugt uge"),
+        (CmpF, "predicate") => {
             F::Enum(Key::Predicate, "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true")
         }
-        (_, b"fastmath") => F::FastMath,
-        (AddI | SubI | MulI | ShLI | TruncI, b"overflowFlags") => F::Overflow,
-        (TruncF | ScalingTruncF, b"roundingmode") => {
+        (_, "fastmath") => F::FastMath,
+        (AddI | SubI | MulI | ShLI | TruncI, "overflowFlags") => F::Overflow,
+        (TruncF | ScalingTruncF, "roundingmode") => {
             F::Enum(Key::Rounding, "to_nearest_even downward upward toward_zero to_nearest_away")
         }
-        (_, b"dimension") if kind.row().form == Form::Axis => F::Enum(Key::Dimension, "x y z"),
-        (Scan, b"reduction_dim") => F::Number(Key::Dimension),
-        (Scan, b"inclusive") => F::Flag(Key::Inclusive),
-        (AtomicRmw | Reduction | MultiReduction | Scan | OuterProduct | Contract, b"kind") => F::Combiner,
-        (AllReduce | SubgroupReduce, b"op") | (MatrixElementwise, b"opType") => F::Combiner,
-        (Alloc | Alloca | Load | Store | AssumeAlignment | VectorLoad | VectorStore, b"alignment")
-        | (MaskedLoad | MaskedStore | Gather | Scatter | ExpandLoad | CompressStore, b"alignment") => {
+        (_, "dimension") if kind.row().form == Form::Axis => F::Enum(Key::Dimension, "x y z"),
+        (Scan, "reduction_dim") => F::Number(Key::Dimension),
+        (Scan, "inclusive") => F::Flag(Key::Inclusive),
+        (AtomicRmw | Reduction | MultiReduction | Scan | OuterProduct | Contract, "kind") => F::Combiner,
+        (AllReduce | SubgroupReduce, "op") | (MatrixElementwise, "opType") => F::Combiner,
+        (Alloc | Alloca | Load | Store | AssumeAlignment | VectorLoad | VectorStore, "alignment")
+        | (MaskedLoad | MaskedStore | Gather | Scatter | ExpandLoad | CompressStore, "alignment") => {
             F::Number(Key::Alignment)
         }
-        (SubView | ReinterpretCast, b"static_offsets") | (ExtractSlice | InsertSlice, b"offsets") => {
+        (SubView | ReinterpretCast, "static_offsets") | (ExtractSlice | InsertSlice, "offsets") => {
             F::Ints(Key::Offsets)
         }
-        (SubView | ReinterpretCast, b"static_strides") | (ExtractSlice | InsertSlice, b"strides") => {
+        (SubView | ReinterpretCast, "static_strides") | (ExtractSlice | InsertSlice, "strides") => {
             F::Ints(Key::Strides)
         }
-        (SubView | ReinterpretCast, b"static_sizes")
-        | (ExtractSlice, b"sizes")
-        | (ExpandShape, b"static_output_shape")
-        | (ConstantMask, b"mask_dim_sizes")
-        | (Linearize | Delinearize, b"static_basis") => F::Ints(Key::Sizes),
-        (Extract | Insert, b"static_position" | b"position")
-        | (Shuffle, b"mask")
-        | (Transpose, b"permutation")
-        | (MultiReduction, b"reduction_dims") => F::Ints(Key::Position),
-        (CollapseShape | ExpandShape, b"reassociation") => F::Groups,
-        (AffineApply | AffineMin | AffineMax | AffineLoad | AffineStore, b"map")
-        | (AffineVectorLoad | AffineVectorStore | AffinePrefetch, b"map")
-        | (AffineIf, b"condition")
-        | (AffineFor, b"lowerBoundMap" | b"lower_bound")
-        | (MemRefTranspose, b"permutation")
-        | (TransferRead | TransferWrite, b"permutation_map") => F::Map(Key::Map),
-        (AffineFor, b"upperBoundMap" | b"upper_bound") => F::Map(Key::UpperBound),
-        (AffineFor, b"step") => F::Number(Key::Step),
-        (For, b"unsignedCmp") => F::Flag(Key::Unsigned),
-        (IndexSwitch, b"cases") | (Switch, b"case_values") => F::Ints(Key::Cases),
-        (Switch, b"case_operand_segments") => F::CaseSegments,
-        (_, b"operandSegmentSizes" | b"operand_segment_sizes") => F::Segments,
-        (Call, b"callee") | (GetGlobal, b"name") => F::Symbol,
-        (TransferRead | TransferWrite, b"in_bounds") => F::Ints(Key::InBounds),
-        (Contract, b"indexing_maps") => F::IndexingMaps,
-        (Contract, b"iterator_types") => F::Iterators,
-        (SubgroupReduce, b"cluster_size") | (Rotate, b"width") => F::Number(Key::ClusterSize),
-        (SubgroupReduce, b"cluster_stride") | (Rotate, b"offset") => F::Number(Key::ClusterStride),
-        (GpuShuffle, b"mode") => F::Enum(Key::Mode, "xor down up idx"),
-        (SubgroupBroadcast, b"broadcast_type") => F::Enum(Key::Mode, "first_active_lane specific_lane"),
-        (Printf, b"format") => F::Format,
-        (MatrixLoad | MatrixStore, b"leadDimension") => F::Number(Key::LeadDimension),
-        (MatrixLoad | MatrixStore, b"transpose") | (MatrixCompute, b"a_transpose" | b"b_transpose") => {
+        (SubView | ReinterpretCast, "static_sizes")
+        | (ExtractSlice, "sizes")
+        | (ExpandShape, "static_output_shape")
+        | (ConstantMask, "mask_dim_sizes")
+        | (Linearize | Delinearize, "static_basis") => F::Ints(Key::Sizes),
+        (Extract | Insert, "static_position" | "position")
+        | (Shuffle, "mask")
+        | (Transpose, "permutation")
+        | (MultiReduction, "reduction_dims") => F::Ints(Key::Position),
+        (CollapseShape | ExpandShape, "reassociation") => F::Groups,
+        (AffineApply | AffineMin | AffineMax | AffineLoad | AffineStore, "map")
+        | (AffineVectorLoad | AffineVectorStore | AffinePrefetch, "map")
+        | (AffineIf, "condition")
+        | (AffineFor, "lowerBoundMap" | "lower_bound")
+        | (MemRefTranspose, "permutation")
+        | (TransferRead | TransferWrite, "permutation_map") => F::Map(Key::Map),
+        (AffineFor, "upperBoundMap" | "upper_bound") => F::Map(Key::UpperBound),
+        (AffineFor, "step") => F::Number(Key::Step),
+        (For, "unsignedCmp") => F::Flag(Key::Unsigned),
+        (IndexSwitch, "cases") | (Switch, "case_values") => F::Ints(Key::Cases),
+        (Switch, "case_operand_segments") => F::CaseSegments,
+        (_, "operandSegmentSizes" | "operand_segment_sizes") => F::Segments,
+        (Call, "callee") | (GetGlobal, "name") => F::Symbol,
+        (TransferRead | TransferWrite, "in_bounds") => F::Ints(Key::InBounds),
+        (Contract, "indexing_maps") => F::IndexingMaps,
+        (Contract, "iterator_types") => F::Iterators,
+        (SubgroupReduce, "cluster_size") | (Rotate, "width") => F::Number(Key::ClusterSize),
+        (SubgroupReduce, "cluster_stride") | (Rotate, "offset") => F::Number(Key::ClusterStride),
+        (GpuShuffle, "mode") => F::Enum(Key::Mode, "xor down up idx"),
+        (SubgroupBroadcast, "broadcast_type") => F::Enum(Key::Mode, "first_active_lane specific_lane"),
+        (Printf, "format") => F::Format,
+        (MatrixLoad | MatrixStore, "leadDimension") => F::Number(Key::LeadDimension),
+        (MatrixLoad | MatrixStore, "transpose") | (MatrixCompute, "a_transpose" | "b_transpose") => {
             F::Flag(Key::Transpose)
         }
         _ => return None,
@@ -137,26 +140,23 @@ pub(super) const ASSIGN: Combining = ("assign", OpKind::Poison, OpKind::Poison);
 const ATOMIC_KINDS: &str =
     "addf addi andi assign maximumf maxnumf maxs maxu minimumf minnumf mins minu mulf muli ori xori";
 
-pub(super) fn words(list: &str) -> impl Iterator<Item = &[u8]> {
-    list.as_bytes().split(|&byte| byte == b' ')
-}
-
 impl<'p> Parser<'p> {
     /// Takes `name = value` entries in these brackets. `read` gets each name, and says whether it took the value.
     ///
     /// A unit attribute has no value, so the cursor is then at what ends the entry.
     #[inline(never)]
-    pub fn entries(&mut self, open: u8, read: &mut dyn FnMut(&mut Self, &[u8]) -> Result<bool>) -> Result {
+    pub fn entries(&mut self, open: u8, read: &mut dyn FnMut(&mut Self, &str) -> Result<bool>) -> Result {
         self.list(open, &mut |p| {
             let name = p.word_or_string("the name of an attribute")?;
             let has_value = p.eat(b'=');
-            if !read(p, name)? && has_value {
+            if !read(p, utf8(name))? && has_value {
                 p.skip_attribute()?;
             }
             Ok(())
         })
     }
 
+    #[inline(never)]
     pub fn skip_attribute(&mut self) -> Result {
         match self.peek() {
             b'(' => return self.skip_type(),
@@ -169,11 +169,11 @@ impl<'p> Parser<'p> {
             b'[' | b'{' => return self.skip(),
             b'"' => self.skip()?,
             b'#' | b'!' | b'a'..=b'z' => {
-                let word = self.peek_word();
+                let word = utf8(self.peek_word());
                 self.skip()?;
                 match word {
-                    b"loc" => self.skip_bracket(b'(')?,
-                    b"distinct" => self.skip_bracket(b'[')?,
+                    "loc" => self.skip_bracket(b'(')?,
+                    "distinct" => self.skip_bracket(b'[')?,
                     _ => {}
                 }
                 self.skip_any(b'<')?;
@@ -190,7 +190,7 @@ impl<'p> Parser<'p> {
     }
 
     /// Takes the value of the operation's attribute with this name, if it means anything.
-    pub fn entry(&mut self, name: &[u8]) -> Result<bool> {
+    pub fn entry(&mut self, name: &str) -> Result<bool> {
         let Some(field) = field(self.op.kind, name) else { return Ok(false) };
         self.attribute(&mut |p| p.field(field, false)).map(|()| true)
     }
@@ -279,6 +279,7 @@ impl<'p> Parser<'p> {
         Ok(data)
     }
 
+    #[inline(never)]
     fn annotated_integer(&mut self, custom: bool) -> Result<i64> {
         let integer = self.integer()?;
         if custom { Ok(integer) } else { self.skip_annotation().map(|()| integer) }
@@ -342,6 +343,7 @@ impl<'p> Parser<'p> {
     }
 
     /// Takes `@name` or `@scope::@name`. Of a longer path, the last two names are kept.
+    #[inline(never)]
     pub fn symbol(&mut self) -> Result<Symbol> {
         let mut symbol = Symbol { scope: None, name: self.symbol_name()? };
         while self.eat_word("::") {
@@ -378,6 +380,7 @@ impl<'p> Parser<'p> {
         if is_wrapped { self.expect(b'>').map(|()| found) } else { Ok(found) }
     }
 
+    #[inline(never)]
     pub fn enumerant(&mut self, names: &str) -> Result<u32> {
         self.keyword(names, &|word| words(names).position(|name| name == word).map(|n| n as u32))
     }

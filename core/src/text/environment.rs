@@ -1,31 +1,36 @@
 //! The `spirv` dialect's attributes that describe a target or a kernel's interface.
 
 use super::Parser;
+use super::lexer::utf8;
 use crate::base::{Result, fail};
 use crate::ir::{ArgumentAbi, Function};
 use crate::target::{Capability, DeviceLimits, Extension, Target, Version};
 
 /// The name of an attribute of the `spirv` dialect, without its current or older prefix.
-pub(super) fn spirv_name(name: &[u8]) -> Option<&[u8]> {
-    name.strip_prefix(b"spirv.").or_else(|| name.strip_prefix(b"spv."))
+#[inline(never)]
+pub(super) fn spirv_name(name: &str) -> Option<&str> {
+    name.strip_prefix("spirv.").or_else(|| name.strip_prefix("spv."))
 }
 
 impl Parser<'_> {
     /// Takes `#spirv.name`, if that comes next.
+    #[inline(never)]
     pub fn eat_spirv(&mut self, name: &str) -> bool {
-        let token = self.text(self.token());
-        let is_next = token.strip_prefix(b"#").and_then(spirv_name) == Some(name.as_bytes());
+        let token = utf8(self.text(self.token()));
+        let is_next = token.strip_prefix("#").and_then(spirv_name) == Some(name);
         if is_next {
             self.take(token.len());
         }
         is_next
     }
 
+    #[inline(never)]
     fn expect_spirv(&mut self, name: &str) -> Result {
         if self.eat_spirv(name) { Ok(()) } else { Err(self.expected(&crate::base::Sentence("`#spirv.{}`", &[&name]))) }
     }
 
     /// Takes a `#spirv.target_env<…>` or an alias of one, and adds it to the program's targets.
+    #[inline(never)]
     pub fn add_target(&mut self) -> Result<Option<u32>> {
         self.attribute(&mut |p| p.target_env().and_then(|target| p.ir.targets.push(target)))?;
         Ok(self.ir.targets.count().checked_sub(1))
@@ -92,14 +97,14 @@ impl Parser<'_> {
         let mut subgroup_size = 0;
         self.entries(open, &mut |p, name| {
             let limit = match name {
-                b"max_compute_workgroup_size" => {
+                "max_compute_workgroup_size" => {
                     return p.extents().map(|size| limits.workgroup_size = size.unwrap_or_default()).map(|()| true);
                 }
-                b"max_compute_shared_memory_size" => &mut limits.workgroup_memory,
-                b"max_compute_workgroup_invocations" => &mut limits.workgroup_invocations,
-                b"min_subgroup_size" => &mut limits.min_subgroup_size,
-                b"max_subgroup_size" => &mut limits.max_subgroup_size,
-                b"subgroup_size" => &mut subgroup_size,
+                "max_compute_shared_memory_size" => &mut limits.workgroup_memory,
+                "max_compute_workgroup_invocations" => &mut limits.workgroup_invocations,
+                "min_subgroup_size" => &mut limits.min_subgroup_size,
+                "max_subgroup_size" => &mut limits.max_subgroup_size,
+                "subgroup_size" => &mut subgroup_size,
                 _ => return Ok(false),
             };
             *limit = p.small()?;
@@ -112,6 +117,7 @@ impl Parser<'_> {
     }
 
     /// Takes a size along up to three axes, unless the list is empty.
+    #[inline(never)]
     pub fn extents(&mut self) -> Result<Option<[u32; 3]>> {
         let (start, mut list) = (self.at, Default::default());
         self.attribute(&mut |p| p.ints(false).map(|read| list = read))?;
@@ -129,10 +135,10 @@ impl Parser<'_> {
             let open = if p.peek() == b'{' { b'{' } else { p.expect_spirv("entry_point_abi").map(|()| b'<')? };
             p.entries(open, &mut |p, name| {
                 match name {
-                    b"workgroup_size" | b"local_size" => {
+                    "workgroup_size" | "local_size" => {
                         function.workgroup_size = p.extents()?.or(function.workgroup_size)
                     }
-                    b"subgroup_size" => {
+                    "subgroup_size" => {
                         function.subgroup_size = Some(p.small().and_then(|size| p.skip_annotation().map(|()| size))?)
                     }
                     _ => return Ok(false),
@@ -145,7 +151,7 @@ impl Parser<'_> {
     /// Takes the dictionary of a function's argument.
     pub fn argument_attributes(&mut self, argument: u32) -> Result {
         self.entries(b'{', &mut |p, name| {
-            if spirv_name(name) != Some(b"interface_var_abi") {
+            if spirv_name(name) != Some("interface_var_abi") {
                 return Ok(false);
             }
             p.attribute(&mut |p| {

@@ -1,12 +1,13 @@
 //! The outer structure of a file: aliases, modules, and the host code between them.
 
 use super::environment::spirv_name;
+use super::lexer::utf8;
 use super::{Parser, suggest};
 use crate::base::{Result, Span, fail};
 use crate::ir::{FunctionId, Scope, ScopeId};
 
 /// The operations that give a file its structure.
-const STRUCTURE: [&str; 6] = ["gpu.func", "func.func", "gpu.module", "builtin.module", "module", "memref.global"];
+const STRUCTURE: &str = "gpu.func func.func gpu.module builtin.module module memref.global";
 
 impl Parser<'_> {
     pub fn file(&mut self) -> Result {
@@ -33,7 +34,7 @@ impl Parser<'_> {
     fn structure(&mut self) -> Result<bool> {
         let (keyword, behind, is_outermost) = (self.token(), self.behind, self.scratch.braces.is_empty());
         let name = match self.text(keyword) {
-            [b'"', name @ .., b'"'] | name => name,
+            [b'"', name @ .., b'"'] | name => utf8(name),
         };
         match self.peek() {
             b'{' if self.rest().starts_with(b"{-#") => return self.metadata().map(|()| true),
@@ -50,19 +51,19 @@ impl Parser<'_> {
             b'@' | b'{' => true,
             b'=' | b',' | b'}' => false,
             _ => {
-                name.contains(&b'.')
-                    || matches!(self.peek_word(), b"attributes" | b"private" | b"public" | b"nested" | b"constant")
+                name.as_bytes().contains(&b'.')
+                    || matches!(utf8(self.peek_word()), "attributes" | "private" | "public" | "nested" | "constant")
                     || self.peek() == b'"'
             }
         };
         match name {
-            b"gpu.func" | b"func.func" | b"func" | b"builtin.func" if is_operation => {
-                self.function(keyword, name == b"gpu.func")?
+            "gpu.func" | "func.func" | "func" | "builtin.func" if is_operation => {
+                self.function(keyword, name == "gpu.func")?
             }
-            b"gpu.module" | b"builtin.module" | b"module" if is_operation => {
-                self.open_module(keyword, name == b"gpu.module", is_generic)?
+            "gpu.module" | "builtin.module" | "module" if is_operation => {
+                self.open_module(keyword, name == "gpu.module", is_generic)?
             }
-            b"memref.global" | b"global_memref" if is_operation && self.global(keyword)? => {}
+            "memref.global" | "global_memref" if is_operation && self.global(keyword)? => {}
             _ => {
                 (self.at, self.behind) = (keyword.start as usize, behind);
                 return Ok(false);
@@ -75,14 +76,14 @@ impl Parser<'_> {
     fn check_start_of_operation(&self) -> Result {
         let word = self.peek_word();
         if let Some(meant) =
-            STRUCTURE.iter().find(|known| known.as_bytes() != word && suggest::within(1, word, known.as_bytes()))
+            super::spelling::words(STRUCTURE).find(|&known| known != word && suggest::within(1, word, known))
         {
             return fail!(
                 self.reporter.on(self.token()),
                 Syntax,
                 "unknown operation `{}`{}",
                 word,
-                suggest::Help::Meant(meant.as_bytes())
+                suggest::Help::Meant(meant)
             );
         }
         let is_operation = match self.peek() {
@@ -102,8 +103,6 @@ impl Parser<'_> {
         if !self.eat(b'=') {
             (self.at, self.behind) = (name.span.start as usize, behind);
             return Ok(false);
-        } else if let Some(earlier) = self.scratch.aliases.find(self.source, name, 0) {
-            return Err(self.redefined(name.span, earlier.name.span));
         }
         let (first, count) = if sigil == b'!' {
             self.eat_word("type");
@@ -115,7 +114,7 @@ impl Parser<'_> {
             self.skip_attribute()?;
             (start as u32, self.since(start).len())
         };
-        self.scratch.aliases.insert(name, first, count).map(|()| true)
+        self.define(name, first, count, 0).map(|()| true)
     }
 
     fn open_module(&mut self, keyword: Span, is_gpu: bool, is_generic: bool) -> Result {
@@ -165,11 +164,11 @@ impl Parser<'_> {
     fn module_attributes(&mut self, module: &mut Scope) -> Result {
         self.entries(b'{', &mut |p, name| {
             match (name, spirv_name(name)) {
-                (b"sym_name", _) => module.name = p.string()?,
-                (b"targets", _) if module.is_gpu => {
+                ("sym_name", _) => module.name = p.string()?,
+                ("targets", _) if module.is_gpu => {
                     p.attribute(&mut |p| p.target_list().map(|target| module.target = target.or(module.target)))?
                 }
-                (_, Some(b"target_env")) => module.target = module.target.or(p.add_target()?),
+                (_, Some("target_env")) => module.target = module.target.or(p.add_target()?),
                 _ => return Ok(false),
             }
             Ok(true)

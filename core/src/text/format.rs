@@ -2,6 +2,7 @@
 
 use super::Parser;
 use super::attribute::{Field, field};
+use super::lexer::utf8;
 use super::names::Jump;
 use crate::base::{Result, fail};
 use crate::ir::{AttrData, Form, Key, OpKind, Type, TypeData};
@@ -30,7 +31,7 @@ fn format(kind: OpKind) -> &'static str {
     use OpKind::*;
     match (kind, kind.row().form) {
         (TruncF, _) => "% <$roundingmode> {} : 0 to R",
-        (_, Form::Same(_)) => "* {} : A +",
+        
         (_, Form::Bare(_)) => "* {} I",
         (_, Form::Test(_)) => "* {} : A B",
         (_, Form::Pair(_)) => "* {} : A + +",
@@ -39,7 +40,7 @@ fn format(kind: OpKind) -> &'static str {
         (_, Form::Axis) => "$dimension <upper_bound _> {} I",
         (_, Form::Cast(_)) | (ComplexBitcast | MemRefCast | MemorySpaceCast | TypeCast, _) => "% {} : 0 to R",
         (Broadcast | ShapeCast | VectorBitcast | ExtractSlice, _) => "% {} : 0 to R",
-        (_, Form::Custom) => custom_format(kind),
+        _ => custom_format(kind),
     }
 }
 
@@ -81,8 +82,7 @@ fn custom_format(kind: OpKind) -> &'static str {
         Alloc | Alloca => "( * ) <[ * ]> {} : R",
         Dealloc => "% {} : 0",
         GetGlobal => "$name : R {}",
-        Load | TensorExtract => "% [ * ] {} : 0 E",
-        Store => "% , % [ * ] {} : 1",
+        TensorExtract => "% [ * ] {} : 0 E",
         AtomicRmw => "$kind % , % [ * ] {} : ( 0 , 1 ) -> R",
         Copy => "% , % {} : 0 to 1",
         Prefetch => "% [ * ] , _ , locality _ , _ {} : 0",
@@ -149,7 +149,7 @@ fn word(format: &[u8]) -> (&[u8], &[u8]) {
 
 impl Parser<'_> {
     /// Takes the rest of an operation in its custom form. `older` is the format of an older spelling, or empty.
-    #[inline]
+    #[inline(always)]
     pub fn custom_form(&mut self, older: &str) -> Result {
         // The commonest operations go without the interpreter.
         match (self.op.kind, self.op.kind.row().form) {
@@ -163,13 +163,14 @@ impl Parser<'_> {
                 self.set(Key::Value, value)?;
                 self.scratch.types.push(self.op.value_type)
             }
-            (OpKind::Load, _) => {
-                self.operand()?;
+            (kind @ (OpKind::Load | OpKind::Store), _) => { 
+if kind == OpKind::Store { self.operand().and_then(|()| self.expect(b','))?; }
+let memref = self.ir.operands.count();
+self.operand()?;
                 self.expect(b'[')?;
                 self.operands()?;
                 self.expect(b']')?;
-                let ty = self.flags_and_colon().and_then(|()| self.type_of(self.op.first_operand))?;
-                self.scratch.types.push(self.ir.element(ty))
+                let ty = self.flags_and_colon().and_then(|()| self.type_of(memref))?; if kind == OpKind::Load { self.scratch.types.push(self.ir.element(ty)) } else { Ok(()) }
             }
             (kind, _) => self.follow(if older.is_empty() { format(kind) } else { older }),
         }
@@ -180,14 +181,13 @@ impl Parser<'_> {
         if self.peek() != b':' {
             self.flags_and_dictionary()?;
         }
-        self.expect(b':')
-    }
+        if self.eat_inline(b':') { Ok(()) } else { Err(self.expected_byte(b':')) } }
 
     #[inline(never)]
     fn flags_and_dictionary(&mut self) -> Result {
         match self.peek() {
             b'f' if self.eat_word("fastmath") => self.field(Field::FastMath, true)?,
-            b'o' if field(self.op.kind, b"overflowFlags").is_some() && self.eat_word("overflow") => {
+            b'o' if field(self.op.kind, "overflowFlags").is_some() && self.eat_word("overflow") => {
                 self.field(Field::Overflow, true)?
             }
             b'e' => drop(self.eat_word("exact")),
@@ -200,19 +200,19 @@ impl Parser<'_> {
     pub fn follow(&mut self, format: &str) -> Result {
         let (mut format, mut ty) = (format.as_bytes(), Type::NONE);
         while let [directive, rest @ ..] = format {
-            let (whole, first, end) =
-                (core::mem::replace(&mut format, rest), self.op.first_operand, self.ir.operands.count());
-            match directive {
-                b' ' | b'>' | b'}' => {}
+            let whole = core::mem::replace(&mut format, rest.strip_prefix(b" ").unwrap_or(rest));
+let (first, end) = (self.op.first_operand, self.ir.operands.count());
+match directive { b' ' | b'>' | b'}' => {}
                 b'%' => self.operand()?,
                 b'*' => self.operands()?,
-                b'{' => self.flags_and_dictionary()?,
+                b'{' if self.peek() != b':' => self.flags_and_dictionary()?,
+b'{' => {}
                 b'<' if self.starts(rest) => {}
                 b'<' => format = after_group(rest),
                 b'$' => {
                     let name;
                     (name, format) = word(rest);
-                    if let Some(field) = field(self.op.kind, name) {
+                    if let Some(field) = field(self.op.kind, utf8(name)) {
                         self.attribute(&mut |p| p.field(field, true))?;
                     }
                 }
@@ -272,12 +272,11 @@ impl Parser<'_> {
     #[inline]
     fn type_of_all(&mut self) -> Result<Type> {
         let (start, ty) = (self.at, self.ty()?);
-        (self.op.first_operand..self.ir.operands.count())
-            .try_for_each(|slot| self.operand_has_type(slot, ty, start))
-            .map(|()| ty)
+        for slot in self.op.first_operand..self.ir.operands.count() { self.operand_has_type(slot, ty, start)?; } Ok(ty)
     }
 
     /// Takes the types of the operands from `first` on.
+    #[inline(never)]
     fn types_of(&mut self, first: u32) -> Result {
         self.type_of(first)?;
         (first + 1..self.ir.operands.count())
@@ -335,6 +334,7 @@ impl Parser<'_> {
         self.scratch.jumps.push(Jump { branch: self.ir.ops.next(), label, number: self.ir.operands.count() - first })
     }
 
+    #[inline(never)]
     pub fn case_value(&mut self) -> Result {
         let negative = self.eat(b'-');
         let case = self.unsigned()? as i64;
@@ -342,11 +342,13 @@ impl Parser<'_> {
     }
 
     /// Gives the operation the cases that [`Parser::case_value`] took.
+    #[inline(never)]
     pub fn set_cases(&mut self) -> Result {
         let cases = self.ir.ints.intern(&self.scratch.ints)?;
         self.set(Key::Cases, AttrData::Ints(cases))
     }
 
+    #[inline(never)]
     fn bool_like(&mut self, ty: Type) -> Result<Type> {
         match self.ir.ty(ty) {
             TypeData::Vector { shape, .. } => self.ir.intern_type(TypeData::Vector { shape, element: Type::I1 }),
@@ -356,6 +358,7 @@ impl Parser<'_> {
     }
 
     /// Adds a result with the lanes of `like`. Its shape is `leading`, then that of `rest` without its first `skip` sizes.
+    #[inline(never)]
     fn vector_result(&mut self, like: Type, leading: Option<i64>, rest: Type, skip: usize) -> Result {
         let (element, sizes) = (self.ir.element(like), &mut self.scratch.ints);
         sizes.clear();
@@ -370,6 +373,7 @@ impl Parser<'_> {
     }
 
     /// Takes the part of a custom form that no directive describes, or adds results whose types take some working out.
+    #[inline(never)]
     fn irregular(&mut self) -> Result {
         use OpKind::*;
         let (first, operands) = (self.op.first_operand, self.ir.operands.since(self.op.first_operand).len);

@@ -3,6 +3,7 @@
 use super::Parser;
 use super::environment::spirv_name;
 use super::region::Arguments;
+use super::spelling::words;
 use crate::base::{Error, Result, Span, fail};
 use crate::ir::{AttrData, BlockId, Function, Global, Name, Type, TypeData, Visibility, verify};
 
@@ -43,7 +44,8 @@ impl Parser<'_> {
         }
         self.skip_location()?;
         function.text.whole = self.since(keyword.start as usize);
-        self.ir.add_function(function, &mut self.scratch.bytes, self.reporter)
+        self.spend(self.ir.namesakes(function.name), function.span)?;
+self.ir.add_function(function, &mut self.scratch.bytes, self.reporter)
     }
 
     pub fn start_function(&mut self) {
@@ -131,7 +133,7 @@ impl Parser<'_> {
         let word = self.peek_word();
         let is_stray = !word.is_empty()
             && !word.contains(&b'.')
-            && !matches!(word, b"func" | b"module" | b"loc" | b"global_memref");
+            && !words("func module loc global_memref").any(|known| known == word);
         if !self.has_body() && (function.is_gpu || is_stray) {
             return Err(self.expected(&"the function's body"));
         }
@@ -161,29 +163,29 @@ impl Parser<'_> {
         self.entries(b'{', &mut |p, name| {
             let start = p.at;
             match (name, spirv_name(name)) {
-                (_, Some(b"entry_point_abi")) => p.entry_point_abi(function)?,
-                (_, Some(b"target_env")) => function.target = p.add_target()?,
-                (b"known_block_size" | b"gpu.known_block_size", _) => {
+                (_, Some("entry_point_abi")) => p.entry_point_abi(function)?,
+                (_, Some("target_env")) => function.target = p.add_target()?,
+                ("known_block_size" | "gpu.known_block_size", _) => {
                     function.workgroup_size = function.workgroup_size.or(p.extents()?)
                 }
-                (b"gpu.kernel" | b"kernel", _) => {
+                ("gpu.kernel" | "kernel", _) => {
                     function.is_kernel |= function.is_gpu;
                     return Ok(false);
                 }
-                (b"sym_visibility", _) => function.visibility = p.visibility(),
+                ("sym_visibility", _) => function.visibility = p.visibility(),
                 _ if !function.text.is_generic => return Ok(false),
-                (b"sym_name", _) => (function.name, function.span) = (p.string()?, p.since(start)),
-                (b"function_type" | b"type", _) => {
+                ("sym_name", _) => (function.name, function.span) = (p.string()?, p.since(start)),
+                ("function_type" | "type", _) => {
                     let ty = p.ty()?;
                     if let TypeData::Function { inputs, results } = p.ir.ty(ty) {
                         (function.inputs, function.results, function.has_signature) = (inputs, results, true);
                     }
                 }
-                (b"workgroup_attributions", _) => {
+                ("workgroup_attributions", _) => {
                     function.workgroup_attributions = p.small()?;
                     p.skip_annotation()?;
                 }
-                (b"arg_attrs", _) => {
+                ("arg_attrs", _) => {
                     let mut arguments = 0..u32::MAX;
                     p.list(b'[', &mut |p| p.attribute(&mut |p| p.argument_attributes(arguments.next().unwrap_or(0))))?;
                 }
@@ -252,7 +254,8 @@ impl Parser<'_> {
         if outcome.is_err() {
             self.resume(keyword.end as usize);
         }
-        self.ir.add_global(global, &mut self.scratch.bytes, self.reporter).map(|()| outcome.is_ok())
+        self.spend(self.ir.namesakes(global.name), global.span)?;
+self.ir.add_global(global, &mut self.scratch.bytes, self.reporter).map(|()| outcome.is_ok())
     }
 
     fn custom_global(&mut self, global: &mut Global) -> Result {
@@ -276,10 +279,10 @@ impl Parser<'_> {
         self.entries(b'{', &mut |p, name| {
             let start = p.at;
             match name {
-                b"sym_name" => (global.name, global.span) = (p.string()?, p.since(start)),
-                b"type" => p.global_type(global)?,
+                "sym_name" => (global.name, global.span) = (p.string()?, p.since(start)),
+                "type" => p.global_type(global)?,
                 _ => {
-                    initial = initial.or((name == b"initial_value").then_some(start));
+                    initial = initial.or((name == "initial_value").then_some(start));
                     return Ok(false);
                 }
             }

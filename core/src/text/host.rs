@@ -1,6 +1,7 @@
 //! Host code, in any dialect: stepped over token by token, with an eye on the sizes that kernels are launched with.
 
 use super::Parser;
+use super::spelling::words;
 use crate::base::{Result, Span};
 use crate::ir::{FunctionId, ScopeId, Symbol};
 
@@ -56,7 +57,7 @@ impl Parser<'_> {
             b'%' => self.host_constant(),
             b'g' | b'"' if self.eat_word("gpu.launch_func") || self.eat_word("\"gpu.launch_func\"") => self.launch(),
             b'"' => self.skip(),
-            _ if self.rest().is_empty() => Err(self.expected_text(b"}")),
+            _ if self.rest().is_empty() => Err(self.expected_byte(b'}')),
             ..=b' ' | 0x7f.. => Err(self.expected(&"MLIR")),
             _ => {
                 self.take(self.token().len() as usize);
@@ -71,15 +72,10 @@ impl Parser<'_> {
             return Ok(());
         }
         let (behind, operation) = (self.behind, self.word_or_string("").unwrap_or_default());
-        if matches!(
-            operation,
-            b"arith.constant" | b"index.constant" | b"llvm.mlir.constant" | b"constant" | b"std.constant"
-        ) {
-            for filler in ["(", ")", "<", "{", "value", "="] {
-                self.eat_word(filler);
-            }
+        if words("arith.constant index.constant llvm.mlir.constant constant std.constant").any(|name| name == operation) {
+            for filler in words("( ) < { value =") { self.eat_bytes(filler); }
             if let Some(value) = self.peek().is_ascii_digit().then(|| self.small().ok()).flatten() {
-                self.scratch.locals.insert(name, value, 1)?;
+                self.define(name, value, 1, u32::MAX)?;
             }
         }
         self.resume(behind);
@@ -113,8 +109,8 @@ impl Parser<'_> {
         self.eat(b'<');
         self.entries(b'{', &mut |p, name| {
             match name {
-                b"kernel" => kernel = p.symbol()?,
-                b"operandSegmentSizes" | b"operand_segment_sizes" => {
+                "kernel" => kernel = p.symbol()?,
+                "operandSegmentSizes" | "operand_segment_sizes" => {
                     dependencies =
                         p.ints(false).map(|sizes| p.ir.ints.list(sizes).first().map_or(0, |&size| size as usize))?;
                 }

@@ -21,7 +21,7 @@ const CLASSES: [u8; 256] = {
     classes
 };
 
-#[inline]
+#[inline(always)]
 fn is(byte: u8, class: u8) -> bool {
     CLASSES.get(byte as usize).is_some_and(|classes| classes & class != 0)
 }
@@ -32,19 +32,32 @@ pub(crate) fn is_in_name(byte: u8) -> bool {
 }
 
 /// Folds one more byte into the hash of a word.
-#[inline]
-pub(super) const fn roll(hash: u32, byte: u8) -> u32 {
-    hash.wrapping_mul(33).wrapping_add(byte as u32)
+#[inline(always)]
+pub(super) const fn roll(hash: u64, byte: u8) -> u64 {
+    hash.rotate_left(7) ^ byte as u64
 }
 
 /// A word or a name in the source, with the hash of its bytes.
 #[derive(Clone, Copy, Default)]
+#[repr(C, packed(4))]
 pub(super) struct Word {
     pub span: Span,
-    pub hash: u32,
+    pub hash: u64,
+}
+
+impl Word {
+    /// The hash holds all of a word that is no longer than this.
+    pub const SHORT: u32 = u64::BITS / 7;
+}
+
+/// Bytes as text to `match` on, which takes far less code than matching bytes. What is not UTF-8 matches nothing.
+#[inline(never)]
+pub(super) fn utf8(bytes: &[u8]) -> &str {
+    core::str::from_utf8(bytes).unwrap_or_default()
 }
 
 /// The length of the space or comment that `text` starts with.
+#[inline(never)]
 pub(crate) fn space(text: &[u8]) -> usize {
     match text {
         [b'/', b'/', ..] => text.iter().take_while(|&&byte| byte != b'\n' && byte != b'\r').count(),
@@ -56,18 +69,18 @@ pub(crate) fn space(text: &[u8]) -> usize {
 }
 
 impl<'p> Parser<'p> {
-    #[inline]
+    #[inline(always)]
     pub fn byte(&self, at: usize) -> u8 {
         self.source.get(at).copied().unwrap_or(0)
     }
 
     /// The first byte of the next token, or 0 at the end.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&self) -> u8 {
         self.byte(self.at)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn rest(&self) -> &'p [u8] {
         self.source.get(self.at..).unwrap_or_default()
     }
@@ -78,13 +91,13 @@ impl<'p> Parser<'p> {
     }
 
     /// From `start` to the end of the last token that was taken.
-    #[inline]
+    #[inline(always)]
     pub fn since(&self, start: usize) -> Span {
         Span { start: start as u32, end: self.behind as u32 }
     }
 
     /// Takes a token of this length, and the space after it.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, len: usize) {
         self.behind = self.at + len;
         self.at = self.behind + usize::from(self.byte(self.behind) == b' ');
@@ -95,12 +108,17 @@ impl<'p> Parser<'p> {
 
     #[inline(never)]
     fn skip_space(&mut self) {
+        let mut at = self.at;
         loop {
-            self.at += self.rest().iter().take_while(|byte| matches!(byte, b' ' | b'\t'..=b'\r')).count();
-            match space(self.rest()) {
-                0 => return,
-                len => self.at += len,
+            while self.byte(at) == b' ' {
+                at += 1;
             }
+            let len = match self.byte(at) {
+                b'\t'..=b'\r' => 1,
+                b'/' | 0x80.. => space(self.source.get(at..).unwrap_or_default()),
+                _ => 0,
+            };
+            if len == 0 { self.at = at; return; } at += len;
         }
     }
 
@@ -112,8 +130,7 @@ impl<'p> Parser<'p> {
     /// Goes to just after a token that was seen before.
     #[inline(never)]
     pub fn resume(&mut self, behind: usize) {
-        self.at = behind;
-        self.advance(0);
+        self.at = behind; self.take(0);
     }
 
     /// Takes a token of this length, away from the paths where speed counts.
@@ -122,21 +139,18 @@ impl<'p> Parser<'p> {
         self.advance(len);
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn eat(&mut self, byte: u8) -> bool {
-        self.peek() == byte && {
-            self.take(1);
-            true
-        }
+        self.eat_inline(byte) }
+
+    #[inline(always)]
+    pub fn eat_inline(&mut self, byte: u8) -> bool {
+        self.peek() == byte && { self.advance(1); true }
     }
 
     #[inline(never)]
     pub fn expect(&mut self, byte: u8) -> Result {
-        if self.peek() != byte {
-            return Err(self.expected_text(&[byte]));
-        }
-        self.advance(1);
-        Ok(())
+        if self.eat_inline(byte) { Ok(()) } else { Err(self.expected_byte(byte)) }
     }
 
     /// Takes a keyword, or punctuation of several bytes, if it comes next.
@@ -145,31 +159,28 @@ impl<'p> Parser<'p> {
         self.eat_bytes(word.as_bytes())
     }
 
+    #[inline(never)]
     pub fn eat_bytes(&mut self, word: &[u8]) -> bool {
-        let is_next = word.first() == Some(&self.peek())
-            && self.rest().starts_with(word)
+        let is_next = word.first() == Some(&self.peek()) && self.rest().starts_with(word)
             && !(word.last().is_some_and(|&last| is(last, IN_WORD)) && is(self.byte(self.at + word.len()), IN_WORD));
-        if is_next {
-            self.advance(word.len());
-        }
+        if is_next { self.take(word.len()); }
         is_next
     }
 
+    #[inline(never)]
     pub fn expect_word(&mut self, word: &str) -> Result {
         if self.eat_word(word) { Ok(()) } else { Err(self.expected_text(word.as_bytes())) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn scan(&self, start: usize, skip: usize, class: u8) -> Word {
-        let (mut end, mut hash) = (start + skip, 0);
-        while is(self.byte(end), class) {
-            (hash, end) = (roll(hash, self.byte(end)), end + 1);
-        }
+        let (mut end, mut hash) = (start + skip, if skip == 0 { 0 } else { self.byte(start).into() });
+        while let Some(&byte) = self.source.get(end) && is(byte, class) { (hash, end) = (roll(hash, byte), end + 1); }
         Word { span: Span { start: start as u32, end: end as u32 }, hash }
     }
 
     /// The word that comes next, which may be empty.
-    #[inline]
+    #[inline(always)]
     pub fn peek_hashed(&self) -> Word {
         self.scan(self.at, 0, IN_WORD)
     }
@@ -196,18 +207,15 @@ impl<'p> Parser<'p> {
     #[inline(always)]
     pub fn name_inline(&mut self, sigil: u8) -> Result<Word> {
         let name = self.scan(self.at, 1, IN_NAME);
-        if self.peek() != sigil || name.span.len() == 1 {
-            return Err(self.expected(match sigil {
-                b'%' => &"a value",
-                b'^' => &"a block",
-                _ => &"a name",
-            }));
+        if self.peek() != sigil || name.span.end as usize == self.at + 1 {
+            return Err(self.expected_name(sigil));
         }
-        self.advance(name.span.len() as usize);
+        self.advance(name.span.end as usize - self.at);
         Ok(name)
     }
 
     /// The next token, roughly.
+    #[inline(never)]
     pub fn token(&self) -> Span {
         match self.rest() {
             [b'"', ..] => Span { start: self.at as u32, end: self.string_end().unwrap_or(self.at + 1) as u32 },
@@ -235,8 +243,24 @@ impl<'p> Parser<'p> {
         self.expected(&crate::base::Sentence("`{}`", &[&text]))
     }
 
+    #[cold]
+    #[inline(never)]
+    pub fn expected_byte(&self, byte: u8) -> Error {
+        self.expected_text(&[byte])
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn expected_name(&self, sigil: u8) -> Error {
+        self.expected(&match sigil {
+            b'%' => "a value",
+            b'^' => "a block",
+            _ => "a name",
+        })
+    }
+
     /// Takes digits in base 10, or in base 16 after `0x`, and leaves the cursor just after them.
-    #[inline]
+    #[inline(never)]
     pub fn digits(&mut self, allow_hex: bool) -> Result<u64> {
         let is_hex = allow_hex && matches!(self.rest(), [b'0', b'x', digit, ..] if digit.is_ascii_hexdigit());
         let (start, radix) = (self.at, if is_hex { 16 } else { 10 });
@@ -257,7 +281,7 @@ impl<'p> Parser<'p> {
 
     #[inline(never)]
     pub fn unsigned(&mut self) -> Result<u64> {
-        self.digits(true).inspect(|_| self.advance(0))
+        self.digits(true).inspect(|_| self.take(0))
     }
 
     /// Takes an integer whose magnitude is below 2⁶³.
@@ -271,6 +295,7 @@ impl<'p> Parser<'p> {
     }
 
     /// Takes an integer that is not negative and fits in 32 bits.
+    #[inline(never)]
     pub fn small(&mut self) -> Result<u32> {
         let start = self.at;
         u32::try_from(self.integer()?).or_else(|_| self.out_of_range(start))
@@ -330,6 +355,7 @@ impl<'p> Parser<'p> {
     }
 
     /// Takes a word, or a string that stands for one.
+    #[inline(never)]
     pub fn word_or_string(&mut self, what: &str) -> Result<&'p [u8]> {
         match self.peek() {
             b'"' => self.raw_string(),
@@ -339,6 +365,7 @@ impl<'p> Parser<'p> {
     }
 
     /// Takes `@name` or `@"name"`.
+    #[inline(never)]
     pub fn symbol_name(&mut self) -> Result<Name> {
         let name = self.scan(self.at + 1, 0, IN_NAME).span;
         match (self.peek(), self.byte(self.at + 1)) {
@@ -420,11 +447,13 @@ impl<'p> Parser<'p> {
     }
 
     /// Steps over a bracket of this kind, which must come next.
+    #[inline(never)]
     pub fn skip_bracket(&mut self, open: u8) -> Result {
-        if self.peek() == open { self.skip() } else { Err(self.expected_text(&[open])) }
+        if self.peek() == open { self.skip() } else { Err(self.expected_byte(open)) }
     }
 
     /// Steps over a bracket of this kind, if one comes next.
+    #[inline(never)]
     pub fn skip_any(&mut self, open: u8) -> Result {
         if self.peek() == open { self.skip() } else { Ok(()) }
     }

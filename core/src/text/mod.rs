@@ -78,6 +78,7 @@ struct Parser<'p> {
 }
 
 impl<'p> Parser<'p> {
+    #[inline(never)]
     fn new(
         source: &'p [u8],
         ir: &'p mut Ir,
@@ -103,11 +104,12 @@ impl<'p> Parser<'p> {
             spent: 0,
             recent_types: types::Recent::default(),
         };
-        parser.advance(0);
+        parser.take(0);
         Ok(parser)
     }
 
     /// Refuses whatever nests this deeply, if that is too deep.
+    #[inline(never)]
     fn nest(&self, depth: usize) -> Result {
         Limits::enforce(
             self.reporter.on(self.token()),
@@ -119,6 +121,7 @@ impl<'p> Parser<'p> {
     }
 
     /// Accounts for work beyond reading the source once.
+    #[inline(never)]
     fn spend(&mut self, steps: u32, place: Span) -> Result {
         const FREE_PER_BYTE: u64 = 16;
         self.spent += u64::from(steps);
@@ -198,4 +201,21 @@ pub(crate) fn parse_type(
     let mut parser = Parser::new(text.as_bytes(), ir, scratch, limits, reporter)?;
     let ty = parser.ty()?;
     parser.expect_end().map(|()| ty)
+}
+
+#[cfg(test)]
+#[test]
+fn each_form_of_its_own_is_read_and_verified() {
+    use crate::ir::{Form, OpKind};
+    let lease = crate::base::Lease::new(&allocator_api2::alloc::System);
+    let (mut ir, mut scratch, mut reporter) = (Ir::new(lease.heap()), Scratch::new(lease.heap()), Reporter::default());
+    let source = include_bytes!("../../tests/inputs/forms.mlir");
+    let outcome = parse(source, &mut ir, &mut scratch, &Limits::default(), &reporter).and_then(|()| {
+        let defects = ir.functions.iter().map(|function| function.defect);
+        defects.chain(ir.globals.iter().map(|global| global.defect)).try_for_each(|defect| ir.check(defect, &reporter))
+    });
+    assert_eq!(outcome, Ok(()), "{}", reporter.draft().message());
+    for &kind in OpKind::ALL.iter().filter(|kind| kind.row().form == Form::Custom) {
+        assert!(ir.ops.iter().any(|op| op.kind == kind), "{} is not in the file", kind.name());
+    }
 }

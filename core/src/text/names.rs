@@ -27,9 +27,8 @@ impl Table {
     const NONE: u32 = u32::MAX;
 
     /// Names that are numbered in sequence get neighbouring buckets, which keeps a long function in the cache.
-    #[inline]
-    fn bucket(&self, hash: u32) -> u32 {
-        hash.wrapping_add(hash >> 16) & self.buckets.count().wrapping_sub(1)
+    #[inline(always)]
+    fn bucket(&self, hash: u64) -> u32 { (((hash >> 7).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 36) as u32).wrapping_add(hash as u32) & self.buckets.count().wrapping_sub(1)
     }
 
     pub(super) fn count(&self) -> u32 {
@@ -37,22 +36,26 @@ impl Table {
     }
 
     /// The latest definition of a name, unless it is among the first `floor`.
-    #[inline]
-    pub(super) fn find(&self, source: &[u8], name: Word, floor: u32) -> Option<&Definition> {
-        let text = |span: Span| source.get(span.start as usize..span.end as usize).unwrap_or_default();
+    #[inline(always)]
+ fn find_inline(&self, source: &[u8], name: Word, floor: u32) -> Option<&Definition> {
+        
         let mut index = *self.buckets.get(self.bucket(name.hash) as usize)?;
         loop {
             let definition = self.definitions.get(index as usize).filter(|_| index >= floor)?;
-            // Names are too short for `memcmp` to pay.
-            if definition.name.hash == name.hash && text(definition.name.span).iter().eq(text(name.span)) {
+            let (known, span) = (definition.name.span, name.span);
+let are_short = known.end - known.start <= Word::SHORT && span.end - span.start <= Word::SHORT;
+if { definition.name.hash } == { name.hash } && (are_short || same_text(source, known, span)) {
                 return Some(definition);
             }
             index = definition.older;
         }
     }
 
-    #[inline]
-    pub(super) fn insert(&mut self, name: Word, first: u32, count: u32) -> Result {
+    #[inline(never)]
+pub(super) fn find(&self, source: &[u8], name: Word, floor: u32) -> Option<&Definition> { self.find_inline(source, name, floor) }
+
+#[inline(always)]
+fn insert(&mut self, name: Word, first: u32, count: u32) -> Result {
         if self.count() >= self.buckets.count() / 2 {
             self.grow()?;
         }
@@ -88,6 +91,11 @@ impl Table {
             self.definitions.pop();
         }
     }
+}
+
+#[inline(never)]
+fn same_text(source: &[u8], a: Span, b: Span) -> bool {
+    source.get(a.start as usize..a.end as usize) == source.get(b.start as usize..b.end as usize)
 }
 
 /// A name that is about to stand for so many values.
@@ -127,50 +135,49 @@ pub(super) struct Jump {
 const FORWARD: u32 = 1 << 31;
 
 impl Parser<'_> {
-    #[inline]
-    pub fn value_use(&mut self) -> Result<Use> {
+    #[inline(always)]
+    fn use_inline(&mut self) -> Result<Use> {
         let name = self.name_inline(b'%')?;
-        let is_numbered = self.peek() == b'#' && self.byte(self.at + 1).is_ascii_digit() && self.eat(b'#');
-        Ok(Use { name, number: if is_numbered { self.small()? } else { 0 } })
-    }
+        Ok(Use { name, number: if self.peek() == b'#' { self.result_number()? } else { 0 } }) }
+
+#[inline(never)]
+fn result_number(&mut self) -> Result<u32> {
+    if self.byte(self.at + 1).is_ascii_digit() && self.eat(b'#') { self.small() } else { Ok(0) }
+}
+
+#[inline(never)]
+pub fn value_use(&mut self) -> Result<Use> { self.use_inline() }
 
     #[inline(never)]
     pub fn operand(&mut self) -> Result {
-        let used = self.value_use()?;
-        self.add_operand(used)
+        let used = self.use_inline()?;
+match self.scratch.locals.find_inline(self.source, used.name, self.floor) { Some(found) if used.number < found.count => self.ir.operands.push(Value(found.first + used.number)),
+    _ => self.add_operand(used),
+}
     }
 
     /// Takes any number of operands between commas.
+    #[inline(never)]
     pub fn operands(&mut self) -> Result {
         while self.peek() == b'%' {
             self.operand()?;
-            let behind = self.behind;
-            if !self.eat(b',') {
-                break;
-            } else if self.peek() != b'%' {
-                self.resume(behind);
-            }
+            let behind = self.behind; if !self.eat_inline(b',') { break; } else if self.peek() != b'%' { self.resume(behind); }
         }
         Ok(())
     }
 
-    #[inline]
+    /// Adds an operand, or a stand-in for one that is not defined yet.
+    #[inline(never)]
     pub fn add_operand(&mut self, used: Use) -> Result {
-        let value = match self.scratch.locals.find(self.source, used.name, self.floor) {
-            Some(found) if used.number < found.count => Value(found.first + used.number),
-            _ => self.forward(used)?,
-        };
-        self.ir.operands.push(value)
+        let (value, stand_in) = (self.lookup(used)?, Value(FORWARD | self.scratch.forwards.count()));
+        if value.is_none() {
+            self.in_order = false;
+            self.scratch.forwards.push(Forward { used, slot: self.ir.operands.count(), ty: Type::NONE })?;
+        }
+        self.ir.operands.push(value.unwrap_or(stand_in))
     }
 
-    #[cold]
-    fn forward(&mut self, used: Use) -> Result<Value> {
-        self.in_order = false;
-        let stand_in = Value(FORWARD | self.scratch.forwards.count());
-        self.scratch.forwards.push(Forward { used, slot: self.ir.operands.count(), ty: Type::NONE })?;
-        self.lookup(used).map(|_| stand_in)
-    }
-
+    #[inline(never)]
     fn lookup(&self, used: Use) -> Result<Option<Value>> {
         let Some(found) = self.scratch.locals.find(self.source, used.name, self.floor) else { return Ok(None) };
         if used.number < found.count {
@@ -184,14 +191,16 @@ impl Parser<'_> {
     }
 
     /// Checks the operand in `slot` against the type that the text has just given for it, from `start` on.
-    #[inline]
+    #[inline(always)]
     pub fn operand_has_type(&mut self, slot: u32, ty: Type, start: usize) -> Result {
         let value = self.ir.operands.at(slot);
-        if self.ir.type_of(value) == ty { Ok(()) } else { self.unless_forward(value, ty, self.since(start)) }
+        if self.ir.type_of(value) == ty { Ok(()) } else { self.unless_forward(value, ty, start) }
     }
 
     #[cold]
-    fn unless_forward(&mut self, value: Value, ty: Type, place: Span) -> Result {
+#[inline(never)]
+fn unless_forward(&mut self, value: Value, ty: Type, start: usize) -> Result {
+let place = self.since(start);
         if value == Value::NONE {
             return fail!(self.reporter.on(place), Invalid, "there is no operand for this type");
         }
@@ -221,21 +230,24 @@ impl Parser<'_> {
     }
 
     /// The type of the operand in `slot`, as far as it is known.
+    #[inline(never)]
     pub fn operand_type(&self, slot: u32) -> Type {
         let value = self.ir.operands.at(slot);
         self.scratch.forwards.get((value.0 ^ FORWARD) as usize).map_or(self.ir.type_of(value), |forward| forward.ty)
     }
 
-    /// Defines a name, which must be new among those from `floor` on.
-    #[inline]
+    /// Defines an alias, a value or a block. That is an error if it is among the names from `floor` on.
+    #[inline(never)]
     pub fn define(&mut self, name: Word, first: u32, count: u32, floor: u32) -> Result {
-        match self.scratch.locals.find(self.source, name, floor) {
-            Some(earlier) => Err(self.redefined(name.span, earlier.name.span)),
-            None => self.scratch.locals.insert(name, first, count),
+        let table = if matches!(self.byte(name.span.start as usize), b'#' | b'!') { &mut self.scratch.aliases } else { &mut self.scratch.locals };
+        match table.find_inline(self.source, name, floor) {
+            Some(&earlier) => Err(self.redefined(name.span, earlier.name.span)),
+            None => table.insert(name, first, count),
         }
     }
 
     #[cold]
+    #[inline(never)]
     pub fn redefined(&self, name: Span, earlier: Span) -> Error {
         let error = self.reporter.on(name).fail(Error::Invalid, "`{}` is defined twice", &[&self.text(name)]);
         self.reporter.note(earlier, "first defined here", &[]);
@@ -243,26 +255,25 @@ impl Parser<'_> {
     }
 
     /// Gives `values` the names that were pushed since there were `first` of them, if any were.
-    #[inline(never)]
+    #[inline(always)]
     pub fn bind(&mut self, first: u32, values: Values) -> Result {
-        let mut named = 0u32;
-        for index in first..self.scratch.bindings.count() {
-            let Binding { name, count } = self.scratch.bindings.at(index);
+        let (mut index, mut named) = (first, 0u32);
+        while let Some(&Binding { name, count }) = self.scratch.bindings.get(index as usize) {
             self.define(name, values.first.0.wrapping_add(named), count, self.floor)?;
-            named = named.saturating_add(count);
+            (index, named) = (index + 1, named.saturating_add(count));
         }
-        if named != values.count && named != 0 {
-            let place = self.scratch.bindings.at(first).name.span;
-            return fail!(
-                self.reporter.on(place),
-                Invalid,
-                "the names are for {} values, but there are {}",
-                named,
-                values.count
-            );
+        if named != values.count && index != first {
+            return self.misnamed(first, named, values.count);
         }
         self.scratch.bindings.truncate(first);
         Ok(())
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn misnamed(&self, first: u32, named: u32, values: u32) -> Result {
+        let place = self.scratch.bindings.at(first).name.span;
+        fail!(self.reporter.on(place), Invalid, "the names are for {} values, but the operation gives {}", named, values)
     }
 
     /// Resolves the forward uses from `first` on that the names in scope define. In the `end`, none may be left.
@@ -322,6 +333,7 @@ impl Parser<'_> {
     }
 
     /// Takes the name of an alias with this sigil, if one comes next and not a dialect's type or attribute.
+    #[inline(never)]
     pub fn alias(&mut self, sigil: u8) -> Result<Option<Definition>> {
         let token = if self.peek() == sigil { self.token() } else { return Ok(None) };
         if self.text(token).contains(&b'.') || self.byte(token.end as usize) == b'<' {

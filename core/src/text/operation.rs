@@ -1,10 +1,12 @@
 //! One operation, from the names of its results to its place in the IR.
 
-use super::attribute::{ASSIGN, Combining, Field, field, words};
+use super::attribute::{ASSIGN, Combining, Field, field};
+use super::lexer::utf8;
 use super::names::{Binding, Jump};
+use super::spelling::words;
 use super::{Parser, spelling, suggest};
 use crate::base::{Error, List, Result, Span, fail};
-use crate::ir::{AffineStep, AttrData, BlockId, DYNAMIC, Form, Key, OpId, OpKind, Scalar, Type, Values, verify};
+use crate::ir::{AffineStep, AttrData, BlockId, DYNAMIC, Form, Key, OpId, OpKind, Scalar, Type, verify};
 
 /// An operation that is being read. Its parts are on the scratch stacks, from these positions on.
 #[derive(Clone, Copy, Default)]
@@ -54,14 +56,14 @@ fn required(kind: OpKind) -> &'static str {
 
 impl Parser<'_> {
     /// Takes an operation, or all of it up to the inside of its first region.
-    #[inline]
+    #[inline(always)]
     pub fn operation(&mut self) -> Result {
         let first_binding = self.scratch.bindings.count();
         if self.peek() == b'%' {
             self.result_names()?;
         }
         let name = self.peek_hashed();
-        let (kind, span, older) = match spelling::current(b"", self.text(name.span), name.hash) {
+        let (kind, span, older) = match spelling::current(self.text(name.span), name.hash) {
             Some(kind) => {
                 self.advance(name.span.len() as usize);
                 (kind, name.span, "")
@@ -98,11 +100,9 @@ impl Parser<'_> {
     fn result_names(&mut self) -> Result {
         loop {
             let name = self.name_inline(b'%')?;
-            let count = if self.eat(b':') { self.small()? } else { 1 };
-            self.scratch.bindings.push(Binding { name, count })?;
-            if !self.eat(b',') {
-                return self.expect(b'=');
-            }
+            let count = if self.peek() == b':' && self.eat(b':') { self.small()? } else { 1 };
+self.scratch.bindings.push(Binding { name, count })?;
+if self.eat_inline(b'=') { return Ok(()); } else if !self.eat(b',') { return Err(self.expected_byte(b'=')); }
         }
     }
 
@@ -189,32 +189,34 @@ impl Parser<'_> {
     /// Appends an operation that has no regions.
     #[inline]
     pub fn finish_leaf(&mut self) -> Result {
-        let id = self.ir.begin_op(self.op.kind, self.op.span, self.op.first_operand)?;
-        self.finish(id, BlockId::NONE).map(drop)
+        self.finish(OpId::NONE, BlockId::NONE)
     }
 
-    /// Completes the operation, names its results, and takes its location.
+    /// Completes the operation, which has begun unless `id` is `NONE`. Names its results, and takes its location.
     #[inline(never)]
-    pub fn finish(&mut self, id: OpId, blocks: BlockId) -> Result<Values> {
-        let Draft { kind, first_type, first_attr, first_binding, .. } = self.op;
-        let is_plain = matches!(kind.row().form, Form::Same(_) | Form::Cast(_) | Form::Axis | Form::Compare)
-            || matches!(kind, OpKind::Constant | OpKind::Load | OpKind::Store);
+    pub fn finish(&mut self, mut id: OpId, blocks: BlockId) -> Result {
+        let kind = self.op.kind;
+        let is_plain = kind.row().form != Form::Custom || matches!(kind, OpKind::Constant | OpKind::Load | OpKind::Store);
         if self.op.is_generic || !is_plain {
-            self.normalise(id)?;
+            self.normalise()?;
+        }
+        let Draft { span, first_operand, first_type, first_attr, first_binding, .. } = self.op;
+        if id == OpId::NONE {
+            id = self.ir.begin_op(kind, span, first_operand)?;
         }
         let (types, attrs) = (&mut self.scratch.types, &mut self.scratch.attrs);
-        let results =
-            self.ir.end_op(id, types.list(types.since(first_type)), attrs.list(attrs.since(first_attr)), blocks)?;
+        let (results, own) = (types.get(first_type as usize..), attrs.get(first_attr as usize..));
+        let results = self.ir.end_op(id, results.unwrap_or_default(), own.unwrap_or_default(), blocks)?;
         types.truncate(first_type);
         attrs.truncate(first_attr);
         self.last_op = id;
         self.bind(first_binding, results)?;
-        self.skip_location().map(|()| results)
+        self.skip_location()
     }
 
     /// Brings the attributes into the one form that the IR has, and refuses to go without one that is needed.
     #[inline(never)]
-    fn normalise(&mut self, id: OpId) -> Result {
+    fn normalise(&mut self) -> Result {
         use OpKind::*;
         let Draft { kind, span, first_operand, first_type, .. } = self.op;
         let (reporter, result) = (self.reporter.on(span), self.scratch.types.at(first_type));
@@ -234,7 +236,7 @@ impl Parser<'_> {
                 self.extend_cases(verify::bits(self.operand_type(first_operand)))?;
             }
             Extract | Insert if self.get(Key::Position).is_none() => {
-                let dynamic = self.ir.ops.at(id).operands.len > 1 + u32::from(kind == Insert);
+                let dynamic = self.ir.operands.since(first_operand).len > 1 + u32::from(kind == Insert);
                 let position = self.ir.ints.intern(if dynamic { &[DYNAMIC] } else { &[] })?;
                 self.set(Key::Position, AttrData::Ints(position))?;
             }
@@ -283,7 +285,7 @@ impl Parser<'_> {
     }
 
     fn lacks(&self, name: &[u8]) -> bool {
-        let key = match field(self.op.kind, name) {
+        let key = match field(self.op.kind, utf8(name)) {
             Some(Field::Combiner) => return self.op.combining.is_none(),
             Some(Field::Iterators) => return self.op.iterators.is_none(),
             Some(Field::Number(key) | Field::Enum(key, _) | Field::Map(key)) => key,

@@ -32,6 +32,7 @@ pub(super) struct Arguments {
 
 impl Parser<'_> {
     /// Takes a function's region, and gives its first block.
+    #[inline(never)]
     pub fn body(&mut self, arguments: Arguments) -> Result<BlockId> {
         self.open_region(Frame::default(), arguments)?;
         loop {
@@ -87,6 +88,7 @@ impl Parser<'_> {
         self.scratch.frames.push(frame)
     }
 
+    #[inline(never)]
     fn begin_block(&mut self, frame: &mut Frame, arguments: Arguments) -> Result {
         let types = &self.scratch.types;
         let values = self.ir.begin_block(&mut frame.chain, types.list(types.since(arguments.first_type)))?;
@@ -102,6 +104,7 @@ impl Parser<'_> {
         self.push_type()
     }
 
+    #[inline(never)]
     fn argument_name(&mut self) -> Result {
         let name = self.name(b'%')?;
         self.scratch.bindings.push(Binding { name, count: 1 })
@@ -154,8 +157,9 @@ impl Parser<'_> {
         if parent == Mask {
             last.results().iter().try_for_each(|result| self.ir.operands.push(result))?;
         }
-        self.last_op = self.ir.begin_op(kind, span, first_operand)?;
-        self.ir.end_op(self.last_op, &[], &[], Default::default()).map(drop)
+        self.start(kind, span);
+self.op.first_operand = first_operand;
+self.finish_leaf()
     }
 
     /// Takes a custom form up to the inside of its first region.
@@ -314,6 +318,6 @@ impl Parser<'_> {
             }
             _ => self.dictionary()?,
         }
-        self.finish(frame.id, frame.chain.first).map(drop)
+        self.finish(frame.id, frame.chain.first)
     }
 }

@@ -1,12 +1,11 @@
 //! From an operation's name, current or older, to its row in the table.
 
 use super::lexer::roll;
-use crate::ir::OpKind::{self, *};
+use crate::ir::OpKind;
 
 const SLOTS: usize = 1024;
 
-const fn slot(hash: u32) -> usize {
-    (hash.wrapping_mul(0x9e37_79b9) >> 22) as usize
+const fn slot(hash: u64) -> usize { (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 54) as usize
 }
 
 /// A hash table with linear probing.
@@ -28,59 +27,78 @@ static BY_HASH: [Option<OpKind>; SLOTS] = {
     table
 };
 
-/// The operation called `dialect` and `name` together, whose hash is given.
-#[inline]
-pub(super) fn current(dialect: &[u8], name: &[u8], hash: u32) -> Option<OpKind> {
-    let mut probes = (slot(hash)..slot(hash) + SLOTS).map_while(|at| *BY_HASH.get(at % SLOTS)?);
-    probes.find(|kind| kind.name().as_bytes().strip_prefix(dialect) == Some(name))
+/// The operation with this name, whose hash is given.
+#[inline(always)]
+pub(super) fn current(name: &[u8], hash: u64) -> Option<OpKind> {
+    let mut at = slot(hash);
+    loop {
+        let kind = (*BY_HASH.get(at)?)?;
+        if kind.name().as_bytes() == name {
+            return Some(kind);
+        }
+        at = (at + 1) % SLOTS;
+    }
 }
 
 /// The dialects that took over the standard dialect's operations, most under the same names.
-const HEIRS: [&str; 6] = ["", "func.", "arith.", "math.", "memref.", "cf."];
+const HEIRS: &str = "func. arith. math. memref. cf.";
 
-/// Operations that were renamed, with their format if that was different.
-const RENAMED: &[(&str, OpKind, &str)] = &[
-    ("vector.splat", Broadcast, "% {} : R"),
-    ("vector.extractelement", Extract, "% [ <% : 1> ] {} : 0 E"),
-    ("vector.insertelement", Insert, "% , % [ <% : 2> ] {} : 1 +"),
-    ("splat", Broadcast, "% {} : R"),
-    ("arith.maxf", MaximumF, ""),
-    ("arith.minf", MinimumF, ""),
-    ("maxf", MaximumF, ""),
-    ("minf", MinimumF, ""),
-    ("math.abs", AbsF, ""),
-    ("ceilf", Ceil, ""),
-    ("floorf", Floor, ""),
-    ("fmaf", Fma, ""),
-    ("and", AndI, ""),
-    ("or", OrI, ""),
-    ("xor", XOrI, ""),
-    ("divi_signed", DivSI, ""),
-    ("divi_unsigned", DivUI, ""),
-    ("remi_signed", RemSI, ""),
-    ("remi_unsigned", RemUI, ""),
-    ("ceildivi_signed", CeilDivSI, ""),
-    ("floordivi_signed", FloorDivSI, ""),
-    ("shift_left", ShLI, ""),
-    ("shift_right_signed", ShRSI, ""),
-    ("shift_right_unsigned", ShRUI, ""),
-    ("zexti", ExtUI, ""),
-    ("sexti", ExtSI, ""),
-    ("fpext", ExtF, ""),
-    ("fptrunc", TruncF, ""),
-    ("arith.addui_carry", AddUIExtended, ""),
-    ("memref_cast", MemRefCast, ""),
-    ("memref_reinterpret_cast", ReinterpretCast, ""),
-    ("get_global_memref", GetGlobal, ""),
-    ("extract_element", TensorExtract, ""),
-];
+/// Older names of operations, each with the current one after it.
+const RENAMED: &str = "\
+    vector.splat vector.broadcast splat vector.broadcast \
+    vector.extractelement vector.extract vector.insertelement vector.insert extract_element tensor.extract \
+    arith.maxf arith.maximumf maxf arith.maximumf arith.minf arith.minimumf minf arith.minimumf \
+    math.abs math.absf ceilf math.ceil floorf math.floor fmaf math.fma \
+    and arith.andi or arith.ori xor arith.xori arith.addui_carry arith.addui_extended \
+    divi_signed arith.divsi divi_unsigned arith.divui remi_signed arith.remsi remi_unsigned arith.remui \
+    ceildivi_signed arith.ceildivsi floordivi_signed arith.floordivsi \
+    shift_left arith.shli shift_right_signed arith.shrsi shift_right_unsigned arith.shrui \
+    zexti arith.extui sexti arith.extsi fpext arith.extf fptrunc arith.truncf \
+    memref_cast memref.cast memref_reinterpret_cast memref.reinterpret_cast get_global_memref memref.get_global";
 
 /// The operation with any name, such as `return` or `std.zexti`, and its format unless that is the current one.
+#[inline(never)]
 pub(super) fn any(name: &[u8]) -> Option<(OpKind, &'static str)> {
     let name = name.strip_prefix(b"std.").unwrap_or(name);
-    let inherited = HEIRS
-        .iter()
-        .find_map(|heir| current(heir.as_bytes(), name, heir.as_bytes().iter().chain(name).copied().fold(0, roll)));
-    let renamed = || RENAMED.iter().find(|(old, ..)| old.as_bytes() == name).map(|&(_, kind, format)| (kind, format));
-    inherited.map(|kind| (kind, "")).or_else(renamed)
+    if let Some(kind) = joined(b"", name).or_else(|| words(HEIRS).find_map(|heir| joined(heir, name))) {
+        return Some((kind, ""));
+    }
+    let kind = joined(b"", look_up(RENAMED, &|older| older == name)?)?;
+    let format = match kind {
+        OpKind::Broadcast => "% {} : R",
+        OpKind::Extract => "% [ <% : 1> ] {} : 0 E",
+        OpKind::Insert => "% , % [ <% : 2> ] {} : 1 +",
+        _ => "",
+    };
+    Some((kind, format))
+}
+
+#[inline(never)]
+fn joined(dialect: &[u8], name: &[u8]) -> Option<OpKind> {
+    let mut whole = heapless::Vec::<u8, 64>::new();
+    dialect.iter().chain(name).try_for_each(|&byte| whole.push(byte)).ok()?;
+    current(&whole, whole.iter().copied().fold(0, roll))
+}
+
+/// The words of a table that is kept as one string, which takes less room than a string for each.
+pub(super) fn words(mut table: &str) -> impl Iterator<Item = &[u8]> {
+    #[inline(never)]
+    fn next<'t>(table: &mut &'t str) -> Option<&'t [u8]> {
+        let (word, rest) = table.split_at_checked(table.bytes().take_while(|&byte| byte != b' ').count())?;
+        *table = rest.get(1..).unwrap_or_default();
+        (!word.is_empty()).then_some(word.as_bytes())
+    }
+    core::iter::from_fn(move || next(&mut table))
+}
+
+/// The second word of the first pair in `table` whose first word `matches`.
+#[inline(never)]
+pub(super) fn look_up(table: &'static str, matches: &dyn Fn(&[u8]) -> bool) -> Option<&'static [u8]> {
+    let mut words = words(table);
+    loop {
+        let (key, value) = (words.next()?, words.next()?);
+        if matches(key) {
+            return Some(value);
+        }
+    }
 }

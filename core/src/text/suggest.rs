@@ -8,7 +8,7 @@ pub(super) enum Help<'a> {
     #[default]
     None,
     Meant(&'a [u8]),
-    Pass(&'static str),
+    Pass(&'a [u8]),
     Other(&'static str),
 }
 
@@ -54,33 +54,23 @@ pub(super) fn nearest<'a>(name: &[u8], candidates: &mut dyn Iterator<Item = &'a 
 }
 
 /// Operations, by the start of their names, and the upstream pass that turns them into ones that can be lowered.
-const PASSES: &[(&str, &str)] = &[
-    ("linalg.", "convert-linalg-to-loops"),
-    ("tosa.", "tosa-to-linalg-pipeline"),
-    ("tensor.", "one-shot-bufferize"),
-    ("bufferization.", "one-shot-bufferize"),
-    ("scf.parallel", "convert-scf-to-cf"),
-    ("scf.forall", "scf-forall-to-for"),
-    ("affine.parallel", "lower-affine"),
-    ("affine.dma", "lower-affine"),
-    ("memref.reshape", "memref-expand"),
-    ("memref.realloc", "expand-realloc"),
-    ("builtin.unrealized", "reconcile-unrealized-casts"),
-    ("unrealized", "reconcile-unrealized-casts"),
-    ("shape.", "convert-shape-to-std"),
-    ("sparse_tensor.", "sparsification"),
-    ("quant.", "lower-quant-ops"),
-];
+const PASSES: &str = "\
+    linalg. convert-linalg-to-loops tosa. tosa-to-linalg-pipeline \
+    tensor. one-shot-bufferize bufferization. one-shot-bufferize \
+    scf.parallel convert-scf-to-cf scf.forall scf-forall-to-for affine.parallel lower-affine \
+    memref.reshape memref-expand memref.realloc expand-realloc \
+    builtin.unrealized reconcile-unrealized-casts unrealized reconcile-unrealized-casts \
+    shape. convert-shape-to-std sparse_tensor. sparsification quant. lower-quant-ops";
 
 /// The way out of an operation that is not in the table.
 pub(super) fn for_operation(name: &[u8]) -> Help<'static> {
-    let pass = PASSES.iter().find(|(start, _)| name.starts_with(start.as_bytes()));
+    let pass = super::spelling::look_up(PASSES, &|start| name.starts_with(start));
     let meant = nearest(name, &mut crate::ir::OpKind::ALL.iter().map(|kind| kind.name().as_bytes()));
     match (pass, meant) {
         _ if name.starts_with(b"gpu.launch") => {
             Help::Other("a kernel cannot launch another; `--gpu-kernel-outlining` makes a kernel of a `gpu.launch`")
         }
-        (Some((_, pass)), _) => Help::Pass(pass),
+        (Some(pass), _) => Help::Pass(pass),
         (None, Some(meant)) => Help::Meant(meant),
         (None, None) => Help::None,
     }

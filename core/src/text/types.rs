@@ -1,6 +1,7 @@
 //! Types. One that nothing lowers is stepped over and kept as its spelling, so none nests deeply.
 
 use super::Parser;
+use super::lexer::utf8;
 use crate::base::{Limits, List, MAX_RANK, PerDimension, Result, fail};
 use crate::ir::{DYNAMIC, FloatKind, MemRef, Scalar, Sign, Space, Strided, Type, TypeData, times, verify};
 use spirv::CooperativeMatrixUse;
@@ -29,13 +30,14 @@ impl Parser<'_> {
         Ok(ty)
     }
 
+    #[inline(never)]
     fn recent_type(&mut self) -> Result<Type> {
         let (start, rest) = (self.at, self.rest());
         let key = rest.get(7..).and_then(<[u8]>::first_chunk).map_or(0, |bytes| u64::from_le_bytes(*bytes));
         let slot = (crate::base::mix(0, key) >> 59) as usize;
         let (span, ty) = self.recent_types.0.get(slot).copied().unwrap_or_default();
         if ty != Type::NONE && rest.starts_with(self.text(span)) {
-            self.advance(span.len() as usize);
+            self.take(span.len() as usize);
             return Ok(ty);
         }
         let (ty, span) = (self.type_at(0)?, self.since(start));
@@ -43,6 +45,7 @@ impl Parser<'_> {
         Ok(ty)
     }
 
+    #[inline(never)]
     fn type_at(&mut self, depth: u32) -> Result<Type> {
         let (start, word) = (self.at, self.peek_word());
         if let Some(scalar) = scalar(word) {
@@ -51,11 +54,11 @@ impl Parser<'_> {
         } else if let Some(alias) = self.alias(b'!')? {
             return Ok(Type(alias.first));
         }
-        let data = match (word, self.peek()) {
-            (b"memref" | b"vector" | b"tensor" | b"complex", _) if depth < DEEPEST => self.shaped(depth)?,
+        let data = match (utf8(word), self.peek()) {
+            ("memref" | "vector" | "tensor" | "complex", _) if depth < DEEPEST => self.shaped(depth)?,
             (_, b'!') if depth < DEEPEST && self.eat_word("!gpu.mma_matrix") => Some(self.matrix()?),
             (_, b'(') if depth == 0 => Some(self.function_type()?),
-            (b"memref" | b"vector" | b"tensor" | b"complex" | b"tuple" | b"none", _) | (_, b'!' | b'(') => None,
+            ("memref" | "vector" | "tensor" | "complex" | "tuple" | "none", _) | (_, b'!' | b'(') => None,
             _ => return Err(self.expected(&"a type")),
         };
         let data = match data {
@@ -69,6 +72,7 @@ impl Parser<'_> {
         self.ir.intern_type(data)
     }
 
+    #[inline(never)]
     pub fn skip_type(&mut self) -> Result {
         if self.peek() == b'(' {
             self.skip()?;
@@ -97,12 +101,14 @@ impl Parser<'_> {
     }
 
     /// Checks the shape of a vector.
+    #[inline(never)]
     pub fn within_limits(&self, shape: List<i64>, start: usize) -> Result {
         self.rank(shape.len as usize, start)?;
         let lanes = verify::count(self.ir.ints.list(shape)) as u64;
         Limits::enforce(self.reporter, "lanes in a vector", lanes, "lanes", self.limits.lanes)
     }
 
+    #[inline(never)]
     fn rank(&self, rank: usize, start: usize) -> Result {
         let most = self.limits.rank.min(MAX_RANK as u32);
         Limits::enforce(self.reporter.on(self.since(start)), "dimensions", rank as u64, "rank", most)
@@ -110,18 +116,18 @@ impl Parser<'_> {
 
     /// Takes a memref, vector, tensor or complex type, unless it is one that nothing lowers.
     fn shaped(&mut self, depth: u32) -> Result<Option<TypeData>> {
-        let (start, keyword) = (self.at, self.word());
-        self.expect(b'<')?;
-        let shape = if keyword == b"complex" { Some(List::default()) } else { self.shape()? };
+        let (start, keyword) = (self.at, utf8(self.word()));
+ self.expect(b'<')?;
+        let shape = if keyword == "complex" { Some(List::default()) } else { self.shape()? };
         let Some(shape) = shape else { return Ok(None) };
         let element = self.type_at(depth + 1)?;
         let data = match (keyword, self.ir.ty(element)) {
-            (b"complex", TypeData::Scalar(Scalar::Int(..) | Scalar::Float(_))) => TypeData::Complex(element),
-            (b"vector", TypeData::Scalar(_)) => TypeData::Vector { shape, element },
-            (b"tensor", TypeData::Scalar(_) | TypeData::Complex(_)) if self.peek() != b',' => {
+            ("complex", TypeData::Scalar(Scalar::Int(..) | Scalar::Float(_))) => TypeData::Complex(element),
+            ("vector", TypeData::Scalar(_)) => TypeData::Vector { shape, element },
+            ("tensor", TypeData::Scalar(_) | TypeData::Complex(_)) if self.peek() != b',' => {
                 TypeData::Tensor { shape, element }
             }
-            (b"memref", TypeData::Scalar(_) | TypeData::Complex(_) | TypeData::Vector { .. }) => {
+            ("memref", TypeData::Scalar(_) | TypeData::Complex(_) | TypeData::Vector { .. }) => {
                 let Some(memref) = self.layout_and_space(MemRef { shape, element, ..MemRef::default() })? else {
                     return Ok(None);
                 };
@@ -132,7 +138,7 @@ impl Parser<'_> {
         self.expect(b'>')?;
 
         let (sizes, reporter) = (self.ir.ints.list(shape), self.reporter.on(self.since(start)));
-        if keyword == b"vector" {
+        if keyword == "vector" {
             if sizes.iter().any(|&size| size <= 0) {
                 return fail!(reporter, Invalid, "a vector's sizes must be static and positive");
             }
@@ -151,9 +157,9 @@ impl Parser<'_> {
         while self.eat(b',') {
             self.attribute(&mut |p| {
                 let start = p.at;
-                memref.layout = match p.peek_word() {
-                    b"strided" | b"offset" => Some(p.strided()?),
-                    b"affine_map" => {
+                memref.layout = match utf8(p.peek_word()) {
+                    "strided" | "offset" => Some(p.strided()?),
+                    "affine_map" => {
                         let map = p.affine_map()?;
                         p.has_rank(memref, map.dimensions, start)?;
                         if p.is_identity(map) {
@@ -196,7 +202,7 @@ impl Parser<'_> {
             self.expect(b'<')?;
         } else {
             layout.offset = offset(self)?;
-            [",", "strides", ":"].into_iter().try_for_each(|word| self.expect_word(word))?;
+            self.follow(", strides :")?;
         }
         let mut strides = PerDimension::new();
         self.list(b'[', &mut |p| {
@@ -270,6 +276,7 @@ impl Parser<'_> {
     }
 
     /// Moves the types from `first` on into the IR.
+    #[inline(never)]
     pub fn intern_types(&mut self, first: u32) -> Result<List<Type>> {
         let list = self.ir.type_lists.intern(self.scratch.types.list(self.scratch.types.since(first)));
         self.scratch.types.truncate(first);
@@ -283,11 +290,13 @@ impl Parser<'_> {
     }
 
     /// Takes the types after an arrow: one, or any number in parentheses.
+    #[inline(never)]
     pub fn result_types(&mut self) -> Result {
         if self.peek() == b'(' { self.list(b'(', &mut Self::push_type) } else { self.push_type() }
     }
 
     /// Steps over the `: type` of an attribute, if it has one.
+    #[inline(never)]
     pub fn skip_annotation(&mut self) -> Result {
         if self.eat(b':') { self.skip_type() } else { Ok(()) }
     }

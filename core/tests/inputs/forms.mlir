@@ -130,6 +130,8 @@ func.func @regions(%b: i1, %i: i32, %n: index, %m: memref<8xf32>) {
 
 func.func @memory(%m: memref<4x?xf32>, %bytes: memref<64xi8>, %t: !tile, %n: index, %f: f32) {
   %0 = memref.alloc(%n) {alignment = 8} : memref<?xf32, #gpu.address_space<workgroup>>
+  %loaded = memref.load %m[%n, %n] {nontemporal = true} : memref<4x?xf32>
+  memref.store %loaded, %t[%n, %n] : !tile
   %1 = memref.alloca() : memref<2x3x4xf32>
   memref.dealloc %0 : memref<?xf32, #gpu.address_space<workgroup>>
   %2 = memref.get_global @table : memref<2x2xi16>

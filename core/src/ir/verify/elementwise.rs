@@ -3,6 +3,14 @@
 use super::*;
 use spirv::CooperativeMatrixUse::{MatrixAKHR, MatrixAccumulatorKHR, MatrixBKHR};
 
+impl Domain {
+    /// Whether `ty` is one of the domain's scalars.
+    #[inline(always)]
+    pub(super) fn has(self, ty: Type) -> bool {
+        matches!((self, ty.scalar()), (Self::Int, Some(Scalar::Int(_, Sign::Signless))) | (Self::Int | Self::Index, Some(Scalar::Index)) | (Self::Float, Some(Scalar::Float(_))) | (Self::Any, Some(_)))
+    }
+}
+
 impl Checker<'_> {
     #[inline]
     pub(super) fn elementwise(&self, form: Form) -> Result {
@@ -28,32 +36,25 @@ impl Checker<'_> {
     }
 
     /// The type of each lane of a vector or tensor. Any other type is its own lane.
-    #[inline]
-    pub(super) fn lane(&self, ty: Type) -> Type {
-        if ty.scalar().is_some() { ty } else { self.lane_of_aggregate(ty) }
-    }
-
     #[inline(never)]
-    fn lane_of_aggregate(&self, ty: Type) -> Type {
+    pub(super) fn lane(&self, ty: Type) -> Type {
         match self.ir.ty(ty) {
             TypeData::Vector { element, .. } | TypeData::Tensor { element, .. } => element,
             _ => ty,
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn in_domain(&self, value: Value, domain: Domain) -> Result {
         let ty = self.ir.type_of(value);
-        let expected = match (domain, self.lane(ty).scalar()) {
-            (Domain::Int, Some(Scalar::Int(_, Sign::Signless) | Scalar::Index))
-            | (Domain::Float, Some(Scalar::Float(_)))
-            | (Domain::Any, Some(_)) => return Ok(()),
-            (Domain::Complex, _) if self.is_complex(ty) => return Ok(()),
-            (Domain::Index, _) => return self.has_type(value, Type::INDEX),
-            (Domain::Int, _) => "signless integers",
-            (Domain::Float, _) => "floats",
-            (Domain::Complex, _) => "a complex number of floats",
-            (Domain::Any, _) => "integers or floats",
+        let expected = match domain {
+            Domain::Index => return self.has_type(value, Type::INDEX),
+            _ if domain.has(self.lane(ty)) => return Ok(()),
+            Domain::Complex if self.is_complex(ty) => return Ok(()),
+            Domain::Int => "signless integers",
+            Domain::Float => "floats",
+            Domain::Complex => "a complex number of floats",
+            Domain::Any => "integers or floats",
         };
         Err(self.mismatch(value, &expected))
     }
@@ -64,6 +65,7 @@ impl Checker<'_> {
     }
 
     /// Checks that a value is a scalar, vector or tensor as `ty` is, with the same shape.
+    #[inline(never)]
     fn same_container(&self, value: Value, ty: Type) -> Result {
         let container = |ty| match self.ir.ty(ty) {
             TypeData::Vector { shape, .. } => Some((true, shape)),
@@ -76,6 +78,7 @@ impl Checker<'_> {
         Err(self.mismatch(value, &Sentence("the shape of `{}`", &[&self.ir.spell(ty)])))
     }
 
+    #[inline(never)]
     fn bool_like(&self, value: Value, ty: Type) -> Result {
         if self.lane(self.ir.type_of(value)) != Type::I1 {
             return Err(self.mismatch(value, &"`i1` lanes"));

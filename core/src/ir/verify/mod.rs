@@ -35,8 +35,7 @@ pub(crate) fn body(
     checker.function_blocks(function)?;
     let first = ir.blocks.at(function.body).first_op.0;
     for (&op, id) in ir.ops.get(first as usize..).unwrap_or_default().iter().zip(first..u32::MAX) {
-        (checker.op, checker.id) = (op, OpId(id));
-        checker.operation()?;
+        if !is_plainly_right(ir, &op) { (checker.op, checker.id) = (op, OpId(id)); checker.operation()?; }
         let refers = match op.kind {
             OpKind::Constant => ir.type_of(op.first_result).scalar().is_none(),
             kind => matches!(kind, OpKind::Call | OpKind::GetGlobal),
@@ -48,7 +47,28 @@ pub(crate) fn body(
     if in_order { Ok(()) } else { scratch.graph.check(ir, function.body, limits, reporter) }
 }
 
+/// A short cut for the commonest operations on scalars. All others, and all faults, are left to the [`Checker`].
+#[inline(always)]
+fn is_plainly_right(ir: &Ir, op: &Op) -> bool {
+    let (row, result) = (op.kind.row(), ir.type_of(op.first_result));
+    let accesses = |memref: Value, indices: &[Value], element: Type| {
+        let Some(memref) = ir.memref(ir.type_of(memref)) else { return false };
+        (memref.shape.len as usize, memref.element) == (indices.len(), element) && indices.iter().all(|&index| ir.type_of(index) == Type::INDEX)
+    };
+    op.blocks == BlockId::NONE
+        && match (op.kind, ir.operands(*op), op.result_count) {
+            (OpKind::Constant, [], 1) => true,
+            (OpKind::Load, [memref, indices @ ..], 1) => accesses(*memref, indices, result),
+            (OpKind::Store, [value, memref, indices @ ..], 0) => accesses(*memref, indices, ir.type_of(*value)),
+            (_, &[left, right], 1) if row.form == Form::Same(2) => {
+                ir.type_of(left) == result && ir.type_of(right) == result && row.domain.has(result)
+            }
+            _ => false,
+        }
+}
+
 /// Checks one operation that has no successors, ahead of the rest of its function.
+#[inline(never)]
 pub(crate) fn operation(ir: &Ir, id: OpId, reporter: &Reporter) -> Result {
     Checker { ir, reporter, op: ir.ops.at(id), id }.operation()
 }
@@ -88,6 +108,7 @@ fn elements(ir: &Ir, value: AttrData, ty: Type, reporter: &Reporter) -> Result {
 }
 
 /// The width of a scalar, 64 for an `index`, and 0 for any other type.
+#[inline(never)]
 pub(crate) fn bits(ty: Type) -> u32 {
     match ty.scalar() {
         Some(Scalar::Int(width, _)) => width,
@@ -98,6 +119,7 @@ pub(crate) fn bits(ty: Type) -> u32 {
 }
 
 /// The elements of a shape, or [`DYNAMIC`].
+#[inline(never)]
 pub(crate) fn count(shape: &[i64]) -> i64 {
     shape.iter().fold(1, |count, &size| times(count, size))
 }
@@ -111,8 +133,8 @@ struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    #[inline]
-    fn operation(&self) -> Result {
+    #[inline(never)]
+fn operation(&self) -> Result {
         if self.op.blocks != BlockId::NONE && !self.op.kind.has_regions() {
             return self.require(false, "cannot have a region");
         }
@@ -122,10 +144,11 @@ impl<'a> Checker<'a> {
         }
     }
 
+    #[inline(never)]
     fn own_rules(&self) -> Result {
         use OpKind::*;
         match self.op.kind {
-            Constant | Load | Store | Yield => Ok(()),
+            Yield => Ok(()),
             kind if kind.has_regions() => self.regions(),
             Branch | CondBranch | Switch => self.successors(),
             ThreadId | BlockId | BlockDim | GridDim | GlobalId | Barrier | GpuReturn => Ok(()),
@@ -159,12 +182,12 @@ impl<'a> Checker<'a> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn value(&self, n: usize) -> Value {
         self.ir.operands(self.op).get(n).copied().unwrap_or_default()
     }
 
-    #[inline]
+    #[inline(never)]
     fn operand(&self, n: usize) -> Type {
         self.ir.type_of(self.value(n))
     }
@@ -178,7 +201,7 @@ impl<'a> Checker<'a> {
         ir.operands(self.op).get(n..).unwrap_or_default().iter().map(|&value| ir.type_of(value))
     }
 
-    #[inline]
+    #[inline(never)]
     fn result(&self, n: u32) -> Type {
         self.ir.type_of(self.op.results().nth(n))
     }
@@ -240,7 +263,7 @@ impl<'a> Checker<'a> {
         error
     }
 
-    #[inline]
+    #[inline(never)]
     fn has_type(&self, value: Value, ty: Type) -> Result {
         if self.ir.type_of(value) == ty { Ok(()) } else { Err(self.wrong_type(value, ty)) }
     }
@@ -251,6 +274,7 @@ impl<'a> Checker<'a> {
         self.mismatch(value, &Sentence("`{}`", &[&self.ir.spell(ty)]))
     }
 
+    #[inline(never)]
     fn result_is(&self, n: u32, ty: Type) -> Result {
         self.has_type(self.op.results().nth(n), ty)
     }
@@ -266,6 +290,7 @@ impl<'a> Checker<'a> {
         Err(self.mismatch(value, &Sentence("the shape [{}]", &[&Sizes(&sizes)])))
     }
 
+    #[inline(never)]
     fn shaped_like(&self, value: Value, ty: Type) -> Result {
         self.has_shape(value, &mut self.shape(ty).iter().copied())
     }
@@ -300,7 +325,7 @@ impl<'a> Checker<'a> {
         self.fail("expects {} {}{}, found {}", &[&expected, &what, &if expected == 1 { "" } else { "s" }, &found])
     }
 
-    #[inline]
+    #[inline(never)]
     fn counts(&self, what: &str, found: usize, expected: usize) -> Result {
         if found == expected { Ok(()) } else { Err(self.miscount(what, found, expected)) }
     }

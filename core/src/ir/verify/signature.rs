@@ -136,30 +136,7 @@ struct Bound {
 }
 
 impl Checker<'_> {
-    #[inline]
     pub(super) fn signature(&self) -> Result {
-        // The commonest operations get a short cut when they are right.
-        let operands = self.ir.operands(self.op);
-        match (self.op.kind, operands, self.op.result_count) {
-            (OpKind::Constant, [], 1) => Ok(()),
-            (OpKind::Load, [memref, indices @ ..], 1) if self.accesses(*memref, indices, self.op.first_result) => {
-                Ok(())
-            }
-            (OpKind::Store, [value, memref, indices @ ..], 0) if self.accesses(*memref, indices, *value) => Ok(()),
-            _ => self.match_pattern(),
-        }
-    }
-
-    fn accesses(&self, memref: Value, indices: &[Value], element: Value) -> bool {
-        self.ir.memref(self.ir.type_of(memref)).is_some_and(|memref| {
-            memref.shape.len as usize == indices.len()
-                && memref.element == self.ir.type_of(element)
-                && indices.iter().all(|&index| self.ir.type_of(index) == Type::INDEX)
-        })
-    }
-
-    #[inline(never)]
-    fn match_pattern(&self) -> Result {
         let (mut bound, mut letters) = (Bound::default(), pattern(self.op.kind).as_bytes());
         for (is_operand, total) in [(true, self.operand_count()), (false, self.op.result_count.into())] {
             let mut taken = 0usize;
@@ -252,6 +229,7 @@ fn bind(letter: &mut Type, ty: Type) -> Type {
 }
 
 /// How many entries are given by operands.
+#[inline(never)]
 pub(super) fn dynamic(entries: &[i64]) -> usize {
     entries.iter().filter(|&&entry| entry == DYNAMIC).count()
 }
