@@ -31,7 +31,7 @@ fn format(kind: OpKind) -> &'static str {
     use OpKind::*;
     match (kind, kind.row().form) {
         (TruncF, _) => "% <$roundingmode> {} : 0 to R",
-        
+
         (_, Form::Bare(_)) => "* {} I",
         (_, Form::Test(_)) => "* {} : A B",
         (_, Form::Pair(_)) => "* {} : A + +",
@@ -163,14 +163,17 @@ impl Parser<'_> {
                 self.set(Key::Value, value)?;
                 self.scratch.types.push(self.op.value_type)
             }
-            (kind @ (OpKind::Load | OpKind::Store), _) => { 
-if kind == OpKind::Store { self.operand().and_then(|()| self.expect(b','))?; }
-let memref = self.ir.operands.count();
-self.operand()?;
+            (kind @ (OpKind::Load | OpKind::Store), _) => {
+                if kind == OpKind::Store {
+                    self.operand().and_then(|()| self.expect(b','))?;
+                }
+                let memref = self.ir.operands.count();
+                self.operand()?;
                 self.expect(b'[')?;
                 self.operands()?;
                 self.expect(b']')?;
-                let ty = self.flags_and_colon().and_then(|()| self.type_of(memref))?; if kind == OpKind::Load { self.scratch.types.push(self.ir.element(ty)) } else { Ok(()) }
+                let ty = self.flags_and_colon().and_then(|()| self.type_of(memref))?;
+                if kind == OpKind::Load { self.scratch.types.push(self.ir.element(ty)) } else { Ok(()) }
             }
             (kind, _) => self.follow(if older.is_empty() { format(kind) } else { older }),
         }
@@ -181,7 +184,8 @@ self.operand()?;
         if self.peek() != b':' {
             self.flags_and_dictionary()?;
         }
-        if self.eat_inline(b':') { Ok(()) } else { Err(self.expected_byte(b':')) } }
+        if self.eat_inline(b':') { Ok(()) } else { Err(self.expected_byte(b':')) }
+    }
 
     #[inline(never)]
     fn flags_and_dictionary(&mut self) -> Result {
@@ -201,12 +205,13 @@ self.operand()?;
         let (mut format, mut ty) = (format.as_bytes(), Type::NONE);
         while let [directive, rest @ ..] = format {
             let whole = core::mem::replace(&mut format, rest.strip_prefix(b" ").unwrap_or(rest));
-let (first, end) = (self.op.first_operand, self.ir.operands.count());
-match directive { b' ' | b'>' | b'}' => {}
+            let (first, end) = (self.op.first_operand, self.ir.operands.count());
+            match directive {
+                b' ' | b'>' | b'}' => {}
                 b'%' => self.operand()?,
                 b'*' => self.operands()?,
                 b'{' if self.peek() != b':' => self.flags_and_dictionary()?,
-b'{' => {}
+                b'{' => {}
                 b'<' if self.starts(rest) => {}
                 b'<' => format = after_group(rest),
                 b'$' => {
@@ -272,7 +277,10 @@ b'{' => {}
     #[inline]
     fn type_of_all(&mut self) -> Result<Type> {
         let (start, ty) = (self.at, self.ty()?);
-        for slot in self.op.first_operand..self.ir.operands.count() { self.operand_has_type(slot, ty, start)?; } Ok(ty)
+        for slot in self.op.first_operand..self.ir.operands.count() {
+            self.operand_has_type(slot, ty, start)?;
+        }
+        Ok(ty)
     }
 
     /// Takes the types of the operands from `first` on.

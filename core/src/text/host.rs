@@ -72,8 +72,11 @@ impl Parser<'_> {
             return Ok(());
         }
         let (behind, operation) = (self.behind, self.word_or_string("").unwrap_or_default());
-        if words("arith.constant index.constant llvm.mlir.constant constant std.constant").any(|name| name == operation) {
-            for filler in words("( ) < { value =") { self.eat_bytes(filler); }
+        if words("arith.constant index.constant llvm.mlir.constant constant std.constant").any(|name| name == operation)
+        {
+            for filler in words("( ) < { value =") {
+                self.eat_bytes(filler);
+            }
             if let Some(value) = self.peek().is_ascii_digit().then(|| self.small().ok()).flatten() {
                 self.define(name, value, 1, u32::MAX)?;
             }

@@ -118,7 +118,11 @@ impl<'p> Parser<'p> {
                 b'/' | 0x80.. => space(self.source.get(at..).unwrap_or_default()),
                 _ => 0,
             };
-            if len == 0 { self.at = at; return; } at += len;
+            if len == 0 {
+                self.at = at;
+                return;
+            }
+            at += len;
         }
     }
 
@@ -130,7 +134,8 @@ impl<'p> Parser<'p> {
     /// Goes to just after a token that was seen before.
     #[inline(never)]
     pub fn resume(&mut self, behind: usize) {
-        self.at = behind; self.take(0);
+        self.at = behind;
+        self.take(0);
     }
 
     /// Takes a token of this length, away from the paths where speed counts.
@@ -141,11 +146,15 @@ impl<'p> Parser<'p> {
 
     #[inline(never)]
     pub fn eat(&mut self, byte: u8) -> bool {
-        self.eat_inline(byte) }
+        self.eat_inline(byte)
+    }
 
     #[inline(always)]
     pub fn eat_inline(&mut self, byte: u8) -> bool {
-        self.peek() == byte && { self.advance(1); true }
+        self.peek() == byte && {
+            self.advance(1);
+            true
+        }
     }
 
     #[inline(never)]
@@ -161,9 +170,12 @@ impl<'p> Parser<'p> {
 
     #[inline(never)]
     pub fn eat_bytes(&mut self, word: &[u8]) -> bool {
-        let is_next = word.first() == Some(&self.peek()) && self.rest().starts_with(word)
+        let is_next = word.first() == Some(&self.peek())
+            && self.rest().starts_with(word)
             && !(word.last().is_some_and(|&last| is(last, IN_WORD)) && is(self.byte(self.at + word.len()), IN_WORD));
-        if is_next { self.take(word.len()); }
+        if is_next {
+            self.take(word.len());
+        }
         is_next
     }
 
@@ -175,7 +187,11 @@ impl<'p> Parser<'p> {
     #[inline(always)]
     fn scan(&self, start: usize, skip: usize, class: u8) -> Word {
         let (mut end, mut hash) = (start + skip, if skip == 0 { 0 } else { self.byte(start).into() });
-        while let Some(&byte) = self.source.get(end) && is(byte, class) { (hash, end) = (roll(hash, byte), end + 1); }
+        while let Some(&byte) = self.source.get(end)
+            && is(byte, class)
+        {
+            (hash, end) = (roll(hash, byte), end + 1);
+        }
         Word { span: Span { start: start as u32, end: end as u32 }, hash }
     }
 

@@ -28,7 +28,9 @@ impl Table {
 
     /// Names that are numbered in sequence get neighbouring buckets, which keeps a long function in the cache.
     #[inline(always)]
-    fn bucket(&self, hash: u64) -> u32 { (((hash >> 7).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 36) as u32).wrapping_add(hash as u32) & self.buckets.count().wrapping_sub(1)
+    fn bucket(&self, hash: u64) -> u32 {
+        (((hash >> 7).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 36) as u32).wrapping_add(hash as u32)
+            & self.buckets.count().wrapping_sub(1)
     }
 
     pub(super) fn count(&self) -> u32 {
@@ -37,14 +39,13 @@ impl Table {
 
     /// The latest definition of a name, unless it is among the first `floor`.
     #[inline(always)]
- fn find_inline(&self, source: &[u8], name: Word, floor: u32) -> Option<&Definition> {
-        
+    fn find_inline(&self, source: &[u8], name: Word, floor: u32) -> Option<&Definition> {
         let mut index = *self.buckets.get(self.bucket(name.hash) as usize)?;
         loop {
             let definition = self.definitions.get(index as usize).filter(|_| index >= floor)?;
             let (known, span) = (definition.name.span, name.span);
-let are_short = known.end - known.start <= Word::SHORT && span.end - span.start <= Word::SHORT;
-if { definition.name.hash } == { name.hash } && (are_short || same_text(source, known, span)) {
+            let are_short = known.end - known.start <= Word::SHORT && span.end - span.start <= Word::SHORT;
+            if { definition.name.hash } == { name.hash } && (are_short || same_text(source, known, span)) {
                 return Some(definition);
             }
             index = definition.older;
@@ -52,10 +53,12 @@ if { definition.name.hash } == { name.hash } && (are_short || same_text(source, 
     }
 
     #[inline(never)]
-pub(super) fn find(&self, source: &[u8], name: Word, floor: u32) -> Option<&Definition> { self.find_inline(source, name, floor) }
+    pub(super) fn find(&self, source: &[u8], name: Word, floor: u32) -> Option<&Definition> {
+        self.find_inline(source, name, floor)
+    }
 
-#[inline(always)]
-fn insert(&mut self, name: Word, first: u32, count: u32) -> Result {
+    #[inline(always)]
+    fn insert(&mut self, name: Word, first: u32, count: u32) -> Result {
         if self.count() >= self.buckets.count() / 2 {
             self.grow()?;
         }
@@ -138,22 +141,26 @@ impl Parser<'_> {
     #[inline(always)]
     fn use_inline(&mut self) -> Result<Use> {
         let name = self.name_inline(b'%')?;
-        Ok(Use { name, number: if self.peek() == b'#' { self.result_number()? } else { 0 } }) }
+        Ok(Use { name, number: if self.peek() == b'#' { self.result_number()? } else { 0 } })
+    }
 
-#[inline(never)]
-fn result_number(&mut self) -> Result<u32> {
-    if self.byte(self.at + 1).is_ascii_digit() && self.eat(b'#') { self.small() } else { Ok(0) }
-}
+    #[inline(never)]
+    fn result_number(&mut self) -> Result<u32> {
+        if self.byte(self.at + 1).is_ascii_digit() && self.eat(b'#') { self.small() } else { Ok(0) }
+    }
 
-#[inline(never)]
-pub fn value_use(&mut self) -> Result<Use> { self.use_inline() }
+    #[inline(never)]
+    pub fn value_use(&mut self) -> Result<Use> {
+        self.use_inline()
+    }
 
     #[inline(never)]
     pub fn operand(&mut self) -> Result {
         let used = self.use_inline()?;
-match self.scratch.locals.find_inline(self.source, used.name, self.floor) { Some(found) if used.number < found.count => self.ir.operands.push(Value(found.first + used.number)),
-    _ => self.add_operand(used),
-}
+        match self.scratch.locals.find_inline(self.source, used.name, self.floor) {
+            Some(found) if used.number < found.count => self.ir.operands.push(Value(found.first + used.number)),
+            _ => self.add_operand(used),
+        }
     }
 
     /// Takes any number of operands between commas.
@@ -161,7 +168,12 @@ match self.scratch.locals.find_inline(self.source, used.name, self.floor) { Some
     pub fn operands(&mut self) -> Result {
         while self.peek() == b'%' {
             self.operand()?;
-            let behind = self.behind; if !self.eat_inline(b',') { break; } else if self.peek() != b'%' { self.resume(behind); }
+            let behind = self.behind;
+            if !self.eat_inline(b',') {
+                break;
+            } else if self.peek() != b'%' {
+                self.resume(behind);
+            }
         }
         Ok(())
     }
@@ -198,9 +210,9 @@ match self.scratch.locals.find_inline(self.source, used.name, self.floor) { Some
     }
 
     #[cold]
-#[inline(never)]
-fn unless_forward(&mut self, value: Value, ty: Type, start: usize) -> Result {
-let place = self.since(start);
+    #[inline(never)]
+    fn unless_forward(&mut self, value: Value, ty: Type, start: usize) -> Result {
+        let place = self.since(start);
         if value == Value::NONE {
             return fail!(self.reporter.on(place), Invalid, "there is no operand for this type");
         }
@@ -239,7 +251,11 @@ let place = self.since(start);
     /// Defines an alias, a value or a block. That is an error if it is among the names from `floor` on.
     #[inline(never)]
     pub fn define(&mut self, name: Word, first: u32, count: u32, floor: u32) -> Result {
-        let table = if matches!(self.byte(name.span.start as usize), b'#' | b'!') { &mut self.scratch.aliases } else { &mut self.scratch.locals };
+        let table = if matches!(self.byte(name.span.start as usize), b'#' | b'!') {
+            &mut self.scratch.aliases
+        } else {
+            &mut self.scratch.locals
+        };
         match table.find_inline(self.source, name, floor) {
             Some(&earlier) => Err(self.redefined(name.span, earlier.name.span)),
             None => table.insert(name, first, count),
@@ -273,7 +289,13 @@ let place = self.since(start);
     #[inline(never)]
     fn misnamed(&self, first: u32, named: u32, values: u32) -> Result {
         let place = self.scratch.bindings.at(first).name.span;
-        fail!(self.reporter.on(place), Invalid, "the names are for {} values, but the operation gives {}", named, values)
+        fail!(
+            self.reporter.on(place),
+            Invalid,
+            "the names are for {} values, but the operation gives {}",
+            named,
+            values
+        )
     }
 
     /// Resolves the forward uses from `first` on that the names in scope define. In the `end`, none may be left.

@@ -101,8 +101,12 @@ impl Parser<'_> {
         loop {
             let name = self.name_inline(b'%')?;
             let count = if self.peek() == b':' && self.eat(b':') { self.small()? } else { 1 };
-self.scratch.bindings.push(Binding { name, count })?;
-if self.eat_inline(b'=') { return Ok(()); } else if !self.eat(b',') { return Err(self.expected_byte(b'=')); }
+            self.scratch.bindings.push(Binding { name, count })?;
+            if self.eat_inline(b'=') {
+                return Ok(());
+            } else if !self.eat(b',') {
+                return Err(self.expected_byte(b'='));
+            }
         }
     }
 
@@ -196,7 +200,8 @@ if self.eat_inline(b'=') { return Ok(()); } else if !self.eat(b',') { return Err
     #[inline(never)]
     pub fn finish(&mut self, mut id: OpId, blocks: BlockId) -> Result {
         let kind = self.op.kind;
-        let is_plain = kind.row().form != Form::Custom || matches!(kind, OpKind::Constant | OpKind::Load | OpKind::Store);
+        let is_plain =
+            kind.row().form != Form::Custom || matches!(kind, OpKind::Constant | OpKind::Load | OpKind::Store);
         if self.op.is_generic || !is_plain {
             self.normalise()?;
         }

@@ -158,8 +158,8 @@ impl Parser<'_> {
             last.results().iter().try_for_each(|result| self.ir.operands.push(result))?;
         }
         self.start(kind, span);
-self.op.first_operand = first_operand;
-self.finish_leaf()
+        self.op.first_operand = first_operand;
+        self.finish_leaf()
     }
 
     /// Takes a custom form up to the inside of its first region.

@@ -5,7 +5,8 @@ use crate::ir::OpKind;
 
 const SLOTS: usize = 1024;
 
-const fn slot(hash: u64) -> usize { (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 54) as usize
+const fn slot(hash: u64) -> usize {
+    (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 54) as usize
 }
 
 /// A hash table with linear probing.

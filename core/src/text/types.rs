@@ -117,7 +117,7 @@ impl Parser<'_> {
     /// Takes a memref, vector, tensor or complex type, unless it is one that nothing lowers.
     fn shaped(&mut self, depth: u32) -> Result<Option<TypeData>> {
         let (start, keyword) = (self.at, utf8(self.word()));
- self.expect(b'<')?;
+        self.expect(b'<')?;
         let shape = if keyword == "complex" { Some(List::default()) } else { self.shape()? };
         let Some(shape) = shape else { return Ok(None) };
         let element = self.type_at(depth + 1)?;

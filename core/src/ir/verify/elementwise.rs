@@ -7,7 +7,13 @@ impl Domain {
     /// Whether `ty` is one of the domain's scalars.
     #[inline(always)]
     pub(super) fn has(self, ty: Type) -> bool {
-        matches!((self, ty.scalar()), (Self::Int, Some(Scalar::Int(_, Sign::Signless))) | (Self::Int | Self::Index, Some(Scalar::Index)) | (Self::Float, Some(Scalar::Float(_))) | (Self::Any, Some(_)))
+        matches!(
+            (self, ty.scalar()),
+            (Self::Int, Some(Scalar::Int(_, Sign::Signless)))
+                | (Self::Int | Self::Index, Some(Scalar::Index))
+                | (Self::Float, Some(Scalar::Float(_)))
+                | (Self::Any, Some(_))
+        )
     }
 }
 

@@ -35,7 +35,10 @@ pub(crate) fn body(
     checker.function_blocks(function)?;
     let first = ir.blocks.at(function.body).first_op.0;
     for (&op, id) in ir.ops.get(first as usize..).unwrap_or_default().iter().zip(first..u32::MAX) {
-        if !is_plainly_right(ir, &op) { (checker.op, checker.id) = (op, OpId(id)); checker.operation()?; }
+        if !is_plainly_right(ir, &op) {
+            (checker.op, checker.id) = (op, OpId(id));
+            checker.operation()?;
+        }
         let refers = match op.kind {
             OpKind::Constant => ir.type_of(op.first_result).scalar().is_none(),
             kind => matches!(kind, OpKind::Call | OpKind::GetGlobal),
@@ -53,7 +56,8 @@ fn is_plainly_right(ir: &Ir, op: &Op) -> bool {
     let (row, result) = (op.kind.row(), ir.type_of(op.first_result));
     let accesses = |memref: Value, indices: &[Value], element: Type| {
         let Some(memref) = ir.memref(ir.type_of(memref)) else { return false };
-        (memref.shape.len as usize, memref.element) == (indices.len(), element) && indices.iter().all(|&index| ir.type_of(index) == Type::INDEX)
+        (memref.shape.len as usize, memref.element) == (indices.len(), element)
+            && indices.iter().all(|&index| ir.type_of(index) == Type::INDEX)
     };
     op.blocks == BlockId::NONE
         && match (op.kind, ir.operands(*op), op.result_count) {
@@ -134,7 +138,7 @@ struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     #[inline(never)]
-fn operation(&self) -> Result {
+    fn operation(&self) -> Result {
         if self.op.blocks != BlockId::NONE && !self.op.kind.has_regions() {
             return self.require(false, "cannot have a region");
         }
