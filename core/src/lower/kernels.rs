@@ -1,9 +1,20 @@
 //! Which functions become entry points, under what names, and for which target.
 
-use crate::base::{List, Pool, Reporter, Result, fail, hash_of};
+use crate::base::{Index, List, Reporter, Result, fail, hash_of, pools};
 use crate::ir::{BlockId, Function, FunctionId, Ir, ScopeId};
 use crate::options::{Entry, Options};
+use crate::reflect::Reflection;
 use crate::target::Target;
+
+pools! {
+    /// Kernels by their names.
+    pub(super) struct Names {
+        first: Index,
+        repeated: Index,
+        /// Entry points, by the names that they were given.
+        given: Index,
+    }
+}
 
 /// The kernels of a program that a caller asked for.
 #[derive(Clone, Copy)]
@@ -115,33 +126,46 @@ impl<'k> Kernels<'k> {
         }
     }
 
-    /// Checks that a function can be an entry point, and appends its name and a NUL to `names`.
-    pub fn admit(self, id: FunctionId, function: &Function, names: &mut Pool<u8>) -> Result<List<u8>> {
+    /// Finds the kernels that share their name with another.
+    pub fn survey(self, names: &mut Names) -> Result {
+        names.clear();
+        for (id, function) in self.iter() {
+            let index = if self.is_in(&names.first, function) { &mut names.repeated } else { &mut names.first };
+            if !self.is_in(index, function) {
+                index.insert(hash_of(&function.name), id.0)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn is_in(self, index: &Index, function: &Function) -> bool {
+        let is_namesake =
+            |other: u32| self.ir.functions.get(other as usize).is_some_and(|other| other.name == function.name);
+        index.find(hash_of(&function.name), is_namesake).is_some()
+    }
+
+    /// Checks that a function can be the next entry point, and appends its name and a NUL to the reflection.
+    pub fn admit(self, function: &Function, names: &mut Names, reflection: &mut Reflection) -> Result<List<u8>> {
         self.ir.check(function.defect, self.reporter)?;
         self.reporter.at.set(function.span);
         if function.body == BlockId::NONE || function.results.len > 0 {
-            return fail!(
-                self.reporter,
-                Unsupported,
-                "a kernel must have a body, and cannot return values\nwrite its results to a memref"
-            );
+            let cause = "a kernel must have a body, and cannot return values\nwrite its results to a memref";
+            return fail!(self.reporter, Unsupported, cause);
         }
-        let has_namesake = |also: &dyn Fn(&Function) -> bool| {
-            let is_namesake = |other: &Function| self.is_kernel(other) && other.name == function.name && also(other);
-            let matches = |other| other != id.0 && self.ir.functions.get(other as usize).is_some_and(is_namesake);
-            self.only.is_none() && self.ir.function_index.find(hash_of(&function.name), matches).is_some()
-        };
-        let start = names.count();
-        if has_namesake(&|_| true) {
-            names.extend(self.scope_name(function))?;
-            names.extend(b"::")?;
+        let start = reflection.names.count();
+        if self.is_in(&names.repeated, function) {
+            reflection.names.extend(self.scope_name(function))?;
+            reflection.names.extend(b"::")?;
         }
-        names.extend(self.ir.name(function.name))?;
-        let name = names.since(start);
-        let is_text = core::str::from_utf8(names.list(name)).is_ok() && !names.list(name).contains(&0);
-        if !is_text || has_namesake(&|other| self.scope_name(other) == self.scope_name(function)) {
+        reflection.names.extend(self.ir.name(function.name))?;
+        let name = reflection.names.since(start);
+        let text = reflection.names.list(name);
+        let is_taken =
+            names.given.find(hash_of(text), |entry| reflection.names.list(reflection.entries.at(entry).name) == text);
+        if is_taken.is_some() || core::str::from_utf8(text).is_err() || text.contains(&0) {
             return fail!(self.reporter, Unsupported, "an entry point's name must be unique, and UTF-8 without a NUL");
         }
-        names.push(0).map(|()| name)
+        names.given.insert(hash_of(text), reflection.entries.count())?;
+        reflection.names.push(0).map(|()| name)
     }
 }

@@ -104,6 +104,7 @@ impl Scratch {
             fuel,
             first_variable: 0,
             mask: None,
+            builtins: Default::default(),
             findings: Findings::default(),
         };
         if self.wide_addresses && target.is_opencl() {
@@ -132,8 +133,9 @@ pub(crate) fn lower(
     let kernels = Kernels::new(ir, options, reporter)?;
     let target = kernels.target(options)?;
     scratch.run(Converter::new(ir, &target, options, reporter), options, limits, &mut |lowering| {
+        kernels.survey(&mut lowering.pools.names)?;
         kernels.iter().try_for_each(|(id, function)| {
-            let name = kernels.admit(id, function, &mut module.reflection.names)?;
+            let name = kernels.admit(function, &mut lowering.pools.names, &mut module.reflection)?;
             (lowering.function, lowering.workgroup_size) = (id, options.workgroup_size.or(function.workgroup_size));
             lowering.kernel(name, &mut module.reflection)
         })
@@ -144,7 +146,7 @@ pub(crate) fn lower(
         Err(Error::Limit) => {
             return Err(reporter.fail(
                 Error::Limit,
-                "the module has more ids, or a longer instruction, than SPIR-V allows",
+                "the module has more ids or variables, or a longer instruction, than SPIR-V allows",
                 &[],
             ));
         }

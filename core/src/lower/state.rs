@@ -2,6 +2,7 @@
 
 use super::control::{Change, Frame, Nest, Planner, Step};
 use super::interface::Argument;
+use super::kernels::Names;
 use super::memory::{Needs, Root};
 use super::scalar::{Arithmetic, Modifiers, Num};
 use crate::base::{Error, Index, Limits, List, Pool, Reporter, Result, fail, pools};
@@ -9,12 +10,14 @@ use crate::convert::{Converter, Repr, Shape};
 use crate::ir::{FloatKind, FunctionId, Ir, Key, Op, OpKind, Scalar, Type, TypeData, Value, Values};
 use crate::options::{FastMath, Options};
 use crate::spv::{Emitter, Id, Member, Val};
+use core::cell::Cell;
 
 pools! {
     pub(super) struct Pools {
         /// What each source value has become: a run of `ids`. A branch graph appends variables of its own.
         pub values: Pool<List<Id>>,
         pub ids: Pool<Id>,
+        pub names: Names,
         pub frames: Pool<Frame>,
         /// The memory that the function can reach.
         pub roots: Pool<Root>,
@@ -69,6 +72,8 @@ pub(super) struct Lowering<'a> {
     pub first_variable: u32,
     /// The mask of an enclosing `vector.mask`, until an operation applies it.
     pub mask: Option<Value>,
+    /// The variables of the builtins from `NumWorkgroups` on, once they are declared.
+    pub builtins: [Cell<Id>; 18],
     pub findings: Findings,
 }
 

@@ -12,7 +12,7 @@ use super::state::Lowering;
 use crate::base::{Result, fail};
 use crate::convert::{Element, Repr};
 use crate::ir::{Key, Op, OpKind};
-use crate::spv::{Ty, Val, Variable};
+use crate::spv::{Id, Ty, Val, Variable};
 use crate::target::{Capability, Lacking};
 use spirv::{BuiltIn, MemorySemantics, Op as Spv, Scope, StorageClass};
 
@@ -31,7 +31,8 @@ impl<'a> Lowering<'a> {
             OpKind::SubgroupSize => self.subgroup_builtin(BuiltIn::SubgroupSize)?,
             OpKind::Barrier => {
                 self.findings.has_barrier = true;
-                return Ok(self.barrier(true));
+                self.barrier(true);
+                return Ok(());
             }
             OpKind::Printf => return self.printf(op),
             _ => return self.subgroup_op(op),
@@ -55,15 +56,14 @@ impl<'a> Lowering<'a> {
 
     fn builtin(&self, builtin: BuiltIn) -> Val<'a> {
         let ty = if builtin as u32 >= BuiltIn::SubgroupSize as u32 { Ty::I32 } else { self.id_type().with_lanes(3) };
-        let declared = self.b.view(|module| {
-            let mut own = module.variables.iter().skip(self.first_variable as usize);
-            own.find(|variable| variable.builtin == Some(builtin)).map(|variable| variable.id)
-        });
-        let pointer = declared.unwrap_or_else(|| {
+        let Some(pointer) = self.builtins.get((builtin as usize).wrapping_sub(BuiltIn::NumWorkgroups as usize)) else {
+            return self.b.undef(ty);
+        };
+        if pointer.get() == Id::NONE {
             let variable = Variable { builtin: Some(builtin), ..Variable::new(StorageClass::Input) };
-            self.b.variable(self.b.pointer_ty(ty, StorageClass::Input), variable, None).id
-        });
-        self.b.pure(Spv::Load, ty, &[pointer.0])
+            pointer.set(self.b.variable(self.b.pointer_ty(ty, StorageClass::Input), variable, None).id);
+        }
+        self.b.pure(Spv::Load, ty, &[pointer.get().0])
     }
 
     fn subgroup_builtin(&self, builtin: BuiltIn) -> Result<Val<'a>> {

@@ -20,7 +20,7 @@ impl Lowering<'_> {
     /// Forgets an earlier attempt at the function, but for the needs that it found.
     fn begin_attempt(&mut self) {
         self.reporter.at.set(self.ir.functions.at(self.function).span);
-        self.findings = Findings::default();
+        (self.findings, self.builtins) = (Findings::default(), Default::default());
         self.first_variable = self.b.view(|module| module.variables.count());
         self.pools.ids.clear();
         self.pools.sizes.clear();

@@ -126,6 +126,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn require(&mut self, number: u32, wanted: Needs) -> Result {
         let aliased = self.pools.roots.at(number).aliased;
         let affected = if aliased { 0..self.pools.roots.count() } else { number..number.saturating_add(1) };
+        self.spend(affected.len() as u64 / 8)?;
         for n in affected {
             let (root, had) = (self.pools.roots.at(n), self.pools.needs.at(n));
             if n != number && !root.aliased {

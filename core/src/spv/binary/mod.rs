@@ -7,10 +7,10 @@ mod body;
 mod globals;
 mod preamble;
 
-use super::{Id, Module};
+use super::{Id, Module, Variable};
 use crate::base::{Error, Pool, Result, pools};
 use crate::target::{Features, Target, Version};
-use spirv::Op;
+use spirv::{Op, StorageClass};
 
 /// What a binary depends on besides its instructions.
 #[derive(Clone, Copy)]
@@ -65,6 +65,8 @@ pub(crate) fn write_binary(
     words: &mut Pool<u32>,
 ) -> Result<(Version, Features)> {
     const MAX_BOUND: u32 = 0x3f_ffff;
+    const MAX_GLOBALS: usize = 0xffff;
+    const MAX_LOCALS: usize = 0x7_ffff;
     scratch.clear();
     scratch.ids.resize(module.insts.len(), 0)?;
     scratch.type_ids.resize(module.types.count(), 0)?;
@@ -87,7 +89,10 @@ pub(crate) fn write_binary(
     while let Some(callee) = writer.out.callees.pop() {
         writer.function(callee, &[])?;
     }
-    if writer.bound > MAX_BOUND {
+    let is_global =
+        |variable: &&Variable| variable.class != StorageClass::Function && writer.out.ids.at(variable.id.0) != 0;
+    let globals = module.variables.iter().filter(is_global).count();
+    if writer.bound > MAX_BOUND || globals > MAX_GLOBALS || module.variables.len() - globals > MAX_LOCALS {
         return Err(Error::Limit);
     }
     words.clear();
