@@ -177,6 +177,10 @@ static inline spvl_status spvl_vk_add_supported_features(spvl_vk_features *featu
     block.type = extension->type;
     head.pNext = &block;
     get(gpu->physical_device, &head);
+    // The memory model without its device scope would outlaw the atomics of every other module.
+    if (block.type == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES &&
+        !spvl_vk_flag_(&block, offsetof(VkPhysicalDeviceVulkanMemoryModelFeatures, vulkanMemoryModelDeviceScope)))
+      continue;
     SPVL_VK_EACH_(spvl_vk_feature_, feature, spvl_vk_feature_table_)
       if (feature->type == block.type && spvl_vk_flag_(&block, feature->offset)) spvl_vk_add_feature_(features, feature);
   }

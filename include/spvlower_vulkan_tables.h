@@ -118,6 +118,7 @@ static const spvl_vk_feature_ spvl_vk_feature_table_[] = {
   SPVL_VK_BOTH_(ShaderAtomicInt64, SHADER_ATOMIC_INT64, 2, shaderBufferInt64Atomics, Int64Atomics),
   SPVL_VK_BOTH_(ShaderAtomicInt64, SHADER_ATOMIC_INT64, 2, shaderSharedInt64Atomics, Int64Atomics),
   SPVL_VK_BOTH_(VulkanMemoryModel, VULKAN_MEMORY_MODEL, 2, vulkanMemoryModel, VulkanMemoryModel),
+  SPVL_VK_BOTH_(VulkanMemoryModel, VULKAN_MEMORY_MODEL, 2, vulkanMemoryModelDeviceScope, VulkanMemoryModel),
   SPVL_VK_BOTH_(ShaderIntegerDotProduct, SHADER_INTEGER_DOT_PRODUCT, 3, shaderIntegerDotProduct, DotProduct),
   SPVL_VK_BOTH_(ShaderIntegerDotProduct, SHADER_INTEGER_DOT_PRODUCT, 3, shaderIntegerDotProduct, DotProductInputAll),
   SPVL_VK_BOTH_(ShaderIntegerDotProduct, SHADER_INTEGER_DOT_PRODUCT, 3, shaderIntegerDotProduct, DotProductInput4x8BitPacked),

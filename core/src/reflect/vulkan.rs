@@ -60,6 +60,8 @@ const FEATURES: &[(&str, When)] = &[
     ("shaderBufferFloat64AtomicAdd\0", InBuffers(AtomicFloat64AddEXT)),
     ("shaderSharedFloat64AtomicAdd\0", InWorkgroups(AtomicFloat64AddEXT)),
     ("vulkanMemoryModel\0", Declares(VulkanMemoryModel)),
+    // The feature above, without this one, would outlaw the atomics of every other module on the device.
+    ("vulkanMemoryModelDeviceScope\0", Declares(VulkanMemoryModel)),
     ("bufferDeviceAddress\0", Declares(PhysicalStorageBufferAddresses)),
     ("shaderIntegerDotProduct\0", Uses(Extension::IntegerDotProduct)),
     ("shaderSubgroupRotate\0", Declares(GroupNonUniformRotateKHR)),

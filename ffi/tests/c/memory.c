@@ -59,7 +59,7 @@ static void each_allocation_can_fail(const spvl_module *expected) {
 
 static spvl_status work_in_buffer(size_t size, const spvl_module *expected, spvl_memory_use *use) {
   // From the heap, so that a sanitizer sees an overrun; at an odd address, because any will do.
-  char *block = (char *)malloc(size + 1);
+  char *block = (char *)spvl_heap_memory().allocate(NULL, size + 1, 16);
   const spvl_memory memory = {.size = sizeof memory, .buffer = block + 1, .buffer_size = size};
   spvl_context *context;
   spvl_module *module;
@@ -70,7 +70,7 @@ static spvl_status work_in_buffer(size_t size, const spvl_module *expected, spvl
     OK(spvl_context_get_memory_use(context, use));
   }
   spvl_context_destroy(context);
-  free(block);
+  spvl_heap_memory().deallocate(NULL, block);
   return status;
 }
 
