@@ -55,3 +55,30 @@ fn an_edit_gives_a_valid_module_or_an_error() {
     assert_eq!(failures, 0);
     assert!(lowered > count / 10, "too few edits get past the parser to test the lowering");
 }
+
+#[test]
+fn an_edit_gives_text_or_an_error_under_opt() {
+    let flag_sets = [
+        "-convert-arith-to-spirv -map-memref-spirv-storage-class",
+        "-convert-std-to-spirv=use-64bit-index",
+        "-convert-gpu-to-spirv -spirv-update-vce",
+        "-convert-gpu-to-spirv -spirv-lower-abi-attrs -split-input-file",
+        "-map-memref-spirv-storage-class",
+    ];
+    let own = [include_str!("../opt/functions.mlir"), include_str!("../opt/spaces.mlir")];
+    let (kernels, editor, mut context) = (kernels(), Editor::default(), Context::default());
+    let (count, mut printed) = (env::var("EDITS").map_or(1000, |value| value.parse().unwrap()), 0);
+    for seed in 0..count {
+        let random = &mut Rng::with_seed(seed);
+        let original = own.get(random.usize(..6)).copied().unwrap_or(&random.choice(&kernels).unwrap().source);
+        let (source, flags) = (editor.edit(original, random), random.choice(flag_sets).unwrap());
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            context.opt(source.as_bytes(), flags.split(' '), &mut |remark| assert_ne!(remark.message(), "")).map(drop)
+        }));
+        match outcome.unwrap_or_else(|_| panic!("seed {seed}, {flags}:\n{source}")) {
+            Ok(()) => printed += 1,
+            Err(error) => assert_eq!(context.diagnostic().error(), error, "seed {seed}"),
+        }
+    }
+    assert!(printed > count / 2);
+}

@@ -16,7 +16,8 @@ fn workgroup_size(host: &str) -> Result<[u32; 3], Error> {
 
 #[test]
 fn host_code_is_stepped_over() {
-    let kernel = "gpu.module @kernels { gpu.func @main() kernel attributes {known_block_size = [2, 1, 1]} { gpu.return } }";
+    let kernel =
+        "gpu.module @kernels { gpu.func @main() kernel attributes {known_block_size = [2, 1, 1]} { gpu.return } }";
     let host = r#"
         #layout = #other.layout<tile = [2, 2], set = affine_set<(i) : (i >= 0)>>
         !handle = !other.handle<"}", (i1) -> i1>
@@ -40,9 +41,12 @@ fn host_code_is_stepped_over() {
 
 #[test]
 fn launches_give_the_workgroup_size() {
-    let launch = |x: &str| format!("gpu.launch_func @kernels::@main blocks in (%n, %n, %n) threads in ({x}, %one, %one)");
+    let launch =
+        |x: &str| format!("gpu.launch_func @kernels::@main blocks in (%n, %n, %n) threads in ({x}, %one, %one)");
     let host = |body: &str| {
-        workgroup_size(&format!("func.func @host(%n: index) {{ %one = arith.constant 1 : index %x = index.constant 32 {body} return }}"))
+        workgroup_size(&format!(
+            "func.func @host(%n: index) {{ %one = arith.constant 1 : index %x = index.constant 32 {body} return }}"
+        ))
     };
     assert_eq!(host(&launch("%x")), Ok([32, 1, 1]));
     assert_eq!(host(&format!("{0} scf.if %c {{ {0} }}", launch("%x"))), Ok([32, 1, 1]));
@@ -61,12 +65,18 @@ fn launches_give_the_workgroup_size() {
 fn a_target_has_only_the_limits_that_are_written() {
     let mut context = Context::default();
     let mut limits = |rest: &str| {
-        context.target(&format!("#spirv.target_env<#spirv.vce<v1.3, [Shader, Unheard], [SPV_new]>, {rest}>")).unwrap().limits
+        context
+            .target(&format!("#spirv.target_env<#spirv.vce<v1.3, [Shader, Unheard], [SPV_new]>, {rest}>"))
+            .unwrap()
+            .limits
     };
     assert_eq!(limits("#spirv.resource_limits<>"), Default::default());
-    let current = limits("api=Vulkan, ARM:IntegratedGPU:7, #spirv.resource_limits<subgroup_size = 16, max_subgroup_size = 32>");
+    let current =
+        limits("api=Vulkan, ARM:IntegratedGPU:7, #spirv.resource_limits<subgroup_size = 16, max_subgroup_size = 32>");
     assert_eq!((current.min_subgroup_size, current.max_subgroup_size, current.workgroup_memory), (16, 32, 0));
-    let older = limits("{max_compute_workgroup_size = dense<64> : vector<3xi32>, max_compute_workgroup_invocations = 96 : i32}");
+    let older = limits(
+        "{max_compute_workgroup_size = dense<64> : vector<3xi32>, max_compute_workgroup_invocations = 96 : i32}",
+    );
     assert_eq!((older.workgroup_size, older.workgroup_invocations), ([64; 3], 96));
 }
 

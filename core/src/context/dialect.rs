@@ -71,9 +71,9 @@ impl<'m> Context<'m> {
         remark: &mut dyn FnMut(&Diagnostic),
     ) -> Result {
         let Self { limits, ir, parser, lowering, module, reporter, text: out, opt: scratch, .. } = self;
-        let mut flags = Flags::NONE;
+        let mut flags = Flags::default();
         for word in words {
-            flags.add(word, reporter)?;
+            flags.add(word.as_bytes(), reporter)?;
         }
         let most = limits.input_bytes.min(i32::MAX as u32);
         Limits::enforce(reporter.on(Span::NONE), "bytes of input", file.len() as u64, "input_bytes", most)?;

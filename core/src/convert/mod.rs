@@ -30,7 +30,7 @@ pub(crate) struct Converter<'c> {
     /// Whether MLIR's rules let an 8-bit integer stand for an 8-bit float.
     pub emulate_floats: bool,
     pub index_bits: u32,
-    /// 1 or 8. Under `opt` it may be anything, and MLIR's rules refuse all but 8.
+    /// 1 or 8. MLIR's rules store bools in 8 bits only.
     pub bool_bits: u32,
     /// Whether numbered and `gpu` memory spaces stand for storage classes.
     pub map_spaces: bool,

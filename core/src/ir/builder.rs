@@ -52,18 +52,23 @@ impl Ir {
     #[inline(always)]
     pub fn end_op(&mut self, id: OpId, results: &[Type], attrs: &[NamedAttr], blocks: BlockId) -> Result<Values> {
         let (first_attr, end) = (self.named_attrs.count(), self.ops.next());
-        for &attr in attrs { self.named_attrs.push(attr)?; }
+        for &attr in attrs {
+            self.named_attrs.push(attr)?;
+        }
         let values = self.add_values(results, id)?;
         if let Some(op) = self.ops.get_mut(id.0 as usize) {
- (op.attr_count, op.result_count) = (attrs.len() as u8, results.len() as u16);
- (op.first_attr, op.first_result, op.blocks, op.end) = (first_attr, values.first, blocks, end); }
+            (op.attr_count, op.result_count) = (attrs.len() as u8, results.len() as u16);
+            (op.first_attr, op.first_result, op.blocks, op.end) = (first_attr, values.first, blocks, end);
+        }
         Ok(values)
     }
 
     #[inline(always)]
     fn add_values(&mut self, types: &[Type], definition: OpId) -> Result<Values> {
         let first = self.values.next();
-        for &ty in types { self.values.push(ValueData { ty, definition })?; }
+        for &ty in types {
+            self.values.push(ValueData { ty, definition })?;
+        }
         Ok(Values { first, count: types.len() as u32 })
     }
 

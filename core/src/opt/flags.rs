@@ -2,113 +2,90 @@
 
 use crate::base::{Reporter, Result, fail};
 
-const NARROW: &str = "emulate-lt-32-bit-scalar-types";
-const FLOATS: &str = "emulate-unsupported-float-types";
-const WIDE_INDEX: &str = "use-64bit-index";
-const BOOL_BITS: &str = "bool-num-bits";
-const CLIENT: &str = "client-api";
+/// A set of effects. The options of all passes hold for the whole run.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Flags(u16);
 
-const DIALECTS: &str = "func arith math memref vector scf cf index complex tensor ub gpu std";
+pub(super) const BODIES: u16 = 1;
+pub(super) const SIGNATURES: u16 = 1 << 1;
+pub(super) const GPU_MODULES: u16 = 1 << 2;
+pub(super) const MAP_SPACES: u16 = 1 << 3;
+pub(super) const LOWER_ABI: u16 = 1 << 4;
+pub(super) const UPDATE_VCE: u16 = 1 << 5;
+pub(super) const SPLIT_INPUT: u16 = 1 << 6;
+pub(super) const REFUSE_NARROW: u16 = 1 << 7;
+pub(super) const REFUSE_FLOATS: u16 = 1 << 8;
+pub(super) const REFUSE_BOOLS: u16 = 1 << 9;
+pub(super) const WIDE_INDEX: u16 = 1 << 10;
+pub(super) const OPENCL_SPACES: u16 = 1 << 11;
 
-/// The options of all passes hold for the whole run.
-#[derive(Clone, Copy)]
-pub(crate) struct Flags {
-    pub(super) bodies: bool,
-    pub(super) signatures: bool,
-    pub(super) gpu_modules: bool,
-    pub(super) map_spaces: bool,
-    pub(super) opencl_spaces: bool,
-    pub(super) lower_abi: bool,
-    pub(super) update_vce: bool,
-    pub(super) split_input: bool,
-    pub(super) emulate_narrow: bool,
-    pub(super) emulate_floats: bool,
-    pub(super) wide_index: bool,
-    pub(super) bool_bits: u32,
-}
+const DIALECTS: [(&str, u16); 4] = [
+    ("arith math memref vector scf cf index complex tensor ub", BODIES),
+    ("func", BODIES | SIGNATURES),
+    ("std", BODIES | SIGNATURES | MAP_SPACES),
+    ("gpu", BODIES | SIGNATURES | MAP_SPACES | GPU_MODULES),
+];
+
+const OTHERS: [(&str, u16); 5] = [
+    ("map-memref-spirv-storage-class", MAP_SPACES),
+    ("spirv-lower-abi-attrs", LOWER_ABI),
+    ("spirv-update-vce", UPDATE_VCE),
+    ("split-input-file", SPLIT_INPUT),
+    // No casts cancel out, and every dialect is let through.
+    ("reconcile-unrealized-casts allow-unregistered-dialect", 0),
+];
+
+/// An option without a value is true.
+const TRUE: &str = "true True TRUE 1 ";
+const FALSE: &str = "false False FALSE 0";
+
+/// Each option's name, whether the convert passes take it, its effect, and the values that turn that on and off.
+const OPTIONS: [(&str, bool, u16, &str, &str); 5] = [
+    ("emulate-lt-32-bit-scalar-types", true, REFUSE_NARROW, FALSE, TRUE),
+    ("emulate-unsupported-float-types", true, REFUSE_FLOATS, FALSE, TRUE),
+    ("use-64bit-index", true, WIDE_INDEX, TRUE, FALSE),
+    ("bool-num-bits", true, REFUSE_BOOLS, "1 2 4 16 32 64", "8"),
+    ("client-api", false, OPENCL_SPACES, "opencl", "vulkan"),
+];
 
 impl Flags {
-    pub const NONE: Self = Self {
-        bodies: false,
-        signatures: false,
-        gpu_modules: false,
-        map_spaces: false,
-        opencl_spaces: false,
-        lower_abi: false,
-        update_vce: false,
-        split_input: false,
-        emulate_narrow: true,
-        emulate_floats: true,
-        wide_index: false,
-        bool_bits: 8,
-    };
+    pub(super) fn has(self, effect: u16) -> bool {
+        self.0 & effect != 0
+    }
 
     /// Adds `-name` or `-name=option=value option=value`, with one dash or two.
-    pub fn add(&mut self, flag: &str, reporter: &Reporter) -> Result {
-        let ([b'-', b'-', text @ ..] | [b'-', text @ ..]) = flag.as_bytes() else {
-            return fail!(reporter, Usage, "expected a flag, found `{}`", flag.as_bytes());
+    pub fn add(&mut self, flag: &[u8], reporter: &Reporter) -> Result {
+        let ([b'-', b'-', text @ ..] | [b'-', text @ ..]) = flag else {
+            return fail!(reporter, Usage, "expected a flag, found `{}`", flag);
         };
         let (name, options) = split_value(text);
         let dialect = name.strip_prefix(b"convert-").and_then(|rest| rest.strip_suffix(b"-to-spirv"));
-        let known: &[&str] = match (name, dialect) {
-            (_, Some(dialect)) if DIALECTS.as_bytes().split(|&byte| byte == b' ').any(|known| known == dialect) => {
-                self.bodies = true;
-                self.gpu_modules |= dialect == b"gpu";
-                self.map_spaces |= matches!(dialect, b"gpu" | b"std");
-                self.signatures |= matches!(dialect, b"gpu" | b"std" | b"func");
-                &[NARROW, FLOATS, WIDE_INDEX, BOOL_BITS]
-            }
-            (b"map-memref-spirv-storage-class", _) => set(&mut self.map_spaces, &[CLIENT]),
-            (b"spirv-lower-abi-attrs", _) => set(&mut self.lower_abi, &[]),
-            (b"spirv-update-vce", _) => set(&mut self.update_vce, &[]),
-            (b"split-input-file", _) => set(&mut self.split_input, &[]),
-            // No casts cancel out, and every dialect is let through.
-            (b"reconcile-unrealized-casts" | b"allow-unregistered-dialect", _) => &[],
-            _ => {
-                return fail!(
-                    reporter,
-                    Usage,
-                    "unknown flag `{}`\n`spvlower opt --help` lists the flags",
-                    flag.as_bytes()
-                );
-            }
+        let table: &[_] = if dialect.is_some() { &DIALECTS } else { &OTHERS };
+        let Some(&(_, effects)) = table.iter().find(|(names, _)| lists(names, dialect.unwrap_or(name))) else {
+            return fail!(reporter, Usage, "unknown flag `{}`\n`spvlower opt --help` lists the flags", flag);
         };
-        let ([b'{', options @ .., b'}'] | options) = options.unwrap_or_default();
+        self.0 |= effects;
+        let ([b'{', options @ .., b'}'] | options) = options;
         for option in options.split(u8::is_ascii_whitespace).filter(|option| !option.is_empty()) {
             let (key, value) = split_value(option);
-            if !known.iter().any(|known| known.as_bytes() == key) {
-                return fail!(reporter, Usage, "`-{}` has no option `{}`", name, key);
-            }
-            if self.set_option(key, value.unwrap_or(b"true")).is_none() {
-                return fail!(reporter, Usage, "`{}` cannot be `{}`", key, value.unwrap_or_default());
+            let applies = |of_converts| if of_converts { dialect.is_some() } else { effects == MAP_SPACES };
+            match OPTIONS.iter().find(|option| lists(option.0, key) && applies(option.1)) {
+                Some(&(.., effect, on, _)) if lists(on, value) => self.0 |= effect,
+                Some(&(.., effect, _, off)) if lists(off, value) => self.0 &= !effect,
+                Some(_) => return fail!(reporter, Usage, "`{}` cannot be `{}`", key, value),
+                None => return fail!(reporter, Usage, "`-{}` has no option `{}`", name, key),
             }
         }
         Ok(())
     }
-
-    fn set_option(&mut self, key: &[u8], value: &[u8]) -> Option<()> {
-        let truth = match value {
-            b"true" | b"True" | b"TRUE" | b"1" => Some(true),
-            b"false" | b"False" | b"FALSE" | b"0" => Some(false),
-            _ => None,
-        };
-        match core::str::from_utf8(key).ok()? {
-            NARROW => self.emulate_narrow = truth?,
-            FLOATS => self.emulate_floats = truth?,
-            WIDE_INDEX => self.wide_index = truth?,
-            BOOL_BITS => self.bool_bits = core::str::from_utf8(value).ok()?.parse().ok()?,
-            _ => self.opencl_spaces = matches!(value, b"opencl" | b"vulkan").then_some(value == b"opencl")?,
-        }
-        Some(())
-    }
 }
 
-fn set(flag: &mut bool, options: &'static [&'static str]) -> &'static [&'static str] {
-    *flag = true;
-    options
+#[inline(never)]
+fn lists(words: &str, word: &[u8]) -> bool {
+    words.as_bytes().split(|&byte| byte == b' ').any(|listed| listed == word)
 }
 
-fn split_value(text: &[u8]) -> (&[u8], Option<&[u8]>) {
-    let mut parts = text.splitn(2, |&byte| byte == b'=');
-    (parts.next().unwrap_or_default(), parts.next())
+fn split_value(text: &[u8]) -> (&[u8], &[u8]) {
+    let length = text.iter().take_while(|&&byte| byte != b'=').count();
+    (text.get(..length).unwrap_or_default(), text.get(length + 1..).unwrap_or_default())
 }

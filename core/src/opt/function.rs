@@ -1,5 +1,6 @@
 //! Writes one function: converted, with its signature kept, or as it was.
 
+use super::flags::WIDE_INDEX;
 use super::source::{Parameter, Tokens, copy, copy_line, parameters};
 use super::{Driver, Fate, Signatures};
 use crate::base::{Buffer, List, Pool, Result, Show, Sink, Span, fail, write};
@@ -59,6 +60,7 @@ impl Driver<'_, '_> {
     pub(super) fn convert(&mut self, id: FunctionId, style: Style, depth: u32) -> Result {
         let (ir, source, function) = (self.ir, self.source, self.ir.functions.at(id));
         let reporter = self.reporter.on(function.span);
+        self.origin.advance(self.file, function.span.start);
         ir.check(function.defect, reporter)?;
         if function.results.len > 1 && style != Style::Kept {
             return fail!(reporter, Unsupported, "a SPIR-V function has at most one result");
@@ -129,7 +131,7 @@ impl Driver<'_, '_> {
     pub(super) fn target(&self, index: Option<u32>) -> Target {
         let mut target = index.map_or_else(Target::fallback, |index| self.ir.targets.at(index));
         target.limits = Default::default();
-        if self.flags.wide_index {
+        if self.flags.has(WIDE_INDEX) {
             target.add_capability(crate::Capability::Int64);
         }
         target

@@ -1,6 +1,7 @@
 //! Writes the `spirv.module` of a `gpu.module`, which stays beside it for the host code that launches its kernels.
 
 use super::Driver;
+use super::flags::{LOWER_ABI, UPDATE_VCE, WIDE_INDEX};
 use super::function::Style;
 use crate::base::{Error, Result, Sink, Span, write};
 use crate::ir::{FunctionId, ScopeId};
@@ -14,7 +15,7 @@ impl Driver<'_, '_> {
         new_line(self.out, 0);
         let start = self.out.bytes.count();
         let target = self.target(self.ir.scopes.at(scope).target);
-        let done = match self.flags.lower_abi {
+        let done = match self.flags.has(LOWER_ABI) {
             true => self.with_interface(scope, &target, depth),
             false => self.with_parameters(scope, first, &target, depth),
         };
@@ -46,7 +47,7 @@ impl Driver<'_, '_> {
         let functions = functions.take_while(|&id| ir.functions.at(id).span.start < end);
         let mut environment = Environment {
             target,
-            wide_addresses: self.flags.wide_index,
+            wide_addresses: self.flags.has(WIDE_INDEX),
             vulkan_memory_model: false,
             preserve_special_floats: false,
         };
@@ -61,7 +62,7 @@ impl Driver<'_, '_> {
                     Ok(()) if is_rehearsal && function.text.body != Span::NONE => {
                         environment.vulkan_memory_model |= self.lowering.environment(target).vulkan_memory_model;
                         let (module, scratch) = (self.lowering.emitter.module(), &mut *self.scratch);
-                        if self.flags.update_vce {
+                        if self.flags.has(UPDATE_VCE) {
                             let (version, features) =
                                 write_binary(module, environment, &mut scratch.writer, &mut scratch.words)?;
                             requirements.add(version, features);
@@ -90,7 +91,7 @@ impl Driver<'_, '_> {
     fn module_header(&mut self, scope: ScopeId, models: &str, requirements: Requirements, depth: u32) {
         let name = Symbol { prefix: "__spv__", ..Symbol::plain(self.ir.name(self.ir.scopes.at(scope).name)) };
         new_line(self.out, depth);
-        let template = if self.flags.update_vce { "spirv.module {} {}{} {" } else { "spirv.module {} {} {" };
+        let template = if self.flags.has(UPDATE_VCE) { "spirv.module {} {}{} {" } else { "spirv.module {} {} {" };
         write(self.out, template, &[&name, &models, &requirements]);
     }
 }

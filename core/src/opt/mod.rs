@@ -14,6 +14,10 @@ use crate::ir::{Ir, ScopeId};
 use crate::spv::print::{PrinterScratch, new_line};
 use crate::spv::{Member, Types, WriterScratch};
 use crate::{IndexBits, Module, Options, Target, TypeRules, lower};
+use flags::{
+    BODIES, GPU_MODULES, MAP_SPACES, OPENCL_SPACES, REFUSE_BOOLS, REFUSE_FLOATS, REFUSE_NARROW, SIGNATURES,
+    SPLIT_INPUT, WIDE_INDEX,
+};
 use function::Style;
 
 /// What becomes of a function. One that keeps its types has their spellings in [`Signatures`].
@@ -56,7 +60,7 @@ pub(crate) fn parts(file: &[u8], flags: Flags) -> impl Iterator<Item = (usize, &
     core::iter::from_fn(move || {
         let (start, mut end) = (next.take()?, file.len());
         let mut at = start;
-        for line in file.get(start..)?.split_inclusive(|&byte| byte == b'\n').filter(|_| flags.split_input) {
+        for line in file.get(start..)?.split_inclusive(|&byte| byte == b'\n').filter(|_| flags.has(SPLIT_INPUT)) {
             if line.trim_ascii_start().starts_with(SEPARATOR.trim_ascii_end()) {
                 (end, next) = (at, Some(at + line.len()));
                 break;
@@ -92,11 +96,11 @@ impl<'d> Driver<'d, '_> {
         if self.origin.shift > 0 {
             self.out.put(SEPARATOR);
         }
-        if self.flags.map_spaces && !self.flags.bodies {
+        if self.flags.has(MAP_SPACES) && !self.flags.has(BODIES) {
             // As in MLIR, the outermost module's target says whose classes they are.
             let stated = self.ir.scopes.at(ScopeId(1)).target.map(|target| self.ir.targets.at(target).is_opencl());
             let whole = Span { start: 0, end: self.source.len() as u32 };
-            spaces::copy_mapped(self.source, whole, stated.unwrap_or(self.flags.opencl_spaces), self.out);
+            spaces::copy_mapped(self.source, whole, stated.unwrap_or(self.flags.has(OPENCL_SPACES)), self.out);
         } else {
             self.decide()?;
             self.splice()?;
@@ -108,15 +112,15 @@ impl<'d> Driver<'d, '_> {
     /// Tries each function, since how a call is written depends on what becomes of its callee.
     fn decide(&mut self) -> Result {
         let (ir, nothing) = (self.ir, List::default());
-        let hope = if self.flags.signatures { Fate::Converted } else { Fate::Kept(nothing) };
+        let hope = if self.flags.has(SIGNATURES) { Fate::Converted } else { Fate::Kept(nothing) };
         self.scratch.fates.resize(ir.functions.len(), Fate::Converted)?;
         for (id, function) in ir.functions.entries() {
-            let has_work = if function.text.body == Span::NONE { self.flags.signatures } else { self.flags.bodies };
+            let has_work =
+                if function.text.body == Span::NONE { self.flags.has(SIGNATURES) } else { self.flags.has(BODIES) };
             let mut fate = Fate::Copied(nothing);
-            if has_work && !(self.flags.gpu_modules && ir.scopes.at(function.scope).is_gpu) {
+            if has_work && !(self.flags.has(GPU_MODULES) && ir.scopes.at(function.scope).is_gpu) {
                 let start = self.out.bytes.count();
-                self.origin.advance(self.file, function.text.whole.start);
-                let done = self.convert(id, if self.flags.signatures { Style::Spirv } else { Style::Kept }, 0);
+                let done = self.convert(id, if self.flags.has(SIGNATURES) { Style::Spirv } else { Style::Kept }, 0);
                 self.out.bytes.truncate(start);
                 fate = if self.tolerate(done)? { hope } else { fate };
             }
@@ -144,7 +148,7 @@ impl<'d> Driver<'d, '_> {
 
     /// Writes the source with each function replaced, and each `spirv.module` before its `gpu.module`.
     fn splice(&mut self) -> Result {
-        let (ir, converts_modules) = (self.ir, self.flags.gpu_modules);
+        let (ir, converts_modules) = (self.ir, self.flags.has(GPU_MODULES));
         let mut modules = ir.scopes.entries().filter(|(_, scope)| scope.is_gpu && converts_modules).peekable();
         let mut copied = 0;
         for (id, function) in ir.functions.entries() {
@@ -201,8 +205,8 @@ impl<'d> Driver<'d, '_> {
         Options {
             type_rules: TypeRules::Mlir,
             print_only: true,
-            no_narrow_emulation: !self.flags.emulate_narrow,
-            index_bits: if self.flags.wide_index { IndexBits::SixtyFour } else { IndexBits::ThirtyTwo },
+            no_narrow_emulation: self.flags.has(REFUSE_NARROW),
+            index_bits: if self.flags.has(WIDE_INDEX) { IndexBits::SixtyFour } else { IndexBits::ThirtyTwo },
             ..Options::default()
         }
     }
@@ -212,10 +216,10 @@ impl<'d> Driver<'d, '_> {
         'd: 'c,
     {
         Converter {
-            emulate_floats: self.flags.emulate_floats,
-            bool_bits: self.flags.bool_bits,
-            map_spaces: self.flags.map_spaces,
-            opencl_spaces: if is_stated { target.is_opencl() } else { self.flags.opencl_spaces },
+            emulate_floats: !self.flags.has(REFUSE_FLOATS),
+            bool_bits: if self.flags.has(REFUSE_BOOLS) { 1 } else { 8 },
+            map_spaces: self.flags.has(MAP_SPACES),
+            opencl_spaces: if is_stated { target.is_opencl() } else { self.flags.has(OPENCL_SPACES) },
             ..Converter::new(self.ir, target, &self.options(), self.reporter)
         }
     }

@@ -31,7 +31,6 @@ pub(super) fn copy_mapped(source: &[u8], span: Span, opencl: bool, out: &mut Buf
 
 /// The memory space that comes next, or `None` for a layout. An alias is taken for a layout.
 fn space_of(mut tokens: Tokens) -> Option<Space> {
-    let other = Space::Other(Default::default());
     Some(match tokens.significant()? {
         b"strided" | b"affine_map" => return None,
         [b'#', name @ ..] if !name.contains(&b'.') => return None,
@@ -41,6 +40,8 @@ fn space_of(mut tokens: Tokens) -> Option<Space> {
             b"workgroup" => Space::GpuWorkgroup,
             _ => Space::GpuPrivate,
         },
-        text => core::str::from_utf8(text).ok().and_then(|text| text.parse().ok()).map_or(other, Space::Number),
+        &[ones @ b'1'..=b'9'] => Space::Number((ones - b'0').into()),
+        &[b'1', ones @ b'0'..=b'9'] => Space::Number(10 + u32::from(ones - b'0')),
+        _ => Space::Other(Default::default()),
     })
 }
