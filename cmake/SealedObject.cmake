@@ -6,18 +6,19 @@ if(NOT CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND NOT ANDROID)
 endif()
 
 set(SPVLOWER_CARGO_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
-if(SPVLOWER_SMALL)
-  set(profile small)
-  set(cargo_feature_flags --no-default-features)
-else()
+set(profile small)
+if(SPVLOWER_FAST)
   set(profile release)
-  set(cargo_feature_flags "")
+endif()
+set(cargo_feature_flags "")
+if(SPVLOWER_SMALL)
+  set(cargo_feature_flags --no-default-features)
 endif()
 
 file(GLOB_RECURSE rust_sources CONFIGURE_DEPENDS core/src/*.rs ffi/src/*.rs)
 set(archive "${SPVLOWER_CARGO_TARGET_DIR}/${rust_target}/${profile}/libspvlower.a")
 # Not every generator reruns a command that changed, so the options are in the name.
-string(MAKE_C_IDENTIFIER "${profile}_${SPVLOWER_UNWIND_TABLES}_${rust_target}" variant)
+string(MAKE_C_IDENTIFIER "${profile}_${SPVLOWER_SMALL}_${SPVLOWER_UNWIND_TABLES}_${rust_target}" variant)
 set(sealed_object "${PROJECT_BINARY_DIR}/spvlower_${variant}.o")
 add_custom_command(
   OUTPUT "${sealed_object}"

@@ -42,14 +42,14 @@ impl Ir {
     }
 
     /// Appends an operation that takes the operands pushed since `first_operand`. What it nests comes next.
-    #[inline(always)]
+    #[inline]
     pub fn begin_op(&mut self, kind: OpKind, span: Span, first_operand: u32) -> Result<OpId> {
         self.spans.push(span)?;
         self.ops.push(Op { kind, operands: self.operands.since(first_operand), ..Op::default() })
     }
 
     /// Completes an operation after what it nests. It has fewer than 2¹⁶ results, and each key at most once.
-    #[inline(always)]
+    #[inline]
     pub fn end_op(&mut self, id: OpId, results: &[Type], attrs: &[NamedAttr], blocks: BlockId) -> Result<Values> {
         let (first_attr, end) = (self.named_attrs.count(), self.ops.next());
         for &attr in attrs {
@@ -63,7 +63,7 @@ impl Ir {
         Ok(values)
     }
 
-    #[inline(always)]
+    #[inline]
     fn add_values(&mut self, types: &[Type], definition: OpId) -> Result<Values> {
         let first = self.values.next();
         for &ty in types {

@@ -61,7 +61,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// An elementwise operation that needs no loop over chunks, as most do not.
-    #[inline(always)]
+    #[inline]
     fn on_scalars(&mut self, op: Op) -> Result {
         let operands = self.ir.operands(op);
         let mut parts = [self.num(self.operand(op, 0))?; 3];
@@ -72,7 +72,7 @@ impl<'a> Lowering<'a> {
         self.define(op.first_result, result)
     }
 
-    #[inline(always)]
+    #[inline]
     fn apply(&self, op: Op, parts: &[Num<'a>; 3], result: Repr) -> Result<[Num<'a>; 2]> {
         self.b.verbatim.set(self.standalone);
         let results = self.math.apply(

@@ -53,13 +53,13 @@ impl Emitter {
         self.failure.get().map_or(Ok(()), Err)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn view<R: Default>(&self, look: impl FnOnce(&Module) -> R) -> R {
         if let Ok(module) = self.module.try_borrow() { look(&module) } else { R::default() }
     }
 
     /// Changes the module, and remembers a failure.
-    #[inline(always)]
+    #[inline]
     pub fn edit<R: Default>(&self, change: impl FnOnce(&mut Module) -> Result<R>) -> R {
         let result =
             if let Ok(mut module) = self.module.try_borrow_mut() { change(&mut module) } else { Err(Error::Invalid) };

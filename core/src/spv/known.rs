@@ -97,7 +97,7 @@ fn is_min_or_max(library: u32, number: u32) -> bool {
 
 impl Module {
     /// The bits of a constant whose lanes are all the same.
-    #[inline(always)]
+    #[inline]
     pub fn splat(&self, id: Id) -> Option<u64> {
         let inst = self.insts.get(id.0 as usize).filter(|inst| inst.flags.has(Flags::CONSTANT))?;
         let [low, high, _] = inst.inline;

@@ -136,7 +136,7 @@ impl Inst {
         self.flags.has(Flags::LIVE) && !self.flags.has(Flags::HOISTED)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn operands<'s>(&'s self, long_operands: &'s Pool<u32>) -> &'s [u32] {
         let [start, ..] = self.inline;
         match self.inline.get(..self.len.into()) {
@@ -146,7 +146,7 @@ impl Inst {
     }
 
     /// Whether an operand is an [`Id`], and not a literal.
-    #[inline(always)]
+    #[inline]
     pub fn is_id(&self, operand: usize) -> bool {
         self.literals == 0 || (self.literals >> operand.min(7)) & 1 == 0
     }
@@ -234,7 +234,7 @@ pools! {
 }
 
 impl Module {
-    #[inline(always)]
+    #[inline]
     pub fn operands<'s>(&'s self, inst: &'s Inst) -> &'s [u32] {
         inst.operands(&self.long_operands)
     }

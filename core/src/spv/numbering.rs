@@ -6,7 +6,7 @@ use crate::base::{Error, Result, mix};
 use spirv::Op;
 
 /// The first operands, padded with zeros.
-#[inline(always)]
+#[inline]
 fn head(operands: &[u32]) -> [u32; Inst::INLINE] {
     match *operands {
         [] => [0; 3],
@@ -16,7 +16,7 @@ fn head(operands: &[u32]) -> [u32; Inst::INLINE] {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn hash(op: Op, ty: Ty, operands: &[u32]) -> u32 {
     let pair = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
     let [a, b, c] = head(operands);
@@ -29,7 +29,7 @@ fn hash(op: Op, ty: Ty, operands: &[u32]) -> u32 {
 
 impl Module {
     /// The same instruction if there is one that dominates the end of the module, else a new one.
-    #[inline(always)]
+    #[inline]
     pub(super) fn number(&mut self, op: Op, ty: Ty, operands: &[u32], flags: Flags, budget: u32) -> Result<Id> {
         let (hash, hoisted) = (hash(op, ty, operands), flags.has(Flags::HOISTED));
         let table = if hoisted { &self.constants } else { &self.numbered };

@@ -149,7 +149,7 @@ fn word(format: &[u8]) -> (&[u8], &[u8]) {
 
 impl Parser<'_> {
     /// Takes the rest of an operation in its custom form. `older` is the format of an older spelling, or empty.
-    #[inline(always)]
+    #[inline]
     pub fn custom_form(&mut self, older: &str) -> Result {
         // The commonest operations go without the interpreter.
         match (self.op.kind, self.op.kind.row().form) {

@@ -21,7 +21,7 @@ const CLASSES: [u8; 256] = {
     classes
 };
 
-#[inline(always)]
+#[inline]
 fn is(byte: u8, class: u8) -> bool {
     CLASSES.get(byte as usize).is_some_and(|classes| classes & class != 0)
 }
@@ -32,7 +32,7 @@ pub(crate) fn is_in_name(byte: u8) -> bool {
 }
 
 /// Folds one more byte into the hash of a word.
-#[inline(always)]
+#[inline]
 pub(super) const fn roll(hash: u64, byte: u8) -> u64 {
     hash.rotate_left(7) ^ byte as u64
 }
@@ -69,18 +69,18 @@ pub(crate) fn space(text: &[u8]) -> usize {
 }
 
 impl<'p> Parser<'p> {
-    #[inline(always)]
+    #[inline]
     pub fn byte(&self, at: usize) -> u8 {
         self.source.get(at).copied().unwrap_or(0)
     }
 
     /// The first byte of the next token, or 0 at the end.
-    #[inline(always)]
+    #[inline]
     pub fn peek(&self) -> u8 {
         self.byte(self.at)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn rest(&self) -> &'p [u8] {
         self.source.get(self.at..).unwrap_or_default()
     }
@@ -91,13 +91,13 @@ impl<'p> Parser<'p> {
     }
 
     /// From `start` to the end of the last token that was taken.
-    #[inline(always)]
+    #[inline]
     pub fn since(&self, start: usize) -> Span {
         Span { start: start as u32, end: self.behind as u32 }
     }
 
     /// Takes a token of this length, and the space after it.
-    #[inline(always)]
+    #[inline]
     pub fn advance(&mut self, len: usize) {
         self.behind = self.at + len;
         self.at = self.behind + usize::from(self.byte(self.behind) == b' ');
@@ -149,7 +149,7 @@ impl<'p> Parser<'p> {
         self.eat_inline(byte)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn eat_inline(&mut self, byte: u8) -> bool {
         self.peek() == byte && {
             self.advance(1);
@@ -184,7 +184,7 @@ impl<'p> Parser<'p> {
         if self.eat_word(word) { Ok(()) } else { Err(self.expected_text(word.as_bytes())) }
     }
 
-    #[inline(always)]
+    #[inline]
     fn scan(&self, start: usize, skip: usize, class: u8) -> Word {
         let (mut end, mut hash) = (start + skip, if skip == 0 { 0 } else { self.byte(start).into() });
         while let Some(&byte) = self.source.get(end)
@@ -196,7 +196,7 @@ impl<'p> Parser<'p> {
     }
 
     /// The word that comes next, which may be empty.
-    #[inline(always)]
+    #[inline]
     pub fn peek_hashed(&self) -> Word {
         self.scan(self.at, 0, IN_WORD)
     }
@@ -220,7 +220,7 @@ impl<'p> Parser<'p> {
         self.name_inline(sigil)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn name_inline(&mut self, sigil: u8) -> Result<Word> {
         let name = self.scan(self.at, 1, IN_NAME);
         if self.peek() != sigil || name.span.end as usize == self.at + 1 {

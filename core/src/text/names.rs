@@ -27,7 +27,7 @@ impl Table {
     const NONE: u32 = u32::MAX;
 
     /// Names that are numbered in sequence get neighbouring buckets, which keeps a long function in the cache.
-    #[inline(always)]
+    #[inline]
     fn bucket(&self, hash: u64) -> u32 {
         (((hash >> 7).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 36) as u32).wrapping_add(hash as u32)
             & self.buckets.count().wrapping_sub(1)
@@ -38,7 +38,7 @@ impl Table {
     }
 
     /// The latest definition of a name, unless it is among the first `floor`.
-    #[inline(always)]
+    #[inline]
     fn find_inline(&self, source: &[u8], name: Word, floor: u32) -> Option<&Definition> {
         let mut index = *self.buckets.get(self.bucket(name.hash) as usize)?;
         loop {
@@ -57,7 +57,7 @@ impl Table {
         self.find_inline(source, name, floor)
     }
 
-    #[inline(always)]
+    #[inline]
     fn insert(&mut self, name: Word, first: u32, count: u32) -> Result {
         if self.count() >= self.buckets.count() / 2 {
             self.grow()?;
@@ -138,7 +138,7 @@ pub(super) struct Jump {
 const FORWARD: u32 = 1 << 31;
 
 impl Parser<'_> {
-    #[inline(always)]
+    #[inline]
     fn use_inline(&mut self) -> Result<Use> {
         let name = self.name_inline(b'%')?;
         Ok(Use { name, number: if self.peek() == b'#' { self.result_number()? } else { 0 } })
@@ -203,7 +203,7 @@ impl Parser<'_> {
     }
 
     /// Checks the operand in `slot` against the type that the text has just given for it, from `start` on.
-    #[inline(always)]
+    #[inline]
     pub fn operand_has_type(&mut self, slot: u32, ty: Type, start: usize) -> Result {
         let value = self.ir.operands.at(slot);
         if self.ir.type_of(value) == ty { Ok(()) } else { self.unless_forward(value, ty, start) }
@@ -271,7 +271,7 @@ impl Parser<'_> {
     }
 
     /// Gives `values` the names that were pushed since there were `first` of them, if any were.
-    #[inline(always)]
+    #[inline]
     pub fn bind(&mut self, first: u32, values: Values) -> Result {
         let (mut index, mut named) = (first, 0u32);
         while let Some(&Binding { name, count }) = self.scratch.bindings.get(index as usize) {

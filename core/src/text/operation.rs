@@ -56,7 +56,7 @@ fn required(kind: OpKind) -> &'static str {
 
 impl Parser<'_> {
     /// Takes an operation, or all of it up to the inside of its first region.
-    #[inline(always)]
+    #[inline]
     pub fn operation(&mut self) -> Result {
         let first_binding = self.scratch.bindings.count();
         if self.peek() == b'%' {

@@ -29,7 +29,7 @@ static BY_HASH: [Option<OpKind>; SLOTS] = {
 };
 
 /// The operation with this name, whose hash is given.
-#[inline(always)]
+#[inline]
 pub(super) fn current(name: &[u8], hash: u64) -> Option<OpKind> {
     let mut at = slot(hash);
     loop {

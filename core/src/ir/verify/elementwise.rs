@@ -5,7 +5,7 @@ use spirv::CooperativeMatrixUse::{MatrixAKHR, MatrixAccumulatorKHR, MatrixBKHR};
 
 impl Domain {
     /// Whether `ty` is one of the domain's scalars.
-    #[inline(always)]
+    #[inline]
     pub(super) fn has(self, ty: Type) -> bool {
         matches!(
             (self, ty.scalar()),

@@ -51,7 +51,7 @@ pub(crate) fn body(
 }
 
 /// A short cut for the commonest operations on scalars. All others, and all faults, are left to the [`Checker`].
-#[inline(always)]
+#[inline]
 fn is_plainly_right(ir: &Ir, op: &Op) -> bool {
     let (row, result) = (op.kind.row(), ir.type_of(op.first_result));
     let accesses = |memref: Value, indices: &[Value], element: Type| {

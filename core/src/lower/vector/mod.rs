@@ -84,7 +84,7 @@ impl<'a> Lowering<'a> {
         self.ids_of(chunk).map(|ids| self.bind(value, ids))
     }
 
-    #[inline(always)]
+    #[inline]
     fn ids_of(&mut self, chunk: Num) -> Result<List<Id>> {
         let start = self.pools.ids.extend(&[chunk.low.id, chunk.high.id])?.start;
         self.pools.ids.truncate(start + chunk.repr.words);

@@ -36,7 +36,7 @@ impl Writer<'_> {
     }
 
     /// The id of an instruction that is being written. A phi may have needed it earlier.
-    #[inline(always)]
+    #[inline]
     pub(super) fn result(&mut self, id: Id) -> u32 {
         let Some(slot) = self.out.ids.get_mut(id.0 as usize) else { return 0 };
         if *slot == 0 {

@@ -4,7 +4,7 @@ use crate::spv::{Emitter, Id, Ty, Val};
 use spirv::Op;
 
 /// Whether any identity below can apply when no operand is a constant.
-#[inline(always)]
+#[inline]
 pub(super) fn may_simplify_variables(op: Op, operands: &[u32]) -> bool {
     !matches!(*operands, [x, y] if x != y && op != Op::BitwiseOr)
 }

@@ -12,7 +12,7 @@ pub(super) use real::float_bits;
 use super::{Emitter, Flags, Id, Kind, Library, Ty, Val};
 use spirv::{GlslStd450Op, Op, OpenclStd100Op};
 
-#[inline(always)]
+#[inline]
 pub(super) fn simplify<'b>(b: &'b Emitter, op: Op, ty: Ty, operands: &[u32]) -> Option<Val<'b>> {
     let (function, values) = match (op, operands) {
         (Op::AccessChain | Op::Load, _) => return None,
