@@ -10,6 +10,7 @@ mod num;
 mod packing;
 mod power;
 mod real;
+mod remainder;
 mod rounding;
 mod transcendental;
 mod wide;

@@ -1,13 +1,13 @@
 //! Operations on floats.
 
 use super::rounding::{self, Rounding};
-use super::{Arithmetic, Helper, Modifiers, Num, power};
+use super::{Arithmetic, Modifiers, Num, power, remainder};
 use crate::base::{Result, fail};
 use crate::convert::Repr;
 use crate::ir::{Domain, FloatKind, Form, OpKind, Recipe, Specials};
 use crate::options::FastMath;
 use crate::spv::{Emitter, Kind, Ty, Val};
-use spirv::{Op, OpenclStd100Op as Cl};
+use spirv::{GlslStd450Op as Gl, Op, OpenclStd100Op as Cl};
 
 /// Emits an operation itself, which may be fused if its flags say so. The steps of an expansion never are.
 #[inline]
@@ -137,7 +137,11 @@ impl<'b> Math<'b> {
             (_, Recipe::Real(op)) => contracted(b, self.fast, || b.op(op, x.ty(), operands)),
             (_, Recipe::RealLibrary(glsl, opencl)) => contracted(b, self.fast, || b.library(glsl, opencl, operands)),
             (RemF, _) => self.remainder(x, y),
-            (MinimumF | MaximumF | MinNumF | MaxNumF, _) => self.extremum(kind, x, y),
+            (MinNumF, _) if self.assumes(FastMath::NNAN) => x.min(y),
+            (MaxNumF, _) if self.assumes(FastMath::NNAN) => x.max(y),
+            (MinNumF, _) => b.library(Gl::NMin, Cl::fmin, operands),
+            (MaxNumF, _) => b.library(Gl::NMax, Cl::fmax, operands),
+            (MinimumF | MaximumF, _) => self.extremum(kind, x, y),
             (ClampF, _) => self.extremum(MaximumF, self.extremum(MinimumF, x, z), y),
             (CopySign, _) => x.copy_sign(y),
             (Round, _) => rounding::to_integer(x, Rounding::NearestAway),
@@ -166,8 +170,6 @@ impl<'b> Math<'b> {
             Erf => Cl::erf,
             Atan2 => Cl::atan2,
             PowF => Cl::pow,
-            MinNumF => Cl::fmin,
-            MaxNumF => Cl::fmax,
             Exp2 if any => Cl::exp2,
             Log2 if any => Cl::log2,
             Log10 if any => Cl::log10,
@@ -206,74 +208,38 @@ impl<'b> Math<'b> {
         x.compare(op, y)
     }
 
-    /// Drivers disagree on `FMin` and `FMax` of NaN and of two zeros, so those cases are selected by hand.
+    /// `minimumf` or `maximumf`, which keep a NaN and put -0 below 0. `FMin` and `FMax` promise neither.
     fn extremum(self, kind: OpKind, x: Val<'b>, y: Val<'b>) -> Val<'b> {
         let (x, y) = if x.constant().is_some() { (y, x) } else { (x, y) };
-        let is_min = matches!(kind, OpKind::MinimumF | OpKind::MinNumF);
-        let propagates = matches!(kind, OpKind::MinimumF | OpKind::MaximumF);
+        let is_min = kind == OpKind::MinimumF;
         let bound = y.real_constant().filter(|bound| !bound.is_nan());
-        let orders_zeros = propagates && !self.assumes(FastMath::NSZ) && bound.is_none_or(|bound| bound == 0.0);
+        let orders_zeros = !self.assumes(FastMath::NSZ) && bound.is_none_or(|bound| bound == 0.0);
         if self.assumes(FastMath::NNAN) && !orders_zeros {
             return if is_min { x.min(y) } else { x.max(y) };
         }
         // `x` is chosen where `less < more`.
         let (less, more) = if is_min { (x, y) } else { (y, x) };
         let is_chosen = match bound {
-            Some(_) if !propagates => less.lt(more),
             Some(bound) if bound.is_sign_negative() == is_min => less.compare(Op::FUnordLessThan, more),
             Some(_) => less.compare(Op::FUnordLessThanEqual, more),
             None => {
-                let wins =
-                    if orders_zeros { less.sign_bit().select(more.ge(less), less.lt(more)) } else { less.lt(more) };
-                if self.assumes(FastMath::NNAN) { wins } else { wins | if propagates { x } else { y }.is_nan() }
+                let wins = less.lt(more);
+                let wins = if orders_zeros { less.sign_bit().select(more.ge(less), wins) } else { wins };
+                if self.assumes(FastMath::NNAN) { wins } else { wins | x.is_nan() }
             }
         };
         is_chosen.select(x, y)
     }
 
-    /// `FRem` is `x - y * trunc(x / y)`, which is far off once the quotient is inexact.
     fn remainder(self, x: Val<'b>, y: Val<'b>) -> Val<'b> {
-        let are_constant = x.constant_lanes().is_some() && y.constant_lanes().is_some();
-        if self.assumes(FastMath::AFN) || self.b.verbatim.get() || are_constant {
-            return x.binary(Op::FRem, y);
-        }
-        let (b, ty) = (self.b, x.ty());
-        let helper = if ty.bits() == 64 { Helper::DoubleRemainder } else { Helper::Remainder };
-        b.vector(ty.lanes(), &mut |n| {
-            b.call_helper(helper as u32, ty.lane(), &[x.lane(n), y.lane(n)], &exact_remainder)
-        })
+        let folds = x.constant_lanes().is_some() && y.constant_lanes().is_some();
+        let is_direct = folds || self.assumes(FastMath::AFN) || self.b.verbatim.get();
+        if is_direct { x.binary(Op::FRem, y) } else { remainder::exact(x, y) }
     }
 }
 
 fn is_finite(x: Val) -> Val {
     x.abs().lt(f64::INFINITY)
-}
-
-/// The helper function for `remf`: long division in base 2, in which no step rounds.
-fn exact_remainder<'b>([x, y, ..]: [Val<'b>; 4]) -> Val<'b> {
-    let (b, dividend, divisor) = (x.b, x.abs(), y.abs());
-    // A divisor that arithmetic flushes counts as zero, or the first loop would never end.
-    let is_defined = dividend.lt(f64::INFINITY) & (divisor + divisor).gt(0.0);
-    let one = b.word(1);
-
-    let doubling = b.begin_loop();
-    let (multiple, digits) = (b.carry(divisor), b.carry(one));
-    let doubled = multiple + multiple;
-    b.loop_while(doubling, is_defined & dividend.ge(doubled));
-    b.set_next(multiple.id, doubled.id);
-    b.set_next(digits.id, (digits + 1).id);
-    b.end_loop(doubling);
-    let (multiple, digits) = (b.exit(doubling, multiple.id), b.exit(doubling, digits.id));
-
-    let halving = b.begin_loop();
-    let (rest, multiple, digits) = (b.carry(dividend), b.carry(multiple), b.carry(digits));
-    b.loop_while(halving, digits.ne(0));
-    b.set_next(rest.id, rest.ge(multiple).select(rest - multiple, rest).id);
-    b.set_next(multiple.id, (multiple * 0.5).id);
-    b.set_next(digits.id, (digits - 1).id);
-    b.end_loop(halving);
-    let rest = b.exit(halving, rest.id);
-    is_defined.select(rest.signed_like(x), f64::NAN)
 }
 
 /// `math.fpowi`.

@@ -44,6 +44,7 @@ pub(super) fn to_integer(x: Val, mode: Rounding) -> Val {
     match mode {
         Rounding::Down => x.floor(),
         Rounding::Up => x.ceil(),
+        Rounding::TowardZero if x.ty().bits() < 64 && !x.b.target.is_opencl() => x.library(Gl::Trunc, Cl::trunc),
         Rounding::TowardZero => x.lt(0.0).select(x.ceil(), x.floor()),
         Rounding::NearestEven if x.ty().bits() < 64 => x.library(Gl::RoundEven, Cl::rint),
         Rounding::NearestEven | Rounding::NearestAway => {
