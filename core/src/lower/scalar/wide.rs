@@ -3,7 +3,7 @@
 use super::Num;
 use crate::convert::{Element, Repr};
 use crate::spv::{Block, Member, Ty, Val};
-use spirv::Op;
+use spirv::{Op, OpenclStd100Op as Cl};
 
 pub(super) const PAIR: Repr = Repr { element: Element::Int(64), container: Ty::I32, words: 2 };
 
@@ -45,6 +45,11 @@ pub(super) fn product<'b>(op: Op, x: Val<'b>, y: Val<'b>) -> Num<'b> {
     if let (Some(one), Some(other), 32) = (x.constant(), y.constant(), ty.bits()) {
         let signed = i64::from(one as i32) * i64::from(other as i32);
         return Num::pair(x, x).literal(if op == Op::SMulExtended { signed } else { (one * other) as i64 });
+    }
+    // OpenCL drivers that translate to LLVM cannot link the extended multiplications.
+    if b.target.is_opencl() && !b.verbatim.get() {
+        let upper = if op == Op::SMulExtended { Cl::s_mul_hi } else { Cl::u_mul_hi };
+        return Num::pair(x * y, b.opencl(upper, ty, &[x, y]));
     }
     let halves = b.ty(|types| types.structure(&[Member { ty, offset: 0 }; 2], Block::Plain));
     let both = b.op(op, halves, &[x, y]);
