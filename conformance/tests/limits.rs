@@ -185,3 +185,9 @@ fn many_blocks() {
     let blocks = lines(20_000, |n| format!("^b{n}: cf.br ^b{}", n + 1));
     lowers(&kernel("", &format!("cf.br ^b0 {blocks} ^b20000: {STORE}")));
 }
+
+#[test]
+fn many_modules_with_the_same_names() {
+    let module = |n| format!("gpu.module @m{n} {{ func.func @f() {{ func.call @f() : () -> () return }} }}");
+    lowers(&kernel(&lines(20_000, module), STORE));
+}

@@ -13,6 +13,8 @@ pub(crate) struct Span {
 impl Span {
     pub const NONE: Self = Self { start: u32::MAX, end: u32::MAX };
 
+    pub const START: Self = Self { start: 0, end: 0 };
+
     pub fn len(self) -> u32 {
         self.end.saturating_sub(self.start)
     }

@@ -155,7 +155,7 @@ impl Ir {
         named.iter().find(|named| named.key == key).map(|named| self.attr(named.value))
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn attr(&self, attr: Attr) -> AttrData {
         attr.0.checked_sub(Attr::SMALL).map_or_else(|| self.attrs.at(attr), |small| AttrData::Number(small.into()))
     }

@@ -117,42 +117,35 @@ impl Ir {
         self.named_attrs.truncate(mark.named_attrs);
     }
 
-    /// The functions and globals of this name in any scope, which each lookup of it has to tell apart.
-    pub fn namesakes(&self, name: Name) -> u32 {
-        let count = core::cell::Cell::new(0);
-        for index in [&self.function_index, &self.global_index] {
-            index.find(hash_of(&name), |_| count.replace(count.get() + 1) == u32::MAX);
-        }
-        count.get()
+    /// Lets symbols name a scope, once its name is known.
+    pub fn publish_scope(&mut self, id: ScopeId) -> Result {
+        let place = (self.scopes.at(id).parent, self.scopes.at(id).name);
+        if self.scope_in(place).is_some() { Ok(()) } else { self.scope_index.insert(hash_of(&place), id.0) }
     }
 
     /// Appends a function. If its scope has a namesake, both get a defect.
-    pub fn add_function(&mut self, mut function: Function, bytes: &mut Pool<u8>, reporter: &Reporter) -> Result {
-        let hash = hash_of(&function.name);
-        let place = |other: Function| (other.name, other.scope);
-        let same = |index| place(self.functions.at(FunctionId(index))) == place(function);
-        match self.function_index.find(hash, same).map(FunctionId) {
+    #[inline(never)]
+    pub fn add_function(&mut self, function: &mut Function, bytes: &mut Pool<u8>, reporter: &Reporter) -> Result {
+        let place = (function.scope, function.name);
+        match self.function_in(place).map(FunctionId) {
             Some(first) => {
                 function.defect = self.redefinition(function.span, self.functions.at(first).span, bytes, reporter)?;
                 self.functions.edit(first, |first| first.defect = function.defect);
             }
-            None => self.function_index.insert(hash, self.functions.next().0)?,
+            None => self.function_index.insert(hash_of(&place), self.functions.next().0)?,
         }
-        self.functions.push(function).map(drop)
+        self.functions.push(*function).map(drop)
     }
 
     /// Appends a global. If its scope has a namesake, that gets a defect.
     pub fn add_global(&mut self, global: Global, bytes: &mut Pool<u8>, reporter: &Reporter) -> Result {
-        let hash = hash_of(&global.name);
-        let place = |other: Global| (other.name, other.scope);
-        if let Some(first) =
-            self.global_index.find(hash, |index| place(self.globals.at(GlobalId(index))) == place(global))
-        {
-            let defect = self.redefinition(global.span, self.globals.at(GlobalId(first)).span, bytes, reporter)?;
-            self.globals.edit(GlobalId(first), |first| first.defect = defect);
+        let place = (global.scope, global.name);
+        if let Some(first) = self.global_in(place).map(GlobalId) {
+            let defect = self.redefinition(global.span, self.globals.at(first).span, bytes, reporter)?;
+            self.globals.edit(first, |first| first.defect = defect);
             return Ok(());
         }
-        self.global_index.insert(hash, self.globals.next().0)?;
+        self.global_index.insert(hash_of(&place), self.globals.next().0)?;
         self.globals.push(global).map(drop)
     }
 

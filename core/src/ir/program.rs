@@ -201,16 +201,27 @@ pools! {
         pub argument_abis: Pool<ArgumentAbi>,
         pub resources: Pool<Resource>,
         pub targets: Pool<Target>,
-        /// Functions by the hash of their name alone, so that namesakes in other scopes can be found.
+        /// Scopes by the hash of their parent and name.
+pub scope_index: Index,
+/// Functions by the hash of their scope and name.
         pub function_index: Index,
-        /// Globals by the hash of their name.
+        /// Globals by the hash of their scope and name.
         pub global_index: Index,
         /// Resources by the hash of their name.
         pub resource_index: Index,
     }
 }
 
+/// A name in a scope.
+type Place = (ScopeId, Name);
+
+#[inline(never)]
+fn find_at(index: &Index, place: Place, place_of: &dyn Fn(usize) -> Option<Place>) -> Option<u32> {
+    index.find(hash_of(&place), |item| place_of(item as usize) == Some(place))
+}
+
 impl Ir {
+    #[inline(never)]
     pub fn name(&self, name: Name) -> &[u8] {
         self.names.list(name)
     }
@@ -232,46 +243,53 @@ impl Ir {
     }
 
     /// The first block of one of an operation's regions, unless that region is empty.
+    #[inline(never)]
     pub fn region(&self, op: Op, region: u32) -> Option<BlockId> {
         self.blocks_from(op.blocks).find(|&block| self.blocks.at(block).region == region)
     }
 
     /// The function that a symbol names, seen from `scope`.
     pub fn find_function(&self, scope: ScopeId, symbol: Symbol) -> Option<FunctionId> {
-        let place = |index| self.functions.get(index as usize).map(|function| (function.name, function.scope));
-        self.resolve(&self.function_index, scope, symbol, &place).map(FunctionId)
+        self.resolve(scope, symbol, Self::function_in).map(FunctionId)
     }
 
     /// The global that a symbol names, seen from `scope`.
     pub fn find_global(&self, scope: ScopeId, symbol: Symbol) -> Option<GlobalId> {
-        let place = |index| self.globals.get(index as usize).map(|global| (global.name, global.scope));
-        self.resolve(&self.global_index, scope, symbol, &place).map(GlobalId)
+        self.resolve(scope, symbol, Self::global_in).map(GlobalId)
     }
 
-    fn resolve(
-        &self,
-        index: &Index,
-        from: ScopeId,
-        symbol: Symbol,
-        place: &dyn Fn(u32) -> Option<(Name, ScopeId)>,
-    ) -> Option<u32> {
-        let outwards = core::iter::successors(Some(from), |&scope| Some(self.scopes.at(scope).parent));
-        outwards.take_while(|&scope| scope != ScopeId::NONE).find_map(|scope| {
-            let reaches = |home: ScopeId| match symbol.scope {
-                Some(name) => self.scopes.at(home).name == name && self.scopes.at(home).parent == scope,
-                None => home == scope,
-            };
-            let matches = |item| place(item).is_some_and(|(name, home)| name == symbol.name && reaches(home));
-            index.find(hash_of(&symbol.name), matches)
-        })
+    #[inline(never)]
+    fn resolve(&self, mut from: ScopeId, symbol: Symbol, find: fn(&Self, Place) -> Option<u32>) -> Option<u32> {
+        while from != ScopeId::NONE {
+            let home = symbol.scope.map_or(Some(from), |name| self.scope_in((from, name)).map(ScopeId));
+            if let Some(found) = home.and_then(|home| find(self, (home, symbol.name))) {
+                return Some(found);
+            }
+            from = self.scopes.at(from).parent;
+        }
+        None
     }
 
+    pub(super) fn scope_in(&self, place: Place) -> Option<u32> {
+        find_at(&self.scope_index, place, &|n| self.scopes.get(n).map(|scope| (scope.parent, scope.name)))
+    }
+
+    pub(super) fn function_in(&self, place: Place) -> Option<u32> {
+        find_at(&self.function_index, place, &|n| self.functions.get(n).map(|function| (function.scope, function.name)))
+    }
+
+    pub(super) fn global_in(&self, place: Place) -> Option<u32> {
+        find_at(&self.global_index, place, &|n| self.globals.get(n).map(|global| (global.scope, global.name)))
+    }
+
+    #[inline(never)]
     pub(super) fn resource(&self, name: Name) -> Option<&[u8]> {
         let found = self.resource_index.find(hash_of(&name), |index| self.resources.at(index).name == name)?;
         Some(self.name(self.resources.at(found).bytes))
     }
 
     /// Turns a defect, if there is one, into the error that it stood for.
+    #[inline(never)]
     pub fn check(&self, defect: Option<Defect>, reporter: &Reporter) -> Result {
         let Some(defect) = defect else { return Ok(()) };
         let text = |name| core::str::from_utf8(self.name(name)).unwrap_or_default();

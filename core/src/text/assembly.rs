@@ -214,7 +214,7 @@ impl<'p> Assembler<'p> {
         let Parser { ir, scratch, limits, reporter, .. } = &mut self.parser;
         if frame.id == OpId::NONE {
             verify::body(ir, &self.progress.function, false, &mut scratch.verifier, limits, reporter)?;
-            ir.add_function(self.progress.function, &mut scratch.bytes, reporter)?;
+            ir.add_function(&mut self.progress.function, &mut scratch.bytes, reporter)?;
             return Ok(Values::default());
         }
         (self.parser.op, self.progress.last_op) = (frame.op, frame.id);

@@ -157,8 +157,7 @@ impl Parser<'_> {
         self.skip_location()?;
         module.span.end = self.behind as u32;
         self.ir.scopes.edit(self.scope, |scope| *scope = module);
-        self.scope = module.parent;
-        Ok(())
+        self.ir.publish_scope(core::mem::replace(&mut self.scope, module.parent))
     }
 
     fn module_attributes(&mut self, module: &mut Scope) -> Result {

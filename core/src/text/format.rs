@@ -194,7 +194,7 @@ impl Parser<'_> {
             b'o' if field(self.op.kind, "overflowFlags").is_some() && self.eat_word("overflow") => {
                 self.field(Field::Overflow, true)?
             }
-            b'e' => drop(self.eat_word("exact")),
+            b'e' => _ = self.eat_word("exact"),
             _ => {}
         }
         self.dictionary()

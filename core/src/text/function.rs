@@ -44,8 +44,7 @@ impl Parser<'_> {
         }
         self.skip_location()?;
         function.text.whole = self.since(keyword.start as usize);
-        self.spend(self.ir.namesakes(function.name), function.span)?;
-        self.ir.add_function(function, &mut self.scratch.bytes, self.reporter)
+        self.ir.add_function(&mut function, &mut self.scratch.bytes, self.reporter)
     }
 
     pub fn start_function(&mut self) {
@@ -254,7 +253,7 @@ impl Parser<'_> {
         if outcome.is_err() {
             self.resume(keyword.end as usize);
         }
-        self.spend(self.ir.namesakes(global.name), global.span)?;
+
         self.ir.add_global(global, &mut self.scratch.bytes, self.reporter).map(|()| outcome.is_ok())
     }
 

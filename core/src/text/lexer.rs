@@ -8,16 +8,21 @@ const IN_WORD: u8 = 1;
 /// The name after a `%`, `^`, `#` or `!` may also hold `-`.
 const IN_NAME: u8 = 2;
 
+/// It may start a space or a comment.
+const SPACE: u8 = 4;
+
 #[allow(clippy::indexing_slicing, reason = "evaluated at compile time")]
 const CLASSES: [u8; 256] = {
-    let (mut classes, mut byte) = ([0; 256], 0u8);
+    let (mut classes, mut byte) = ([SPACE; 256], b'!');
     while byte < 128 {
-        if byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.') {
-            classes[byte as usize] = IN_WORD | IN_NAME;
-        }
+        classes[byte as usize] = match byte {
+            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | b'.' => IN_WORD | IN_NAME,
+            b'-' => IN_NAME,
+            b'/' => SPACE,
+            _ => 0,
+        };
         byte += 1;
     }
-    classes[b'-' as usize] = IN_NAME;
     classes
 };
 
@@ -85,7 +90,7 @@ impl<'p> Parser<'p> {
         self.source.get(self.at..).unwrap_or_default()
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn text(&self, span: Span) -> &'p [u8] {
         self.source.get(span.start as usize..span.end as usize).unwrap_or_default()
     }
@@ -101,29 +106,26 @@ impl<'p> Parser<'p> {
     pub fn advance(&mut self, len: usize) {
         self.behind = self.at + len;
         self.at = self.behind + usize::from(self.byte(self.behind) == b' ');
-        if self.peek() as i8 <= b' ' as i8 || self.peek() == b'/' {
+        if is(self.peek(), SPACE) {
             self.skip_space();
         }
     }
 
     #[inline(never)]
     fn skip_space(&mut self) {
-        let mut at = self.at;
+        let mut rest = self.rest();
         loop {
-            while self.byte(at) == b' ' {
-                at += 1;
-            }
-            let len = match self.byte(at) {
-                b'\t'..=b'\r' => 1,
-                b'/' | 0x80.. => space(self.source.get(at..).unwrap_or_default()),
-                _ => 0,
+            rest = match rest {
+                // Indentation goes two spaces at a time.
+                [b' ', b' ', rest @ ..] | [b' ' | b'\t'..=b'\r', rest @ ..] => rest,
+                [b'/' | 0x80..=0xff, ..] => match space(rest) {
+                    0 => break,
+                    len => rest.get(len..).unwrap_or_default(),
+                },
+                _ => break,
             };
-            if len == 0 {
-                self.at = at;
-                return;
-            }
-            at += len;
         }
+        self.at = self.source.len() - rest.len();
     }
 
     /// Goes to a token that was seen before.
@@ -281,7 +283,9 @@ impl<'p> Parser<'p> {
         let is_hex = allow_hex && matches!(self.rest(), [b'0', b'x', digit, ..] if digit.is_ascii_hexdigit());
         let (start, radix) = (self.at, if is_hex { 16 } else { 10 });
         let (mut end, mut value) = (start + if is_hex { 2 } else { 0 }, Some(0u64));
-        while let Some(digit) = hex_digit(self.byte(end)).filter(|&digit| digit < radix) {
+        while let Some(digit) = hex_digit(self.byte(end))
+            && digit < radix
+        {
             value = value.and_then(|value| value.checked_mul(radix.into())?.checked_add(digit.into()));
             end += 1;
         }
@@ -457,9 +461,9 @@ impl<'p> Parser<'p> {
     }
 
     /// Steps over a `loc(…)`, if one comes next.
-    #[inline]
+    #[inline(never)]
     pub fn skip_location(&mut self) -> Result {
-        if self.peek() == b'l' && self.eat_word("loc") { self.skip_bracket(b'(') } else { Ok(()) }
+        if self.eat_word("loc") { self.skip_bracket(b'(') } else { Ok(()) }
     }
 
     /// Steps over a bracket of this kind, which must come next.

@@ -87,7 +87,7 @@ impl<'p> Parser<'p> {
         reporter: &'p Reporter,
     ) -> Result<Self> {
         let most = limits.input_bytes.min(i32::MAX as u32);
-        Limits::enforce(reporter.on(Span::NONE), "bytes of input", source.len() as u64, "input_bytes", most)?;
+        Limits::enforce(reporter.on(Span::START), "bytes of input", source.len() as u64, "input_bytes", most)?;
         let mut parser = Self {
             source,
             at: 0,
@@ -141,7 +141,7 @@ pub(crate) fn parse(source: &[u8], ir: &mut Ir, scratch: &mut Scratch, limits: &
     const MOST_RESERVED: usize = 1 << 18;
 
     scratch.clear();
-    refuse_other_formats(source, reporter.on(Span::NONE))?;
+    refuse_other_formats(source, reporter.on(Span::START))?;
     let mut parser = Parser::new(source, ir, scratch, limits, reporter)?;
     parser.scope = parser.ir.start((source.len() / BYTES_PER_OPERATION).min(MOST_RESERVED))?;
     parser.file()?;

@@ -328,8 +328,13 @@ impl Parser<'_> {
             if found.first == entry.0 {
                 return fail!(reporter, Invalid, "nothing can branch to the first block of a region");
             } else if operands != arguments {
-                let refusal =
-                    fail!(reporter, Invalid, "the block takes {} values, but is given {}", arguments, operands);
+                let refusal = fail!(
+                    reporter,
+                    Invalid,
+                    "expected as many values as the block has arguments, {}, found {}",
+                    arguments,
+                    operands
+                );
                 reporter.note(found.name.span, "defined here", &[]);
                 return refusal;
             }

@@ -63,19 +63,20 @@ impl Parser<'_> {
             self.result_names()?;
         }
         let name = self.peek_hashed();
-        let (kind, span, older) = match spelling::current(self.text(name.span), name.hash) {
-            Some(kind) => {
-                self.advance(name.span.len() as usize);
-                (kind, name.span, "")
-            }
-            None => self.other_name()?,
-        };
+        let (kind, span, older) =
+            match spelling::current(self.source.get(self.at..name.span.end as usize).unwrap_or_default(), name.hash) {
+                Some(kind) => {
+                    self.advance(name.span.len() as usize);
+                    (kind, name.span, "")
+                }
+                None => self.other_name()?,
+            };
         self.start(kind, span);
         self.op.first_binding = first_binding;
         self.op.is_generic = name.span.len() == 0;
         if self.op.is_generic {
             self.generic_form()
-        } else if kind.has_regions() {
+        } else if kind.row().form == Form::Custom && kind.has_regions() {
             self.region_header()
         } else {
             self.custom_form(older)?;
@@ -216,7 +217,7 @@ impl Parser<'_> {
         attrs.truncate(first_attr);
         self.last_op = id;
         self.bind(first_binding, results)?;
-        self.skip_location()
+        if self.peek() == b'l' { self.skip_location() } else { Ok(()) }
     }
 
     /// Brings the attributes into the one form that the IR has, and refuses to go without one that is needed.
@@ -228,7 +229,9 @@ impl Parser<'_> {
         if self.scratch.types.since(first_type).len > u16::MAX.into() {
             return fail!(reporter, Limit, "more than {} results, which is the limit", u32::from(u16::MAX));
         }
-        if let Some(name) = words(required(kind)).find(|name| self.lacks(name)) {
+        // A custom form spells out the attributes that it needs, unless it leaves them to its dictionary.
+        let may_lack = self.op.is_generic || matches!(kind, Scan | Contract | MatrixLoad | MatrixStore);
+        if may_lack && let Some(name) = words(required(kind)).find(|name| self.lacks(name)) {
             return fail!(reporter, Invalid, "`{}` needs the attribute `{}`", kind.name(), name);
         }
         match kind {

@@ -55,6 +55,7 @@ fn ops_of(ir: &Ir, block: Block) -> impl Iterator<Item = (OpId, Op)> {
 }
 
 impl Graph {
+    #[inline(never)]
     pub(super) fn check(&mut self, ir: &Ir, entry: BlockId, limits: &Limits, reporter: &Reporter) -> Result {
         let blocks = ir.blocks.get(entry.0 as usize..).unwrap_or_default();
         let first_value = ir.blocks.at(entry).arguments.first.0;
@@ -98,7 +99,9 @@ impl Graph {
     }
 
     fn edit(&mut self, node: u32, change: impl FnOnce(&mut Node)) {
-        self.nodes.get_mut(node as usize).map(change);
+        if let Some(node) = self.nodes.get_mut(node as usize) {
+            change(node);
+        }
     }
 
     /// Puts the reachable nodes in postorder.

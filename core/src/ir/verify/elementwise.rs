@@ -44,7 +44,7 @@ impl Checker<'_> {
     /// The type of each lane of a vector or tensor. Any other type is its own lane.
     #[inline(never)]
     pub(super) fn lane(&self, ty: Type) -> Type {
-        match self.ir.ty(ty) {
+        match self.ty(ty) {
             TypeData::Vector { element, .. } | TypeData::Tensor { element, .. } => element,
             _ => ty,
         }
@@ -52,7 +52,7 @@ impl Checker<'_> {
 
     #[inline(never)]
     pub(super) fn in_domain(&self, value: Value, domain: Domain) -> Result {
-        let ty = self.ir.type_of(value);
+        let ty = self.type_of(value);
         let expected = match domain {
             Domain::Index => return self.has_type(value, Type::INDEX),
             _ if domain.has(self.lane(ty)) => return Ok(()),
@@ -67,18 +67,18 @@ impl Checker<'_> {
 
     #[inline(never)]
     fn is_complex(&self, ty: Type) -> bool {
-        matches!(self.ir.ty(ty), TypeData::Complex(part) if matches!(part.scalar(), Some(Scalar::Float(_))))
+        matches!(self.ty(ty), TypeData::Complex(part) if matches!(part.scalar(), Some(Scalar::Float(_))))
     }
 
     /// Checks that a value is a scalar, vector or tensor as `ty` is, with the same shape.
     #[inline(never)]
     fn same_container(&self, value: Value, ty: Type) -> Result {
-        let container = |ty| match self.ir.ty(ty) {
+        let container = |ty| match self.ty(ty) {
             TypeData::Vector { shape, .. } => Some((true, shape)),
             TypeData::Tensor { shape, .. } => Some((false, shape)),
             _ => None,
         };
-        if container(self.ir.type_of(value)) == container(ty) {
+        if container(self.type_of(value)) == container(ty) {
             return Ok(());
         }
         Err(self.mismatch(value, &Sentence("the shape of `{}`", &[&self.ir.spell(ty)])))
@@ -86,7 +86,7 @@ impl Checker<'_> {
 
     #[inline(never)]
     fn bool_like(&self, value: Value, ty: Type) -> Result {
-        if self.lane(self.ir.type_of(value)) != Type::I1 {
+        if self.lane(self.type_of(value)) != Type::I1 {
             return Err(self.mismatch(value, &"`i1` lanes"));
         }
         self.same_container(value, ty)
@@ -144,14 +144,14 @@ impl Checker<'_> {
             }
             ComplexBitcast => {
                 let is_number = |ty| ty != Type::INDEX && bits(ty) > 0;
-                let packs = |complex, number| matches!(self.ir.ty(complex), TypeData::Complex(part) if is_number(number) && bits(part) * 2 == bits(number));
+                let packs = |complex, number| matches!(self.ty(complex), TypeData::Complex(part) if is_number(number) && bits(part) * 2 == bits(number));
                 let fits = packs(first, result) || packs(result, first) || first == result && self.is_complex(first);
                 self.require(fits, "converts between a complex number and a scalar of its width")
             }
 
             Printf => self.require(self.operands_from(0).all(|ty| ty.scalar().is_some()), "prints only scalars"),
             GpuShuffle | SubgroupBroadcast | SubgroupReduce | Rotate => {
-                self.require(!matches!(self.ir.ty(first), TypeData::Tensor { .. }), "cannot take a tensor")?;
+                self.require(!matches!(self.ty(first), TypeData::Tensor { .. }), "cannot take a tensor")?;
                 self.in_domain(self.value(0), Domain::Any)?;
                 let (size, stride) = (number(Key::ClusterSize), number(Key::ClusterStride));
                 let is_power = |number: u64| number.is_power_of_two() && number < 1 << 31;
@@ -174,7 +174,7 @@ impl Checker<'_> {
                 self.require(holds, rule)
             }
             MatrixCompute => {
-                let matrix = |n| match self.ir.ty(self.operand(n)) {
+                let matrix = |n| match self.ty(self.operand(n)) {
                     TypeData::Matrix { rows, columns, role, .. } => Some((role, rows, columns)),
                     _ => None,
                 };
@@ -188,7 +188,7 @@ impl Checker<'_> {
             MatrixConstant => self.has_type(self.value(0), self.element(result)),
             MatrixExtract => self.result_is(0, self.element(first)),
             MatrixInsert => {
-                self.require(matches!(self.ir.ty(result), TypeData::Matrix { .. }), "inserts into a matrix")?;
+                self.require(matches!(self.ty(result), TypeData::Matrix { .. }), "inserts into a matrix")?;
                 self.has_type(self.value(0), self.element(result))
             }
             MatrixElementwise => {
@@ -196,11 +196,11 @@ impl Checker<'_> {
                 let is_unary = matches!(combiner, NegF | ExtF) || combiner == SubI && second == Type::NONE;
                 self.counts("operand", self.operand_count(), if is_unary { 1 } else { 2 })?;
                 let (TypeData::Matrix { element, .. }, TypeData::Matrix { rows, columns, role, .. }) =
-                    (self.ir.ty(first), self.ir.ty(result))
+                    (self.ty(first), self.ty(result))
                 else {
                     return Ok(());
                 };
-                let alike = self.ir.ty(first) == TypeData::Matrix { rows, columns, role, element };
+                let alike = self.ty(first) == TypeData::Matrix { rows, columns, role, element };
                 let widens =
                     matches!(element.scalar(), Some(Scalar::Float(_))) && bits(element) < bits(self.element(result));
                 let fits =

@@ -54,7 +54,7 @@ impl Checker<'_> {
                 self.require(fits, "needs memrefs of one shape and element type")
             }
             Dim => self.require(rank > 0, "needs a memref that has a dimension"),
-            DistinctObjects => self.agree("result", &mut self.types(self.op.results()), &mut self.operands_from(0)),
+            DistinctObjects => self.agree("result", &mut self.results(), &mut self.operands_from(0)),
             AssumeAlignment => self.result_is(0, self.operand(0)),
             MemorySpaceCast => {
                 self.require(MemRef { space: source.space, ..result } == source, "may change only the memory space")

@@ -33,42 +33,45 @@ pub(crate) fn body(
     let mut checker = Checker { ir, reporter, op: Op::default(), id: OpId::NONE };
     reporter.at.set(function.span);
     checker.function_blocks(function)?;
-    let first = ir.blocks.at(function.body).first_op.0;
-    for (&op, id) in ir.ops.get(first as usize..).unwrap_or_default().iter().zip(first..u32::MAX) {
-        if !is_plainly_right(ir, &op) {
-            (checker.op, checker.id) = (op, OpId(id));
-            checker.operation()?;
+    checker.id = ir.blocks.at(function.body).first_op;
+    while let Some(id) = next_unusual(ir, checker.id) {
+        (checker.op, checker.id) = (ir.ops.at(id), id);
+        checker.operation()?;
+        if matches!(checker.op.kind, OpKind::Constant | OpKind::Call | OpKind::GetGlobal) {
+            scratch.references.push((ir.functions.next(), id))?;
         }
-        let refers = match op.kind {
-            OpKind::Constant => ir.type_of(op.first_result).scalar().is_none(),
-            kind => matches!(kind, OpKind::Call | OpKind::GetGlobal),
-        };
-        if refers {
-            scratch.references.push((ir.functions.next(), OpId(id)))?;
-        }
+        checker.id.0 += 1;
     }
     if in_order { Ok(()) } else { scratch.graph.check(ir, function.body, limits, reporter) }
 }
 
-/// A short cut for the commonest operations on scalars. All others, and all faults, are left to the [`Checker`].
-#[inline]
-fn is_plainly_right(ir: &Ir, op: &Op) -> bool {
-    let (row, result) = (op.kind.row(), ir.type_of(op.first_result));
-    let accesses = |memref: Value, indices: &[Value], element: Type| {
-        let Some(memref) = ir.memref(ir.type_of(memref)) else { return false };
-        (memref.shape.len as usize, memref.element) == (indices.len(), element)
-            && indices.iter().all(|&index| ir.type_of(index) == Type::INDEX)
-    };
-    op.blocks == BlockId::NONE
-        && match (op.kind, ir.operands(*op), op.result_count) {
-            (OpKind::Constant, [], 1) => true,
-            (OpKind::Load, [memref, indices @ ..], 1) => accesses(*memref, indices, result),
-            (OpKind::Store, [value, memref, indices @ ..], 0) => accesses(*memref, indices, ir.type_of(*value)),
-            (_, &[left, right], 1) if row.form == Form::Same(2) => {
-                ir.type_of(left) == result && ir.type_of(right) == result && row.domain.has(result)
+/// Passes over the commonest operations on scalars while they are right. All else is left to the [`Checker`].
+#[inline(never)]
+fn next_unusual(ir: &Ir, mut id: OpId) -> Option<OpId> {
+    loop {
+        let op = ir.ops.get(id.0 as usize)?;
+        let (operands, result) = (ir.operands.list(op.operands), ir.values.at(op.first_result).ty);
+        let type_of = |value| ir.values.at(value).ty;
+        let is_right = match (op.kind, operands, op.result_count) {
+            (OpKind::Constant, [], 1) => Domain::Any.has(result),
+            (OpKind::Load, [memref, indices @ ..], 1) => accesses(ir, *memref, indices, result),
+            (OpKind::Store, [value, memref, indices @ ..], 0) => accesses(ir, *memref, indices, type_of(*value)),
+            (kind, &[left, right], 1) if kind.row().form == Form::Same(2) => {
+                type_of(left) == result && type_of(right) == result && kind.row().domain.has(result)
             }
             _ => false,
+        };
+        if !is_right || op.blocks != BlockId::NONE {
+            return Some(id);
         }
+        id.0 += 1;
+    }
+}
+
+#[inline(never)]
+fn accesses(ir: &Ir, memref: Value, indices: &[Value], element: Type) -> bool {
+    matches!(ir.types.at(ir.type_of(memref)), TypeData::MemRef(memref) if memref.element == element && memref.shape.len as usize == indices.len())
+        && indices.iter().all(|&index| ir.type_of(index) == Type::INDEX)
 }
 
 /// Checks one operation that has no successors, ahead of the rest of its function.
@@ -172,7 +175,7 @@ impl<'a> Checker<'a> {
                 let inputs = ir.type_lists.list(callee.inputs).iter().copied();
                 let results = ir.type_lists.list(callee.results).iter().copied();
                 self.agree("argument", &mut self.operands_from(0), &mut { inputs })
-                    .and_then(|()| self.agree("result", &mut self.types(self.op.results()), &mut { results }))
+                    .and_then(|()| self.agree("result", &mut self.results(), &mut { results }))
                     .inspect_err(|_| self.reporter.note(callee.span, "the function is defined here", &[]))
             }
             OpKind::GetGlobal => {
@@ -193,26 +196,36 @@ impl<'a> Checker<'a> {
 
     #[inline(never)]
     fn operand(&self, n: usize) -> Type {
-        self.ir.type_of(self.value(n))
+        self.type_of(self.value(n))
     }
 
     fn operand_count(&self) -> usize {
         self.op.operands.len as usize
     }
 
-    fn operands_from(&self, n: usize) -> impl Iterator<Item = Type> + use<'a> {
-        let ir = self.ir;
-        ir.operands(self.op).get(n..).unwrap_or_default().iter().map(|&value| ir.type_of(value))
+    #[inline(never)]
+    fn operands_from(&self, n: usize) -> Types<'a> {
+        Types { ir: self.ir, listed: self.ir.operands(self.op).get(n..).unwrap_or_default().iter(), numbered: 0..0 }
     }
 
     #[inline(never)]
     fn result(&self, n: u32) -> Type {
-        self.ir.type_of(self.op.results().nth(n))
+        self.type_of(self.op.results().nth(n))
     }
 
-    fn types(&self, values: Values) -> impl Iterator<Item = Type> + use<'a> {
-        let ir = self.ir;
-        values.iter().map(|value| ir.type_of(value))
+    #[inline(never)]
+    fn types(&self, values: Values) -> Types<'a> {
+        Types { ir: self.ir, listed: [].iter(), numbered: values.first.0..values.first.0.wrapping_add(values.count) }
+    }
+
+    #[inline(never)]
+    fn results(&self) -> Types<'a> {
+        self.types(self.op.results())
+    }
+
+    #[inline(never)]
+    fn ty(&self, ty: Type) -> TypeData {
+        self.ir.ty(ty)
     }
 
     #[inline(never)]
@@ -237,8 +250,8 @@ impl<'a> Checker<'a> {
         let reporter = if self.id == OpId::NONE { self.reporter } else { self.reporter.on(self.ir.spans.at(self.id)) };
         let name = if self.id == OpId::NONE { "func" } else { self.op.kind.name() };
         // The operation may well be valid on a type whose parts are not known here.
-        let mut types = self.operands_from(0).chain(self.types(self.op.results()));
-        match types.find(|&ty| matches!(self.ir.ty(ty), TypeData::Opaque(_))) {
+        let mut types = self.operands_from(0).chain(self.results());
+        match types.find(|&ty| matches!(self.ty(ty), TypeData::Opaque(_))) {
             Some(ty) => {
                 reporter.fail(Error::Unsupported, "`{}` cannot be lowered on `{}`", &[&name, &self.ir.spell(ty)])
             }
@@ -246,7 +259,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn require(&self, holds: bool, rule: &str) -> Result {
         if holds { Ok(()) } else { Err(self.fail(rule, &[])) }
     }
@@ -268,8 +281,13 @@ impl<'a> Checker<'a> {
     }
 
     #[inline(never)]
+    fn type_of(&self, value: Value) -> Type {
+        self.ir.values.at(value).ty
+    }
+
+    #[inline(never)]
     fn has_type(&self, value: Value, ty: Type) -> Result {
-        if self.ir.type_of(value) == ty { Ok(()) } else { Err(self.wrong_type(value, ty)) }
+        if self.type_of(value) == ty { Ok(()) } else { Err(self.wrong_type(value, ty)) }
     }
 
     #[cold]
@@ -288,7 +306,7 @@ impl<'a> Checker<'a> {
     fn has_shape(&self, value: Value, mut shape: &mut dyn Iterator<Item = i64>) -> Result {
         let mut sizes = PerDimension::new();
         let fits = (&mut shape).all(|size| sizes.push(size).is_ok());
-        if fits && *sizes == *self.shape(self.ir.type_of(value)) {
+        if fits && *sizes == *self.shape(self.type_of(value)) {
             return Ok(());
         }
         Err(self.mismatch(value, &Sentence("the shape [{}]", &[&Sizes(&sizes)])))
@@ -332,6 +350,22 @@ impl<'a> Checker<'a> {
     #[inline(never)]
     fn counts(&self, what: &str, found: usize, expected: usize) -> Result {
         if found == expected { Ok(()) } else { Err(self.miscount(what, found, expected)) }
+    }
+}
+
+/// The types of some values.
+struct Types<'a> {
+    ir: &'a Ir,
+    listed: core::slice::Iter<'a, Value>,
+    numbered: core::ops::Range<u32>,
+}
+
+impl Iterator for Types<'_> {
+    type Item = Type;
+
+    #[inline(never)]
+    fn next(&mut self) -> Option<Type> {
+        self.listed.next().copied().or_else(|| self.numbered.next().map(Value)).map(|value| self.ir.type_of(value))
     }
 }
 

@@ -35,7 +35,7 @@ impl OpKind {
     }
 }
 
-type Types<'a> = &'a mut dyn Iterator<Item = Type>;
+type Expected<'a> = &'a mut dyn Iterator<Item = Type>;
 
 impl Checker<'_> {
     pub(super) fn function_blocks(&self, function: &Function) -> Result {
@@ -56,7 +56,7 @@ impl Checker<'_> {
     }
 
     /// Checks that a block ends in `exit` with these operands, or in a branch where it may.
-    fn block(&self, block: BlockId, exit: OpKind, operands: Types, may_branch: bool) -> Result {
+    fn block(&self, block: BlockId, exit: OpKind, operands: Expected, may_branch: bool) -> Result {
         let Block { first_op, terminator, .. } = self.ir.blocks.at(block);
         let at = |id| Checker { op: self.ir.ops.at(id), id, ..*self };
         if terminator == OpId::NONE {
@@ -64,7 +64,7 @@ impl Checker<'_> {
         }
         let mut id = first_op;
         while id < terminator {
-            let op = self.ir.ops.at(id);
+            let Some(op) = self.ir.ops.get(id.0 as usize) else { break };
             if op.kind.is_terminator() {
                 return at(id).require(false, "must be the last operation of its block");
             }
@@ -81,7 +81,6 @@ impl Checker<'_> {
     pub(super) fn regions(&self) -> Result {
         use OpKind::*;
         let (ir, kind) = (self.ir, self.op.kind);
-        let results = || self.types(self.op.results());
         let has_combiner = ir.combiner(self.op).is_some();
         let regions = match kind {
             If | AffineIf if self.op.result_count == 0 && ir.region(self.op, 1).is_none() => 1,
@@ -94,7 +93,7 @@ impl Checker<'_> {
             For => {
                 self.require(self.operand(0).scalar().is_some(), "needs scalar bounds")?;
                 self.in_domain(self.value(0), Domain::Int)?;
-                self.agree("result", &mut results(), &mut self.operands_from(3))?;
+                self.agree("result", &mut self.results(), &mut self.operands_from(3))?;
             }
             AffineFor => {
                 let bounded = ir.map(self.op, Key::Map).results > 0 && ir.map(self.op, Key::UpperBound).results > 0;
@@ -103,7 +102,7 @@ impl Checker<'_> {
                     ir.number(self.op, Key::Step).is_some_and(|step| step as i64 > 0),
                     "needs a positive step",
                 )?;
-                self.agree("result", &mut results(), &mut self.operands_from(self.map_inputs()))?;
+                self.agree("result", &mut self.results(), &mut self.operands_from(self.map_inputs()))?;
             }
             AllReduce | GenericAtomicRmw => self.require(self.result(0).scalar().is_some(), "works on a scalar")?,
             _ => {}
@@ -127,17 +126,17 @@ impl Checker<'_> {
             let arguments = &mut self.types(block.arguments);
             if kind == While && block.region == 0 {
                 self.agree("block argument", arguments, &mut self.operands_from(0))?;
-                self.block(id, Condition, &mut [Type::I1].into_iter().chain(results()), false)?;
+                self.block(id, Condition, &mut [Type::I1].into_iter().chain(self.results()), false)?;
                 continue;
             }
             if is_entry {
                 self.agree(
                     "block argument",
                     arguments,
-                    &mut core::iter::repeat_n(leading, repeats).chain(results().take(carried)),
+                    &mut core::iter::repeat_n(leading, repeats).chain(self.results().take(carried)),
                 )?;
             }
-            let yielded: Types = if kind == While { &mut self.operands_from(0) } else { &mut results() };
+            let yielded: Expected = if kind == While { &mut self.operands_from(0) } else { &mut self.results() };
             self.block(id, kind.terminator().unwrap_or_default(), yielded, kind == ExecuteRegion)?;
         }
         self.counts("region", found as usize, regions)?;

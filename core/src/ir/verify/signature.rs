@@ -173,7 +173,7 @@ impl Checker<'_> {
     }
 
     fn match_letter(&self, letter: u8, value: Value, bound: &mut Bound) -> Result {
-        let ty = self.ir.type_of(value);
+        let ty = self.type_of(value);
         let expected = match letter {
             b'_' => ty,
             b'i' | b'x' | b'd' | b'a' => Type::INDEX,
@@ -184,7 +184,7 @@ impl Checker<'_> {
                 bound.element = bound.element.min(value);
                 return self.has_type(value, bind(&mut bound.same, ty));
             }
-            _ => match (letter, self.ir.ty(ty)) {
+            _ => match (letter, self.ty(ty)) {
                 (b'n', TypeData::Scalar(Scalar::Int(..) | Scalar::Index))
                 | (b'N', TypeData::MemRef(_))
                 | (b'C', TypeData::Matrix { .. }) => ty,

@@ -122,13 +122,13 @@ impl Checker<'_> {
 
     #[inline(never)]
     fn is_vector(&self, ty: Type) -> bool {
-        matches!(self.ir.ty(ty), TypeData::Vector { .. })
+        matches!(self.ty(ty), TypeData::Vector { .. })
     }
 
     /// Checks that a value is a scalar or a vector, with the lanes of `vector`.
     #[inline(never)]
     fn lanes_of(&self, value: Value, vector: Type) -> Result {
-        let (ty, lane) = (self.ir.type_of(value), self.element(vector));
+        let (ty, lane) = (self.type_of(value), self.element(vector));
         if ty == lane || self.is_vector(ty) && self.element(ty) == lane {
             return Ok(());
         }
@@ -143,7 +143,7 @@ impl Checker<'_> {
         let rest = shape.get(position.len()..).filter(|_| in_range);
         let rest = rest.ok_or_else(|| self.fail("has a position outside `{}`", &[&self.ir.spell(vector)]))?;
         self.lanes_of(part, vector)?;
-        if rest.is_empty() && self.shape(self.ir.type_of(part)) == [1] {
+        if rest.is_empty() && self.shape(self.type_of(part)) == [1] {
             return Ok(());
         }
         self.has_shape(part, &mut rest.iter().copied())
@@ -176,9 +176,8 @@ impl Checker<'_> {
         let lanes = self.shape(vector);
         if matches!(self.op.kind, Gather | Scatter) {
             let indices = self.value(1 + rank);
-            let lane = self.element(self.ir.type_of(indices)).scalar();
-            let fits =
-                self.is_vector(self.ir.type_of(indices)) && matches!(lane, Some(Scalar::Int(..) | Scalar::Index));
+            let lane = self.element(self.type_of(indices)).scalar();
+            let fits = self.is_vector(self.type_of(indices)) && matches!(lane, Some(Scalar::Int(..) | Scalar::Index));
             self.require(fits, "needs a vector of integer offsets")?;
             return self.shaped_like(indices, vector);
         }
@@ -193,7 +192,7 @@ impl Checker<'_> {
         let (rank, lanes) = (self.shape(base).len(), self.shape(vector));
         if !is_read {
             let tensors = usize::from(self.ir.memref(base).is_none());
-            self.agree("result", &mut self.types(self.op.results()), &mut [base].into_iter().take(tensors))?;
+            self.agree("result", &mut self.results(), &mut [base].into_iter().take(tensors))?;
         }
         let stored = self.element(base);
         let outer = lanes.strip_suffix(self.shape(stored)).filter(|_| self.lane(stored) == self.element(vector));
@@ -218,7 +217,7 @@ impl Checker<'_> {
 
     #[inline(never)]
     fn is_mask(&self, value: Value, shape: &[i64]) -> Result {
-        let ty = self.ir.type_of(value);
+        let ty = self.type_of(value);
         self.require(self.is_vector(ty) && self.element(ty) == Type::I1, "needs a vector of `i1` as its mask")?;
         self.has_shape(value, &mut shape.iter().copied())
     }
