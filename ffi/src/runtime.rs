@@ -1,14 +1,12 @@
-//! What Rust demands of a library that is linked without `std`. None of it is reachable.
+//! What Rust demands of a library that is linked without `std`. None of it is reachable: nothing else
+//! calls `abort`, and a test links the library without it.
 
 use core::alloc::{GlobalAlloc, Layout};
 
 unsafe extern "C" {
     safe fn abort() -> !;
-    /// Defined nowhere, so that a use of the global allocator fails to link.
-    safe fn spvlower_must_not_use_the_global_allocator() -> *mut u8;
 }
 
-/// Nothing else calls `abort`, so a link without it proves that no panic is reachable.
 #[panic_handler]
 fn panic(_: &core::panic::PanicInfo) -> ! {
     abort()
@@ -17,10 +15,10 @@ fn panic(_: &core::panic::PanicInfo) -> ! {
 /// `hashbrown` links `alloc`, which must have an allocator.
 struct Unused;
 
-// SAFETY: no program that calls it links.
+// SAFETY: it never returns a block.
 unsafe impl GlobalAlloc for Unused {
     unsafe fn alloc(&self, _: Layout) -> *mut u8 {
-        spvlower_must_not_use_the_global_allocator()
+        abort()
     }
 
     unsafe fn dealloc(&self, _: *mut u8, _: Layout) {}
