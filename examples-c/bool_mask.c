@@ -38,7 +38,10 @@ int main(void) {
   check(NULL, spvl_pack(SPVL_PACKING_BOOL1, flags, COUNT, bits, sizeof bits));
 
   // The dynamic sizes come first, then the scalars.
-  const struct { int32_t flag_count, score_count; float threshold; } push = {COUNT, COUNT, 4};
+  const struct {
+    int32_t flag_count, score_count;
+    float threshold;
+  } push = {COUNT, COUNT, 4};
   const HostBuffer buffers[] = {{0, bits, sizeof bits}, {1, scores, sizeof scores}};
   gpu_run(&gpu, &pipeline, (COUNT + 63) / 64, buffers, 2, &push, sizeof push);
   check(NULL, spvl_unpack(SPVL_PACKING_BOOL1, bits, sizeof bits, flags, COUNT));

@@ -9,7 +9,8 @@
 
 // The application's side: callbacks that count their blocks.
 
-static VKAPI_ATTR void *VKAPI_CALL on_allocate(void *live, size_t size, size_t alignment, VkSystemAllocationScope scope) {
+static VKAPI_ATTR void *VKAPI_CALL on_allocate(void *live, size_t size, size_t alignment,
+                                               VkSystemAllocationScope scope) {
   void *block;
   (void)scope;
   if (posix_memalign(&block, alignment < sizeof block ? sizeof block : alignment, size)) return NULL;

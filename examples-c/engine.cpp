@@ -15,7 +15,8 @@ static void check(const spvlower::Status &status) {
   std::exit(1);
 }
 
-template <class T> static T checked(spvlower::Result<T> result) {
+template <class T>
+static T checked(spvlower::Result<T> result) {
   check(result);
   return std::move(*result);
 }

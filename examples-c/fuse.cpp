@@ -34,7 +34,8 @@ static spvlower::Result<spvlower::Program> fuse(spvlower::Context &context, cons
 int main() {
   auto context = spvlower::Context::create();
   // A scale, a bias and ReLU6.
-  const auto program = fuse(*context, {{"arith.mulf", 1.5f}, {"arith.addf", -2}, {"arith.maximumf", 0}, {"arith.minimumf", 6}});
+  const auto program =
+      fuse(*context, {{"arith.mulf", 1.5f}, {"arith.addf", -2}, {"arith.maximumf", 0}, {"arith.minimumf", 6}});
   if (!program) return std::fputs(program.error(), stderr), 1;
   const auto module = context->lower(*program, spvlower::Options().workgroup_size(64));
   if (!module) return std::fputs(module.error(), stderr), 1;

@@ -22,7 +22,8 @@ static uint32_t compute_family(VkPhysicalDevice device) {
 void gpu_open(Gpu *gpu, const spvl_vk_features *features) {
   static const float priority = 1;
   const VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3};
-  const VkInstanceCreateInfo instance = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
+  const VkInstanceCreateInfo instance = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                         .pApplicationInfo = &application};
   uint32_t count = 1;
   *gpu = (Gpu){.physical = {.get_instance_proc_addr = vkGetInstanceProcAddr, .api_version = application.apiVersion}};
   gpu_check(vkCreateInstance(&instance, NULL, &gpu->physical.instance));
@@ -89,7 +90,8 @@ static void dispatch(Gpu *gpu, const spvl_vk_pipeline *pipeline, VkDescriptorSet
   const VkCommandBufferAllocateInfo allocate = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, pool,
                                                 VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
   const VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
-  const VkMemoryBarrier to_host = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_SHADER_WRITE_BIT, VK_ACCESS_HOST_READ_BIT};
+  const VkMemoryBarrier to_host = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_SHADER_WRITE_BIT,
+                                   VK_ACCESS_HOST_READ_BIT};
   VkCommandBuffer commands;
   gpu_check(vkAllocateCommandBuffers(device, &allocate, &commands));
   gpu_check(vkBeginCommandBuffer(commands, &begin));
@@ -102,7 +104,8 @@ static void dispatch(Gpu *gpu, const spvl_vk_pipeline *pipeline, VkDescriptorSet
                        NULL, 0, NULL);
   gpu_check(vkEndCommandBuffer(commands));
 
-  const VkSubmitInfo submit = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
+  const VkSubmitInfo submit = {
+      .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
   VkQueue queue;
   vkGetDeviceQueue(device, gpu->queue_info.queueFamilyIndex, 0, &queue);
   gpu_check(vkQueueSubmit(queue, 1, &submit, VK_NULL_HANDLE));

@@ -25,7 +25,10 @@ inline std::string_view view(spvl_string string) { return {string.data, string.s
 class [[nodiscard]] Status {
 public:
   explicit Status(spvl_status code, const spvl_context *context = nullptr)
-      : code_(code), text_(!code ? "" : context ? spvl_context_diagnostic_text(context).data : describe(code)) {}
+      : code_(code),
+        text_(!code     ? ""
+              : context ? spvl_context_diagnostic_text(context).data
+                        : describe(code)) {}
 
   explicit operator bool() const { return code_ == SPVL_OK; }
   spvl_status code() const { return code_; }
@@ -47,7 +50,8 @@ private:
 };
 
 // A status with a value. After a failure the value is empty, and calls that are given it fail in turn.
-template <class T> class [[nodiscard]] Result : public Status {
+template <class T>
+class [[nodiscard]] Result : public Status {
 public:
   Result(Status status, T value) : Status(status), value_(std::move(value)) {}
 
@@ -62,11 +66,13 @@ private:
 };
 
 // Items that a call borrows: a braced list, a contiguous container, or a pointer and a count.
-template <class T> class Span {
+template <class T>
+class Span {
 public:
   Span() = default;
   // A template, so that the list {0, 1} is not taken for a null pointer and a count.
-  template <class Item> Span(Item *data, std::size_t size) : data_(data), size_(size) {}
+  template <class Item>
+  Span(Item *data, std::size_t size) : data_(data), size_(size) {}
   Span(std::initializer_list<T> items) : Span(items.begin(), items.size()) {}
   template <class Items, class = std::enable_if_t<
                              std::is_convertible_v<decltype(std::data(std::declval<const Items &>())), const T *>>>
@@ -91,7 +97,8 @@ inline void append(void *string, const char *data, std::size_t size) noexcept {
 }
 
 // Fills a sized struct. It stays zeroed if the handle is empty.
-template <class Info, class Get, class... Arguments> Info query(Get get, Arguments... arguments) {
+template <class Info, class Get, class... Arguments>
+Info query(Get get, Arguments... arguments) {
   Info info = SPVL_INIT(Info);
   get(arguments..., &info);
   return info;
@@ -104,7 +111,8 @@ std::vector<Info> query_all(std::uint32_t count, Get get, Arguments... arguments
   return all;
 }
 
-template <class Handle, void (*Destroy)(Handle *)> class Owner {
+template <class Handle, void (*Destroy)(Handle *)>
+class Owner {
 public:
   using Raw = Handle;
 
@@ -187,7 +195,8 @@ public:
   }
 
   // Gives the C struct to `call`, which returns the status of a call on `context`.
-  template <class Call> Status use(const spvl_context *context, Call call) const {
+  template <class Call>
+  Status use(const spvl_context *context, Call call) const {
     if (has_target_ && !raw_.target) return Status(SPVL_ERROR_MISUSE, "error: the Target is empty\n", 0);
     spvl_options options = raw_;
     // One more than the library takes, so that it refuses too many.
@@ -205,7 +214,10 @@ public:
   }
 
 private:
-  template <class Field, class Value> Options &set(Field &field, Value value) { return field = value, *this; }
+  template <class Field, class Value>
+  Options &set(Field &field, Value value) {
+    return field = value, *this;
+  }
 
   spvl_options raw_ = SPVL_INIT(spvl_options);
   bool has_target_ = false;
@@ -272,7 +284,8 @@ public:
   spvl_value real(spvl_type type, double value) { return one(spvl_builder_float, type, value); }
 
   Values kernel(std::string_view name, Types inputs, std::string_view attributes = {}) {
-    return many(inputs.size(), spvl_builder_kernel, detail::raw(name), inputs.data(), inputs.size(), detail::raw(attributes));
+    return many(inputs.size(), spvl_builder_kernel, detail::raw(name), inputs.data(), inputs.size(),
+                detail::raw(attributes));
   }
   Values function(std::string_view name, Types inputs, Types results) {
     return many(inputs.size(), spvl_builder_function, detail::raw(name), inputs.data(), inputs.size(), results.data(),
@@ -284,12 +297,17 @@ public:
                 results.data(), results.size(), detail::raw(attributes));
   }
   // An operation with one result.
-  spvl_value value(std::string_view name, Span<spvl_value> operands, spvl_type result, std::string_view attributes = {}) {
+  spvl_value value(std::string_view name, Span<spvl_value> operands, spvl_type result,
+                   std::string_view attributes = {}) {
     return one(spvl_builder_operation, detail::raw(name), operands.data(), operands.size(), &result, std::size_t(1),
                detail::raw(attributes));
   }
-  Values region(Types arguments = {}) { return many(arguments.size(), spvl_builder_region, arguments.data(), arguments.size()); }
-  Values block(Types arguments = {}) { return many(arguments.size(), spvl_builder_block, arguments.data(), arguments.size()); }
+  Values region(Types arguments = {}) {
+    return many(arguments.size(), spvl_builder_region, arguments.data(), arguments.size());
+  }
+  Values block(Types arguments = {}) {
+    return many(arguments.size(), spvl_builder_block, arguments.data(), arguments.size());
+  }
   Values end(std::size_t result_count = 0) {
     Values results(result_count, SPVL_NO_VALUE);
     run(spvl_builder_end, results.data(), result_count);
@@ -310,15 +328,18 @@ private:
     Owner::operator=(Owner(builder));
   }
 
-  template <class Call, class... Arguments> void run(Call call, Arguments... arguments) {
+  template <class Call, class... Arguments>
+  void run(Call call, Arguments... arguments) {
     if (status_) status_ = Status(call(get(), arguments...), context_);
   }
-  template <class Call, class... Arguments> spvl_value one(Call call, Arguments... arguments) {
+  template <class Call, class... Arguments>
+  spvl_value one(Call call, Arguments... arguments) {
     spvl_value result = SPVL_NO_VALUE;
     run(call, arguments..., &result);
     return result;
   }
-  template <class Call, class... Arguments> Values many(std::size_t count, Call call, Arguments... arguments) {
+  template <class Call, class... Arguments>
+  Values many(std::size_t count, Call call, Arguments... arguments) {
     Values results(count, SPVL_NO_VALUE);
     run(call, arguments..., results.data());
     return results;

@@ -157,14 +157,14 @@ static inline spvl_status spvl_vk_add_supported_features(spvl_vk_features *featu
   VkPhysicalDeviceFeatures2 head;
   head.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2;
   SPVL_VK_FUNCTION_(gpu, vkGetPhysicalDeviceFeatures)(gpu->physical_device, &head.features);
-  SPVL_VK_EACH_(spvl_vk_feature_, feature, spvl_vk_feature_table_)
+  SPVL_VK_EACH_ (spvl_vk_feature_, feature, spvl_vk_feature_table_)
     if (feature->type == head.sType && spvl_vk_flag_(&head.features, feature->offset))
       spvl_vk_add_feature_(features, feature);
 
   PFN_vkGetPhysicalDeviceFeatures2 get = version >= VK_API_VERSION_1_1
                                              ? SPVL_VK_FUNCTION_(gpu, vkGetPhysicalDeviceFeatures2)
                                              : SPVL_VK_FUNCTION_(gpu, vkGetPhysicalDeviceFeatures2KHR);
-  SPVL_VK_EACH_(spvl_vk_extension_, extension, spvl_vk_extension_table_) {
+  SPVL_VK_EACH_ (spvl_vk_extension_, extension, spvl_vk_extension_table_) {
     if (version < extension->core_version) {
       uint32_t i = 0;
       while (i < count && strcmp(offered[i].extensionName, extension->name)) ++i;
@@ -181,8 +181,9 @@ static inline spvl_status spvl_vk_add_supported_features(spvl_vk_features *featu
     if (block.type == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES &&
         !spvl_vk_flag_(&block, offsetof(VkPhysicalDeviceVulkanMemoryModelFeatures, vulkanMemoryModelDeviceScope)))
       continue;
-    SPVL_VK_EACH_(spvl_vk_feature_, feature, spvl_vk_feature_table_)
-      if (feature->type == block.type && spvl_vk_flag_(&block, feature->offset)) spvl_vk_add_feature_(features, feature);
+    SPVL_VK_EACH_ (spvl_vk_feature_, feature, spvl_vk_feature_table_)
+      if (feature->type == block.type && spvl_vk_flag_(&block, feature->offset))
+        spvl_vk_add_feature_(features, feature);
   }
   free(offered);
   return SPVL_OK;
@@ -201,12 +202,12 @@ static inline spvl_status spvl_vk_add_module_features(spvl_vk_features *features
     int known = 0;
     spvl_module_get_feature(module, i, &need);
     if (need.kind != SPVL_FEATURE_VULKAN_FEATURE && need.kind != SPVL_FEATURE_VULKAN_EXTENSION) continue;
-    SPVL_VK_EACH_(spvl_vk_feature_, feature, spvl_vk_feature_table_) {
+    SPVL_VK_EACH_ (spvl_vk_feature_, feature, spvl_vk_feature_table_) {
       if (strcmp(feature->name, need.name.data)) continue;
       spvl_vk_add_feature_(features, feature);
       known = 1;
     }
-    SPVL_VK_EACH_(spvl_vk_extension_, extension, spvl_vk_extension_table_) {
+    SPVL_VK_EACH_ (spvl_vk_extension_, extension, spvl_vk_extension_table_) {
       if (strcmp(extension->name, need.name.data)) continue;
       if (api_version < extension->core_version) spvl_vk_add_extension_(features, extension->name);
       known = 1;
@@ -230,7 +231,7 @@ static inline void spvl_vk_enable_features(spvl_vk_features *features, VkDeviceC
 // ---- Targets ------------------------------------------------------------------------------------------------------
 
 static inline int spvl_vk_has_feature_(const VkDeviceCreateInfo *info, const char *name) {
-  SPVL_VK_EACH_(spvl_vk_feature_, feature, spvl_vk_feature_table_)
+  SPVL_VK_EACH_ (spvl_vk_feature_, feature, spvl_vk_feature_table_)
     if (!strcmp(feature->name, name)) return spvl_vk_enabled_(info, feature);
   return 0;
 }
@@ -281,17 +282,22 @@ static inline spvl_status spvl_vk_target_from_create_info(spvl_context *context,
   if (target) *target = NULL;
   if (!info || !spvl_vk_properties_(gpu, &properties)) return SPVL_ERROR_MISUSE;
   const uint32_t version = properties.apiVersion, minor = VK_API_VERSION_MINOR(version);
-  const spvl_status status = spvl_target_create(context, 1, minor == 0 ? 0 : minor == 1 ? 3 : minor == 2 ? 5 : 6, target);
+  const spvl_status status = spvl_target_create(context, 1,
+                                                minor == 0   ? 0
+                                                : minor == 1 ? 3
+                                                : minor == 2 ? 5
+                                                             : 6,
+                                                target);
   if (status) return status;
 
   spvl_target_add_capability(*target, SPVL_VK_Shader_);
-  SPVL_VK_EACH_(spvl_vk_feature_, feature, spvl_vk_feature_table_) {
+  SPVL_VK_EACH_ (spvl_vk_feature_, feature, spvl_vk_feature_table_) {
     int granted = feature->capability != SPVL_VK_NO_CAPABILITY_;
-    SPVL_VK_EACH_(spvl_vk_feature_, other, spvl_vk_feature_table_)
+    SPVL_VK_EACH_ (spvl_vk_feature_, other, spvl_vk_feature_table_)
       if (granted && other->capability == feature->capability) granted = spvl_vk_enabled_(info, other);
     if (granted) spvl_target_add_capability(*target, feature->capability);
   }
-  SPVL_VK_EACH_(spvl_vk_extension_, extension, spvl_vk_extension_table_) {
+  SPVL_VK_EACH_ (spvl_vk_extension_, extension, spvl_vk_extension_table_) {
     if (version < extension->core_version &&
         !spvl_vk_listed_(info->ppEnabledExtensionNames, info->enabledExtensionCount, extension->name))
       continue;
@@ -413,7 +419,8 @@ typedef struct spvl_vk_pipeline {
   uint32_t set_count;
 } spvl_vk_pipeline;
 
-#define SPVL_VK_CALL_(on, name, ...) ((PFN_##name)(on)->get_device_proc_addr((on)->device, #name))((on)->device, __VA_ARGS__)
+#define SPVL_VK_CALL_(on, name, ...) \
+  ((PFN_##name)(on)->get_device_proc_addr((on)->device, #name))((on)->device, __VA_ARGS__)
 
 static inline void spvl_vk_destroy_pipeline(const spvl_vk_device *device, spvl_vk_pipeline *pipeline) {
   SPVL_VK_CALL_(device, vkDestroyPipeline, pipeline->pipeline, device->allocator);

@@ -23,8 +23,9 @@ static void targets() {
   EXPECT(has(phone->features(), SPVL_FEATURE_CAPABILITY, "Int16"));
 
   auto built = context.target(1, 3);
-  const auto parsed = context.target("#spirv.target_env<#spirv.vce<v1.3, [Shader, Int8], [SPV_KHR_8bit_storage]>, "
-                                     "#spirv.resource_limits<>>");
+  const auto parsed = context.target(
+      "#spirv.target_env<#spirv.vce<v1.3, [Shader, Int8], [SPV_KHR_8bit_storage]>, "
+      "#spirv.resource_limits<>>");
   EXPECT(built->add_capability(1) && built->add_capability(39) && built->add_extension("SPV_KHR_8bit_storage"));
   EXPECT(built->add_capability(4479) && built->add_extension("SPV_KHR_ray_tracing"));
   EXPECT(has(built->features(), SPVL_FEATURE_EXTENSION, "SPV_KHR_8bit_storage"));
@@ -56,7 +57,8 @@ static void reflection() {
   EXPECT(contains(module->json(), "\"name\": \"scale\""));
 
   const auto uniform = context.compile(kernel, Options().scalars(SPVL_SCALARS_UNIFORM))->bindings();
-  EXPECT(uniform.size() == 3 && uniform[2].kind == SPVL_BINDING_UNIFORM_BUFFER && uniform[2].argument == SPVL_NO_ARGUMENT);
+  EXPECT(uniform.size() == 3 && uniform[2].kind == SPVL_BINDING_UNIFORM_BUFFER &&
+         uniform[2].argument == SPVL_NO_ARGUMENT);
 }
 
 static void one_program_many_modules() {
@@ -73,7 +75,8 @@ static void one_program_many_modules() {
                                      {"-convert-func-to-spirv"}, "two.mlir");
   if (SPVLOWER_HAS_PRINTER) {
     EXPECT(contains(*text, "spirv.module") && contains(converted->text, "spirv.func @f"));
-    EXPECT(contains(converted->remarks, "two.mlir:2:") && context.opt("", {"-cse"}).code() == SPVL_ERROR_INVALID_OPTIONS);
+    EXPECT(contains(converted->remarks, "two.mlir:2:") &&
+           context.opt("", {"-cse"}).code() == SPVL_ERROR_INVALID_OPTIONS);
   } else {
     EXPECT(text.code() == SPVL_ERROR_UNSUPPORTED && contains(converted.error(), "without the printer"));
   }
@@ -84,7 +87,8 @@ static void diagnostics() {
   source.replace(source.find("%old, %by"), 4, "%odd");
   EXPECT(!context.compile(source, {}, std::string(300, 'a') + "/typo.mlir"));
   const spvl_diagnostic diagnostic = context.diagnostic();
-  EXPECT(diagnostic.location.line == 6 && source.substr(diagnostic.location.offset, diagnostic.location.length) == "%odd");
+  EXPECT(diagnostic.location.line == 6 &&
+         source.substr(diagnostic.location.offset, diagnostic.location.length) == "%odd");
   // It outlives the source, and calls that succeed.
   source.assign(source.size(), ' ');
   EXPECT(context.compile(kernel));

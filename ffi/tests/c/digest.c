@@ -5,10 +5,14 @@ static void absorb(void *hash, const char *data, size_t size) {
   while (size--) *(uint64_t *)hash = (*(uint64_t *)hash ^ (unsigned char)*data++) * 0x100000001b3u;
 }
 
-static void digest(spvl_context *context, const char *path, spvl_string source, const char *target_text, uint32_t variant) {
-  const spvl_options variants[] = {
-      {.size = sizeof(spvl_options), .all_entries = 1},
-      {.size = sizeof(spvl_options), .all_entries = 1, .index_bits = 64, .bool_bits = 1, .fastmath = SPVL_FASTMATH_FAST}};
+static void digest(spvl_context *context, const char *path, spvl_string source, const char *target_text,
+                   uint32_t variant) {
+  const spvl_options variants[] = {{.size = sizeof(spvl_options), .all_entries = 1},
+                                   {.size = sizeof(spvl_options),
+                                    .all_entries = 1,
+                                    .index_bits = 64,
+                                    .bool_bits = 1,
+                                    .fastmath = SPVL_FASTMATH_FAST}};
   spvl_options options = variants[variant];
   spvl_target *target;
   spvl_module *module;
@@ -25,7 +29,8 @@ static void digest(spvl_context *context, const char *path, spvl_string source, 
     absorb(&hash, (const char *)spvl_module_words(module), 4 * spvl_module_word_count(module));
     OK(spvl_module_write_json(module, absorb, &hash));
   }
-  printf("%s %.14s %u: status %u, %016llx\n", path, target_text, (unsigned)variant, (unsigned)status, (unsigned long long)hash);
+  printf("%s %.14s %u: status %u, %016llx\n", path, target_text, (unsigned)variant, (unsigned)status,
+         (unsigned long long)hash);
   spvl_module_destroy(module);
   spvl_target_destroy(target);
 }
@@ -33,7 +38,8 @@ static void digest(spvl_context *context, const char *path, spvl_string source, 
 int main(int count, char **paths) {
   static const char *const targets[] = {
       "android-2021", "android-2022", "android-16", "opencl2.0",
-      "#spirv.target_env<#spirv.vce<v1.5, [Shader, Int8, Int16, Int64Atomics, Float16, Float64, StorageBuffer8BitAccess, "
+      "#spirv.target_env<#spirv.vce<v1.5, [Shader, Int8, Int16, Int64Atomics, Float16, Float64, "
+      "StorageBuffer8BitAccess, "
       "StorageBuffer16BitAccess, GroupNonUniformArithmetic, GroupNonUniformShuffle], []>, #spirv.resource_limits<>>"};
   static char text[1 << 22];
   spvl_context *context = heap_context();

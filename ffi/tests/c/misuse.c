@@ -74,7 +74,8 @@ static void null_pointers(void) {
 #define REFUSES(...) MISUSE(compile_with(&(spvl_options){.size = sizeof(spvl_options), __VA_ARGS__}))
 
 static void values_out_of_range(void) {
-  static const spvl_bind unknown = {.kind = 3}, shapeless = {.kind = SPVL_BIND_SHAPE, .rank = 1}, many[SPVL_MAX_BINDS + 1];
+  static const spvl_bind unknown = {.kind = 3}, shapeless = {.kind = SPVL_BIND_SHAPE, .rank = 1},
+                         many[SPVL_MAX_BINDS + 1];
   REFUSES(.scalars = 3);
   REFUSES(.fastmath = 128);
   REFUSES(.narrow_floats = 2);
@@ -115,7 +116,10 @@ static void values_out_of_range(void) {
 }
 
 static void struct_sizes(void) {
-  struct { spvl_options options; uint64_t later; } longer = {.options = {.size = sizeof longer}};
+  struct {
+    spvl_options options;
+    uint64_t later;
+  } longer = {.options = {.size = sizeof longer}};
   OK(compile_with(&longer));
   longer.later = 1;
   MISUSE(compile_with(&longer));
@@ -123,9 +127,13 @@ static void struct_sizes(void) {
   for (size_t i = 0; i < sizeof wrong / sizeof *wrong; ++i) MISUSE(compile_with(&(spvl_options){.size = wrong[i]}));
 
   const spvl_module *module = compile(context, NULL);
-  struct { spvl_module_info info; uint32_t later, beyond; } filled = {{.size = sizeof filled - 4}, 7, 7};
+  struct {
+    spvl_module_info info;
+    uint32_t later, beyond;
+  } filled = {{.size = sizeof filled - 4}, 7, 7};
   OK(spvl_module_get_info(module, &filled.info));
-  EXPECT(filled.info.size == sizeof filled - 4 && filled.info.entry_point_count == 1 && !filled.later && filled.beyond == 7);
+  EXPECT(filled.info.size == sizeof filled - 4 && filled.info.entry_point_count == 1 && !filled.later &&
+         filled.beyond == 7);
   filled.info.size = 8;
   MISUSE(spvl_module_get_info(module, &filled.info));
 }

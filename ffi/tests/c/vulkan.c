@@ -107,8 +107,9 @@ static void supported_features(spvl_context *context) {
 static void enabled_features(spvl_context *context) {
   VkPhysicalDeviceVulkan13Features v13 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
                                           .subgroupSizeControl = VK_TRUE};
-  VkPhysicalDeviceVulkan12Features v12 = {
-      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = &v13, .shaderBufferInt64Atomics = VK_TRUE};
+  VkPhysicalDeviceVulkan12Features v12 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+                                          .pNext = &v13,
+                                          .shaderBufferInt64Atomics = VK_TRUE};
   const VkPhysicalDeviceFeatures2 core = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &v12, {.shaderInt64 = VK_TRUE}};
   const VkDeviceCreateInfo info = {.pNext = &core};
   const spvl_vk_gpu gpu = phone(VK_API_VERSION_1_3, VK_API_VERSION_1_3);
@@ -123,7 +124,8 @@ static void enabled_features(spvl_context *context) {
 }
 
 static void pipeline_info(spvl_context *context) {
-  const spvl_module *module = compile(context, &(spvl_options){.size = sizeof(spvl_options), .scalars = SPVL_SCALARS_UNIFORM});
+  const spvl_module *module =
+      compile(context, &(spvl_options){.size = sizeof(spvl_options), .scalars = SPVL_SCALARS_UNIFORM});
   spvl_vk_pipeline_info info;
   MISUSE(spvl_vk_fill_pipeline_info(&info, module, 1, VK_FALSE));
   OK(spvl_vk_fill_pipeline_info(&info, module, 0, VK_TRUE));

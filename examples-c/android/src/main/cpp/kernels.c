@@ -15,7 +15,8 @@ static jintArray lower(JNIEnv *env, spvl_context *context, spvl_string source, s
   options.target = target;
   if (!status) status = spvl_compile(context, source, spvl_str(""), &options, &module);
   if (status) {
-    const char *type = status == SPVL_ERROR_OUT_OF_MEMORY ? "java/lang/OutOfMemoryError" : "java/lang/IllegalArgumentException";
+    const char *type =
+        status == SPVL_ERROR_OUT_OF_MEMORY ? "java/lang/OutOfMemoryError" : "java/lang/IllegalArgumentException";
     throw_new(env, type, spvl_context_diagnostic_text(context).data);
     return NULL;
   }
@@ -37,7 +38,8 @@ JNIEXPORT jintArray JNICALL Java_com_example_kernels_Kernels_lowerUtf8(JNIEnv *e
   const size_t size = (size_t)(*env)->GetArrayLength(env, source);
   jbyte *text = (*env)->GetByteArrayElements(env, source, NULL);
   const char *preset = text ? (*env)->GetStringUTFChars(env, target, NULL) : NULL;
-  const jintArray words = preset ? lower(env, context, (spvl_string){(const char *)text, size}, spvl_str(preset)) : NULL;
+  const jintArray words =
+      preset ? lower(env, context, (spvl_string){(const char *)text, size}, spvl_str(preset)) : NULL;
   if (preset) (*env)->ReleaseStringUTFChars(env, target, preset);
   if (text) (*env)->ReleaseByteArrayElements(env, source, text, JNI_ABORT);
   spvl_context_destroy(context);
