@@ -1,6 +1,6 @@
 //! Lowers MLIR kernels to SPIR-V, small and fast enough to run on the device.
 //!
-//! ```no_run
+//! ```
 //! use spvlower_core::{Context, Options};
 //!
 //! let source = "gpu.module @kernels {

@@ -88,6 +88,13 @@ impl Index {
         Ok(())
     }
 
+    /// Clears a table whose old entries do no harm, unless that would take far longer than making them did.
+    pub fn tidy(&mut self) {
+        if self.0.capacity() / 64 <= self.0.len() {
+            self.0.clear();
+        }
+    }
+
     #[inline(never)]
     pub fn reserve(&mut self, extra: usize) -> Result {
         self.0.try_reserve(extra, |entry| Self::spread(entry.hash)).map_err(|_| Error::OutOfMemory)

@@ -107,6 +107,7 @@ macro_rules! table {
     };
 }
 
+#[allow(clippy::derivable_impls, reason = "the macro cannot mark its first variant")]
 impl Default for OpKind {
     fn default() -> Self {
         Self::Poison

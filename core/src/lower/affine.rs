@@ -11,6 +11,7 @@ use crate::spv::Id;
 pub(super) type Results = List<[Id; 2]>;
 
 impl<'a> Lowering<'a> {
+    #[inline(never)]
     pub fn affine(&mut self, op: Op) -> Result {
         let value = match op.kind {
             OpKind::Linearize => self.linearize(op)?,

@@ -12,7 +12,7 @@ mod state;
 mod vector;
 mod walk;
 
-use crate::base::{Error, Heap, Limits, List, Pool, Reporter, Result};
+use crate::base::{Error, Heap, Limits, List, Pool, Reporter, Result, fail};
 use crate::convert::{Converter, Element};
 use crate::ir::{FunctionId, Ir, Layer, Recipe};
 use crate::options::{FastMath, NarrowFloats, Options};
@@ -51,6 +51,15 @@ impl Scratch {
     pub fn environment<'t>(&self, target: &'t Target) -> Environment<'t> {
         let Self { wide_addresses, vulkan_memory_model, preserve_special_floats, .. } = *self;
         Environment { target, wide_addresses, vulkan_memory_model, preserve_special_floats }
+    }
+
+    fn write(&mut self, target: &Target, reporter: &Reporter, module: &mut Module) -> Result {
+        let environment = self.environment(target);
+        let written = spv::write_binary(self.emitter.module(), environment, &mut self.writer, &mut module.words);
+        if written == Err(Error::Limit) {
+            return fail!(reporter, Limit, "the module has more ids, variables or operands than SPIR-V allows");
+        }
+        written.map(|declared| (module.version, module.features) = declared)
     }
 
     /// Starts an empty module, and runs `work` on it.
@@ -132,27 +141,15 @@ pub(crate) fn lower(
     reporter.at.take();
     let kernels = Kernels::new(ir, options, reporter)?;
     let target = kernels.target(options)?;
-    scratch.run(Converter::new(ir, &target, options, reporter), options, limits, &mut |lowering| {
+    let lowered = scratch.run(Converter::new(ir, &target, options, reporter), options, limits, &mut |lowering| {
         kernels.survey(&mut lowering.pools.names)?;
         kernels.iter().try_for_each(|(id, function)| {
             let name = kernels.admit(function, &mut lowering.pools.names, &mut module.reflection)?;
             (lowering.function, lowering.workgroup_size) = (id, options.workgroup_size.or(function.workgroup_size));
             lowering.kernel(name, &mut module.reflection)
         })
-    })?;
-    let environment = scratch.environment(&target);
-    match spv::write_binary(scratch.emitter.module(), environment, &mut scratch.writer, &mut module.words) {
-        Ok(declared) => (module.version, module.features) = declared,
-        Err(Error::Limit) => {
-            return Err(reporter.fail(
-                Error::Limit,
-                "the module has more ids or variables, or a longer instruction, than SPIR-V allows",
-                &[],
-            ));
-        }
-        Err(error) => return Err(error),
-    }
-    Ok(())
+    });
+    lowered.and_then(|()| scratch.write(&target, reporter, module)).inspect_err(|_| module.clear())
 }
 
 /// Converts one function as it stands, for `opt`. It becomes the only entry point of `scratch`'s module.

@@ -40,7 +40,7 @@ impl Emitter {
             if !module.open.is_empty() {
                 return Ok(());
             }
-            module.numbered.clear();
+            module.numbered.tidy();
             module.mark_live(function)
         });
     }

@@ -44,6 +44,11 @@ impl Emitter {
         (self.exact, self.verbatim) = (Cell::new(true), Cell::new(false));
     }
 
+    /// Makes room for a function of about so many instructions, which saves rehashing and stranded memory.
+    pub fn reserve(&self, count: usize) {
+        self.edit(|module| module.numbered.reserve(count).and_then(|()| module.insts.reserve(count)));
+    }
+
     pub fn module(&mut self) -> &mut Module {
         self.module.get_mut()
     }

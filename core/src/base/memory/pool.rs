@@ -106,6 +106,19 @@ impl<T: Copy> Pool<T> {
         Ok(self.since(start))
     }
 
+    /// Puts the items before those that are there.
+    pub fn prepend(&mut self, items: &[T]) -> Result {
+        self.reserve(items.len())?;
+        let start = self.block.start.cast::<T>();
+        // SAFETY: there is room for both, and `items` cannot be part of a pool that is borrowed mutably.
+        unsafe {
+            start.copy_to(start.add(items.len()), self.len as usize);
+            start.as_ptr().copy_from_nonoverlapping(items.as_ptr(), items.len());
+        }
+        self.len += items.len() as u32;
+        Ok(())
+    }
+
     /// Truncates the pool, or pads it with `filler`.
     pub fn resize(&mut self, len: usize, filler: T) -> Result {
         let extra = len.saturating_sub(self.len as usize);

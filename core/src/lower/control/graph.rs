@@ -53,7 +53,11 @@ pub(in crate::lower) struct Change {
     is_carried: bool,
 }
 
+/// Gives a variable's value after a construct, from its change and its last value inside.
+type Outside<'s, 'a> = &'s mut dyn FnMut(&mut Lowering<'a>, Change, List<Id>) -> Result<List<Id>>;
+
 impl<'a> Lowering<'a> {
+    #[inline(never)]
     pub(super) fn begin_graph(&mut self, entry: BlockId) -> Result<Next> {
         let pools = &mut *self.pools;
         let graph =
@@ -313,11 +317,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Gives each variable of a construct that has ended its value outside, and logs it there.
-    fn hand_out(
-        &mut self,
-        start: u32,
-        outside: &mut dyn FnMut(&mut Self, Change, List<Id>) -> Result<List<Id>>,
-    ) -> Result {
+    fn hand_out(&mut self, start: u32, outside: Outside<'_, 'a>) -> Result {
         let (outer, mut kept) = (self.nest().log, start);
         for n in start..self.pools.changes.count() {
             let change = self.pools.changes.at(n);

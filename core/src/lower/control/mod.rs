@@ -60,6 +60,7 @@ enum State {
 }
 
 impl<'a> Lowering<'a> {
+    #[inline(never)]
     pub fn control(&mut self, id: OpId, op: Op) -> Result<Next> {
         use OpKind::*;
         match op.kind {

@@ -10,6 +10,7 @@ use crate::target::Capability;
 use spirv::{CooperativeMatrixLayout, CooperativeMatrixOperands, MemoryAccess, Op as Spv, StorageClass};
 
 impl<'a> Lowering<'a> {
+    #[inline(never)]
     pub fn matrix(&mut self, op: Op) -> Result {
         self.need(op.kind.name(), Capability::CooperativeMatrixKHR)?;
         self.need(op.kind.name(), Capability::VulkanMemoryModel)?;

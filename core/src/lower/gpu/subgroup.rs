@@ -35,6 +35,7 @@ const REDUCTIONS: [(OpKind, Spv, Spv); 15] = [
 ];
 
 impl<'a> Lowering<'a> {
+    #[inline(never)]
     pub(super) fn subgroup_op(&mut self, op: Op) -> Result {
         let value = self.lanes(self.operand(op, 0))?;
         let (instruction, argument) = match op.kind {

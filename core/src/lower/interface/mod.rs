@@ -25,7 +25,7 @@ impl Lowering<'_> {
         self.pools.ids.clear();
         self.pools.sizes.clear();
         self.pools.roots.clear();
-        self.pools.root_index.clear();
+        self.pools.root_index.tidy();
         self.pools.arguments.clear();
         self.pools.members.clear();
         self.pools.parameters.clear();

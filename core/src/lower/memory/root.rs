@@ -6,6 +6,7 @@ use crate::ir::{GlobalId, MemRef};
 use crate::lower::state::Lowering;
 use crate::options::TypeRules;
 use crate::spv::{Id, Kind, Ty, TyData, Val};
+use crate::target::Capability;
 use spirv::{Op, Scope, StorageClass};
 
 /// What an access demands of its memory's declaration and of all other accesses. That is found out by lowering the
@@ -132,7 +133,8 @@ impl<'a> Lowering<'a> {
             if n != number && !root.aliased {
                 continue;
             }
-            let lacks_words = wanted.words && !had.words && (root.word.kind() != Kind::Int || root.word.bits() < 32);
+            let wants_words = wanted.words || wanted.atomics && n != number;
+            let lacks_words = wants_words && !had.words && (root.word.kind() != Kind::Int || root.word.bits() < 32);
             if lacks_words && self.types.rules == TypeRules::Mlir {
                 return fail!(
                     self.reporter,
@@ -140,8 +142,10 @@ impl<'a> Lowering<'a> {
                     "this access needs an array of 32-bit integers, and MLIR's type rules give another\nuse the default type rules"
                 );
             }
-            self.findings.stale |= lacks_words || wanted.atomics && root.read_plainly;
-            self.pools.needs.set(n, Needs { words: had.words || lacks_words, atomics: had.atomics || wanted.atomics });
+            let atomics = wanted.atomics
+                && (n == number || root.word.bits() < 64 || self.b.target.allows(Capability::Int64Atomics));
+            self.findings.stale |= lacks_words || atomics && root.read_plainly;
+            self.pools.needs.set(n, Needs { words: had.words || lacks_words, atomics: had.atomics || atomics });
         }
         Ok(())
     }

@@ -12,6 +12,9 @@ use crate::spv::Val;
 /// Gives the place of the run with this number, and whether it is accessed.
 type Locator<'s, 'a> = &'s mut dyn FnMut(&mut Lowering<'a>, u32) -> Result<(Place<'a>, Val<'a>)>;
 
+/// Says whether the lane of the mask with this number is set.
+type Mask<'s, 'a> = &'s dyn Fn(&Lowering<'a>, u32) -> Val<'a>;
+
 /// Which way a vector goes.
 #[derive(Clone, Copy)]
 enum Direction {
@@ -33,6 +36,10 @@ impl<'a> Lowering<'a> {
         use OpKind::*;
         let memref = usize::from(matches!(op.kind, VectorStore | AffineVectorStore | TransferWrite));
         let view = self.view(self.operand(op, memref))?;
+        if op.result_count > 0 {
+            // A write to a tensor makes a new one, which this refuses.
+            self.shape(self.result_type(op))?;
+        }
         let rest = self.operands_from(op, memref + 1 + view.rank as usize);
         let last = rest.last().copied().unwrap_or_default();
         let (vector, direction) = match op.kind {
@@ -92,13 +99,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// A box of elements: its dimensions run along the memref's last ones, or as its permutation map says.
-    fn access_tile(
-        &mut self,
-        op: Op,
-        direction: Direction,
-        tile: Tile<'a>,
-        is_set: Option<&dyn Fn(&Self, u32) -> Val<'a>>,
-    ) -> Result {
+    fn access_tile(&mut self, op: Op, direction: Direction, tile: Tile<'a>, is_set: Option<Mask<'_, 'a>>) -> Result {
         let Tile { view, start, .. } = tile;
         let axes = self.axes(op, tile);
         let sizes = self.ir.shape(self.ir.type_of(tile.vector)).get(..axes.len()).unwrap_or_default();

@@ -8,6 +8,7 @@ use crate::lower::state::Lowering;
 use crate::spv::Val;
 
 impl<'a> Lowering<'a> {
+    #[inline(never)]
     pub fn view_op(&mut self, op: Op) -> Result {
         let from = self.view(self.operand(op, 0))?;
         match op.kind {

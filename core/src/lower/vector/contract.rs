@@ -46,6 +46,7 @@ fn loops(dimensions: impl Iterator<Item = usize>) -> Loops {
 }
 
 impl<'a> Lowering<'a> {
+    #[inline(never)]
     pub(super) fn contraction(&mut self, op: Op, combiner: OpKind) -> Result<Lanes> {
         let (shape, modifiers) = (self.shape(self.result_type(op))?, self.modifiers(op));
         let factors = if op.kind == OpKind::MultiReduction { 1 } else { 2 };

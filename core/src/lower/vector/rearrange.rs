@@ -18,6 +18,7 @@ enum Position<'a> {
 }
 
 impl<'a> Lowering<'a> {
+    #[inline(never)]
     pub(in crate::lower) fn rearrange(&mut self, op: Op) -> Result {
         let made = match op.kind {
             OpKind::Select => return self.select(op),
@@ -36,6 +37,7 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
+    #[inline(never)]
     fn rearranged(&mut self, op: Op, source: Lanes, shape: Shape) -> Result<Lanes> {
         let from = self.ir.shape(self.ir.type_of(self.operand(op, 0)));
         let to = self.ir.shape(self.result_type(op));

@@ -12,6 +12,7 @@ use crate::target::Capability;
 use spirv::{Op as Spv, PackedVectorFormat};
 
 impl<'a> Lowering<'a> {
+    #[inline(never)]
     pub(in crate::lower) fn reduce(&mut self, op: Op) -> Result {
         let combiner = self.ir.combiner(op).unwrap_or(OpKind::AddI);
         let made = match op.kind {

@@ -136,7 +136,7 @@ impl Writer<'_> {
     }
 
     fn put(&mut self, op: Op, operands: &[u32]) -> Result {
-        put(&mut self.out.code, op, operands)
+        put(self.code, op, operands)
     }
 
     fn instruction(&mut self, id: Id, op: Op, inst: &Inst) -> Result {
@@ -145,14 +145,14 @@ impl Writer<'_> {
         let count = |extra: u32| (operands.len() as u32 + extra) << 16 | op as u32;
         if has_result {
             let head = [count(3), self.ty(inst.ty)?, self.result(id)];
-            self.out.code.extend(&head)?;
+            self.code.extend(&head)?;
         } else {
-            self.out.code.push(count(1))?;
+            self.code.push(count(1))?;
         }
-        let start = self.out.code.count();
+        let start = self.code.count();
         for (n, &operand) in operands.iter().enumerate() {
             let word = if inst.is_id(n) { self.id(Id(operand))? } else { operand };
-            self.out.code.push(word)?;
+            self.code.push(word)?;
         }
         self.exact |= inst.flags.has(Flags::EXACT);
         if inst.flags.has(Flags::EXACT) && !self.environment.target.is_opencl() {
@@ -161,7 +161,7 @@ impl Writer<'_> {
         }
         if let (Op::ExtInst, Some(&library)) = (op, operands.first()) {
             let set = self.library(library);
-            self.out.code.set(start, set);
+            self.code.set(start, set);
         }
         if op as u32 >= Op::AtomicLoad as u32 {
             self.require_for(op, inst.ty, operands);

@@ -78,7 +78,7 @@ impl Writer<'_> {
         let variable = self.module.variables.at(operands.first().copied().unwrap_or_default());
         let initialiser = operands.get(1).map(|&constant| self.id(Id(constant))).transpose()?;
         let words = [ty, result, variable.class as u32, initialiser.unwrap_or_default()];
-        let section = if variable.class == StorageClass::Function { &mut self.out.code } else { &mut self.out.globals };
+        let section = if variable.class == StorageClass::Function { &mut *self.code } else { &mut self.out.globals };
         put(section, Op::Variable, words.get(..2 + operands.len()).unwrap_or(&words))?;
         if let Some((set, binding)) = variable.binding {
             self.decorate(&[result, Decoration::DescriptorSet as u32, set])?;

@@ -27,6 +27,13 @@ pub(crate) struct Environment<'t> {
 pools! {
     /// The writer's working memory.
     pub(crate) struct WriterScratch {
+        preamble: Pool<u32>,
+        rest: Tables,
+    }
+}
+
+pools! {
+    struct Tables {
         /// The binary's id for each instruction, or 0. Markers keep labels here.
         ids: Pool<u32>,
         type_ids: Pool<u32>,
@@ -37,14 +44,14 @@ pools! {
         strings: Pool<u32>,
         decorations: Pool<u32>,
         globals: Pool<u32>,
-        code: Pool<u32>,
     }
 }
 
 struct Writer<'w> {
     module: &'w Module,
     environment: Environment<'w>,
-    out: &'w mut WriterScratch,
+    out: &'w mut Tables,
+    code: &'w mut Pool<u32>,
     bound: u32,
     features: Features,
     libraries: [u32; 3],
@@ -68,13 +75,16 @@ pub(crate) fn write_binary(
     const MAX_GLOBALS: usize = 0xffff;
     const MAX_LOCALS: usize = 0x7_ffff;
     scratch.clear();
-    scratch.ids.resize(module.insts.len(), 0)?;
-    scratch.type_ids.resize(module.types.count(), 0)?;
-    scratch.code.reserve(module.insts.len().saturating_mul(4))?;
+    let WriterScratch { preamble, rest: tables } = scratch;
+    tables.ids.resize(module.insts.len(), 0)?;
+    tables.type_ids.resize(module.types.count(), 0)?;
+    words.clear();
+    words.reserve(module.insts.len().saturating_mul(6))?;
     let mut writer = Writer {
         module,
         environment,
-        out: scratch,
+        out: tables,
+        code: words,
         bound: 1,
         features: Features::EMPTY,
         libraries: [0; 3],
@@ -95,11 +105,9 @@ pub(crate) fn write_binary(
     if writer.bound > MAX_BOUND || globals > MAX_GLOBALS || module.variables.len() - globals > MAX_LOCALS {
         return Err(Error::Limit);
     }
-    words.clear();
-    let version = writer.preamble(words)?;
-    let sections = [&writer.out.strings, &writer.out.decorations, &writer.out.globals, &writer.out.code];
-    words.reserve(sections.iter().fold(0, |sum, section| section.len().saturating_add(sum)))?;
-    sections.into_iter().try_for_each(|section| words.extend(section).map(drop))?;
+    let version = writer.preamble(preamble)?;
+    let Tables { strings, decorations, globals, .. } = writer.out;
+    [globals, decorations, strings, preamble].into_iter().try_for_each(|section| writer.code.prepend(section))?;
     Ok((version, writer.features))
 }
 
