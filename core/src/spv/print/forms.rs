@@ -11,6 +11,7 @@
 //! | `@sN` | an enumerant of the kind `s` in [`enumerant`] | `;` | the attributes |
 //! | `'x` | the temporary `x` | `/` | the result |
 //! | `~` | bools, as many as the result has lanes | `{N…}` | `…`, if there is an operand N |
+//! | `^` | a struct of two results | | |
 
 use crate::spv::Library;
 use spirv::{BuiltIn, GlslStd450Op, GroupOperation, Op, OpenclStd100Op, Scope};
@@ -125,6 +126,8 @@ const OPENCL: Forms = forms! { OpenclStd100Op:
     ],
     "$ %2{3 *3} : &2 -> !" => [printf],
     "/ = spirv.FRem *2 : !" => [fmod],
+    "'p = spirv.UMulExtended *2 : ^\n/ = spirv.CompositeExtract 'p[1 : i32] : ^" => [u_mul_hi],
+    "'p = spirv.SMulExtended *2 : ^\n/ = spirv.CompositeExtract 'p[1 : i32] : ^" => [s_mul_hi],
 };
 
 /// The functions that OpenCL has and the dialect lacks.

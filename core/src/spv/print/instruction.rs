@@ -66,6 +66,7 @@ impl Printer<'_> {
                 b'$' => self.put("{} = spirv.{}{}", &[&result, &form.prefix, &form.name]),
                 b'!' => self.put("{}", &[&self.spell(inst.ty)]),
                 b'~' => self.put("{}", &[&self.spell(inst.ty.with_lane(Ty::BOOL))]),
+                b'^' => self.put("!spirv.struct<({}, {})>", &[&self.spell(inst.ty), &self.spell(inst.ty)]),
                 b'/' => self.put("{}", &[&result]),
                 b'\'' => self.put("{}", &[&result.temporary(kind)]),
                 b'%' => self.values(one),
