@@ -210,9 +210,9 @@ impl Emitter {
 
     fn patch(&self, marker: Id, operand: usize, value: Id) {
         self.edit(|module| {
-            module
-                .insts
-                .edit(marker, |inst| inst.inline.iter_mut().skip(operand).take(1).for_each(|word| *word = value.0));
+            if let Some(word) = module.insts.get_mut(marker.0 as usize).and_then(|inst| inst.inline.get_mut(operand)) {
+                *word = value.0;
+            }
             Ok(())
         });
     }

@@ -4,7 +4,7 @@ use super::{Code, Flags, Id, Library, Module, Ty, TyData, Types, Val, Variable, 
 use crate::base::{Error, Result};
 use crate::target::Target;
 use core::cell::{Cell, RefCell};
-use spirv::{GlslStd450Op, Op, OpenclStd100Op, StorageClass};
+use spirv::{GlslStd450Op, MemoryAccess, Op, OpenclStd100Op, StorageClass};
 
 /// Builds a module through shared references, so that [`Val`]s can be combined with operators.
 ///
@@ -21,6 +21,14 @@ pub(crate) struct Emitter {
     pub exact: Cell<bool>,
     /// Whether instructions that are emitted now are neither simplified nor shared.
     pub verbatim: Cell<bool>,
+}
+
+/// Operands whose last one is optional.
+pub(crate) fn last_if(is_given: bool, operands: &[u32]) -> &[u32] {
+    match operands {
+        [rest @ .., _] if !is_given => rest,
+        all => all,
+    }
 }
 
 impl Emitter {
@@ -170,6 +178,16 @@ impl Emitter {
         self.append(Code::Op(op), ty, operands, Flags::LIVE)
     }
 
+    /// Under Vulkan's memory model, barriers order only the accesses that are marked as `shared`.
+    pub fn load(&self, ty: Ty, pointer: Val, shared: bool) -> Val<'_> {
+        self.read(Op::Load, ty, last_if(shared, &[pointer.id.0, MemoryAccess::NON_PRIVATE_POINTER.bits()]))
+    }
+
+    pub fn store(&self, pointer: Val, value: Val, shared: bool) {
+        let operands = [pointer.id.0, value.id.0, MemoryAccess::NON_PRIVATE_POINTER.bits()];
+        self.effect(Op::Store, Ty::VOID, last_if(shared, &operands));
+    }
+
     /// Keeps a value that nothing uses.
     pub fn keep(&self, value: Id) {
         self.keep_constructs();
@@ -239,7 +257,7 @@ impl Emitter {
 
     pub fn variable(&self, pointer: Ty, variable: Variable, initialiser: Option<Id>) -> Val<'_> {
         let operands = [self.view(|module| module.variables.count()), initialiser.unwrap_or_default().0];
-        let operands = operands.get(..1 + usize::from(initialiser.is_some())).unwrap_or_default();
+        let operands = last_if(initialiser.is_some(), &operands);
         let made = self.append(Code::Op(Op::Variable), pointer, operands, Flags::HOISTED);
         self.edit(|module| module.variables.push(Variable { id: made.id, ..variable }));
         made

@@ -16,7 +16,7 @@ mod value;
 
 pub(crate) use binary::{Environment, WriterScratch, put_text, write_binary};
 pub(crate) use control::{Branch, Loop};
-pub(crate) use emit::Emitter;
+pub(crate) use emit::{Emitter, last_if};
 pub(crate) use module::{Code, EntryPoint, Flags, Id, Inst, Library, Module, Variable};
 pub(crate) use types::{Block, Kind, Member, Ty, TyData, Types};
 pub(crate) use value::Val;

@@ -5,7 +5,7 @@ use crate::convert::Element;
 use crate::ir::{FloatKind, Key, Op, OpKind, Scalar, Sign, Type, TypeData, Value};
 use crate::lower::scalar::Num;
 use crate::lower::state::Lowering;
-use crate::spv::{Kind, Ty, TyData, Val};
+use crate::spv::{Kind, Ty, TyData, Val, last_if};
 use crate::target::Capability;
 use spirv::{CooperativeMatrixLayout, CooperativeMatrixOperands, MemoryAccess, Op as Spv, StorageClass};
 
@@ -54,7 +54,7 @@ impl<'a> Lowering<'a> {
                 self.b.read(
                     Spv::CooperativeMatrixMulAddKHR,
                     self.matrix_type(self.result_type(op))?,
-                    operands.get(..3 + usize::from(signed != 0)).unwrap_or_default(),
+                    last_if(signed != 0, &operands),
                 )
             }
             _ => self.matrix_elementwise(op)?,

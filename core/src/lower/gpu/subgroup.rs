@@ -6,7 +6,7 @@ use crate::ir::{Key, Op, OpKind};
 use crate::lower::scalar::Num;
 use crate::lower::state::Lowering;
 use crate::options::FastMath;
-use crate::spv::{Ty, Val};
+use crate::spv::{Ty, Val, last_if};
 use crate::target::Capability;
 use spirv::{BuiltIn, GroupOperation, Op as Spv, Scope};
 
@@ -112,7 +112,7 @@ impl<'a> Lowering<'a> {
         let send = |word: Val<'a>| {
             let operands =
                 [self.b.word(Scope::Subgroup as u32).id.0, word.id.0, argument.map_or(0, |argument| argument.id.0)];
-            self.b.read(instruction, word.ty(), operands.get(..2 + usize::from(argument.is_some())).unwrap_or_default())
+            self.b.read(instruction, word.ty(), last_if(argument.is_some(), &operands))
         };
         if matches!(value.repr.container.bits(), 1 | 32) {
             return value.map(send);
@@ -177,11 +177,7 @@ impl<'a> Lowering<'a> {
                 operand.id.0,
                 self.b.word(cluster.unwrap_or(0)).id.0,
             ];
-            self.b.read(
-                instruction,
-                operand.ty(),
-                operands.get(..3 + usize::from(cluster.is_some())).unwrap_or_default(),
-            )
+            self.b.read(instruction, operand.ty(), last_if(cluster.is_some(), &operands))
         };
         let operand = self.cast(widen, value, wide)?.low;
         let mut total = reduce(instruction, operand);

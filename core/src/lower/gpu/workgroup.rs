@@ -6,7 +6,7 @@ use crate::ir::Op;
 use crate::lower::scalar::Num;
 use crate::lower::state::Lowering;
 use crate::spv::{Branch, Id, Loop, Ty, TyData, Val, Variable};
-use spirv::{BuiltIn, MemoryAccess, Op as Spv, Scope, StorageClass};
+use spirv::{BuiltIn, Op as Spv, Scope, StorageClass};
 
 /// A reduction between [`Lowering::begin_tree`] and [`Lowering::end_tree`].
 #[derive(Clone, Copy, Default)]
@@ -104,12 +104,7 @@ impl<'a> Lowering<'a> {
     fn leaf(&self, tree: Tree, leaf: Val<'a>, model: Num<'a>) -> Num<'a> {
         let [low, high] = tree.arrays.map(|array| self.b.val(array));
         Num { low, high, ..model }.map(|array| {
-            let operands = [self.leaf_pointer(array, leaf, model).0, MemoryAccess::NON_PRIVATE_POINTER.bits()];
-            let word = self.b.read(
-                Spv::Load,
-                leaf_type(model),
-                operands.get(..1 + usize::from(self.vulkan_memory_model)).unwrap_or_default(),
-            );
+            let word = self.b.load(leaf_type(model), self.leaf_pointer(array, leaf, model), self.vulkan_memory_model);
             if model.repr == Repr::BOOL { word.ne(0) } else { word }
         })
     }
@@ -118,17 +113,12 @@ impl<'a> Lowering<'a> {
         for (array, word) in tree.arrays.into_iter().zip([value.low, value.high]).take(value.repr.words as usize) {
             let pointer = self.leaf_pointer(self.b.val(array), self.b.val(tree.leaf), value);
             let word = if value.repr == Repr::BOOL { word.select(self.b.word(1), 0) } else { word };
-            let operands = [pointer.0, word.id.0, MemoryAccess::NON_PRIVATE_POINTER.bits()];
-            self.b.effect(
-                Spv::Store,
-                Ty::VOID,
-                operands.get(..2 + usize::from(self.vulkan_memory_model)).unwrap_or_default(),
-            );
+            self.b.store(pointer, word, self.vulkan_memory_model);
         }
     }
 
-    fn leaf_pointer(&self, array: Val, leaf: Val, model: Num) -> Id {
-        self.b.op(Spv::AccessChain, self.b.pointer_ty(leaf_type(model), StorageClass::Workgroup), &[array, leaf]).id
+    fn leaf_pointer(&self, array: Val, leaf: Val, model: Num) -> Val<'a> {
+        self.b.op(Spv::AccessChain, self.b.pointer_ty(leaf_type(model), StorageClass::Workgroup), &[array, leaf])
     }
 }
 

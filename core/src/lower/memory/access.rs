@@ -3,12 +3,11 @@
 use super::address::{Place, Sum};
 use super::{Needs, Root};
 use crate::base::Result;
-use crate::convert::{Repr, Shape};
-use crate::lower::scalar::Num;
+use crate::convert::Shape;
 use crate::lower::state::Lowering;
 use crate::lower::vector::{Lanes, divisor};
 use crate::spv::{Kind, Ty, Val};
-use spirv::{MemoryAccess, Op};
+use spirv::Op;
 
 /// Where a scalar lies in a wider word.
 #[derive(Clone, Copy)]
@@ -44,34 +43,39 @@ impl<'a> Lowering<'a> {
             return self.single(self.math.decode(place.repr, place.bits, [word; 2]));
         }
         let root = self.pools.roots.at(place.root);
-        let (repr, width) = (place.repr, root.word.bits());
+        let width = root.word.bits();
+        if place.bits < width {
+            return self.load_fields(place, shape, width);
+        }
+        self.build_chunks(shape, &mut |this, first, count| {
+            if let Some(pointer) = this.whole_element(&root, place.skip(first), count) {
+                let element = this.read(place.root, pointer, root.word);
+                return Ok(this.math.decode(place.repr, place.bits, [element; 2]));
+            }
+            this.join(first, count, &mut |this, lane| {
+                let first_word = place.skip(lane).position.times(place.bits / divisor(width));
+                let low = this.read_word(place.root, first_word);
+                let high = if place.bits > width { this.read_word(place.root, first_word.plus(1)) } else { low };
+                Ok(this.math.decode(place.repr, place.bits, [low, high]))
+            })
+        })
+    }
+
+    /// Loads each word once for the lanes that are known to share it, and shifts a whole chunk at a time.
+    fn load_fields(&mut self, place: Place<'a>, shape: Shape, width: u32) -> Result<Lanes> {
         let mut latest: Option<(Field, Val)> = None;
         self.build_chunks(shape, &mut |this, first, count| {
-            let place = place.skip(first);
-            if let Some(pointer) = this.whole_element(&root, place, count) {
-                let element = this.read(place.root, pointer, root.word);
-                return Ok(this.math.decode(repr, place.bits, [element; 2]));
-            }
-            if place.bits >= width {
-                return this.join(0, count, &mut |this, n| {
-                    let first_word = place.skip(n).position.times(place.bits / divisor(width));
-                    let low = this.read_word(place.root, first_word);
-                    let high = if place.bits > width { this.read_word(place.root, first_word.plus(1)) } else { low };
-                    Ok(this.math.decode(repr, place.bits, [low, high]))
-                });
-            }
-            let mut shifts = [this.b.word(0); 4];
-            let words = this.join(0, count, &mut |this, n| {
-                let field = this.field(place.skip(n), width);
+            let (b, mut shifts) = (this.b, heapless::Vec::<Val, 4>::new());
+            let words = b.vector(count, &mut |n| {
+                let field = this.field(place.skip(first + n), width);
                 let known = latest.filter(|(previous, _)| previous.shares_word_with(field)).map(|(_, word)| word);
                 let word = known.unwrap_or_else(|| this.read_word(place.root, field.word).bitcast(Ty::int(width)));
                 latest = Some((field, word));
-                shifts.iter_mut().skip(n as usize).take(1).for_each(|shift| *shift = field.shift);
-                Ok(Num::new(Repr::I32, word))
-            })?;
-            let mut shifts = shifts.into_iter();
-            let fields = words.low >> this.b.vector(count, &mut |_| shifts.next().unwrap_or(words.low));
-            Ok(this.math.decode(repr, place.bits, [fields; 2]))
+                let _ = shifts.push(field.shift);
+                word
+            });
+            let shifts = b.vector(count, &mut |n| shifts.get(n as usize).copied().unwrap_or(words));
+            Ok(this.math.decode(place.repr, place.bits, [words >> shifts; 2]))
         })
     }
 
@@ -139,12 +143,13 @@ impl<'a> Lowering<'a> {
         } else {
             self.require(number, Needs { words: true, atomics: true })?;
             let [scope, semantics] = self.atomic_operands(&root);
-            for (op, operand, neutral) in
-                [(Op::AtomicAnd, !mask, mask.id == bits.id), (Op::AtomicOr, bits, bits.constant() == Some(0))]
-            {
-                if !neutral {
-                    self.b.effect(op, bits.ty(), &[pointer.id.0, scope, semantics, operand.id.0]);
-                }
+            let update =
+                |op, operand: Val| self.b.effect(op, bits.ty(), &[pointer.id.0, scope, semantics, operand.id.0]);
+            if bits.id != mask.id {
+                update(Op::AtomicAnd, !mask);
+            }
+            if bits.constant() != Some(0) {
+                update(Op::AtomicOr, bits);
             }
         }
         Ok(())
@@ -195,23 +200,13 @@ impl<'a> Lowering<'a> {
             let [scope, semantics] = self.atomic_operands(&root);
             self.b.read(Op::AtomicLoad, ty, &[pointer.id.0, scope, semantics])
         } else {
-            let operands = [pointer.id.0, MemoryAccess::NON_PRIVATE_POINTER.bits()];
-            self.b.read(
-                Op::Load,
-                ty,
-                operands.get(..1 + usize::from(self.is_shared_explicitly(&root))).unwrap_or_default(),
-            )
+            self.b.load(ty, pointer, self.is_shared_explicitly(&root))
         };
         if plain(ty) == ty { loaded } else { loaded.bitcast(plain(ty)) }
     }
 
     pub(super) fn write(&self, root: &Root, pointer: Val, value: Val) {
         let value = if plain(root.word) == root.word { value } else { value.bitcast(root.word.lane()) };
-        let operands = [pointer.id.0, value.id.0, MemoryAccess::NON_PRIVATE_POINTER.bits()];
-        self.b.effect(
-            Op::Store,
-            Ty::VOID,
-            operands.get(..2 + usize::from(self.is_shared_explicitly(root))).unwrap_or_default(),
-        );
+        self.b.store(pointer, value, self.is_shared_explicitly(root));
     }
 }

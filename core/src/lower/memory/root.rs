@@ -196,8 +196,7 @@ impl<'a> Lowering<'a> {
         [self.b.word(scope as u32).id.0, self.b.word(0).id.0]
     }
 
-    /// Under Vulkan's memory model, barriers order only the accesses that ask for it.
-    pub fn is_shared_explicitly(&self, root: &Root) -> bool {
+    pub(super) fn is_shared_explicitly(&self, root: &Root) -> bool {
         self.vulkan_memory_model && matches!(root.class, StorageClass::StorageBuffer | StorageClass::Workgroup)
     }
 }

@@ -23,6 +23,16 @@ enum Direction {
     Write(Lanes),
 }
 
+/// A vector at a place in a view.
+#[derive(Clone, Copy)]
+struct Tile<'a> {
+    view: View,
+    vector: Value,
+    start: Place<'a>,
+    /// The operand that is the first index.
+    first_index: usize,
+}
+
 /// One dimension of a vector in memory.
 #[derive(Clone, Copy)]
 struct Axis {
@@ -36,35 +46,26 @@ impl<'a> Lowering<'a> {
         use OpKind::*;
         let memref = usize::from(matches!(op.kind, VectorStore | AffineVectorStore | TransferWrite));
         let view = self.view(self.operand(op, memref))?;
-        if op.result_count > 0 {
-            // A write to a tensor makes a new one, which this refuses.
-            self.shape(self.result_type(op))?;
-        }
-        let rest = self.operands_from(op, memref + 1 + view.rank as usize);
-        let last = rest.last().copied().unwrap_or_default();
-        let (vector, direction) = match op.kind {
-            VectorStore | AffineVectorStore | TransferWrite => {
-                (self.operand(op, 0), Direction::Write(self.lanes(self.operand(op, 0))?))
-            }
-            MaskedStore | CompressStore | Scatter => (last, Direction::Write(self.lanes(last)?)),
-            _ => {
-                let padding = match op.kind {
-                    VectorLoad | AffineVectorLoad => None,
-                    TransferRead => rest.first().copied(),
-                    _ => Some(last),
-                };
-                let padding = padding.map(|padding| self.lanes(padding)).transpose()?;
-                (op.first_result, Direction::Read(self.shape(self.result_type(op))?, padding))
-            }
+        let after_indices = |n| self.operands_from(op, memref + 1 + view.rank as usize).get(n).copied();
+        let (stored, padding, mask) = match op.kind {
+            VectorStore | AffineVectorStore => (Some(self.operand(op, 0)), None, None),
+            TransferWrite => (Some(self.operand(op, 0)), None, after_indices(0)),
+            MaskedStore | CompressStore => (after_indices(1), None, after_indices(0)),
+            Scatter => (after_indices(2), None, after_indices(1)),
+            TransferRead => (None, after_indices(0), after_indices(1)),
+            MaskedLoad | ExpandLoad => (None, after_indices(1), after_indices(0)),
+            Gather => (None, after_indices(2), after_indices(1)),
+            _ => (None, None, None),
         };
-        let mask = match op.kind {
-            VectorLoad | VectorStore | AffineVectorLoad | AffineVectorStore => None,
-            TransferRead | Gather | Scatter => rest.get(1).copied(),
-            _ => rest.first().copied(),
+        let (vector, offsets) = (stored.unwrap_or(op.first_result), after_indices(0).unwrap_or_default());
+        // A write to a tensor has the new tensor as its result, and is refused here.
+        let result = op.results().iter().next().map(|result| self.shape(self.ir.type_of(result))).transpose()?;
+        let direction = match result {
+            Some(shape) => Direction::Read(shape, self.lanes_if(padding)?),
+            None => Direction::Write(self.lanes(vector)?),
         };
-        let masks = [mask, self.mask.take()].map(|mask| mask.map(|mask| self.lanes(mask)).transpose());
-        let [own, outer] = masks;
-        let (masks, start) = ([own?, outer?], self.place_of(op, memref)?);
+        let outer_mask = self.mask.take();
+        let (masks, start) = ([self.lanes_if(mask)?, self.lanes_if(outer_mask)?], self.place_of(op, memref)?);
         let is_set = |this: &Self, lane| {
             masks.iter().flatten().fold(this.b.boolean(true), |set, &mask| set & this.lane(mask, lane).low)
         };
@@ -72,7 +73,7 @@ impl<'a> Lowering<'a> {
             if view.rank == 0 { self.address(1) } else { self.val(view.ids, view.stride(view.rank - 1)) };
         match op.kind {
             Gather | Scatter => {
-                let offsets = self.lanes(rest.first().copied().unwrap_or_default())?;
+                let offsets = self.lanes(offsets)?;
                 self.access(op, direction, 1, &mut |this, lane| {
                     let offset = this.cast(IndexCast, this.lane(offsets, lane), this.index)?;
                     Ok((start.step(offset.low, inner_stride), is_set(this, lane)))
@@ -87,13 +88,8 @@ impl<'a> Lowering<'a> {
                 })
             }
             _ => {
-                let is_masked = masks.iter().any(Option::is_some);
-                self.access_tile(
-                    op,
-                    direction,
-                    Tile { view, vector, start, first_index: memref + 1 },
-                    is_masked.then_some(&is_set),
-                )
+                let tile = Tile { view, vector, start, first_index: memref + 1 };
+                self.access_tile(op, direction, tile, masks.iter().any(Option::is_some).then_some(&is_set))
             }
         }
     }
@@ -196,14 +192,4 @@ impl<'a> Lowering<'a> {
             _ => self.load(place, shape),
         }
     }
-}
-
-/// A vector at a place in a view.
-#[derive(Clone, Copy)]
-struct Tile<'a> {
-    view: View,
-    vector: Value,
-    start: Place<'a>,
-    /// The operand that is the first index.
-    first_index: usize,
 }

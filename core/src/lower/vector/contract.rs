@@ -55,14 +55,16 @@ impl<'a> Lowering<'a> {
         for (own, &operand) in [&left_loops, &right_loops].into_iter().zip(self.ir.operands(op)) {
             for (&dimension, &size) in own.iter().zip(self.ir.shape(self.ir.type_of(operand))) {
                 let _ = nest.sizes.resize(nest.sizes.len().max(usize::from(dimension) + 1), 1);
-                nest.sizes.iter_mut().skip(dimension.into()).take(1).for_each(|slot| *slot = size);
+                if let Some(slot) = nest.sizes.get_mut(usize::from(dimension)) {
+                    *slot = size;
+                }
             }
         }
         let left = nest.term(self.promoted(self.operand(op, 0), shape.repr)?, &left_loops);
         let right = nest.term(self.promoted(self.operand(op, factors - 1), shape.repr)?, &right_loops);
-        let mask = self.mask.take().map(|mask| self.lanes(mask)).transpose()?;
-        let mask = mask.map(|mask| nest.term(mask, &loops(0..nest.sizes.len())));
-        let start = self.operands_from(op, factors).first().map(|&start| self.lanes(start)).transpose()?;
+        let mask = self.mask.take();
+        let mask = self.lanes_if(mask)?.map(|mask| nest.term(mask, &loops(0..nest.sizes.len())));
+        let start = self.lanes_if(self.operands_from(op, factors).first().copied())?;
         let steps = left.reduced.count();
         self.spend(u64::from(shape.lanes) * u64::from(steps))?;
         let may_dot = factors == 2

@@ -36,6 +36,10 @@ impl<'a> Lowering<'a> {
         Ok(Lanes { shape: self.shape(self.ir.type_of(value))?, ids: self.ids(value)? })
     }
 
+    pub fn lanes_if(&self, value: Option<Value>) -> Result<Option<Lanes>> {
+        value.map(|value| self.lanes(value)).transpose()
+    }
+
     /// A value of one chunk.
     #[inline(never)]
     pub fn num(&self, value: Value) -> Result<Num<'a>> {
