@@ -87,11 +87,11 @@ pub(crate) struct Row {
 }
 
 macro_rules! table {
-    ($($kind:ident $name:literal $form:expr, $domain:ident, $recipe:expr;)*) => {
+    ($($(#[$attribute:meta])* $kind:ident $name:literal $form:expr, $domain:ident, $recipe:expr;)*) => {
         /// An operation that can be lowered.
-        #[derive(Clone, Copy, PartialEq, Eq)]
+        #[derive(Clone, Copy, Default, PartialEq, Eq)]
         pub(crate) enum OpKind {
-            $($kind,)*
+            $($(#[$attribute])* $kind,)*
         }
 
         impl OpKind {
@@ -108,12 +108,6 @@ macro_rules! table {
 }
 
 #[allow(clippy::derivable_impls, reason = "the macro cannot mark its first variant")]
-impl Default for OpKind {
-    fn default() -> Self {
-        Self::Poison
-    }
-}
-
 impl OpKind {
     #[inline]
     pub fn row(self) -> &'static Row {
@@ -127,6 +121,7 @@ impl OpKind {
 }
 
 table! {
+    #[default]
     Poison                 "ub.poison"                  Custom,      Any,     Layer(L::Constant);
     Unreachable            "ub.unreachable"             Custom,      Any,     Layer(L::Control);
 

@@ -41,7 +41,9 @@ impl Parser<'_> {
             return Ok(ty);
         }
         let (ty, span) = (self.type_at(0)?, self.since(start));
-        self.recent_types.0.get_mut(slot).map(|recent| *recent = (span, ty));
+        if let Some(recent) = self.recent_types.0.get_mut(slot) {
+            *recent = (span, ty);
+        }
         Ok(ty)
     }
 

@@ -146,7 +146,12 @@ impl Checker<'_> {
     fn mask_body(&self) -> Result {
         let Block { first_op, terminator, .. } = self.ir.blocks.at(self.op.blocks);
         if first_op == terminator {
-            return self.require(self.operand_count() == 1, "cannot have a passthru without an operation");
+            if self.operand_count() == 1 {
+                return Ok(());
+            }
+            self.agree("result", &mut self.results(), &mut self.operands_from(1))?;
+            self.require(matches!(self.ty(self.result(0)), TypeData::Vector { .. }), "needs a vector as its passthru")?;
+            return self.shaped_like(self.value(0), self.result(0));
         }
         let (masked, yielded) = (self.ir.ops.at(first_op), self.ir.operands(self.ir.ops.at(terminator)));
         let is_alone = masked.end == terminator && !masked.kind.has_regions();
