@@ -202,3 +202,19 @@ fn a_branch_cannot_choose_between_buffers() {
     let source = kernel("%a: memref<8xindex>, %b: memref<8xindex>", body);
     assert_refused(compile(&source, "android-15", |_| ()), Error::Unsupported, "different buffers");
 }
+
+#[test]
+fn the_kernel_in_the_architecture_page_is_lowered_as_described() {
+    let page = include_str!("../../docs/architecture.md");
+    let source = page.split("```mlir").nth(1).unwrap().split("```").next().unwrap();
+    let module = compile(source, "android-2021", |_| ()).unwrap();
+    let (mut rest, mut opcodes) = (&module.words()[5..], Vec::new());
+    while let [first, ..] = rest {
+        opcodes.extend(spirv::Op::from_u32(first & 0xffff));
+        rest = &rest[(first >> 16) as usize..];
+    }
+    let count = |op| opcodes.iter().filter(|&&found| found == op).count();
+    use spirv::Op::*;
+    assert_eq!([AtomicLoad, BitFieldSExtract, SDiv, AtomicAnd, AtomicOr].map(count), [1; 5]);
+    assert_eq!(count(Variable), 2, "the buffer and the invocation's id, and no push constants");
+}
