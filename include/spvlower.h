@@ -657,7 +657,7 @@ spvl_status spvl_lower_to_mlir(struct spvl_context *context,
                                spvl_write_fn write,
                                void *user_data);
 
-// Writes what `spvlower opt` prints. Each of `flags` is one of its arguments, other than the input and `-o`. The reasons
+// Writes what `spvlower opt` prints. Each of `flags` is one of its arguments, but not the input or `-o`. The reasons
 // why functions were left as they were go to `write_remark`, which may be null. A library that was built without the
 // printer returns `SPVL_ERROR_UNSUPPORTED`.
 spvl_status spvl_opt(struct spvl_context *context,

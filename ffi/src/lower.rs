@@ -21,7 +21,7 @@ pub struct spvl_cache_key {
 }
 
 impl Session {
-    /// Takes a source and the name for its diagnostics. The parser judges the encoding, so that it can say what it found.
+    /// Takes a source and its name. The parser judges the encoding, so that it can say what it found.
     pub(crate) unsafe fn open<'a>(&mut self, source: spvl_string, name: spvl_string) -> Result<&'a [u8]> {
         // SAFETY: the caller's promises are passed on.
         unsafe {

@@ -21,7 +21,7 @@ pub unsafe extern "C" fn spvl_lower_to_mlir(
     unsafe { call(context, |_, session| printer::lower(session, program, options, write, user_data)) }
 }
 
-/// Writes what `spvlower opt` prints. Each of `flags` is one of its arguments, other than the input and `-o`. The reasons
+/// Writes what `spvlower opt` prints. Each of `flags` is one of its arguments, but not the input or `-o`. The reasons
 /// why functions were left as they were go to `write_remark`, which may be null. A library that was built without the
 /// printer returns `SPVL_ERROR_UNSUPPORTED`.
 #[unsafe(no_mangle)]
