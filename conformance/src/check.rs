@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::{Class, Dispatch, Driver, Kernel, Outcome, module, validate, vulkan};
+use crate::{Class, Dispatch, Driver, Kernel, Outcome, module, validate};
 
 /// Checks one kernel on its classes. Classes that give the same binary share one run.
 pub struct Checker {
@@ -56,6 +56,6 @@ impl Kernel {
 }
 
 fn run(words: &[u32], dispatch: &Dispatch) -> Result<()> {
-    let results = vulkan::run(words, &module::entry_point(words)?, dispatch)?;
+    let results = dispatch.run(words)?;
     dispatch.buffers.iter().zip(results).try_for_each(|(buffer, bytes)| buffer.compare(&bytes))
 }

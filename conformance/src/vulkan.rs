@@ -2,33 +2,52 @@
 
 use std::ffi::CString;
 use std::sync::{LazyLock, Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use ash::vk;
 use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_NOW};
 
-use crate::{Buffer, Dispatch};
+use crate::{Buffer, Dispatch, module};
 
 const TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Opened on first use, and kept until the process ends.
 static DEVICE: LazyLock<Result<Mutex<Device>>> = LazyLock::new(|| Device::open().map(Mutex::new));
 
-/// Dispatches a valid module's entry point, and returns the bytes of each buffer afterwards.
-pub(crate) fn run(words: &[u32], entry: &str, dispatch: &Dispatch) -> Result<Vec<Vec<u8>>> {
-    let device = DEVICE.as_ref().map_err(|error| anyhow!("no Vulkan device (scripts/setup installs one): {error}"))?;
-    let device = device.lock().unwrap_or_else(PoisonError::into_inner);
-    let mut job = Job::new(&device);
-    job.upload(&dispatch.buffers)?;
-    job.compile(words, entry, &dispatch.buffers)?;
-    job.submit(dispatch)?;
-    // SAFETY: each allocation is mapped with this size, and the device has finished with it.
-    Ok(job
-        .buffers
-        .iter()
-        .map(|buffer| unsafe { std::slice::from_raw_parts(buffer.bytes, buffer.size) }.to_vec())
-        .collect())
+impl Dispatch {
+    /// Runs a valid module's first entry point, and returns the bytes of each buffer afterwards.
+    pub fn run(&self, words: &[u32]) -> Result<Vec<Vec<u8>>> {
+        self.with_job(words, |job, commands| {
+            job.submit(commands)?;
+            // SAFETY: each allocation is mapped with this size, and the device has finished with it.
+            let read =
+                |buffer: &MappedBuffer| unsafe { std::slice::from_raw_parts(buffer.bytes, buffer.size) }.to_vec();
+            Ok(job.buffers.iter().map(read).collect())
+        })
+    }
+
+    /// Runs it so many times on the same buffers, and returns the time of the quickest run.
+    pub fn time(&self, words: &[u32], runs: usize) -> Result<Duration> {
+        self.with_job(words, |job, commands| {
+            (0..runs).try_fold(Duration::MAX, |least, _| {
+                let start = Instant::now();
+                job.submit(commands)?;
+                Ok(least.min(start.elapsed()))
+            })
+        })
+    }
+
+    fn with_job<T>(&self, words: &[u32], action: impl FnOnce(&Job, vk::CommandBuffer) -> Result<T>) -> Result<T> {
+        let device =
+            DEVICE.as_ref().map_err(|error| anyhow!("no Vulkan device (scripts/setup installs one): {error}"))?;
+        let device = device.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut job = Job::new(&device);
+        job.upload(&self.buffers)?;
+        job.compile(words, &module::entry_point(words)?, &self.buffers)?;
+        let commands = job.record(self)?;
+        action(&job, commands)
+    }
 }
 
 struct Device {
@@ -193,7 +212,7 @@ impl<'a> Job<'a> {
         }
     }
 
-    fn submit(&mut self, dispatch: &Dispatch) -> Result<()> {
+    fn record(&mut self, dispatch: &Dispatch) -> Result<vk::CommandBuffer> {
         let set = self.bind(&dispatch.buffers)?;
         let api = &self.device.api;
         let [x, y, z] = dispatch.groups;
@@ -201,7 +220,7 @@ impl<'a> Job<'a> {
         let to_host = vk::MemoryBarrier::default()
             .src_access_mask(vk::AccessFlags::SHADER_WRITE)
             .dst_access_mask(vk::AccessFlags::HOST_READ);
-        // SAFETY: the caller holds the device's lock, and all that the commands use lives until the fence.
+        // SAFETY: all that the commands use lives as long as the job.
         unsafe {
             self.commands = api.create_command_pool(&Default::default(), None)?;
             let info = vk::CommandBufferAllocateInfo::default().command_pool(self.commands).command_buffer_count(1);
@@ -217,6 +236,15 @@ impl<'a> Job<'a> {
             api.cmd_pipeline_barrier(list, shader, host, Default::default(), &[to_host], &[], &[]);
             api.end_command_buffer(list)?;
             self.fence = api.create_fence(&Default::default(), None)?;
+            Ok(list)
+        }
+    }
+
+    fn submit(&self, list: vk::CommandBuffer) -> Result<()> {
+        let api = &self.device.api;
+        // SAFETY: the device's lock is held, and no earlier submission is pending.
+        unsafe {
+            api.reset_fences(&[self.fence])?;
             api.queue_submit(self.device.queue, &[vk::SubmitInfo::default().command_buffers(&[list])], self.fence)?;
             if let Err(error) = api.wait_for_fences(&[self.fence], true, TIMEOUT.as_nanos() as u64) {
                 // The device may still be using the job's memory, and it runs nothing else until it is done.

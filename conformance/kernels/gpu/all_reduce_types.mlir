@@ -4,12 +4,14 @@
 // buffer longs i64: 0*24
 // buffer halves f16: 1 2 nan -3 0.5 8 7 -6 4 4 0 1
 // buffer flags i1: 0*12
-// expect bytes: 110*12
+// buffer peaks i8: 0*12
 // expect longs: 262000001834*12 8053551485376379336*12
 // expect halves: -6*12
 // expect flags: 1*12
+// expect peaks: 110*12
 gpu.module @kernels {
-  gpu.func @main(%bytes: memref<12xi8>, %longs: memref<2x12xi64>, %halves: memref<12xf16>, %flags: memref<12xi1>)
+  gpu.func @main(%bytes: memref<12xi8>, %longs: memref<2x12xi64>, %halves: memref<12xf16>, %flags: memref<12xi1>,
+                 %peaks: memref<12xi8>)
       kernel attributes {known_block_size = array<i32: 4, 3, 1>} {
     %c0 = arith.constant 0 : index
     %c1 = arith.constant 1 : index
@@ -22,7 +24,7 @@ gpu.module @kernels {
     %byte = memref.load %bytes[%i] : memref<12xi8>
     %doubled = arith.addi %byte, %byte : i8
     %greatest = gpu.all_reduce maxsi %doubled uniform {} : (i8) -> i8
-    memref.store %greatest, %bytes[%i] : memref<12xi8>
+    memref.store %greatest, %peaks[%i] : memref<12xi8>
     %long = arith.extsi %byte : i8 to i64
     %last = scf.for %round = %c0 to %c2 step %c1 iter_args(%term = %long) -> i64 {
       %scaled = arith.muli %term, %c1000000007_i64 : i64
