@@ -8,16 +8,15 @@ impl<'a> Lowering<'a> {
     pub fn constant(&mut self, op: Op) -> Result {
         let ty = self.result_type(op);
         let value = self.ir.attribute(op, Key::Value).unwrap_or_default();
-        if self.is_tensor(ty) && op.kind == OpKind::Constant {
+        if let (AttrData::Number(bits), Some(_)) = (value, ty.scalar()) {
+            return self.define(op.first_result, self.math.constant(self.shape(ty)?.repr, 1, [bits; 4]));
+        } else if self.is_tensor(ty) && op.kind == OpKind::Constant {
             return self.tensor_constant(op, value);
         }
         let shape = self.shape(ty)?;
-        let made = match value {
-            _ if op.kind == OpKind::Poison => self.poison(shape)?,
-            _ if op.kind == OpKind::IndexSizeOf => {
-                self.single(self.integer(self.index, self.types.index_bits.into()))?
-            }
-            AttrData::Number(bits) => self.single(self.math.constant(shape.repr, 1, [bits; 4]))?,
+        let made = match op.kind {
+            OpKind::Poison => self.poison(shape)?,
+            OpKind::IndexSizeOf => self.single(self.integer(self.index, self.types.index_bits.into()))?,
             _ => {
                 let dense = self.dense(value, ty, shape.lanes.into())?;
                 self.build_chunks(shape, &mut |this, first, count| {

@@ -79,7 +79,7 @@ pub(super) struct Lowering<'a> {
 
 impl<'a> Lowering<'a> {
     /// Accounts for work that the source does not spell out, before it is done.
-    #[inline(never)]
+    #[inline]
     pub fn spend(&mut self, steps: u64) -> Result {
         match self.fuel.checked_sub(steps) {
             Some(left) => self.fuel = left,
@@ -144,6 +144,13 @@ impl<'a> Lowering<'a> {
     #[inline]
     pub fn bind(&mut self, value: Value, ids: List<Id>) {
         self.pools.values.set(value.0, ids);
+    }
+
+    /// Binds a value that is one id.
+    #[inline]
+    pub fn define_word(&mut self, value: Value, word: Val) -> Result {
+        self.bind(value, List::new(self.pools.ids.count(), 1));
+        self.pools.ids.push(word.id)
     }
 
     /// Room for `count` ids, which may be filled in while other values are made.
@@ -215,6 +222,7 @@ impl<'a> Lowering<'a> {
         })
     }
 
+    #[inline]
     pub fn modifiers(&self, op: Op) -> Modifiers {
         let mut modifiers = Modifiers { fastmath: self.options.fastmath, ..Modifiers::default() };
         if op.attr_count > 0 {

@@ -50,11 +50,10 @@ impl Module {
         Ok(id)
     }
 
-    #[inline(never)]
     fn is_same(&self, id: Id, op: Op, ty: Ty, operands: &[u32], flags: Flags) -> bool {
         self.insts.get(id.0 as usize).is_some_and(|inst| {
             let is_alike = inst.is(op) && inst.ty == ty && inst.flags.has(Flags::EXACT) == flags.has(Flags::EXACT);
-            is_alike && self.operands(inst) == operands
+            is_alike && self.operands(inst).iter().eq(operands)
         })
     }
 
@@ -62,7 +61,7 @@ impl Module {
         !self.flags(id).has(Flags::HIDDEN) && Some(id) > self.open.last().map(|open| open.function)
     }
 
-    #[inline(never)]
+    #[inline]
     pub(super) fn append(&mut self, code: Code, ty: Ty, operands: &[u32], flags: Flags, budget: u32) -> Result<Id> {
         if self.insts.next().0 >= budget || operands.len() > Inst::MAX_OPERANDS {
             return Err(Error::Limit);

@@ -59,7 +59,7 @@ impl<'b> Val<'b> {
         self.b.view(|module| module.insts.at(self.id))
     }
 
-    #[inline(never)]
+    #[inline]
     pub fn ty(self) -> Ty {
         self.b.view(|module| module.insts.get(self.id.0 as usize).map_or(Ty::VOID, |inst| inst.ty))
     }

@@ -59,11 +59,7 @@ impl<'a> Lowering<'a> {
             }
             _ => self.matrix_elementwise(op)?,
         };
-        self.define_matrix(op, result)
-    }
-
-    fn define_matrix(&mut self, op: Op, matrix: Val) -> Result {
-        self.pools.ids.extend(&[matrix.id]).map(|ids| self.bind(op.first_result, ids))
+        self.define_word(op.first_result, result)
     }
 
     fn is_signed(&self, matrix: Value) -> bool {
@@ -177,6 +173,6 @@ impl<'a> Lowering<'a> {
             self.matrix_type(self.result_type(op))?,
             &[pointer, layout, stride, shared],
         );
-        self.define_matrix(op, matrix)
+        self.define_word(op.first_result, matrix)
     }
 }

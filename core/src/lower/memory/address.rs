@@ -117,7 +117,7 @@ pub(in crate::lower) struct Place<'a> {
 
 impl<'a> Place<'a> {
     /// Moves on by `index` times `stride` elements.
-    #[inline(never)]
+    #[inline]
     pub fn step(mut self, index: Val<'a>, stride: Val<'a>) -> Self {
         let (index, factor) = match stride.signed_constant() {
             Some(stride) => (index, stride),
@@ -177,7 +177,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// The place of a view's first element.
-    #[inline(never)]
+    #[inline]
     pub fn start_of(&self, view: View) -> Result<Place<'a>> {
         let shape = self.shape(view.element)?;
         let (root, bits) =

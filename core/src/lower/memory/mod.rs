@@ -19,7 +19,6 @@ use crate::spv::{Loop, Val};
 use address::Place;
 
 impl<'a> Lowering<'a> {
-    #[inline(never)]
     pub fn memory_op(&mut self, op: Op) -> Result {
         match op.kind {
             OpKind::Load | OpKind::AffineLoad => self.load_element(op),

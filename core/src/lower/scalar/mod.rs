@@ -21,7 +21,7 @@ use crate::base::{Result, fail};
 use crate::convert::{Converter, Element, Repr};
 use crate::ir::{Domain, Extend, FloatKind, OpKind, Recipe};
 use crate::options::FastMath;
-use crate::spv::{Emitter, Ty};
+use crate::spv::{Emitter, Id, Ty, Val};
 
 /// The attributes of an elementwise operation, with MLIR's numbers.
 #[derive(Clone, Copy, Default)]
@@ -62,16 +62,24 @@ impl<'b> Arithmetic<'b> {
         operands: &[Num<'b>],
         result: Repr,
     ) -> Result<[Num<'b>; 2]> {
-        let value = match (kind.row().recipe, operands) {
-            (Recipe::Integer(op, _), [x, y]) if result == Repr::I32 => {
-                self.b.pure(op, x.low.ty(), &[x.low.id.0, y.low.id.0])
+        if let [x, y] = operands
+            && let Some(value) = self.direct(kind, modifiers, result, x.low.ty(), [x.low.id, y.low.id])
+        {
+            return Ok([Num::new(result, value); 2]);
+        }
+        self.expand(kind, modifiers, operands, result)
+    }
+
+    /// A binary operation with a result of type `ty`, if it is one instruction on `i32`s or `f32`s.
+    #[inline]
+    pub fn direct(&self, kind: OpKind, modifiers: Modifiers, repr: Repr, ty: Ty, [x, y]: [Id; 2]) -> Option<Val<'b>> {
+        match kind.row().recipe {
+            Recipe::Integer(op, _) if repr == Repr::I32 => Some(self.b.pure(op, ty, &[x.0, y.0])),
+            Recipe::Real(op) if repr == Repr::F32 => {
+                Some(real::contracted(self.b, modifiers.fastmath, || self.b.pure(op, ty, &[x.0, y.0])))
             }
-            (Recipe::Real(op), [x, y]) if result == Repr::F32 => {
-                real::contracted(self.b, modifiers.fastmath, || self.b.pure(op, x.low.ty(), &[x.low.id.0, y.low.id.0]))
-            }
-            _ => return self.expand(kind, modifiers, operands, result),
-        };
-        Ok([Num::new(result, value); 2])
+            _ => None,
+        }
     }
 
     /// What is not one instruction on an `i32` or an `f32`.
