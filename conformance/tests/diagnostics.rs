@@ -48,6 +48,7 @@ const FILES: &[(&str, &[u8])] = &[
     ("signature", b"gpu.module @m {\n  gpu.func @main(%x f32) kernel {\n    gpu.return\n  }\n}"),
     ("symbol defined twice", b"gpu.func @k() kernel { gpu.return }\ngpu.func @k() kernel { gpu.return }"),
     ("target", b"module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v2.0, [], []>>} {}"),
+    ("colour codes", b"\x1b[1mgpu.module"),
     ("bytecode", b"ML\xefR\x0d"),
     ("SPIR-V", b"\x03\x02\x23\x07"),
     ("UTF-16", b"\xff\xfeg\0p\0u\0"),

@@ -251,6 +251,9 @@ impl<'p> Parser<'p> {
         let shown = self.text(Span { end: token.end.min(token.start + 40), ..token });
         match shown {
             [] => self.reporter.on(token).fail(Error::Syntax, "expected {}, found the end of the input", &[what]),
+            [0x1b] => {
+                self.reporter.on(token).fail(Error::Syntax, "expected {}, found a terminal's colour code", &[what])
+            }
             _ => self.reporter.on(token).fail(Error::Syntax, "expected {}, found `{}`", &[what, &shown]),
         }
     }
