@@ -51,17 +51,7 @@ pub(crate) struct Shape {
 
 impl Converter<'_> {
     /// The lanes of a scalar, complex number, vector or statically shaped tensor.
-    #[inline]
     pub fn shape(&self, ty: Type) -> Result<Shape> {
-        match ty {
-            Type::I32 => Ok(Shape { repr: Repr::I32, lanes: 1 }),
-            Type::INDEX if self.index_bits == 32 => Ok(Shape { repr: Repr::I32, lanes: 1 }),
-            _ if ty == const { Type::of(Scalar::Float(FloatKind::F32)) } => Ok(Shape { repr: Repr::F32, lanes: 1 }),
-            _ => self.any_shape(ty),
-        }
-    }
-
-    fn any_shape(&self, ty: Type) -> Result<Shape> {
         if self.rules == TypeRules::Mlir {
             self.mlir_value(ty)?;
         }

@@ -8,15 +8,16 @@ impl<'a> Lowering<'a> {
     pub fn constant(&mut self, op: Op) -> Result {
         let ty = self.result_type(op);
         let value = self.ir.attribute(op, Key::Value).unwrap_or_default();
-        if let (AttrData::Number(bits), Some(_)) = (value, ty.scalar()) {
-            return self.define(op.first_result, self.math.constant(self.shape(ty)?.repr, 1, [bits; 4]));
+        if let (AttrData::Number(bits), Some(word)) = (value, self.plain_word(ty)) {
+            return self.define_word(op.first_result, self.b.constant(word, bits));
         } else if self.is_tensor(ty) && op.kind == OpKind::Constant {
             return self.tensor_constant(op, value);
         }
         let shape = self.shape(ty)?;
-        let made = match op.kind {
-            OpKind::Poison => self.poison(shape)?,
-            OpKind::IndexSizeOf => self.single(self.integer(self.index, self.types.index_bits.into()))?,
+        let made = match (op.kind, value) {
+            (OpKind::Poison, _) => self.poison(shape)?,
+            (OpKind::IndexSizeOf, _) => self.single(self.integer(self.index, self.types.index_bits.into()))?,
+            (_, AttrData::Number(bits)) => self.single(self.math.constant(shape.repr, 1, [bits; 4]))?,
             _ => {
                 let dense = self.dense(value, ty, shape.lanes.into())?;
                 self.build_chunks(shape, &mut |this, first, count| {

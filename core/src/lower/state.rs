@@ -9,7 +9,7 @@ use crate::base::{Error, Index, Limits, List, Pool, Reporter, Result, fail, pool
 use crate::convert::{Converter, Repr, Shape};
 use crate::ir::{FloatKind, FunctionId, Ir, Key, Op, OpKind, Scalar, Type, TypeData, Value, Values};
 use crate::options::{FastMath, Options};
-use crate::spv::{Emitter, Id, Member, Val};
+use crate::spv::{Emitter, Id, Member, Ty, Val};
 use core::cell::Cell;
 
 pools! {
@@ -106,11 +106,22 @@ impl<'a> Lowering<'a> {
     /// The lanes of a type whose values are numbers, and not views of memory.
     #[inline]
     pub fn shape(&self, ty: Type) -> Result<Shape> {
+        match self.plain_word(ty) {
+            Some(Ty::F32) => Ok(Shape { repr: Repr::F32, lanes: 1 }),
+            Some(_) => Ok(Shape { repr: Repr::I32, lanes: 1 }),
+            None => self.any_shape(ty),
+        }
+    }
+
+    /// The SPIR-V type of a 32-bit scalar, which no target emulates. Most values of most kernels are those.
+    #[inline]
+    pub fn plain_word(&self, ty: Type) -> Option<Ty> {
         const F32: Type = Type::of(Scalar::Float(FloatKind::F32));
         match ty {
-            Type::INDEX => Ok(Shape { repr: self.index, lanes: 1 }),
-            F32 => Ok(Shape { repr: Repr::F32, lanes: 1 }),
-            _ => self.any_shape(ty),
+            Type::INDEX if self.types.index_bits == 32 => Some(Ty::I32),
+            Type::I32 => Some(Ty::I32),
+            F32 => Some(Ty::F32),
+            _ => None,
         }
     }
 

@@ -63,10 +63,10 @@ impl<'a> Lowering<'a> {
     /// An elementwise operation that needs no loop over chunks, as most do not.
     #[inline]
     fn on_scalars(&mut self, op: Op) -> Result {
-        let (operands, repr) = (self.ir.operands(op), self.shape(self.result_type(op))?.repr);
-        if let (&[x, y], false) = (operands, self.standalone) {
+        let (operands, ty) = (self.ir.operands(op), self.result_type(op));
+        if let (&[x, y], Some(word), false) = (operands, self.plain_word(ty), self.standalone) {
             let ids = [self.val(self.ids(x)?, 0).id, self.val(self.ids(y)?, 0).id];
-            if let Some(result) = self.math.direct(op.kind, self.modifiers(op), repr, repr.container, ids) {
+            if let Some(result) = self.math.direct(op.kind, self.modifiers(op), word, ids) {
                 return self.define_word(op.first_result, result);
             }
         }
@@ -74,7 +74,7 @@ impl<'a> Lowering<'a> {
         for (part, &operand) in parts.iter_mut().zip(operands).skip(1) {
             *part = self.num(operand)?;
         }
-        let [result, _] = self.apply(op, &parts, repr)?;
+        let [result, _] = self.apply(op, &parts, self.shape(ty)?.repr)?;
         self.define(op.first_result, result)
     }
 

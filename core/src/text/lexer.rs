@@ -222,7 +222,7 @@ impl<'p> Parser<'p> {
         self.name_inline(sigil)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn name_inline(&mut self, sigil: u8) -> Result<Word> {
         let name = self.scan(self.at, 1, IN_NAME);
         if self.peek() != sigil || name.span.end as usize == self.at + 1 {

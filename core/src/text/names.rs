@@ -38,7 +38,7 @@ impl Table {
     }
 
     /// The latest definition of a name, unless it is among the first `floor`.
-    #[inline]
+    #[inline(always)]
     fn find_inline(&self, source: &[u8], name: Word, floor: u32) -> Option<&Definition> {
         let mut index = *self.buckets.get(self.bucket(name.hash) as usize)?;
         loop {
@@ -138,7 +138,7 @@ pub(super) struct Jump {
 const FORWARD: u32 = 1 << 31;
 
 impl Parser<'_> {
-    #[inline]
+    #[inline(always)]
     fn use_inline(&mut self) -> Result<Use> {
         let name = self.name_inline(b'%')?;
         Ok(Use { name, number: if self.peek() == b'#' { self.result_number()? } else { 0 } })

@@ -38,10 +38,6 @@ fn plain(word: Ty) -> Ty {
 
 impl<'a> Lowering<'a> {
     pub fn load(&mut self, place: Place<'a>, shape: Shape) -> Result<Lanes> {
-        if shape.lanes == 1 && place.is_word {
-            let word = self.read_word(place.root, place.position);
-            return self.single(self.math.decode(place.repr, place.bits, [word; 2]));
-        }
         let root = self.pools.roots.at(place.root);
         let width = root.word.bits();
         if place.bits < width {
@@ -83,7 +79,7 @@ impl<'a> Lowering<'a> {
         self.note_write(place.root)?;
         let root = self.pools.roots.at(place.root);
         let (word, width) = (plain(root.word.lane()), root.word.bits());
-        if value.shape.lanes == 1 && place.is_word {
+        if value.shape.lanes == 1 && place.bits == width {
             let [bits, _] = self.math.encode(self.chunk(value, 0), word);
             self.write(&root, self.word_pointer(&root, place.position), bits);
             return Ok(());
@@ -186,7 +182,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn read_word(&mut self, number: u32, word: Sum<'a>) -> Val<'a> {
+    pub(super) fn read_word(&mut self, number: u32, word: Sum<'a>) -> Val<'a> {
         let root = self.pools.roots.at(number);
         self.read(number, self.word_pointer(&root, word), root.word.lane())
     }

@@ -109,8 +109,6 @@ pub(in crate::lower) struct Place<'a> {
     pub element_lanes: u32,
     /// In scalars.
     pub position: Sum<'a>,
-    /// Whether each scalar is one word of the root.
-    pub is_word: bool,
     /// Whether several scalars share an array element, which makes the position's remainder worth knowing.
     packed: bool,
 }
@@ -186,15 +184,7 @@ impl<'a> Lowering<'a> {
         let position = Sum::default().add(self.val(view.ids, View::BASE), 1);
         let position = position.add(self.val(view.ids, View::OFFSET), shape.lanes.into());
         let packed = bits < word.bits() * word.lanes();
-        Ok(Place {
-            root,
-            repr: shape.repr,
-            bits,
-            element_lanes: shape.lanes,
-            position,
-            is_word: bits == word.bits(),
-            packed,
-        })
+        Ok(Place { root, repr: shape.repr, bits, element_lanes: shape.lanes, position, packed })
     }
 
     /// A view on `root` with its base and offset 0, and its sizes and strides still to be set.

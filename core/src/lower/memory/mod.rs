@@ -37,6 +37,10 @@ impl<'a> Lowering<'a> {
 
     pub fn load_element(&mut self, op: Op) -> Result {
         let place = self.place_of(op, 0)?;
+        if self.plain_word(self.result_type(op)) == Some(self.pools.roots.at(place.root).word) {
+            let word = self.read_word(place.root, place.position);
+            return self.define_word(op.first_result, word);
+        }
         let loaded = self.load(place, self.shape(self.result_type(op))?)?;
         self.bind(op.first_result, loaded.ids);
         Ok(())

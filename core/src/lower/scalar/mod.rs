@@ -62,22 +62,20 @@ impl<'b> Arithmetic<'b> {
         operands: &[Num<'b>],
         result: Repr,
     ) -> Result<[Num<'b>; 2]> {
-        if let [x, y] = operands
-            && let Some(value) = self.direct(kind, modifiers, result, x.low.ty(), [x.low.id, y.low.id])
+        if let ([x, y], Repr::I32 | Repr::F32) = (operands, result)
+            && let Some(value) = self.direct(kind, modifiers, x.low.ty(), [x.low.id, y.low.id])
         {
             return Ok([Num::new(result, value); 2]);
         }
         self.expand(kind, modifiers, operands, result)
     }
 
-    /// A binary operation with a result of type `ty`, if it is one instruction on `i32`s or `f32`s.
+    /// A binary operation whose result is `i32`s or `f32`s, of type `ty`, if it is one instruction.
     #[inline]
-    pub fn direct(&self, kind: OpKind, modifiers: Modifiers, repr: Repr, ty: Ty, [x, y]: [Id; 2]) -> Option<Val<'b>> {
+    pub fn direct(&self, kind: OpKind, modifiers: Modifiers, ty: Ty, [x, y]: [Id; 2]) -> Option<Val<'b>> {
         match kind.row().recipe {
-            Recipe::Integer(op, _) if repr == Repr::I32 => Some(self.b.pure(op, ty, &[x.0, y.0])),
-            Recipe::Real(op) if repr == Repr::F32 => {
-                Some(real::contracted(self.b, modifiers.fastmath, || self.b.pure(op, ty, &[x.0, y.0])))
-            }
+            Recipe::Integer(op, _) => Some(self.b.pure(op, ty, &[x.0, y.0])),
+            Recipe::Real(op) => Some(real::contracted(self.b, modifiers.fastmath, || self.b.pure(op, ty, &[x.0, y.0]))),
             _ => None,
         }
     }
