@@ -298,8 +298,10 @@ impl Session {
             spvl_builder_finish(self.builder, &mut self.program);
             let status = spvl_lower(self.context, self.program.as_ref(), null(), &mut self.module);
             if status == SPVL_OK {
-                let words =
-                    std::slice::from_raw_parts(spvl_module_words(self.module.as_ref()), spvl_module_word_count(self.module.as_ref()));
+                let words = std::slice::from_raw_parts(
+                    spvl_module_words(self.module.as_ref()),
+                    spvl_module_word_count(self.module.as_ref()),
+                );
                 validate(words, Class::named("buffer-block").unwrap()).unwrap();
             }
             status
