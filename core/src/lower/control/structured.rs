@@ -154,7 +154,7 @@ impl<'a> Lowering<'a> {
         let initial = self.flatten(self.ir.operands(op))?;
         let repeat = self.b.begin_loop();
         let mut state = While { repeat, carried: self.carry(initial)?, rotated: None };
-        if op.result_count > 0 && self.reads_memory(op.blocks)? {
+        if self.forwards_computed(op.blocks) || op.result_count > 0 && self.reads_memory(op.blocks)? {
             let start = self.pools.ids.count();
             op.results().iter().try_for_each(|result| self.undefined(self.ir.type_of(result)).map(drop))?;
             let (results, again) = (self.carry(self.pools.ids.since(start))?, self.b.carry(self.b.boolean(true)));
@@ -162,6 +162,15 @@ impl<'a> Lowering<'a> {
             state.rotated = Some(Rotated { again: again.id, results, branch: Branch::default() });
         }
         self.descend(id, State::Before(state), op.blocks, state.carried)
+    }
+
+    /// Whether a loop's test passes on a value other than its own arguments. Mesa 22 can compute that again, from the
+    /// next turn's arguments, for an invocation that has left the loop.
+    fn forwards_computed(&self, block: BlockId) -> bool {
+        let block = self.ir.blocks.at(block);
+        let Values { first, count } = block.arguments;
+        let forwarded = self.ir.operands(self.ir.ops.at(block.terminator));
+        forwarded.iter().skip(1).any(|value| value.0.wrapping_sub(first.0) >= count)
     }
 
     /// Whether a block may compute something other than a function of its arguments.
