@@ -30,9 +30,9 @@ unsafe fn call(
     // SAFETY: the caller promises a live builder, which is only touched while its context is in this call.
     unsafe {
         let context = handle::owner(builder);
-        context.call(|session| {
-            session.name = SourceName::new("<builder>");
-            work(builder.as_mut(), context, &mut session.core)
+        context.call(|workspace| {
+            workspace.name = SourceName::new("<builder>");
+            work(builder.as_mut(), context, &mut workspace.core)
         })
     }
 }
@@ -73,7 +73,7 @@ pub unsafe extern "C" fn spvl_builder_create(
     builder: *mut *mut spvl_builder,
 ) -> spvl_status {
     // SAFETY: the header's rules.
-    unsafe { produce(context, builder, |session| Ok(spvl_builder(Some(session.core.builder())))) }
+    unsafe { produce(context, builder, |workspace| Ok(spvl_builder(Some(workspace.core.builder())))) }
 }
 
 /// Destroys a builder, finished or not. Its program does not depend on it.

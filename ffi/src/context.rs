@@ -12,37 +12,37 @@ use spvlower_core::{Context, Error, Limits, Metered};
 /// Owns working memory, the last diagnostic, and every handle that is made with it. One thread at a time may use it.
 pub struct spvl_context {
     /// Borrowed during a call, which is how a call from one of its callbacks is caught.
-    session: RefCell<Session>,
+    workspace: RefCell<Workspace>,
     report: RefCell<Report>,
     pub(crate) handles: Handles,
-    /// The session and the handles borrow this, so they are dropped first.
+    /// The workspace and the handles borrow this, so they are dropped first.
     pub(crate) memory: Metered<Source>,
 }
 
 /// What one call works with.
-pub(crate) struct Session {
+pub(crate) struct Workspace {
     pub core: Context<'static>,
     pub name: SourceName,
 }
 
 impl spvl_context {
     /// Runs a call, and keeps the diagnostic if it fails.
-    pub(crate) fn call(&self, work: impl FnOnce(&mut Session) -> Result) -> spvl_status {
-        let Ok(mut session) = self.session.try_borrow_mut() else { return SPVL_ERROR_MISUSE };
-        let done = work(&mut session);
-        self.conclude(done, &mut session)
+    pub(crate) fn call(&self, work: impl FnOnce(&mut Workspace) -> Result) -> spvl_status {
+        let Ok(mut workspace) = self.workspace.try_borrow_mut() else { return SPVL_ERROR_MISUSE };
+        let done = work(&mut workspace);
+        self.conclude(done, &mut workspace)
     }
 
     #[inline(never)]
-    fn conclude(&self, done: Result, session: &mut Session) -> spvl_status {
+    fn conclude(&self, done: Result, workspace: &mut Workspace) -> spvl_status {
         if let (Err(failure), Ok(mut report)) = (done, self.report.try_borrow_mut()) {
-            report.record(failure, session.core.diagnostic(), &session.name);
+            report.record(failure, workspace.core.diagnostic(), &workspace.name);
         }
         // The core does the same when it is the one that runs out.
         if let Err(Failure::Other(Error::OutOfMemory, _)) = done {
-            session.core.release_memory();
+            workspace.core.release_memory();
         }
-        session.name = SourceName::default();
+        workspace.name = SourceName::default();
         status(|| done)
     }
 }
@@ -50,24 +50,24 @@ impl spvl_context {
 /// Runs a call on a context that may be null.
 pub(crate) unsafe fn call(
     context: *mut spvl_context,
-    work: impl FnOnce(&spvl_context, &mut Session) -> Result,
+    work: impl FnOnce(&spvl_context, &mut Workspace) -> Result,
 ) -> spvl_status {
     // SAFETY: the caller promises null or a live context. It is only ever shared, since its handles point at it.
-    unsafe { context.as_ref() }.map_or(SPVL_ERROR_MISUSE, |context| context.call(|session| work(context, session)))
+    unsafe { context.as_ref() }.map_or(SPVL_ERROR_MISUSE, |context| context.call(|workspace| work(context, workspace)))
 }
 
 /// Runs a call whose result becomes a handle of the context.
 pub(crate) unsafe fn produce<T>(
     context: *mut spvl_context,
     handle: *mut *mut T,
-    make: impl FnOnce(&mut Session) -> Result<T>,
+    make: impl FnOnce(&mut Workspace) -> Result<T>,
 ) -> spvl_status {
     // SAFETY: the caller's promises are passed on.
     unsafe {
         let slot = handle_slot(handle);
-        call(context, |context, session| {
+        call(context, |context, workspace| {
             let slot = slot?;
-            *slot = context.adopt(make(session)?)?;
+            *slot = context.adopt(make(workspace)?)?;
             Ok(())
         })
     }
@@ -132,7 +132,7 @@ pub unsafe extern "C" fn spvl_context_create(
             memory.allocate(Layout::new::<spvl_context>()).map_err(|_| OUT_OF_MEMORY)?.cast().as_ptr();
         (&raw mut (*new).memory).write(memory);
         let core = Context::new(&(*new).memory);
-        (&raw mut (*new).session).write(RefCell::new(Session { core, name: SourceName::default() }));
+        (&raw mut (*new).workspace).write(RefCell::new(Workspace { core, name: SourceName::default() }));
         (&raw mut (*new).report).write(RefCell::default());
         (&raw mut (*new).handles).write(Handles::default());
         *slot = new;
@@ -146,11 +146,11 @@ pub unsafe extern "C" fn spvl_context_destroy(context: *mut spvl_context) {
     let Some(block) = NonNull::new(context) else { return };
     // SAFETY: the header's rules. Whatever borrows the allocator is dropped before that is moved out of its block.
     unsafe {
-        let Ok(session) = (*context).session.try_borrow_mut() else { return };
+        let Ok(workspace) = (*context).workspace.try_borrow_mut() else { return };
         // It stays borrowed, so that the callbacks below cannot use the context.
-        core::mem::forget(session);
+        core::mem::forget(workspace);
         (*context).free_handles();
-        (*context).session.as_ptr().drop_in_place();
+        (*context).workspace.as_ptr().drop_in_place();
         (&raw const (*context).memory).read().deallocate(block.cast(), Layout::new::<spvl_context>());
     }
 }
@@ -162,7 +162,9 @@ pub unsafe extern "C" fn spvl_context_set_limits(
     limits: *const spvl_limits,
 ) -> spvl_status {
     // SAFETY: the header's rules.
-    unsafe { call(context, |_, session| spvl_limits::read(limits).map(|given| session.core.limits = given.convert())) }
+    unsafe {
+        call(context, |_, workspace| spvl_limits::read(limits).map(|given| workspace.core.limits = given.convert()))
+    }
 }
 
 /// Reports the memory that is in use, and the most that was.
@@ -185,8 +187,8 @@ pub unsafe extern "C" fn spvl_context_get_memory_use(
 pub unsafe extern "C" fn spvl_context_release_memory(context: *mut spvl_context) -> spvl_status {
     // SAFETY: the header's rules.
     unsafe {
-        call(context, |context, session| {
-            session.core.release_memory();
+        call(context, |context, workspace| {
+            workspace.core.release_memory();
             context.free_spare();
             Ok(())
         })

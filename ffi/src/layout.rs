@@ -49,9 +49,9 @@ pub unsafe extern "C" fn spvl_convert_type(
 ) -> spvl_status {
     // SAFETY: the header's rules. The context is not null once the closure runs, and outlives its handles.
     unsafe {
-        produce(context, layout, |session| {
-            session.name = SourceName::new("<type>");
-            let found = session.core.layout(mlir_type.text()?, &options::convert(options, &mut Binds::new())?)?;
+        produce(context, layout, |workspace| {
+            workspace.name = SourceName::new("<type>");
+            let found = workspace.core.layout(mlir_type.text()?, &options::convert(options, &mut Binds::new())?)?;
             let (text, memory) = (found.spirv_type, &(*context).memory as &dyn Allocator);
             let mut spelling =
                 Box::try_new_zeroed_slice_in(text.len() + 1, memory).map_err(|_| OUT_OF_MEMORY)?.assume_init();

@@ -1,7 +1,7 @@
 //! Parsing, lowering, and the key to cache the result by.
 
 use crate::arguments::{required, spvl_string};
-use crate::context::{Session, call, produce, spvl_context};
+use crate::context::{Workspace, call, produce, spvl_context};
 use crate::diagnostic::{Result, SourceName, spvl_status};
 use crate::handle;
 use crate::module::spvl_module;
@@ -20,7 +20,7 @@ pub struct spvl_cache_key {
     pub bytes: [u8; 32],
 }
 
-impl Session {
+impl Workspace {
     /// Takes a source and its name. The parser judges the encoding, so that it can say what it found.
     pub(crate) unsafe fn open<'a>(&mut self, source: spvl_string, name: spvl_string) -> Result<&'a [u8]> {
         // SAFETY: the caller's promises are passed on.
@@ -42,10 +42,10 @@ pub unsafe extern "C" fn spvl_compile(
 ) -> spvl_status {
     // SAFETY: the header's rules.
     unsafe {
-        produce(context, module, |session| {
-            let source = session.open(source, name)?;
-            session.core.compile(source, &options::convert(options, &mut Binds::new())?)?;
-            Ok(spvl_module(session.core.take_module()))
+        produce(context, module, |workspace| {
+            let source = workspace.open(source, name)?;
+            workspace.core.compile(source, &options::convert(options, &mut Binds::new())?)?;
+            Ok(spvl_module(workspace.core.take_module()))
         })
     }
 }
@@ -60,9 +60,9 @@ pub unsafe extern "C" fn spvl_parse(
 ) -> spvl_status {
     // SAFETY: the header's rules.
     unsafe {
-        produce(context, program, |session| {
-            let source = session.open(source, name)?;
-            Ok(spvl_program { program: session.core.parse(source)?, name: session.name.clone() })
+        produce(context, program, |workspace| {
+            let source = workspace.open(source, name)?;
+            Ok(spvl_program { program: workspace.core.parse(source)?, name: workspace.name.clone() })
         })
     }
 }
@@ -77,11 +77,11 @@ pub unsafe extern "C" fn spvl_lower(
 ) -> spvl_status {
     // SAFETY: the header's rules.
     unsafe {
-        produce(context, module, |session| {
+        produce(context, module, |workspace| {
             let spvl_program { program, name } = required(program)?;
-            session.name = name.clone();
-            session.core.lower(program, &options::convert(options, &mut Binds::new())?)?;
-            Ok(spvl_module(session.core.take_module()))
+            workspace.name = name.clone();
+            workspace.core.lower(program, &options::convert(options, &mut Binds::new())?)?;
+            Ok(spvl_module(workspace.core.take_module()))
         })
     }
 }

@@ -108,8 +108,8 @@ pub unsafe extern "C" fn spvl_module_destroy(module: *mut spvl_module) {
     // SAFETY: the header's rules.
     unsafe {
         let context = handle::owner(module);
-        context.call(|session| {
-            session.core.recycle(context.dissolve(module).0);
+        context.call(|workspace| {
+            workspace.core.recycle(context.dissolve(module).0);
             Ok(())
         });
     }

@@ -18,7 +18,7 @@ pub unsafe extern "C" fn spvl_lower_to_mlir(
     user_data: *mut c_void,
 ) -> spvl_status {
     // SAFETY: the header's rules.
-    unsafe { call(context, |_, session| printer::lower(session, program, options, write, user_data)) }
+    unsafe { call(context, |_, workspace| printer::lower(workspace, program, options, write, user_data)) }
 }
 
 /// Writes what `spvlower opt` prints. Each of `flags` is one of its arguments, but not the input or `-o`. The reasons
@@ -38,9 +38,9 @@ pub unsafe extern "C" fn spvl_opt(
 ) -> spvl_status {
     // SAFETY: the header's rules.
     unsafe {
-        call(context, |_, session| {
-            let (source, flags) = (session.open(source, name)?, crate::arguments::array(flags, flag_count)?);
-            printer::opt(session, source, flags, [(write, user_data), (write_remark, remark_data)])
+        call(context, |_, workspace| {
+            let (source, flags) = (workspace.open(source, name)?, crate::arguments::array(flags, flag_count)?);
+            printer::opt(workspace, source, flags, [(write, user_data), (write_remark, remark_data)])
         })
     }
 }
@@ -49,12 +49,12 @@ pub unsafe extern "C" fn spvl_opt(
 mod printer {
     use super::*;
     use crate::arguments::{required, writer};
-    use crate::context::Session;
+    use crate::context::Workspace;
     use crate::diagnostic::Result;
     use crate::options::{self, Binds};
 
     pub unsafe fn lower(
-        session: &mut Session,
+        workspace: &mut Workspace,
         program: Option<&spvl_program>,
         options: *const spvl_options,
         write: spvl_write_fn,
@@ -63,13 +63,13 @@ mod printer {
         let (spvl_program { program, name }, mut binds) = (required(program)?, Binds::new());
         // SAFETY: the caller's promises are passed on.
         let (options, mut write) = unsafe { (options::convert(options, &mut binds)?, writer(write, user_data)?) };
-        session.name = name.clone();
-        write(session.core.lower_to_mlir(program, &options)?.0.as_bytes());
+        workspace.name = name.clone();
+        write(workspace.core.lower_to_mlir(program, &options)?.0.as_bytes());
         Ok(())
     }
 
     pub unsafe fn opt(
-        Session { core, name }: &mut Session,
+        Workspace { core, name }: &mut Workspace,
         source: &[u8],
         flags: &[spvl_string],
         [(write, user_data), (write_remark, remark_data)]: [(spvl_write_fn, *mut c_void); 2],
@@ -95,14 +95,14 @@ mod printer {
 #[cfg(not(feature = "printer"))]
 mod printer {
     use super::*;
-    use crate::context::Session;
+    use crate::context::Workspace;
     use crate::diagnostic::{Failure, Result};
 
     const ABSENT: Result =
         Err(Failure::Other(spvlower_core::Error::Unsupported, "this library was built without the printer"));
 
     pub fn lower(
-        _: &mut Session,
+        _: &mut Workspace,
         _: Option<&spvl_program>,
         _: *const spvl_options,
         _: spvl_write_fn,
@@ -111,7 +111,7 @@ mod printer {
         ABSENT
     }
 
-    pub fn opt(_: &mut Session, _: &[u8], _: &[spvl_string], _: [(spvl_write_fn, *mut c_void); 2]) -> Result {
+    pub fn opt(_: &mut Workspace, _: &[u8], _: &[spvl_string], _: [(spvl_write_fn, *mut c_void); 2]) -> Result {
         ABSENT
     }
 }

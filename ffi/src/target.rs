@@ -59,9 +59,9 @@ pub unsafe extern "C" fn spvl_target_parse(
 ) -> spvl_status {
     // SAFETY: the header's rules.
     unsafe {
-        produce(context, target, |session| {
-            session.name = SourceName::new("<target>");
-            Ok(spvl_target(session.core.target(text.text()?)?))
+        produce(context, target, |workspace| {
+            workspace.name = SourceName::new("<target>");
+            Ok(spvl_target(workspace.core.target(text.text()?)?))
         })
     }
 }

@@ -94,7 +94,7 @@ fn types(ids: impl IntoIterator<Item = u8>) -> Vec<u32> {
 
 unsafe extern "C" fn discard(_: *mut c_void, _: *const std::ffi::c_char, _: usize) {}
 
-struct Session {
+struct Caller {
     context: *mut spvl_context,
     target: *mut spvl_target,
     program: *mut spvl_program,
@@ -106,7 +106,7 @@ struct Session {
     values: Vec<u32>,
 }
 
-impl Session {
+impl Caller {
     fn options(&mut self) -> *const spvl_options {
         let options = &mut self.options.0;
         options.target = self.target;
@@ -314,19 +314,19 @@ fuzz_target!(|bytes: &[u8]| {
     let mut buffer = Vec::<u8>::with_capacity(usize::from(input.arbitrary::<u16>().unwrap_or(0)) * 8);
     let mut memory = Size(None).of::<spvl_memory>().0;
     (memory.buffer, memory.buffer_size) = (buffer.as_mut_ptr().cast(), buffer.capacity());
-    // SAFETY: a session of null handles is valid, and the buffer outlives the context.
+    // SAFETY: a caller of null handles is valid, and the buffer outlives the context.
     unsafe {
         let (target, program, module, layout, builder) = Default::default();
         let (options, bind, values) = (Size(None).of(), None, Vec::new());
-        let mut session =
-            Session { context: null_mut(), target, program, module, layout, builder, options, bind, values };
-        spvl_context_create(&memory, &mut session.context);
+        let mut caller =
+            Caller { context: null_mut(), target, program, module, layout, builder, options, bind, values };
+        spvl_context_create(&memory, &mut caller.context);
         // Most calls are a builder's, so one has a kernel open from the start.
         let opening = [Call::Builder, Call::Kernel(vec![10, 11, 0, 1, 2, 3])];
         let calls = std::iter::from_fn(|| input.arbitrary().ok().filter(|_| !input.is_empty()));
         for call in opening.into_iter().chain(calls) {
-            assert!(session.call(call) <= SPVL_ERROR_MISUSE);
+            assert!(caller.call(call) <= SPVL_ERROR_MISUSE);
         }
-        spvl_context_destroy(session.context);
+        spvl_context_destroy(caller.context);
     }
 });

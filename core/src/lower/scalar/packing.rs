@@ -6,8 +6,8 @@ use super::{Arithmetic, Num};
 use crate::convert::{Element, Repr};
 use crate::ir::{Extend, FloatKind, Specials};
 use crate::options::FastMath;
-use crate::spv::{Kind, Ty, Val};
-use spirv::{GlslStd450Op as Gl, Op};
+use crate::spv::{Kind, Ty, TyData, Val};
+use spirv::{GlslStd450Op as Gl, Op, StorageClass};
 
 impl<'b> Arithmetic<'b> {
     /// Lanes as they came from memory. `words[0]` is either the float type itself, or integers with the element's
@@ -162,13 +162,23 @@ fn encode_by_fields(x: Val, kind: FloatKind) -> Val {
 fn unpack_halves(words: Val, lane: Ty) -> Val {
     let b = words.b;
     b.vector(words.ty().lanes(), &mut |n| {
-        let (word, half) = source_of_half(words, n);
+        let (word, half) = match source_of_half(words, n) {
+            (word, 1) if lane != Ty::F16 && !comes_from_outside(word) => (word >> 16, 0),
+            source => source,
+        };
         let both = match lane {
             Ty::F16 => b.op(Op::Bitcast, Ty::F16.with_lanes(2), &[word]),
             _ => b.glsl(Gl::UnpackHalf2x16, Ty::F32.with_lanes(2), &[word]),
         };
         both.lane(half)
     })
+}
+
+/// Whether a word is sure not to be a constant to the driver. Mesa 22 folds the upper half of `UnpackHalf2x16` to 0.
+fn comes_from_outside(word: Val) -> bool {
+    let is_private = |class| matches!(class, StorageClass::Private | StorageClass::Function);
+    (word.is(Op::Load) || word.is(Op::AtomicLoad))
+        && matches!(word.b.ty_data(word.operand(0).ty()), TyData::Pointer { class, .. } if !is_private(class))
 }
 
 /// The word that the low half of a lane was taken from, and which half of it that was.
