@@ -8,6 +8,9 @@ use spvlower_conformance::{Checker, Class, Driver, Element, Kernel, Outcome, ker
 /// These expect what a 32-bit `index` gives.
 const WRAP_AT_32_BITS: [&str; 2] = ["index/operations", "arith/integer_casts"];
 
+/// These have 64-bit addresses or parameters, which cannot be emulated.
+const NEED_INT64: [&str; 3] = ["interface/index_64", "interface/scalars/push", "interface/scalars/index-64"];
+
 /// A 64-bit device needs 64-bit addresses, which come with a 64-bit `index`.
 fn with_wide_index(mut kernel: Kernel) -> Kernel {
     let widen = |value: &mut u64| *value = Element::Index.signed(*value) as u64;
@@ -28,7 +31,12 @@ fn main() -> ExitCode {
         for kernel in kernels().into_iter().filter(Kernel::is_portable) {
             let name = format!("{}@{}", kernel.name, class.name);
             let checker = Checker::new(kernel.clone());
-            let validate = move || checker.check(class).map_err(|error| format!("{error:#}").into());
+            let is_refused = class.name == "opencl-half" && NEED_INT64.contains(&&*kernel.name);
+            let validate = move || match checker.check(class).map_err(|error| format!("{error:#}")) {
+                Ok(()) if is_refused => Err("it was lowered without Int64".into()),
+                Err(error) if is_refused && error.contains("needs Int64") => Ok(()),
+                outcome => outcome.map_err(Into::into),
+            };
 
             trials.push(Trial::test(format!("validate/{name}"), validate));
             if class.driver == Driver::OpenCl && !WRAP_AT_32_BITS.contains(&&*kernel.name) {
