@@ -15,8 +15,8 @@ option(SPVLOWER_FAST "Optimise for speed, and not for size" OFF)
 option(SPVLOWER_UNWIND_TABLES "Keep the tables that debuggers and profilers walk the stack with" OFF)
 option(SPVLOWER_INSTALL "Install the libraries, headers and package files" ${is_top_level})
 
-include(cmake/RustTarget.cmake)
-include(cmake/SealedObject.cmake)
+include(ffi/cmake/RustTarget.cmake)
+include(ffi/cmake/SealedObject.cmake)
 
 add_library(spvlower_static STATIC ${sealed_object})
 add_library(spvlower_shared SHARED ${sealed_object})
@@ -66,6 +66,6 @@ if(SPVLOWER_INSTALL)
 
   # Relative to the file itself, so that `--install --prefix` and a moved package both work.
   file(RELATIVE_PATH include_from_lib ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-  configure_file(cmake/spvlower.pc.in spvlower.pc @ONLY)
+  configure_file(ffi/cmake/spvlower.pc.in spvlower.pc @ONLY)
   install(FILES ${PROJECT_BINARY_DIR}/spvlower.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endif()

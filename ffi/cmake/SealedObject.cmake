@@ -29,7 +29,7 @@ add_custom_command(
   COMMAND "${CMAKE_COMMAND}" -DARCHIVE=${archive} -DHEADER=${PROJECT_SOURCE_DIR}/include/spvlower.h
           -DOUTPUT=${sealed_object} -DUNWIND_TABLES=${SPVLOWER_UNWIND_TABLES}
           -DAR=${CMAKE_AR} -DLINKER=${CMAKE_LINKER} -DOBJCOPY=${CMAKE_OBJCOPY} -P ${CMAKE_CURRENT_LIST_DIR}/Seal.cmake
-  DEPENDS ${rust_sources} Cargo.toml Cargo.lock core/Cargo.toml core/build.rs ffi/Cargo.toml cmake/Seal.cmake
+  DEPENDS ${rust_sources} Cargo.toml Cargo.lock core/Cargo.toml core/build.rs ffi/Cargo.toml ffi/cmake/Seal.cmake
   COMMENT "Building and sealing spvlower"
   VERBATIM USES_TERMINAL)
 set_source_files_properties("${sealed_object}" PROPERTIES EXTERNAL_OBJECT TRUE GENERATED TRUE)
