@@ -270,9 +270,13 @@ impl Emitter {
         const FMA: [u32; 2] = [Library::Glsl as u32, GlslStd450Op::Fma as u32];
         let contractible = match op {
             Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::Dot => true,
-            // Mesa drops a narrowing that is widened again.
+            // Mesa drops a conversion that rounds if the next one goes back.
             Op::FConvert => operands.first().is_some_and(|&from| self.val(Id(from)).ty().bits() > ty.bits()),
-            Op::ConvertSToF | Op::ConvertUToF => ty.bits() == 16,
+            Op::ConvertSToF | Op::ConvertUToF => operands.first().map(|&from| self.val(Id(from))).is_some_and(|from| {
+                let known = from.known();
+                let spare = if op == Op::ConvertSToF { known.sign_copies } else { known.leading_zeros };
+                ty.bits() == 16 || from.ty().bits() > u32::from(spare) + f32::MANTISSA_DIGITS
+            }),
             Op::ExtInst => operands.first_chunk() == Some(&FMA),
             _ => false,
         };
