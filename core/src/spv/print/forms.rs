@@ -51,7 +51,7 @@ const CORE: Forms = forms! { Op:
         FUnordEqual FUnordNotEqual FUnordLessThan FUnordLessThanEqual FUnordGreaterThan FUnordGreaterThanEqual
         IsNan IsInf IsFinite Ordered Unordered
     ],
-    "$ %0 : #0 to !" => [
+    "$ %0; : #0 to !" => [
         Bitcast UConvert SConvert FConvert ConvertFToU ConvertFToS ConvertUToF ConvertSToF
         ConvertPtrToU ConvertUToPtr PtrCastToGeneric GenericCastToPtr
     ],
