@@ -130,7 +130,10 @@ impl Emitter {
 
     #[inline(never)]
     pub fn begin_loop(&self) -> Loop {
-        Loop(self.open(Code::Loop, Ty::VOID, &[0, 0]))
+        let start = self.open(Code::Loop, Ty::VOID, &[0, 0]);
+        // A variable that stays dead unless `hand_over` needs it.
+        self.append(Code::Carried, Ty::I32, &[0, 0], Flags::NONE);
+        Loop(start)
     }
 
     /// A variable of the loop that starts as `first`, and stays so until `set_next` says otherwise.
@@ -142,6 +145,21 @@ impl Emitter {
     #[inline(never)]
     pub fn set_next(&self, carried: Id, next: Id) {
         self.patch(carried, 1, next);
+    }
+
+    /// `next`, in a form that can be the next value of `carried`.
+    ///
+    /// If one vector takes over another's value, Mesa 22 goes on moving it for invocations that have left the loop. A
+    /// select prevents that, on a condition that the driver cannot fold: an odd number is not zero.
+    pub fn hand_over<'b>(&'b self, Loop(start): Loop, carried: Val<'b>, next: Val<'b>) -> Val<'b> {
+        let is_other_variable = next.id > start && next.id != carried.id && next.inst().code == Code::Carried;
+        if !is_other_variable || next.ty().lanes() == 1 {
+            return next;
+        }
+        let odd = self.val(Id(start.0 + 1));
+        self.patch(odd.id, 0, self.word(1).id);
+        self.set_next(odd.id, (odd + 2).id);
+        odd.ne(0).select(next, carried)
     }
 
     /// Leaves the loop here unless `condition` holds.

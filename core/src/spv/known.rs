@@ -10,6 +10,8 @@ pub(crate) struct Known {
     /// Bits below the sign bit that are copies of it.
     pub sign_copies: u8,
     pub trailing_zeros: u8,
+    /// Some lane may be a word whose sign was extended to 64 bits, and which has only been moved since.
+    pub has_extended_word: bool,
 }
 
 impl Known {
@@ -19,6 +21,7 @@ impl Known {
             leading_zeros: bound(leading_zeros, width),
             sign_copies: bound(sign_copies.max(leading_zeros - 1), width - 1),
             trailing_zeros: bound(trailing_zeros, width),
+            has_extended_word: false,
         }
     }
 
@@ -32,6 +35,7 @@ impl Known {
             leading_zeros: self.leading_zeros.min(other.leading_zeros),
             sign_copies: self.sign_copies.min(other.sign_copies),
             trailing_zeros: self.trailing_zeros.min(other.trailing_zeros),
+            has_extended_word: self.has_extended_word || other.has_extended_word,
         }
     }
 
@@ -87,7 +91,8 @@ impl Known {
             },
             _ => return Self::default(),
         };
-        Self::new(width, zeros, signs, trailing)
+        let has_extended_word = op == Op::SConvert && width == 64 && module.insts.at(id(0)).ty.bits() == 32;
+        Self { has_extended_word, ..Self::new(width, zeros, signs, trailing) }
     }
 }
 

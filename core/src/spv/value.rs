@@ -128,7 +128,8 @@ impl<'b> Val<'b> {
 
     /// Records zeros at both ends of an integer, where they cannot be seen from its operands.
     pub fn assume_zeros(self, leading_zeros: u8, trailing_zeros: u8) {
-        let known = Known { leading_zeros, sign_copies: leading_zeros.saturating_sub(1), trailing_zeros };
+        let known =
+            Known { leading_zeros, sign_copies: leading_zeros.saturating_sub(1), trailing_zeros, ..self.known() };
         self.b.edit(|module| {
             module.insts.edit(self.id, |inst| inst.known = known);
             Ok(())

@@ -2,7 +2,7 @@
 
 use super::Num;
 use crate::convert::{Element, Repr};
-use crate::spv::{Block, Member, Ty, Val};
+use crate::spv::{Block, Member, Ty, Val, unsigned_comparison};
 use spirv::{Op, OpenclStd100Op as Cl};
 
 pub(super) const PAIR: Repr = Repr { element: Element::Int(64), container: Ty::I32, words: 2 };
@@ -87,11 +87,7 @@ pub(super) fn compare<'b>(op: Op, x: Num<'b>, y: Num<'b>) -> Val<'b> {
         Op::IEqual => return x.low.eq(y.low) & x.high.eq(y.high),
         Op::INotEqual => return x.low.ne(y.low) | x.high.ne(y.high),
         Op::SLessThan | Op::SGreaterThanEqual if y.low.constant() == Some(0) => return x.high.compare(op, y.high),
-        Op::SLessThan => Op::ULessThan,
-        Op::SLessThanEqual => Op::ULessThanEqual,
-        Op::SGreaterThan => Op::UGreaterThan,
-        Op::SGreaterThanEqual => Op::UGreaterThanEqual,
-        _ => op,
+        _ => unsigned_comparison(op).unwrap_or(op),
     };
     x.high.eq(y.high).select(x.low.compare(unsigned, y.low), x.high.compare(op, y.high))
 }

@@ -22,7 +22,7 @@ pub(super) fn simplify<'b>(b: &'b Emitter, op: Op, ty: Ty, operands: &[u32]) -> 
             (_, Some(c)) => with_constant(op, ty, val(x), c),
             (Some(_), _) if commutes(op) => Some(b.pure(op, ty, &[y, x])),
             (Some(0), _) if is_shift(op) => Some(val(x)),
-            (Some(c), _) => compare_unextended(op, val(y), c, true),
+
             _ if op == Op::BitwiseOr => reunite(val(x), val(y)),
             _ => None,
         },
@@ -109,18 +109,28 @@ fn with_constant(op: Op, ty: Ty, x: Val, c: u64) -> Option<Val> {
             let matches = |arm: usize| Some((x.operand(arm).constant()? == c) == (op == IEqual));
             x.operand(0).select(constant(matches(1)?.into()), constant(matches(2)?.into()))
         }
-        _ => return compare_unextended(op, x, c, false),
+        _ => return None,
     })
 }
 
-/// Compares a number with a constant before its sign is extended. Mesa 22 gets it wrong after an extension to 64 bits.
-fn compare_unextended(op: Op, x: Val, c: u64, constant_first: bool) -> Option<Val> {
-    let is_signed = matches!(op, Op::SLessThan | Op::SLessThanEqual | Op::SGreaterThan | Op::SGreaterThanEqual);
-    if !(is_signed && x.is(Op::SConvert) && x.ty().bits() == 64 && x.operand(0).ty().bits() == 32) {
-        return None;
-    }
-    let (narrow, bound) = (x.operand(0), i32::try_from(c as i64).ok()?);
-    Some(if constant_first { narrow.literal(bound as u64).compare(op, narrow) } else { narrow.compare(op, bound) })
+/// Mesa 22 gets a signed comparison wrong where it finds a sign-extended word and a constant, as it may in any lane of
+/// a vector. With their sign bits flipped, the two compare as unsigned numbers.
+#[inline(never)]
+pub(super) fn compare_biased<'b>(op: Op, x: Val<'b>, y: Val<'b>) -> Option<Val<'b>> {
+    let unsigned = unsigned_comparison(op)?;
+    let misleads = |x: Val, y: Val| x.known().has_extended_word && (y.constant().is_some() || y.ty().lanes() > 1);
+    (misleads(x, y) || misleads(y, x)).then(|| (x ^ i64::MIN).compare(unsigned, y ^ i64::MIN))
+}
+
+/// The unsigned counterpart of a signed comparison.
+pub(crate) fn unsigned_comparison(op: Op) -> Option<Op> {
+    Some(match op {
+        Op::SLessThan => Op::ULessThan,
+        Op::SLessThanEqual => Op::ULessThanEqual,
+        Op::SGreaterThan => Op::UGreaterThan,
+        Op::SGreaterThanEqual => Op::UGreaterThanEqual,
+        _ => return None,
+    })
 }
 
 /// `x & c`, where the mask neither keeps nor clears all of `x`.

@@ -5,6 +5,7 @@ mod composite;
 mod integer;
 mod real;
 
+pub(crate) use algebra::unsigned_comparison;
 pub(super) use composite::construct;
 pub(super) use integer::sign_extend;
 pub(super) use real::float_bits;
@@ -20,6 +21,11 @@ pub(super) fn simplify<'b>(b: &'b Emitter, op: Op, ty: Ty, operands: &[u32]) -> 
         (Op::ExtInst, [library, number, values @ ..]) => (Function::Extended(*library, *number), values),
         _ => (Function::Core(op), operands),
     };
+    if let (Kind::Bool, &[x, y]) = (ty.kind(), operands)
+        && let Some(biased) = algebra::compare_biased(op, b.val(Id(x)), b.val(Id(y)))
+    {
+        return Some(biased);
+    }
     let constants =
         b.view(|module| values.iter().filter(|&&value| module.flags(Id(value)).has(Flags::CONSTANT)).count());
     if ty.kind() == Kind::Other || constants == 0 && !algebra::may_simplify_variables(op, operands) {
