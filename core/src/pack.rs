@@ -1,6 +1,6 @@
 //! The host's side of buffers whose elements are narrower than a byte.
 
-use crate::base::{Error, Result};
+use crate::base::Error;
 use bitvec::{array::BitArray, order::Lsb0};
 
 /// How the elements of a buffer are stored. The bytes are those that kernels read and write, on every device.
@@ -72,7 +72,7 @@ impl Packing {
     }
 
     /// Writes the first [`Packing::bytes`] of `buffer`, padding included. A shorter one is [`Error::Usage`].
-    pub fn pack<T: Unpacked>(self, values: &[T], buffer: &mut [u8]) -> Result {
+    pub fn pack<T: Unpacked>(self, values: &[T], buffer: &mut [u8]) -> Result<(), Error> {
         let buffer = self.bytes(values.len()).and_then(|bytes| buffer.get_mut(..bytes)).ok_or(Error::Usage)?;
         match self {
             Self::Bool8 => Fields::<8>::pack(values, buffer),
@@ -84,7 +84,7 @@ impl Packing {
     }
 
     /// Fills `values` from the start of `buffer`. One that does not hold them all is [`Error::Usage`].
-    pub fn unpack<T: Unpacked>(self, buffer: &[u8], values: &mut [T]) -> Result {
+    pub fn unpack<T: Unpacked>(self, buffer: &[u8], values: &mut [T]) -> Result<(), Error> {
         let buffer = buffer.get(..self.occupied(values.len())).ok_or(Error::Usage)?;
         match self {
             Self::Bool8 => Fields::<8>::unpack(buffer, values),

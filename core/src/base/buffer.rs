@@ -1,6 +1,6 @@
 //! Text that grows in the caller's memory.
 
-use super::{Error, Heap, Pool, Result, Sink};
+use super::{Failed, Heap, Pool, Result, Sink};
 
 /// A sink that remembers running out of memory, so that writers check once, at the end.
 pub(crate) struct Buffer {
@@ -19,7 +19,7 @@ impl Buffer {
     }
 
     pub fn check(&self) -> Result {
-        if self.overflowed { Err(Error::OutOfMemory) } else { Ok(()) }
+        if self.overflowed { Err(Failed) } else { Ok(()) }
     }
 
     /// Puts a NUL after the text, for C, without making it part of the text.

@@ -207,6 +207,11 @@ impl Diagnostic {
         *self = Self { error, location: Location::new(span), ..Self::default() };
     }
 
+    pub(crate) fn set_out_of_memory(&mut self) {
+        self.start(Error::OutOfMemory, Span::NONE);
+        self.message.put(self.error.description().as_bytes());
+    }
+
     pub(super) fn cause_then_help(&mut self) -> impl Sink {
         let mut helping = false;
         move |bytes: &[u8]| {

@@ -1,6 +1,6 @@
 //! Stores each distinct item once, so that equal items have equal handles.
 
-use super::{Arena, Error, Handle, Heap, List, Pool, Result};
+use super::{Arena, Failed, Handle, Heap, List, Pool, Result};
 use core::hash::{Hash, Hasher};
 use hashbrown::HashTable;
 
@@ -97,7 +97,7 @@ impl Index {
 
     #[inline(never)]
     pub fn reserve(&mut self, extra: usize) -> Result {
-        self.0.try_reserve(extra, |entry| Self::spread(entry.hash)).map_err(|_| Error::OutOfMemory)
+        self.0.try_reserve(extra, |entry| Self::spread(entry.hash)).map_err(|_| Failed)
     }
 
     pub fn clear(&mut self) {

@@ -18,8 +18,8 @@ pub use limits::Limits;
 pub(crate) use limits::{MAX_RANK, PerDimension};
 pub use memory::{FixedBuffer, Metered};
 pub(crate) use memory::{Heap, Lease, Pool};
-pub(crate) use report::{Reporter, Span, fail};
+pub(crate) use report::{Failed, Reporter, Span, fail};
 pub(crate) use show::{Sentence, Show, Sink, write};
 
-/// The result of anything that can be refused. The reason waits in the [`Reporter`].
-pub(crate) type Result<T = ()> = core::result::Result<T, Error>;
+/// The result of anything that can be refused, or run out of memory.
+pub(crate) type Result<T = (), E = Failed> = core::result::Result<T, E>;

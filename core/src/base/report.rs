@@ -1,6 +1,6 @@
 //! Records why something was refused, for the context to turn into a [`Diagnostic`].
 
-use super::{Diagnostic, Error, Show, write};
+use super::{Diagnostic, Error, Result, Show, write};
 use core::cell::{Cell, Ref, RefCell};
 
 /// A range of bytes in the source. `Span::NONE` is no place.
@@ -26,24 +26,33 @@ impl Default for Span {
     }
 }
 
+/// Says that something went wrong: a refusal that is pending in the [`Reporter`], or else that memory ran out.
+///
+/// It carries nothing, which makes each `?` one branch. So it must not be dropped, but given to [`Reporter::recover`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(test, derive(Debug))]
+pub(crate) struct Failed;
+
 /// Holds the latest refusal. It is shared, so that any layer can refuse without owning anything.
 #[derive(Default)]
 pub(crate) struct Reporter {
     /// What is being worked on: the place of any refusal.
     pub at: Cell<Span>,
     draft: RefCell<Diagnostic>,
+    is_pending: Cell<bool>,
 }
 
 impl Reporter {
     /// Records a refusal. The template's first line is the cause; a second line is the way out.
     #[cold]
     #[inline(never)]
-    pub fn fail(&self, error: Error, template: &str, arguments: &[&dyn Show]) -> Error {
+    pub fn fail(&self, error: Error, template: &str, arguments: &[&dyn Show]) -> Failed {
         if let Ok(mut draft) = self.draft.try_borrow_mut() {
             draft.start(error, self.at.get());
             write(&mut draft.cause_then_help(), template, arguments);
         }
-        error
+        self.is_pending.set(true);
+        Failed
     }
 
     /// Moves the place of any refusal.
@@ -60,14 +69,20 @@ impl Reporter {
         }
     }
 
-    /// Looks at the latest refusal, to put it off.
-    pub fn inspect(&self) -> Option<Ref<'_, Diagnostic>> {
-        self.draft.try_borrow().ok()
+    /// Takes the refusal behind a failure, in order to go on. There is no going on when memory has run out.
+    pub fn recover(&self, failure: Failed) -> Result<Ref<'_, Diagnostic>> {
+        self.draft.try_borrow().ok().filter(|_| self.is_pending.take()).ok_or(failure)
     }
 
-    /// The latest refusal, whose places are still spans.
-    pub fn draft(&mut self) -> &Diagnostic {
-        self.draft.get_mut()
+    /// The result of an attempt, unless it was refused.
+    pub fn tolerate<T>(&self, outcome: Result<T>) -> Result<Option<T>> {
+        outcome.map(Some).or_else(|failure| self.recover(failure).map(|_| None))
+    }
+
+    /// Drops any pending refusal, since memory has run out.
+    pub fn out_of_memory(&self) -> Failed {
+        self.is_pending.set(false);
+        Failed
     }
 }
 

@@ -73,7 +73,7 @@ type Step<'a> = &'a mut dyn FnMut(&mut Assembler, &[Type], &[Value]) -> Result<V
 
 impl<'m> Builder<'m> {
     /// The type with this MLIR spelling, such as `vector<4xf16>`.
-    pub fn ty(&mut self, context: &mut Context, spelling: &str) -> Result<TypeId> {
+    pub fn ty(&mut self, context: &mut Context, spelling: &str) -> Result<TypeId, Error> {
         let mut ty = Type::NONE;
         self.call(context, spelling, [&[], &[]], &[], &mut |assembler, _, _| {
             ty = assembler.ty()?;
@@ -90,7 +90,7 @@ impl<'m> Builder<'m> {
         name: &str,
         inputs: &[TypeId],
         attributes: &str,
-    ) -> Result<&[ValueId]> {
+    ) -> Result<&[ValueId], Error> {
         self.call(context, attributes, [inputs, &[]], &[], &mut |assembler, inputs, _| {
             assembler.function(name, inputs, None)
         })
@@ -103,7 +103,7 @@ impl<'m> Builder<'m> {
         name: &str,
         inputs: &[TypeId],
         results: &[TypeId],
-    ) -> Result<&[ValueId]> {
+    ) -> Result<&[ValueId], Error> {
         self.call(context, "", [inputs, results], &[], &mut |assembler, types, _| {
             let (inputs, results) = types.split_at_checked(inputs.len()).unwrap_or_default();
             assembler.function(name, inputs, Some(results))
@@ -111,16 +111,16 @@ impl<'m> Builder<'m> {
     }
 
     /// Adds a constant of a scalar type, or one with the same value in each lane of a vector.
-    pub fn integer(&mut self, context: &mut Context, ty: TypeId, value: i64) -> Result<ValueId> {
+    pub fn integer(&mut self, context: &mut Context, ty: TypeId, value: i64) -> Result<ValueId, Error> {
         self.constant(context, ty, Number::Integer(value))
     }
 
     /// As [`Builder::integer`], for a float, which is rounded to its type.
-    pub fn float(&mut self, context: &mut Context, ty: TypeId, value: f64) -> Result<ValueId> {
+    pub fn float(&mut self, context: &mut Context, ty: TypeId, value: f64) -> Result<ValueId, Error> {
         self.constant(context, ty, Number::Float(value))
     }
 
-    fn constant(&mut self, context: &mut Context, ty: TypeId, number: Number) -> Result<ValueId> {
+    fn constant(&mut self, context: &mut Context, ty: TypeId, number: Number) -> Result<ValueId, Error> {
         let step: Step =
             &mut |assembler, types, _| assembler.constant(types.first().copied().unwrap_or_default(), number);
         self.call(context, "", [&[ty], &[]], &[], step)?.first().copied().ok_or(Error::Usage)
@@ -138,7 +138,7 @@ impl<'m> Builder<'m> {
         operands: &[ValueId],
         results: &[TypeId],
         attributes: &str,
-    ) -> Result<&[ValueId]> {
+    ) -> Result<&[ValueId], Error> {
         let step: Step = &mut |assembler, results, operands| assembler.operation(name, operands, results);
         self.call(context, attributes, [results, &[]], operands, step)
     }
@@ -146,17 +146,17 @@ impl<'m> Builder<'m> {
     /// Starts the open operation's next region, and gives the arguments of its first block.
     ///
     /// A terminator that the custom form may leave out may be left out here too.
-    pub fn region(&mut self, context: &mut Context, arguments: &[TypeId]) -> Result<&[ValueId]> {
+    pub fn region(&mut self, context: &mut Context, arguments: &[TypeId]) -> Result<&[ValueId], Error> {
         self.call(context, "", [arguments, &[]], &[], &mut |assembler, arguments, _| assembler.region(arguments))
     }
 
     /// Starts another block in the open region or function, and gives its arguments.
-    pub fn block(&mut self, context: &mut Context, arguments: &[TypeId]) -> Result<&[ValueId]> {
+    pub fn block(&mut self, context: &mut Context, arguments: &[TypeId]) -> Result<&[ValueId], Error> {
         self.call(context, "", [arguments, &[]], &[], &mut |assembler, arguments, _| assembler.block(arguments))
     }
 
     /// Closes the innermost open operation and gives its results, or else closes the function.
-    pub fn end(&mut self, context: &mut Context) -> Result<&[ValueId]> {
+    pub fn end(&mut self, context: &mut Context) -> Result<&[ValueId], Error> {
         let mut has_begun = false;
         let outcome = self.call(context, "", [&[], &[]], &[], &mut |assembler, _, _| {
             assembler.can_end()?;
@@ -169,7 +169,7 @@ impl<'m> Builder<'m> {
     }
 
     /// Gives the program, once every function is closed.
-    pub fn finish(mut self, context: &mut Context) -> Result<Program<'m>> {
+    pub fn finish(mut self, context: &mut Context) -> Result<Program<'m>, Error> {
         self.call(context, "", [&[], &[]], &[], &mut |assembler, _, _| assembler.finish().map(|()| Values::default()))?;
         Ok(self.program)
     }
@@ -181,7 +181,7 @@ impl<'m> Builder<'m> {
         types: [&[TypeId]; 2],
         operands: &[ValueId],
         step: Step,
-    ) -> Result<&[ValueId]> {
+    ) -> Result<&[ValueId], Error> {
         let outcome = self.translate(types, operands, &context.reporter).and_then(|()| {
             let Self { program, scratch, progress, .. } = self;
             let mut assembler =
@@ -190,8 +190,9 @@ impl<'m> Builder<'m> {
             self.values.clear();
             values.iter().try_for_each(|value| self.values.push(ValueId(value.0)))
         });
+        let outcome = context.conclude(outcome, text.as_bytes());
         self.is_broken |= outcome == Err(Error::OutOfMemory);
-        context.conclude(outcome, text.as_bytes()).map(|()| &*self.values)
+        outcome.map(|()| &*self.values)
     }
 
     fn translate(&mut self, types: [&[TypeId]; 2], operands: &[ValueId], reporter: &Reporter) -> Result {

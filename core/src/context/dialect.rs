@@ -1,7 +1,7 @@
 //! The entry points that give `spirv`-dialect text.
 
 use super::{Context, Program};
-use crate::base::{Diagnostic, Limits, Origin, Result, Sink, Span, write};
+use crate::base::{Diagnostic, Error, Limits, Origin, Result, Sink, Span, write};
 use crate::opt::{self, Driver, Flags};
 use crate::spv::print::{Printer, Requirements, show_models};
 use crate::{Module, Options, text};
@@ -11,18 +11,18 @@ impl<'m> Context<'m> {
     /// As [`Context::compile`], and also gives the module as a `spirv.module` that `mlir-translate` can serialise.
     ///
     /// It is an error if the dialect cannot express the module.
-    pub fn compile_to_mlir(&mut self, source: &[u8], options: &Options) -> Result<(&str, &Module<'m>)> {
+    pub fn compile_to_mlir(&mut self, source: &[u8], options: &Options) -> Result<(&str, &Module<'m>), Error> {
         self.compile(source, options)?;
         self.print()
     }
 
     /// As [`Context::compile_to_mlir`], for a parsed program.
-    pub fn lower_to_mlir(&mut self, program: &Program, options: &Options) -> Result<(&str, &Module<'m>)> {
+    pub fn lower_to_mlir(&mut self, program: &Program, options: &Options) -> Result<(&str, &Module<'m>), Error> {
         self.lower(program, options)?;
         self.print()
     }
 
-    fn print(&mut self) -> Result<(&str, &Module<'m>)> {
+    fn print(&mut self) -> Result<(&str, &Module<'m>), Error> {
         let Self { lowering, module, reporter, text, opt, .. } = self;
         let requirements = Requirements(module.version(), *module.features());
         text.clear();
@@ -42,7 +42,7 @@ impl<'m> Context<'m> {
     /// Converts the functions in `source` as `mlir-opt` would with these flags, and copies the rest.
     ///
     /// A function that cannot be converted stays as it was, and `remark` is told why. A wrong flag is
-    /// [`Error::Usage`](crate::Error::Usage). The context's module is overwritten.
+    /// [`Error::Usage`]. The context's module is overwritten.
     ///
     /// ```
     /// let mut context = spvlower_core::Context::default();
@@ -56,7 +56,7 @@ impl<'m> Context<'m> {
         source: &[u8],
         flags: impl IntoIterator<Item = &'f str>,
         remark: &mut dyn FnMut(&Diagnostic),
-    ) -> Result<&[u8]> {
+    ) -> Result<&[u8], Error> {
         let mut origin = Origin::START;
         let done = self.convert_parts(source, &mut flags.into_iter(), &mut origin, remark);
         self.conclude_from(done, source, origin)?;

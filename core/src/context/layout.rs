@@ -1,7 +1,7 @@
 //! The layout query.
 
 use super::Context;
-use crate::base::Result;
+use crate::base::{Error, Result};
 use crate::convert::{Converter, Layout};
 use crate::{Options, Target, TypeRules, text};
 
@@ -20,7 +20,7 @@ impl Context<'_> {
     /// assert_eq!(layout.bytes_for(&[100, 8]), Some(400));
     /// # Ok::<(), spvlower_core::Error>(())
     /// ```
-    pub fn layout(&mut self, ty: &str, options: &Options) -> Result<Layout<'_>> {
+    pub fn layout(&mut self, ty: &str, options: &Options) -> Result<Layout<'_>, Error> {
         let Self { limits, ir, parser, reporter, types, text, .. } = self;
         ir.clear();
         types.clear();

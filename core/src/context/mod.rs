@@ -7,7 +7,7 @@ mod layout;
 
 pub use builder::{Builder, TypeId, ValueId};
 
-use crate::base::{Buffer, Diagnostic, Error, Lease, Limits, Origin, Pool, Reporter, Result, Span};
+use crate::base::{Buffer, Diagnostic, Error, Failed, Lease, Limits, Origin, Pool, Reporter, Result, Span};
 use crate::ir::Ir;
 use crate::reflect::Module;
 use crate::spv::Types;
@@ -72,7 +72,7 @@ impl<'m> Context<'m> {
     }
 
     /// Lowers MLIR text. The module is the context's until the next lowering, or until [`Context::take_module`].
-    pub fn compile(&mut self, source: &[u8], options: &Options) -> Result<&Module<'m>> {
+    pub fn compile(&mut self, source: &[u8], options: &Options) -> Result<&Module<'m>, Error> {
         let Self { limits, ir, parser, lowering, module, reporter, .. } = self;
         let done = text::parse(source, ir, parser, limits, reporter)
             .and_then(|()| lower::lower(ir, options, limits, reporter, lowering, module));
@@ -81,7 +81,7 @@ impl<'m> Context<'m> {
     }
 
     /// Parses MLIR text once, for [`Context::lower`]. A fault in a function is reported when a kernel reaches it.
-    pub fn parse(&mut self, source: &[u8]) -> Result<Program<'m>> {
+    pub fn parse(&mut self, source: &[u8]) -> Result<Program<'m>, Error> {
         let mut program = Program::new(&self.lease);
         let done = text::parse(source, &mut program.ir, &mut self.parser, &self.limits, &self.reporter)
             .and_then(|()| program.source.extend(source));
@@ -90,7 +90,7 @@ impl<'m> Context<'m> {
     }
 
     /// Lowers a program. The module is the context's until the next lowering, or until [`Context::take_module`].
-    pub fn lower(&mut self, program: &Program, options: &Options) -> Result<&Module<'m>> {
+    pub fn lower(&mut self, program: &Program, options: &Options) -> Result<&Module<'m>, Error> {
         let Self { limits, lowering, module, reporter, .. } = self;
         let done = lower::lower(&program.ir, options, limits, reporter, lowering, module);
         self.conclude(done, &program.source)?;
@@ -114,7 +114,7 @@ impl<'m> Context<'m> {
     }
 
     /// The target that a preset's name or a `#spirv.target_env<…>` describes.
-    pub fn target(&mut self, text: &str) -> Result<Target> {
+    pub fn target(&mut self, text: &str) -> Result<Target, Error> {
         let done = text::parse_target(text, &mut self.ir, &mut self.parser, &self.limits, &self.reporter);
         self.conclude(done, text.as_bytes())
     }
@@ -125,24 +125,26 @@ impl<'m> Context<'m> {
     }
 
     /// Ends a call: a failure's reason becomes the diagnostic, placed in `source`.
-    fn conclude<T>(&mut self, done: Result<T>, source: &[u8]) -> Result<T> {
+    fn conclude<T>(&mut self, done: Result<T>, source: &[u8]) -> Result<T, Error> {
         self.conclude_from(done, source, Origin::START)
     }
 
-    fn conclude_from<T>(&mut self, done: Result<T>, source: &[u8], origin: Origin) -> Result<T> {
+    fn conclude_from<T>(&mut self, done: Result<T>, source: &[u8], origin: Origin) -> Result<T, Error> {
         self.reporter.at.set(Span::NONE);
-        done.inspect_err(|&error| self.diagnose(error, source, origin))
+        #[cfg(fuzzing)]
+        assert!(done.is_err() || self.reporter.recover(Failed).is_err(), "a refusal was dropped");
+        done.map_err(|failure| self.diagnose(failure, source, origin))
     }
 
     #[cold]
-    fn diagnose(&mut self, error: Error, source: &[u8], origin: Origin) {
-        if error == Error::OutOfMemory {
+    fn diagnose(&mut self, failure: Failed, source: &[u8], origin: Origin) -> Error {
+        if self.reporter.recover(failure).map(|refusal| self.diagnostic.clone_from(&refusal)).is_err() {
             // What the failed call grew would otherwise crowd a smaller kernel out of a fixed buffer.
             self.release_memory();
-            self.reporter.fail(error, error.description(), &[]);
+            self.diagnostic.set_out_of_memory();
         }
-        self.diagnostic.clone_from(self.reporter.draft());
         self.diagnostic.locate(source, origin);
+        self.diagnostic.error()
     }
 }
 

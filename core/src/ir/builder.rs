@@ -1,7 +1,7 @@
 //! The write side of the IR, for the parser and the public builder. The verifier checks what it is given.
 
 use super::*;
-use crate::base::{Error, List, Pool, Reporter, Result, Span, fail, hash_of};
+use crate::base::{List, Pool, Reporter, Result, Span, fail, hash_of};
 
 /// The blocks of one function or operation, as they are appended.
 #[derive(Clone, Copy, Default)]
@@ -172,8 +172,8 @@ impl Ir {
     /// Turns a refusal into a defect, which waits until a kernel reaches it. Running out of memory cannot wait.
     #[inline(never)]
     pub fn defer(&mut self, outcome: Result, bytes: &mut Pool<u8>, reporter: &Reporter) -> Result<Option<Defect>> {
-        let Err(error) = outcome else { return Ok(None) };
-        let draft = reporter.inspect().filter(|_| error != Error::OutOfMemory).ok_or(error)?;
+        let Err(failure) = outcome else { return Ok(None) };
+        let draft = reporter.recover(failure)?;
         bytes.clear();
         for part in [draft.message(), "\n", draft.help().unwrap_or_default()] {
             bytes.extend(part.as_bytes())?;
@@ -181,6 +181,6 @@ impl Ir {
         let (note, note_span) = draft.note().map(|(note, place)| (note, place.span())).unwrap_or_default();
         let span = draft.location().map(|place| place.span()).unwrap_or_default();
         let (message, note) = (self.names.intern(bytes)?, self.names.intern(note.as_bytes())?);
-        Ok(Some(Defect { error, span, message, note, note_span }))
+        Ok(Some(Defect { error: draft.error(), span, message, note, note_span }))
     }
 }

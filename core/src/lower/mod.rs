@@ -12,7 +12,7 @@ mod state;
 mod vector;
 mod walk;
 
-use crate::base::{Error, Heap, Limits, List, Pool, Reporter, Result, fail};
+use crate::base::{Error, Failed, Heap, Limits, List, Pool, Reporter, Result};
 use crate::convert::{Converter, Element};
 use crate::ir::{FunctionId, Ir, Layer, Recipe};
 use crate::options::{FastMath, NarrowFloats, Options};
@@ -55,11 +55,9 @@ impl Scratch {
 
     fn write(&mut self, target: &Target, reporter: &Reporter, module: &mut Module) -> Result {
         let environment = self.environment(target);
-        let written = spv::write_binary(self.emitter.module(), environment, &mut self.writer, &mut module.words);
-        if written == Err(Error::Limit) {
-            return fail!(reporter, Limit, "the module has more ids, variables or operands than SPIR-V allows");
-        }
-        written.map(|declared| (module.version, module.features) = declared)
+        (module.version, module.features) =
+            spv::write_binary(self.emitter.module(), environment, reporter, &mut self.writer, &mut module.words)?;
+        Ok(())
     }
 
     /// Starts an empty module, and runs `work` on it.
@@ -121,9 +119,10 @@ impl Scratch {
         }
         let done = work(&mut lowering);
         // Whatever was refused after the emitter gave up may only be a consequence.
-        match self.emitter.check() {
-            Err(Error::Limit) => Err(expansion_error(types.reporter, limits)),
-            failure => failure.and(done),
+        match self.emitter.failure() {
+            None => done,
+            Some(Error::Limit) => Err(expansion_error(types.reporter, limits)),
+            Some(_) => Err(types.reporter.out_of_memory()),
         }
     }
 }
@@ -169,7 +168,7 @@ pub(crate) fn convert_function(types: Converter, id: FunctionId, limits: &Limits
 
 #[cold]
 #[inline(never)]
-fn expansion_error(reporter: &Reporter, limits: &Limits) -> Error {
+fn expansion_error(reporter: &Reporter, limits: &Limits) -> Failed {
     let template = "the kernel grows past the expansion limit of {} steps, or past SPIR-V's own limits\nraise it with --max-expansion";
     reporter.fail(Error::Limit, template, &[&limits.expansion])
 }

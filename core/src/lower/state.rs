@@ -5,7 +5,7 @@ use super::interface::Argument;
 use super::kernels::Names;
 use super::memory::{Needs, Root};
 use super::scalar::{Arithmetic, Modifiers, Num};
-use crate::base::{Error, Index, Limits, List, Pool, Reporter, Result, fail, pools};
+use crate::base::{Error, Failed, Index, Limits, List, Pool, Reporter, Result, fail, pools};
 use crate::convert::{Converter, Repr, Shape};
 use crate::ir::{FloatKind, FunctionId, Ir, Key, Op, OpKind, Scalar, Type, TypeData, Value, Values};
 use crate::options::{FastMath, Options};
@@ -142,7 +142,7 @@ impl<'a> Lowering<'a> {
 
     #[cold]
     #[inline(never)]
-    fn unusable(&self, value: Value) -> Error {
+    fn unusable(&self, value: Value) -> Failed {
         let ty = self.ir.spell(self.ir.type_of(value));
         self.reporter.fail(Error::Unsupported, "a parameter of type {} cannot be used", &[&ty])
     }

@@ -3,7 +3,7 @@
 use super::Driver;
 use super::flags::{LOWER_ABI, UPDATE_VCE, WIDE_INDEX};
 use super::function::Style;
-use crate::base::{Error, Result, Sink, Span, write};
+use crate::base::{Result, Sink, Span, write};
 use crate::ir::{FunctionId, ScopeId};
 use crate::spv::print::{Printer, Requirements, Symbol, new_line, show_models};
 use crate::spv::{Environment, write_binary};
@@ -63,17 +63,24 @@ impl Driver<'_, '_> {
                         environment.vulkan_memory_model |= self.lowering.environment(target).vulkan_memory_model;
                         let (module, scratch) = (self.lowering.emitter.module(), &mut *self.scratch);
                         if self.flags.has(UPDATE_VCE) {
-                            let (version, features) =
-                                write_binary(module, environment, &mut scratch.writer, &mut scratch.words)?;
+                            let (version, features) = write_binary(
+                                module,
+                                environment,
+                                self.reporter,
+                                &mut scratch.writer,
+                                &mut scratch.words,
+                            )?;
                             requirements.add(version, features);
                         }
                     }
                     Ok(()) => is_empty = false,
-                    Err(error) if !function.is_kernel || error == Error::OutOfMemory => return Err(error),
+                    failed if !function.is_kernel => return failed,
                     failed => {
                         self.out.bytes.truncate(mark);
                         if is_rehearsal {
                             self.tolerate(failed)?;
+                        } else {
+                            self.reporter.tolerate(failed)?;
                         }
                     }
                 }

@@ -8,7 +8,7 @@ mod spaces;
 
 pub(crate) use flags::Flags;
 
-use crate::base::{Buffer, Diagnostic, Error, Limits, List, Origin, Pool, Reporter, Result, Sink, Span, pools};
+use crate::base::{Buffer, Diagnostic, Limits, List, Origin, Pool, Reporter, Result, Sink, Span, pools};
 use crate::convert::Converter;
 use crate::ir::{Ir, ScopeId};
 use crate::spv::print::{PrinterScratch, new_line};
@@ -189,16 +189,11 @@ impl<'d> Driver<'d, '_> {
 
     /// Whether a conversion succeeded. Its refusal becomes a remark.
     fn tolerate(&mut self, done: Result) -> Result<bool> {
-        match (done, self.reporter.inspect()) {
-            (Ok(()), _) => Ok(true),
-            (Err(error), None) | (Err(error @ Error::OutOfMemory), _) => Err(error),
-            (Err(_), Some(draft)) => {
-                let mut remark = draft.clone();
-                remark.locate(self.file, *self.origin);
-                (self.remark)(&remark);
-                Ok(false)
-            }
-        }
+        let Err(failure) = done else { return Ok(true) };
+        let mut remark = self.reporter.recover(failure)?.clone();
+        remark.locate(self.file, *self.origin);
+        (self.remark)(&remark);
+        Ok(false)
     }
 
     fn options(&self) -> Options<'static> {

@@ -202,8 +202,10 @@ impl Emitter {
         self.edit(|module| {
             let outer = module.open.last().filter(|_| code != Code::Op(Op::Function));
             let function = outer.map_or(marker, |outer| outer.function);
-            module.open.push(Open { marker, visible: module.visible.count(), function })?;
-            if module.open.len() > MAX_NESTING { Err(Error::Limit) } else { Ok(()) }
+            if module.open.len() >= MAX_NESTING {
+                self.give_up(Error::Limit);
+            }
+            module.open.push(Open { marker, visible: module.visible.count(), function })
         });
         marker
     }

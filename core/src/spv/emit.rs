@@ -1,14 +1,14 @@
 //! Makes instructions: folds, simplifies, looks up, and only then appends.
 
-use super::{Code, Flags, Id, Library, Module, Ty, TyData, Types, Val, Variable, fold};
-use crate::base::{Error, Result};
+use super::{Code, Flags, Id, Inst, Library, Module, Ty, TyData, Types, Val, Variable, fold};
+use crate::base::{Error, Failed, Result};
 use crate::target::Target;
 use core::cell::{Cell, RefCell};
 use spirv::{GlslStd450Op, MemoryAccess, Op, OpenclStd100Op, StorageClass};
 
 /// Builds a module through shared references, so that [`Val`]s can be combined with operators.
 ///
-/// Failure is sticky: once memory or the budget runs out, results are meaningless and [`Emitter::check`] says why.
+/// Failure is sticky: once memory or the budget runs out, results are meaningless and [`Emitter::failure`] says why.
 pub(crate) struct Emitter {
     module: RefCell<Module>,
     failure: Cell<Option<Error>>,
@@ -63,7 +63,11 @@ impl Emitter {
 
     #[inline]
     pub fn check(&self) -> Result {
-        self.failure.get().map_or(Ok(()), Err)
+        self.failure().map_or(Ok(()), |_| Err(Failed))
+    }
+
+    pub fn failure(&self) -> Option<Error> {
+        self.failure.get()
     }
 
     #[inline]
@@ -74,17 +78,15 @@ impl Emitter {
     /// Changes the module, and remembers a failure.
     #[inline]
     pub fn edit<R: Default>(&self, change: impl FnOnce(&mut Module) -> Result<R>) -> R {
-        let result =
-            if let Ok(mut module) = self.module.try_borrow_mut() { change(&mut module) } else { Err(Error::Invalid) };
-        result.unwrap_or_else(|error| {
-            self.give_up(error);
+        self.module.try_borrow_mut().map_or(Err(Failed), |mut module| change(&mut module)).unwrap_or_else(|Failed| {
+            self.give_up(Error::OutOfMemory);
             R::default()
         })
     }
 
     #[cold]
     #[inline(never)]
-    fn give_up(&self, error: Error) {
+    pub(super) fn give_up(&self, error: Error) {
         self.failure.set(self.failure.get().or(Some(error)));
     }
 
@@ -94,7 +96,7 @@ impl Emitter {
 
     /// As [`Emitter::ty`], for a maker that can refuse.
     pub fn with_types<T>(&self, make: impl FnOnce(&mut Types) -> Result<T>) -> Result<T> {
-        self.module.try_borrow_mut().map_or(Err(Error::Invalid), |mut module| make(&mut module.types))
+        self.module.try_borrow_mut().map_or(Err(Failed), |mut module| make(&mut module.types))
     }
 
     #[inline(never)]
@@ -285,12 +287,24 @@ impl Emitter {
 
     #[inline(never)]
     fn number(&self, op: Op, ty: Ty, operands: &[u32], flags: Flags) -> Val<'_> {
-        self.val(self.edit(|module| module.number(op, ty, operands, flags, self.budget.get())))
+        self.grow(operands, |module| module.number(op, ty, operands, flags))
     }
 
     #[inline(never)]
     pub(super) fn append(&self, code: Code, ty: Ty, operands: &[u32], flags: Flags) -> Val<'_> {
-        self.val(self.edit(|module| module.append(code, ty, operands, flags, self.budget.get())))
+        self.grow(operands, |module| module.append(code, ty, operands, flags))
+    }
+
+    /// Lets `add` make an instruction, unless the module or the instruction would be too large.
+    #[inline]
+    fn grow(&self, operands: &[u32], add: impl FnOnce(&mut Module) -> Result<Id>) -> Val<'_> {
+        self.val(self.edit(|module| {
+            if module.insts.next().0 < self.budget.get() && operands.len() <= Inst::MAX_OPERANDS {
+                return add(module);
+            }
+            self.give_up(Error::Limit);
+            Ok(Id::NONE)
+        }))
     }
 
     /// Makes the constructs around an effect live, as far as its function.

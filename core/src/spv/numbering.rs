@@ -2,7 +2,7 @@
 
 use super::known::Known;
 use super::{Code, Flags, Id, Inst, Kind, Module, Ty};
-use crate::base::{Error, Result, mix};
+use crate::base::{Result, mix};
 use spirv::Op;
 
 /// The first operands, padded with zeros.
@@ -30,7 +30,7 @@ fn hash(op: Op, ty: Ty, operands: &[u32]) -> u32 {
 impl Module {
     /// The same instruction if there is one that dominates the end of the module, else a new one.
     #[inline]
-    pub(super) fn number(&mut self, op: Op, ty: Ty, operands: &[u32], flags: Flags, budget: u32) -> Result<Id> {
+    pub(super) fn number(&mut self, op: Op, ty: Ty, operands: &[u32], flags: Flags) -> Result<Id> {
         let (hash, hoisted) = (hash(op, ty, operands), flags.has(Flags::HOISTED));
         let table = if hoisted { &self.constants } else { &self.numbered };
         let found = table.find(hash, |id| self.is_same(Id(id), op, ty, operands, flags)).map(Id);
@@ -38,7 +38,7 @@ impl Module {
             Some(id) if hoisted || self.is_visible(id) => return Ok(id),
             _ => {}
         }
-        let id = self.append(Code::Op(op), ty, operands, flags, budget)?;
+        let id = self.append(Code::Op(op), ty, operands, flags)?;
         let table = if hoisted { &mut self.constants } else { &mut self.numbered };
         match found {
             Some(hidden) => table.replace(hash, hidden.0, id.0),
@@ -62,10 +62,7 @@ impl Module {
     }
 
     #[inline]
-    pub(super) fn append(&mut self, code: Code, ty: Ty, operands: &[u32], flags: Flags, budget: u32) -> Result<Id> {
-        if self.insts.next().0 >= budget || operands.len() > Inst::MAX_OPERANDS {
-            return Err(Error::Limit);
-        }
+    pub(super) fn append(&mut self, code: Code, ty: Ty, operands: &[u32], flags: Flags) -> Result<Id> {
         let is_long = operands.len() > Inst::INLINE;
         let inline = if is_long { [self.long_operands.extend(operands)?.start, 0, 0] } else { head(operands) };
         let known = if ty.kind() == Kind::Int { Known::infer(self, code, ty, operands) } else { Known::default() };

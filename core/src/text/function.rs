@@ -4,7 +4,7 @@ use super::Parser;
 use super::environment::spirv_name;
 use super::region::Arguments;
 use super::spelling::words;
-use crate::base::{Error, Result, Span, fail};
+use crate::base::{Result, Span, fail};
 use crate::ir::{AttrData, BlockId, Function, Global, Name, Type, TypeData, Visibility, verify};
 
 impl Parser<'_> {
@@ -32,9 +32,9 @@ impl Parser<'_> {
             function.body = BlockId::NONE;
             self.seek(body);
             // If its braces do not match, the first fault is the likeliest cause.
-            self.host_region().or_else(|error| {
-                if error == Error::OutOfMemory { Err(error) } else { self.ir.check(function.defect, self.reporter) }
-            })?;
+            if self.reporter.tolerate(self.host_region())?.is_none() {
+                return self.ir.check(function.defect, self.reporter);
+            }
         }
         if function.text.body != Span::NONE {
             function.text.body.end = self.behind as u32;
@@ -65,7 +65,7 @@ impl Parser<'_> {
 
     /// Takes all before the body. A fault in it is the inner error, and the outer one if nothing can follow it.
     fn custom_header(&mut self, function: &mut Function) -> Result<Result> {
-        function.visibility = self.visibility();
+        function.visibility = self.visibility()?;
         let start = self.at;
         (function.name, function.span) = (self.symbol_name()?, self.since(start));
         let outcome = self.signature(function);
@@ -87,15 +87,15 @@ impl Parser<'_> {
         self.peek() == b'{' && !self.rest().starts_with(b"{-#")
     }
 
-    fn visibility(&mut self) -> Visibility {
+    fn visibility(&mut self) -> Result<Visibility> {
         let all = [("private", Visibility::Private), ("nested", Visibility::Nested), ("public", Visibility::Public)];
         let is_quoted = self.peek() == b'"';
-        let word = if is_quoted { self.raw_string().unwrap_or_default() } else { self.word() };
+        let word = if is_quoted { self.raw_string()? } else { self.word() };
         let found = all.into_iter().find(|(name, _)| name.as_bytes() == word);
         if found.is_none() && !is_quoted {
             self.seek(self.behind - word.len());
         }
-        found.map(|(_, visibility)| visibility).unwrap_or_default()
+        Ok(found.map(|(_, visibility)| visibility).unwrap_or_default())
     }
 
     fn signature(&mut self, function: &mut Function) -> Result {
@@ -171,7 +171,7 @@ impl Parser<'_> {
                     function.is_kernel |= function.is_gpu;
                     return Ok(false);
                 }
-                ("sym_visibility", _) => function.visibility = p.visibility(),
+                ("sym_visibility", _) => function.visibility = p.visibility()?,
                 _ if !function.text.is_generic => return Ok(false),
                 ("sym_name", _) => (function.name, function.span) = (p.string()?, p.since(start)),
                 ("function_type" | "type", _) => {
@@ -258,7 +258,7 @@ impl Parser<'_> {
     }
 
     fn custom_global(&mut self, global: &mut Global) -> Result {
-        self.visibility();
+        self.visibility()?;
         self.eat_word("constant");
         let start = self.at;
         (global.name, global.span) = (self.symbol_name()?, self.since(start));

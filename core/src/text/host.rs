@@ -67,17 +67,19 @@ impl Parser<'_> {
     }
 
     fn host_constant(&mut self) -> Result {
-        let Ok(name) = self.name(b'%') else { return self.expect(b'%') };
+        let Some(name) = self.reporter.tolerate(self.name(b'%'))? else { return self.expect(b'%') };
         if !self.eat(b'=') {
             return Ok(());
         }
-        let (behind, operation) = (self.behind, self.word_or_string("").unwrap_or_default());
+        let (behind, operation) = (self.behind, self.reporter.tolerate(self.word_or_string(""))?.unwrap_or_default());
         if words("arith.constant index.constant llvm.mlir.constant constant std.constant").any(|name| name == operation)
         {
             for filler in words("( ) < { value =") {
                 self.eat_bytes(filler);
             }
-            if let Some(value) = self.peek().is_ascii_digit().then(|| self.small().ok()).flatten() {
+            if self.peek().is_ascii_digit()
+                && let Some(value) = self.reporter.tolerate(self.small())?
+            {
                 self.define(name, value, 1, u32::MAX)?;
             }
         }
@@ -90,11 +92,7 @@ impl Parser<'_> {
         let behind = self.behind;
         let launch = if self.peek() == b'(' { self.generic_launch() } else { self.custom_launch() };
         self.resume(behind);
-        match launch {
-            Ok(launch) => self.scratch.launches.push(launch),
-            Err(crate::base::Error::OutOfMemory) => launch.map(drop),
-            Err(_) => Ok(()),
-        }
+        self.reporter.tolerate(launch)?.map_or(Ok(()), |launch| self.scratch.launches.push(launch))
     }
 
     fn custom_launch(&mut self) -> Result<Launch> {

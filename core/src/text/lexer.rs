@@ -1,7 +1,7 @@
 //! Tokens, read straight from the bytes as the grammar asks for them.
 
 use super::Parser;
-use crate::base::{Error, Result, Show, Span, fail};
+use crate::base::{Error, Failed, Result, Show, Span, fail};
 use crate::ir::Name;
 
 const IN_WORD: u8 = 1;
@@ -246,7 +246,7 @@ impl<'p> Parser<'p> {
 
     #[cold]
     #[inline(never)]
-    pub fn expected(&self, what: &dyn Show) -> Error {
+    pub fn expected(&self, what: &dyn Show) -> Failed {
         let token = self.token();
         let shown = self.text(Span { end: token.end.min(token.start + 40), ..token });
         match shown {
@@ -260,19 +260,19 @@ impl<'p> Parser<'p> {
 
     #[cold]
     #[inline(never)]
-    pub fn expected_text(&self, text: &[u8]) -> Error {
+    pub fn expected_text(&self, text: &[u8]) -> Failed {
         self.expected(&crate::base::Sentence("`{}`", &[&text]))
     }
 
     #[cold]
     #[inline(never)]
-    pub fn expected_byte(&self, byte: u8) -> Error {
+    pub fn expected_byte(&self, byte: u8) -> Failed {
         self.expected_text(&[byte])
     }
 
     #[cold]
     #[inline(never)]
-    fn expected_name(&self, sigil: u8) -> Error {
+    fn expected_name(&self, sigil: u8) -> Failed {
         self.expected(&match sigil {
             b'%' => "a value",
             b'^' => "a block",

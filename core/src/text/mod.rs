@@ -208,13 +208,13 @@ pub(crate) fn parse_type(
 fn each_form_of_its_own_is_read_and_verified() {
     use crate::ir::{Form, OpKind};
     let lease = crate::base::Lease::new(&allocator_api2::alloc::System);
-    let (mut ir, mut scratch, mut reporter) = (Ir::new(lease.heap()), Scratch::new(lease.heap()), Reporter::default());
+    let (mut ir, mut scratch, reporter) = (Ir::new(lease.heap()), Scratch::new(lease.heap()), Reporter::default());
     let source = include_bytes!("../../tests/inputs/forms.mlir");
     let outcome = parse(source, &mut ir, &mut scratch, &Limits::default(), &reporter).and_then(|()| {
         let defects = ir.functions.iter().map(|function| function.defect);
         defects.chain(ir.globals.iter().map(|global| global.defect)).try_for_each(|defect| ir.check(defect, &reporter))
     });
-    assert_eq!(outcome, Ok(()), "{}", reporter.draft().message());
+    assert!(outcome.is_ok(), "{}", reporter.recover(crate::base::Failed).unwrap().message());
     for &kind in OpKind::ALL.iter().filter(|kind| kind.row().form == Form::Custom) {
         assert!(ir.ops.iter().any(|op| op.kind == kind), "{} is not in the file", kind.name());
     }

@@ -2,7 +2,7 @@
 
 use super::lexer::Word;
 use super::{Parser, suggest};
-use crate::base::{Error, Pool, Result, Span, fail, pools};
+use crate::base::{Error, Failed, Pool, Result, Span, fail, pools};
 use crate::ir::{BlockId, OpId, Type, Value, Values};
 
 #[derive(Clone, Copy, Default)]
@@ -225,7 +225,7 @@ impl Parser<'_> {
         }
     }
 
-    fn wrong_type(&self, value: Value, ty: Type, place: Span) -> Error {
+    fn wrong_type(&self, value: Value, ty: Type, place: Span) -> Failed {
         let mut locals = self.scratch.locals.definitions.iter().skip(self.floor as usize);
         let defines = |local: &&Definition| {
             self.byte(local.name.span.start as usize) == b'%' && value.0.wrapping_sub(local.first) < local.count
@@ -264,7 +264,7 @@ impl Parser<'_> {
 
     #[cold]
     #[inline(never)]
-    pub fn redefined(&self, name: Span, earlier: Span) -> Error {
+    pub fn redefined(&self, name: Span, earlier: Span) -> Failed {
         let error = self.reporter.on(name).fail(Error::Invalid, "`{}` is defined twice", &[&self.text(name)]);
         self.reporter.note(earlier, "first defined here", &[]);
         error
@@ -349,7 +349,7 @@ impl Parser<'_> {
     }
 
     #[cold]
-    pub fn undefined(&self, what: &str, span: Span, table: &Table, floor: u32) -> Error {
+    pub fn undefined(&self, what: &str, span: Span, table: &Table, floor: u32) -> Failed {
         /// Only so many of the latest names are compared, so that a file of such faults is still read in linear time.
         const CANDIDATES: usize = 256;
         let name = self.text(span);

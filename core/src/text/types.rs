@@ -228,7 +228,9 @@ impl Parser<'_> {
         }
         let space = if self.eat_word("#gpu.address_space") {
             let spaces = [Space::GpuGlobal, Space::GpuWorkgroup, Space::GpuPrivate];
-            self.enumerant("global workgroup private").ok().and_then(|n| spaces.get(n as usize).copied())
+            self.reporter
+                .tolerate(self.enumerant("global workgroup private"))?
+                .and_then(|n| spaces.get(n as usize).copied())
         } else if self.eat_spirv("storage_class") && self.eat(b'<') {
             self.storage_class().filter(|_| self.eat(b'>')).map(Space::Class)
         } else {

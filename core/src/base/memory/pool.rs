@@ -1,7 +1,7 @@
 //! A vector of plain data whose every growth can fail.
 
 use super::Heap;
-use crate::base::{Error, List, Result};
+use crate::base::{Failed, List, Result};
 use allocator_api2::alloc::Layout;
 use core::marker::PhantomData;
 use core::ops::{Deref, DerefMut};
@@ -24,19 +24,19 @@ impl Block {
     #[cold]
     #[inline(never)]
     fn grow(&mut self, item: Layout, len: u32, extra: usize) -> Result {
-        let needed = (len as usize).checked_add(extra).ok_or(Error::OutOfMemory)?;
+        let needed = (len as usize).checked_add(extra).ok_or(Failed)?;
         let capacity = needed.max((self.capacity as usize).saturating_mul(2)).max(Self::LEAST_CAPACITY);
         let (Ok(count), Some(new), Some(old)) =
             (u32::try_from(capacity), Self::layout(item, capacity), Self::layout(item, self.capacity as usize))
         else {
-            return Err(Error::OutOfMemory);
+            return Err(Failed);
         };
         let block = match self.capacity {
             0 => self.heap.0.allocate(new),
             // SAFETY: `start` came from this heap with the layout `old`, which is smaller than `new`.
             _ => unsafe { self.heap.0.grow(self.start, old, new) },
         };
-        self.start = block.map_err(|_| Error::OutOfMemory)?.cast();
+        self.start = block.map_err(|_| Failed)?.cast();
         self.capacity = count;
         Ok(())
     }

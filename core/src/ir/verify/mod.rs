@@ -8,7 +8,9 @@ mod signature;
 mod vector;
 
 use super::*;
-use crate::base::{Error, Limits, PerDimension, Pool, Reporter, Result, Sentence, Show, Sink, fail, pools, write};
+use crate::base::{
+    Error, Failed, Limits, PerDimension, Pool, Reporter, Result, Sentence, Show, Sink, fail, pools, write,
+};
 
 pools! {
     /// The verifier's working memory.
@@ -246,7 +248,7 @@ impl<'a> Checker<'a> {
     /// Refuses the operation. The template goes on from its name.
     #[cold]
     #[inline(never)]
-    fn fail(&self, template: &str, arguments: &[&dyn Show]) -> Error {
+    fn fail(&self, template: &str, arguments: &[&dyn Show]) -> Failed {
         let reporter = if self.id == OpId::NONE { self.reporter } else { self.reporter.on(self.ir.spans.at(self.id)) };
         let name = if self.id == OpId::NONE { "func" } else { self.op.kind.name() };
         // The operation may well be valid on a type whose parts are not known here.
@@ -267,7 +269,7 @@ impl<'a> Checker<'a> {
     /// Refuses an operand or a result for not being what is `expected`.
     #[cold]
     #[inline(never)]
-    fn mismatch(&self, value: Value, expected: &dyn Show) -> Error {
+    fn mismatch(&self, value: Value, expected: &dyn Show) -> Failed {
         let ValueData { ty, definition } = self.ir.values.at(value);
         let (role, n) = match self.ir.operands(self.op).iter().position(|&operand| operand == value) {
             Some(n) => ("operand", n as u32),
@@ -292,7 +294,7 @@ impl<'a> Checker<'a> {
 
     #[cold]
     #[inline(never)]
-    fn wrong_type(&self, value: Value, ty: Type) -> Error {
+    fn wrong_type(&self, value: Value, ty: Type) -> Failed {
         self.mismatch(value, &Sentence("`{}`", &[&self.ir.spell(ty)]))
     }
 
@@ -343,7 +345,7 @@ impl<'a> Checker<'a> {
     }
 
     #[cold]
-    fn miscount(&self, what: &str, found: usize, expected: usize) -> Error {
+    fn miscount(&self, what: &str, found: usize, expected: usize) -> Failed {
         self.fail("expects {} {}{}, found {}", &[&expected, &what, &if expected == 1 { "" } else { "s" }, &found])
     }
 

@@ -1,6 +1,6 @@
 //! For `opt`: a function whose parameters and result are one SPIR-V value each, and calls of such functions.
 
-use crate::base::{Error, Limits, List, Result, fail};
+use crate::base::{Limits, List, Result, fail};
 use crate::convert::Shape;
 use crate::ir::{Op, Type, Value};
 use crate::lower::memory::{Root, View};
@@ -74,10 +74,8 @@ impl<'a> Lowering<'a> {
         self.bind(value, List::default());
         if let Some(memref) = self.ir.memref(ty) {
             let class = self.types.class(ty)?;
-            let storage = match self.storage_of(u32::MAX, memref, self.ir.shape(ty), class) {
-                Err(Error::Unsupported) => return Ok(()),
-                storage => storage?,
-            };
+            let storage = self.reporter.tolerate(self.storage_of(u32::MAX, memref, self.ir.shape(ty), class))?;
+            let Some(storage) = storage else { return Ok(()) };
             self.add_root(whole, storage, class, Root::default())?;
             let view = self.new_view(memref, whole)?;
             (View::OFFSET..view.ids.len).for_each(|part| self.set(view.ids, part, unknown));
@@ -91,7 +89,8 @@ impl<'a> Lowering<'a> {
         if self.is_tensor(ty) && !self.is_used(value)? {
             return Ok(());
         }
-        let Some(shape) = self.whole_shape(ty).ok().filter(|shape| shape.repr.words == 1) else { return Ok(()) };
+        let shape = self.reporter.tolerate(self.whole_shape(ty))?;
+        let Some(shape) = shape.filter(|shape| shape.repr.words == 1) else { return Ok(()) };
         let convert = |this: &Self, part: Val<'a>| match (part.ty().kind(), shape.repr.container.kind()) {
             (Kind::BFloat, _) => Num::new(shape.repr, part.convert(Spv::FConvert, shape.repr.container)),
             (Kind::Int, Kind::Float) => this.math.decode(shape.repr, shape.repr.element.bits(), [part; 2]),

@@ -1,7 +1,7 @@
 //! Gives out ids, and declares each type, constant and variable when it is first used.
 
 use super::{Writer, finish, put};
-use crate::base::{List, Result};
+use crate::base::{List, Result, fail};
 use crate::spv::{Block, Code, Flags, Id, Inst, Kind, Member, Ty, TyData};
 use crate::target::{Capability, Extension};
 use spirv::{BuiltIn, Decoration, FPEncoding, Op, Scope, StorageClass};
@@ -51,7 +51,7 @@ impl Writer<'_> {
             let start = self.out.strings.count();
             put(&mut self.out.strings, Op::String, &[result])?;
             self.out.strings.extend(operands)?;
-            return finish(&mut self.out.strings, start);
+            return finish(&mut self.out.strings, start, self.reporter);
         }
         let (ty, [low, high, _]) = (self.ty(inst.ty)?, inst.inline);
         match inst.code {
@@ -67,7 +67,7 @@ impl Writer<'_> {
                 let start = self.out.globals.count();
                 self.global(op, &[ty, result])?;
                 operands.iter().try_for_each(|&member| self.out.globals.push(self.out.ids.at(member)))?;
-                finish(&mut self.out.globals, start)
+                finish(&mut self.out.globals, start, self.reporter)
             }
             _ => Ok(()),
         }
@@ -116,7 +116,9 @@ impl Writer<'_> {
         self.out.type_ids.set(ty.number(), result);
         match types.data(ty) {
             TyData::Simple => self.declare_simple(ty, result)?,
-            TyData::OddVector { .. } => return Err(crate::Error::Unsupported),
+            TyData::OddVector { .. } => {
+                return fail!(self.reporter, Unsupported, "{} can be printed, but has no binary form", types.spell(ty));
+            }
             TyData::Array { element, length, stride } => {
                 let element = self.ty(element)?;
                 match length.map(|length| self.literal(length)).transpose()? {
@@ -187,7 +189,7 @@ impl Writer<'_> {
         let start = self.out.globals.count();
         self.global(op, &[result])?;
         all.try_for_each(|ty| self.out.globals.push(self.out.type_ids.at(ty.number())))?;
-        finish(&mut self.out.globals, start)
+        finish(&mut self.out.globals, start, self.reporter)
     }
 
     fn require_for_pointer(&mut self, pointee: Ty, class: StorageClass) {

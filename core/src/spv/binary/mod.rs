@@ -8,7 +8,7 @@ mod globals;
 mod preamble;
 
 use super::{Id, Module, Variable};
-use crate::base::{Error, Pool, Result, pools};
+use crate::base::{Pool, Reporter, Result, fail, pools};
 use crate::target::{Features, Target, Version};
 use spirv::{Op, StorageClass};
 
@@ -50,6 +50,7 @@ pools! {
 struct Writer<'w> {
     module: &'w Module,
     environment: Environment<'w>,
+    reporter: &'w Reporter,
     out: &'w mut Tables,
     code: &'w mut Pool<u32>,
     bound: u32,
@@ -68,6 +69,7 @@ struct Writer<'w> {
 pub(crate) fn write_binary(
     module: &Module,
     environment: Environment,
+    reporter: &Reporter,
     scratch: &mut WriterScratch,
     words: &mut Pool<u32>,
 ) -> Result<(Version, Features)> {
@@ -83,6 +85,7 @@ pub(crate) fn write_binary(
     let mut writer = Writer {
         module,
         environment,
+        reporter,
         out: tables,
         code: words,
         bound: 1,
@@ -103,7 +106,7 @@ pub(crate) fn write_binary(
         |variable: &&Variable| variable.class != StorageClass::Function && writer.out.ids.at(variable.id.0) != 0;
     let globals = module.variables.iter().filter(is_global).count();
     if writer.bound > MAX_BOUND || globals > MAX_GLOBALS || module.variables.len() - globals > MAX_LOCALS {
-        return Err(Error::Limit);
+        return fail!(reporter, Limit, "the module has more ids or variables than SPIR-V allows");
     }
     let version = writer.preamble(preamble)?;
     let Tables { strings, decorations, globals, .. } = writer.out;
@@ -126,8 +129,10 @@ fn put(section: &mut Pool<u32>, op: Op, operands: &[u32]) -> Result {
 }
 
 /// Sets the word count of the instruction at `start`, which has grown to the end of the section.
-fn finish(section: &mut Pool<u32>, start: u32) -> Result {
-    let count = u16::try_from(section.count() - start).map_err(|_| Error::Limit)?;
+fn finish(section: &mut Pool<u32>, start: u32, reporter: &Reporter) -> Result {
+    let Ok(count) = u16::try_from(section.count() - start) else {
+        return fail!(reporter, Limit, "an instruction has more operands than SPIR-V allows");
+    };
     section.set(start, u32::from(count) << 16 | section.at(start) & 0xffff);
     Ok(())
 }

@@ -21,11 +21,11 @@ impl Writer<'_> {
             put(words, Op::Capability, &[capability.code()])?;
         }
         for extension in self.features.extensions() {
-            put_named(words, Op::Extension, &[], extension.name().as_bytes())?;
+            self.put_named(words, Op::Extension, &[], extension.name().as_bytes())?;
         }
         for (set, name) in self.libraries.into_iter().zip(["GLSL.std.450", "OpenCL.std", "NonSemantic.DebugPrintf"]) {
             if set != 0 {
-                put_named(words, Op::ExtInstImport, &[set], name.as_bytes())?;
+                self.put_named(words, Op::ExtInstImport, &[set], name.as_bytes())?;
             }
         }
         put(words, Op::MemoryModel, &[addressing as u32, memory as u32])?;
@@ -78,13 +78,13 @@ impl Writer<'_> {
             if self.environment.target.is_opencl() { ExecutionModel::Kernel } else { ExecutionModel::GLCompute };
         let start = words.count();
         let head = [model as u32, self.out.ids.at(entry.function.0)];
-        put_named(words, Op::EntryPoint, &head, self.module.names.list(entry.name))?;
+        self.put_named(words, Op::EntryPoint, &head, self.module.names.list(entry.name))?;
         for variable in self.module.variables.list(entry.variables) {
             if let (true, id @ 1..) = (variable.is_interface(version), self.out.ids.at(variable.id.0)) {
                 words.push(id)?;
             }
         }
-        finish(words, start)
+        finish(words, start, self.reporter)
     }
 
     fn execution_modes(&self, words: &mut Pool<u32>, entry: &EntryPoint) -> Result {
@@ -98,11 +98,11 @@ impl Writer<'_> {
         let preserve = ExecutionMode::SignedZeroInfNanPreserve as u32;
         self.preserved_widths().try_for_each(|bits| put(words, Op::ExecutionMode, &[function, preserve, bits]))
     }
-}
 
-fn put_named(words: &mut Pool<u32>, op: Op, operands: &[u32], name: &[u8]) -> Result {
-    let start = words.count();
-    put(words, op, operands)?;
-    put_text(words, name)?;
-    finish(words, start)
+    fn put_named(&self, words: &mut Pool<u32>, op: Op, operands: &[u32], name: &[u8]) -> Result {
+        let start = words.count();
+        put(words, op, operands)?;
+        put_text(words, name)?;
+        finish(words, start, self.reporter)
+    }
 }
