@@ -6,6 +6,7 @@ use crate::ir::{DYNAMIC, FloatKind, Scalar, Type, TypeData};
 use crate::options::TypeRules;
 use crate::spv::Ty;
 use crate::target::{Capability, Lacking};
+use core::num::NonZeroU16;
 
 /// What a scalar means, once `index` has a width and signedness is left to the operations.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,18 +29,61 @@ impl Element {
 /// An `i1` is a bool. Another integer lies in the low bits of its container, and the rest are unspecified. A float that
 /// the target lacks is an `f32` of the same value.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Repr {
-    pub element: Element,
-    /// A scalar type.
-    pub container: Ty,
-    /// 2 for an integer in two 32-bit containers, the low one first; else 1.
-    pub words: u32,
-}
+pub(crate) struct Repr(NonZeroU16);
 
 impl Repr {
-    pub const BOOL: Self = Self { element: Element::Int(1), container: Ty::BOOL, words: 1 };
-    pub const I32: Self = Self { element: Element::Int(32), container: Ty::I32, words: 1 };
-    pub const F32: Self = Self { element: Element::Float(FloatKind::F32), container: Ty::F32, words: 1 };
+    pub const BOOL: Self = Self::new(Element::Int(1), Ty::BOOL);
+    pub const I32: Self = Self::new(Element::Int(32), Ty::I32);
+    pub const F32: Self = Self::new(Element::Float(FloatKind::F32), Ty::F32);
+
+    /// The low byte is the container. The high one is an integer's width, or this plus a float's kind.
+    const FLOAT: u16 = 128;
+
+    /// `element` has at most 64 bits, and `container` is a scalar type.
+    pub const fn new(element: Element, container: Ty) -> Self {
+        let element = match element {
+            Element::Int(width) => width as u16,
+            Element::Float(kind) => Self::FLOAT | kind as u16,
+        };
+        Self::from_bits(element << 8 | container.number() as u16)
+    }
+
+    pub const fn from_bits(bits: u16) -> Self {
+        match NonZeroU16::new(bits) {
+            Some(bits) => Self(bits),
+            None => Self(NonZeroU16::MIN),
+        }
+    }
+
+    pub fn to_bits(self) -> u16 {
+        self.0.get()
+    }
+
+    pub fn element(self) -> Element {
+        let code = self.to_bits() >> 8;
+        let kind = code.checked_sub(Self::FLOAT).and_then(|kind| FloatKind::ALL.get(usize::from(kind)));
+        kind.map_or(Element::Int(code.into()), |&kind| Element::Float(kind))
+    }
+
+    /// The width of the element.
+    #[inline(never)]
+    pub fn bits(self) -> u32 {
+        self.element().bits()
+    }
+
+    pub fn container(self) -> Ty {
+        Ty::simple(self.to_bits() as u8)
+    }
+
+    /// Whether it is an integer in two 32-bit containers, the low one first.
+    pub fn is_pair(self) -> bool {
+        self.container() == Ty::I32 && (33..Self::FLOAT).contains(&(self.to_bits() >> 8))
+    }
+
+    /// The containers that one scalar takes.
+    pub fn words(self) -> u32 {
+        1 + u32::from(self.is_pair())
+    }
 }
 
 /// A value as a flat, row-major run of lanes. A scalar has one lane, and a complex number two.
@@ -57,7 +101,7 @@ impl Converter<'_> {
         }
         let (element, lanes) = self.lanes(ty)?;
         let repr = self.repr(element)?;
-        if !self.emulate_narrow && self.rules == TypeRules::Default && repr.container.bits() != element.bits() {
+        if !self.emulate_narrow && self.rules == TypeRules::Default && repr.container().bits() != element.bits() {
             match element {
                 Element::Int(8) => return self.lacks(ty, Capability::Int8, EMULATION_IS_OFF),
                 Element::Int(16) => return self.lacks(ty, Capability::Int16, EMULATION_IS_OFF),
@@ -104,25 +148,24 @@ impl Converter<'_> {
 
     pub fn repr(&self, element: Element) -> Result<Repr> {
         let has = |ty: Ty| self.allows(ty.capability());
-        let (container, words) = match element {
-            Element::Int(1) => (Ty::BOOL, 1),
-            Element::Int(width @ (8 | 16)) if has(Ty::int(width)) => (Ty::int(width), 1),
-            Element::Int(2..=32) => (Ty::I32, 1),
-            Element::Int(33..=64) if has(Ty::I64) => (Ty::I64, 1),
-            Element::Int(33..=64) => (Ty::I32, 2),
+        let container = match element {
+            Element::Int(1) => Ty::BOOL,
+            Element::Int(width @ (8 | 16)) if has(Ty::int(width)) => Ty::int(width),
+            Element::Int(33..=64) if has(Ty::I64) => Ty::I64,
+            Element::Int(2..=64) => Ty::I32,
             Element::Int(width) => {
                 return fail!(self.reporter, Unsupported, "i{} cannot be lowered: integers have 1 to 64 bits", width);
             }
-            Element::Float(FloatKind::F16) if has(Ty::F16) => (Ty::F16, 1),
-            Element::Float(FloatKind::F64) if has(Ty::F64) => (Ty::F64, 1),
+            Element::Float(FloatKind::F16) if has(Ty::F16) => Ty::F16,
+            Element::Float(FloatKind::F64) if has(Ty::F64) => Ty::F64,
             Element::Float(FloatKind::F64) => {
                 return fail!(self.reporter, Unsupported, "f64 needs {}", Lacking(self.target, Capability::Float64));
             }
             Element::Float(kind @ (FloatKind::F80 | FloatKind::F128 | FloatKind::TF32)) => {
                 return fail!(self.reporter, Unsupported, "SPIR-V has no {}, and it is not emulated", kind.name());
             }
-            Element::Float(_) => (Ty::F32, 1),
+            Element::Float(_) => Ty::F32,
         };
-        Ok(Repr { element, container, words })
+        Ok(Repr::new(element, container))
     }
 }

@@ -69,9 +69,9 @@ impl<'c> Converter<'c> {
             _ if self.rules == TypeRules::Mlir => self.mlir_value(ty)?.intern(types),
             data => {
                 let Shape { repr, lanes } = self.shape(ty)?;
-                match lanes.saturating_mul(repr.words) {
-                    count @ ..=4 if !matches!(data, TypeData::Tensor { .. }) => Ok(repr.container.with_lanes(count)),
-                    count => types.intern(TyData::Array { element: repr.container, length: Some(count), stride: 0 }),
+                match lanes.saturating_mul(repr.words()) {
+                    count @ ..=4 if !matches!(data, TypeData::Tensor { .. }) => Ok(repr.container().with_lanes(count)),
+                    count => types.intern(TyData::Array { element: repr.container(), length: Some(count), stride: 0 }),
                 }
             }
         }

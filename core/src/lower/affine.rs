@@ -26,7 +26,7 @@ impl<'a> Lowering<'a> {
     pub fn fold_map(&mut self, map: AffineMap, inputs: &[Value], combiner: OpKind) -> Result<Num<'a>> {
         let results = self.evaluate(map, inputs)?;
         let repr = if combiner == OpKind::AndI { Repr::BOOL } else { self.index };
-        let result = |n| Num { repr, ..self.map_result(results, n) };
+        let result = |n| self.map_result(results, n).with_repr(repr);
         let first = if results.len == 0 { self.math.identity(combiner, repr) } else { result(0) };
         (1..results.len).try_fold(first, |folded, n| self.compute(combiner, &[folded, result(n)]))
     }
@@ -54,19 +54,19 @@ impl<'a> Lowering<'a> {
                     }?
                 }
             };
-            self.pools.affine_stack.push([value.low.id, value.high.id])?;
+            self.pools.affine_stack.push([value.low().id, value.high().id])?;
         }
         Ok(self.pools.affine_stack.since(0))
     }
 
     pub fn map_result(&self, results: Results, n: u32) -> Num<'a> {
         let [low, high] = self.pools.affine_stack.at(results.start + n).map(|id| self.b.val(id));
-        Num { repr: self.index, low, high }
+        Num::of_words(self.index, low, high)
     }
 
     fn pop(&mut self) -> Num<'a> {
         let [low, high] = self.pools.affine_stack.pop().unwrap_or_default().map(|id| self.b.val(id));
-        Num { repr: self.index, low, high }
+        Num::of_words(self.index, low, high)
     }
 
     /// The quotient rounded down, and the remainder that goes with it.
@@ -86,9 +86,9 @@ impl<'a> Lowering<'a> {
 
     /// The value of a constant integer, read as signed.
     pub fn constant_of(&self, value: Num) -> Option<i64> {
-        let spare = 64u32.saturating_sub(value.repr.element.bits());
-        let high = if value.repr.words == 2 { value.high.constant()? << 32 } else { 0 };
-        Some(((value.low.constant()? | high) as i64).wrapping_shl(spare).wrapping_shr(spare))
+        let spare = 64u32.saturating_sub(value.repr().bits());
+        let high = if value.repr().is_pair() { value.high().constant()? << 32 } else { 0 };
+        Some(((value.low().constant()? | high) as i64).wrapping_shl(spare).wrapping_shr(spare))
     }
 
     /// The sizes of a basis from the innermost outwards. Those that are dynamic are the last operands.

@@ -77,7 +77,7 @@ impl Scratch {
         self.wide_addresses = types.index_bits == 64;
         self.preserve_special_floats = !options.fastmath.contains(FastMath::NNAN | FastMath::NINF | FastMath::NSZ);
         self.emitter.reset(target);
-        self.emitter.budget.set(u32::try_from(fuel).unwrap_or(u32::MAX));
+        self.emitter.budget.set(fuel.min(spv::Id::MOST.into()) as u32);
         // `opt` comes here for each function, so emptying the whole program's values would take quadratic time.
         // Stale ones do no harm: a value is bound before it is read.
         let mut set_aside = |pools: &mut Pools| {

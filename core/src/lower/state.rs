@@ -254,14 +254,14 @@ impl<'a> Lowering<'a> {
 
     #[inline(never)]
     pub fn compute_with(&self, kind: OpKind, modifiers: Modifiers, operands: &[Num<'a>]) -> Result<Num<'a>> {
-        let repr = operands.first().map_or(Repr::I32, |first| first.repr);
+        let repr = operands.first().map_or(Repr::I32, |first| first.repr());
         self.math.apply(kind, modifiers, operands, repr).map(|[result, _]| result)
     }
 
     /// `cast` of a value, unless it is a `to` already.
     #[inline(never)]
     pub fn cast(&self, cast: OpKind, value: Num<'a>, to: Repr) -> Result<Num<'a>> {
-        if value.repr == to {
+        if value.repr() == to {
             return Ok(value);
         }
         self.math.apply(cast, Modifiers::default(), &[value], to).map(|[result, _]| result)
@@ -270,7 +270,7 @@ impl<'a> Lowering<'a> {
     #[inline(never)]
     pub fn compare(&self, predicate: Predicate, left: Num<'a>, right: Num<'a>) -> Result<Val<'a>> {
         let modifiers = Modifiers { predicate: predicate as u8, ..Modifiers::default() };
-        self.math.apply(OpKind::CmpI, modifiers, &[left, right], Repr::BOOL).map(|[result, _]| result.low)
+        self.math.apply(OpKind::CmpI, modifiers, &[left, right], Repr::BOOL).map(|[result, _]| result.low())
     }
 
     #[inline(never)]

@@ -48,7 +48,7 @@ impl Emitter {
     pub fn reset(&mut self, target: &Target) {
         self.module.get_mut().clear();
         self.recent_words = Default::default();
-        (self.failure, self.target, self.budget) = (Cell::new(None), *target, Cell::new(u32::MAX));
+        (self.failure, self.target, self.budget) = (Cell::new(None), *target, Cell::new(Id::MOST));
         (self.exact, self.verbatim) = (Cell::new(true), Cell::new(false));
     }
 

@@ -14,6 +14,12 @@ handle! {
     Id
 }
 
+impl Id {
+    /// No module has so many instructions that an id takes more.
+    pub const BITS: u32 = 24;
+    pub const MOST: u32 = (1 << Self::BITS) - 1;
+}
+
 /// An opcode, or a marker of structured control. The operands are listed with each marker.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Code {

@@ -130,8 +130,13 @@ impl Ty {
     }
 
     /// A small number for tables, below [`Types::count`].
-    pub fn number(self) -> u32 {
+    pub const fn number(self) -> u32 {
         self.0
+    }
+
+    /// The scalar or vector with this [`Ty::number`].
+    pub fn simple(number: u8) -> Self {
+        Self(number.into())
     }
 }
 

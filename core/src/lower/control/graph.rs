@@ -200,7 +200,7 @@ impl<'a> Lowering<'a> {
         let op = self.ir.ops.at(terminator);
         let (selector, cases) = (self.num(self.operand(op, 0))?, self.ir.ints(op, Key::Cases));
         match (successor as usize).checked_sub(1).and_then(|case| cases.get(case)) {
-            _ if op.kind == OpKind::CondBranch => Ok(selector.low),
+            _ if op.kind == OpKind::CondBranch => Ok(selector.low()),
             Some(&case) => self.equals(selector, case),
             None => cases.iter().try_fold(self.b.boolean(true), |none, &case| Ok(none & !self.equals(selector, case)?)),
         }

@@ -252,7 +252,7 @@ impl<'a> Lowering<'a> {
     /// A value that does not matter. A view's root is not a pointer yet.
     fn undefined(&mut self, ty: Type) -> Result<List<Id>> {
         let part = match self.ir.ty(ty) {
-            TypeData::MemRef(_) | TypeData::Tensor { .. } => self.index.container,
+            TypeData::MemRef(_) | TypeData::Tensor { .. } => self.index.container(),
             TypeData::Matrix { .. } => self.matrix_type(ty)?,
             _ => return Ok(self.poison(self.shape(ty)?)?.ids),
         };

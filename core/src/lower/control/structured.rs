@@ -37,10 +37,10 @@ impl<'a> Lowering<'a> {
             OpKind::AffineIf => self.fold_map(self.ir.map(op, Key::Map), self.ir.operands(op), OpKind::AndI)?,
             _ => self.num(self.operand(op, 0))?,
         };
-        match self.decided(condition.low).map(|truth| self.ir.region(op, (!truth).into())) {
+        match self.decided(condition.low()).map(|truth| self.ir.region(op, (!truth).into())) {
             Some(Some(taken)) => self.descend(id, State::Inline, taken, List::default()),
             Some(None) => Ok(Next::Op(op.end)),
-            None => self.descend(id, State::Then(self.b.begin_if(condition.low)), op.blocks, List::default()),
+            None => self.descend(id, State::Then(self.b.begin_if(condition.low())), op.blocks, List::default()),
         }
     }
 
@@ -85,7 +85,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn equals(&self, selector: Num<'a>, value: i64) -> Result<Val<'a>> {
-        self.compare(Predicate::Equal, selector, self.integer(selector.repr, value))
+        self.compare(Predicate::Equal, selector, self.integer(selector.repr(), value))
     }
 
     pub(super) fn begin_counted(&mut self, id: OpId, op: Op) -> Result<Next> {
@@ -103,7 +103,7 @@ impl<'a> Lowering<'a> {
             _ => {
                 let repeat = self.b.begin_loop();
                 let (counter, carried) = (self.carry(first)?, self.carry(initial)?);
-                let count = self.chunk(Lanes { shape: Shape { repr: lower.repr, lanes: 1 }, ids: counter }, 0);
+                let count = self.chunk(Lanes { shape: Shape { repr: lower.repr(), lanes: 1 }, ids: counter }, 0);
                 self.b.loop_while(repeat, self.compare(predicate, count, upper)?);
                 self.bound_counter(count, [lower, upper, step]);
                 (State::Counted { repeat, counter, step: step_ids, carried }, counter, carried)
@@ -133,14 +133,14 @@ impl<'a> Lowering<'a> {
 
     /// Tells the emitter what the bounds say about a counter's bits, so that its alignment and sign are known.
     fn bound_counter(&self, counter: Num<'a>, [lower, upper, step]: [Num<'a>; 3]) {
-        let ty = counter.low.ty();
-        if counter.repr.element.bits() != ty.bits() || ty.bits() == 1 {
+        let ty = counter.low().ty();
+        if counter.repr().bits() != ty.bits() || ty.bits() == 1 {
             return;
         }
-        let (from, to, by) = (lower.low.known(), upper.low.known(), step.low.known());
+        let (from, to, by) = (lower.low().known(), upper.low().known(), step.low().known());
         let greatest = to.possible(ty).saturating_add(by.possible(ty)).max(from.possible(ty));
         let leading_zeros = greatest.leading_zeros().saturating_sub(64 - ty.bits()) as u8;
-        counter.low.assume_zeros(leading_zeros, from.trailing_zeros.min(by.trailing_zeros));
+        counter.low().assume_zeros(leading_zeros, from.trailing_zeros.min(by.trailing_zeros));
     }
 
     pub(super) fn advance(&mut self, op: Op, counter: List<Id>, step: List<Id>) -> Result {
@@ -192,7 +192,7 @@ impl<'a> Lowering<'a> {
         let Some(Frame { op: id, state: State::Before(mut state) }) = self.pools.frames.pop() else {
             return Ok(Next::Done(results));
         };
-        let again = self.num(self.operand(condition, 0))?.low;
+        let again = self.num(self.operand(condition, 0))?.low();
         match &mut state.rotated {
             Some(rotated) => {
                 self.b.set_next(rotated.again, again.id);

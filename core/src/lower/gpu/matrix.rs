@@ -88,12 +88,12 @@ impl<'a> Lowering<'a> {
 
     /// The first operand, as an element of the result.
     fn matrix_element(&self, op: Op) -> Result<Val<'a>> {
-        let (value, element) = (self.num(self.operand(op, 0))?.low, self.element_type(self.result_type(op))?);
+        let (value, element) = (self.num(self.operand(op, 0))?.low(), self.element_type(self.result_type(op))?);
         Ok(if value.ty() == element { value } else { self.b.read(Spv::FConvert, element, &[value.id.0]) })
     }
 
     fn owned_position(&self, op: Op, operand: usize) -> Result<u32> {
-        match self.num(self.operand(op, operand))?.low.constant() {
+        match self.num(self.operand(op, operand))?.low().constant() {
             Some(position) if op.operands.len as usize == operand + 1 => Ok(position as u32),
             _ => fail!(self.reporter, Unsupported, "an element of a cooperative matrix is named by one constant"),
         }

@@ -38,7 +38,7 @@ impl<'a> Lowering<'a> {
             OpKind::Printf => return self.printf(op),
             _ => return self.subgroup_op(op),
         };
-        let repr = Repr { element: Element::Int(id.ty().bits()), container: id.ty(), words: 1 };
+        let repr = Repr::new(Element::Int(id.ty().bits()), id.ty());
         self.define(op.first_result, self.cast(OpKind::IndexCastUI, Num::new(repr, id), self.index)?)
     }
 
@@ -52,7 +52,7 @@ impl<'a> Lowering<'a> {
 
     /// Ids along an axis are 32-bit in Vulkan, and as wide as an address in OpenCL.
     fn id_type(&self) -> Ty {
-        if self.b.target.is_opencl() { self.index.container } else { Ty::I32 }
+        if self.b.target.is_opencl() { self.index.container() } else { Ty::I32 }
     }
 
     fn builtin(&self, builtin: BuiltIn) -> Val<'a> {

@@ -43,7 +43,7 @@ impl<'a> Lowering<'a> {
         self.pools.words.extend(&head)?;
         for &argument in self.ir.operands(op) {
             let value = self.num(argument)?;
-            let promoted = match value.repr.element {
+            let promoted = match value.repr().element() {
                 Element::Int(1) => self.cast(OpKind::ExtUI, value, Repr::I32)?,
                 Element::Int(..=32) => self.cast(OpKind::ExtSI, value, Repr::I32)?,
                 Element::Int(_) => {
@@ -53,7 +53,7 @@ impl<'a> Lowering<'a> {
                 float if float.bits() < 32 => self.cast(OpKind::ExtF, value, Repr::F32)?,
                 _ => value,
             };
-            self.pools.words.push(promoted.low.id.0)?;
+            self.pools.words.push(promoted.low().id.0)?;
         }
         self.b.effect(Spv::ExtInst, ty, &self.pools.words);
         Ok(())

@@ -58,7 +58,7 @@ impl<'a> Lowering<'a> {
     fn route(&mut self, op: Op) -> Result<(Spv, Val<'a>)> {
         let given = |key, n| match self.ir.number(op, key) {
             Some(number) => Ok(self.b.word(number as u32)),
-            None => self.num(self.operand(op, n)).map(|operand| operand.low),
+            None => self.num(self.operand(op, n)).map(|operand| operand.low()),
         };
         let offset = given(Key::ClusterStride, 1)?;
         if op.kind == OpKind::SubgroupBroadcast {
@@ -114,12 +114,12 @@ impl<'a> Lowering<'a> {
                 [self.b.word(Scope::Subgroup as u32).id.0, word.id.0, argument.map_or(0, |argument| argument.id.0)];
             self.b.read(instruction, word.ty(), last_if(argument.is_some(), &operands))
         };
-        if matches!(value.repr.container.bits(), 1 | 32) {
+        if matches!(value.repr().container().bits(), 1 | 32) {
             return value.map(send);
         }
-        let ([low, high], bits) = (self.math.encode(value, Ty::I32), value.repr.container.bits());
+        let ([low, high], bits) = (self.math.encode(value, Ty::I32), value.repr().container().bits());
         let low = send(low);
-        self.math.decode(value.repr, bits, [low, if bits > 32 { send(high) } else { low }])
+        self.math.decode(value.repr(), bits, [low, if bits > 32 { send(high) } else { low }])
     }
 
     fn subgroup_reduce(&mut self, op: Op, value: Num<'a>) -> Result<Num<'a>> {
@@ -145,7 +145,7 @@ impl<'a> Lowering<'a> {
         value: Num<'a>,
     ) -> Result<Option<Num<'a>>> {
         let Some(&(_, non_uniform, uniform)) = REDUCTIONS.iter().find(|row| row.0 == combiner) else { return Ok(None) };
-        let (target, is_wide) = (&self.b.target, value.repr.element.bits() > 32);
+        let (target, is_wide) = (&self.b.target, value.repr().bits() > 32);
         let capability = if cluster.is_some() {
             Capability::GroupNonUniformClustered
         } else {
@@ -154,18 +154,18 @@ impl<'a> Lowering<'a> {
         let has_groups =
             target.is_opencl() && target.allows(Capability::Groups) && cluster.is_none() && uniform != Spv::Nop;
         let instruction = match scope {
-            _ if is_wide && (value.repr.words == 2 || !target.is_opencl()) => return Ok(None),
+            _ if is_wide && (value.repr().is_pair() || !target.is_opencl()) => return Ok(None),
             Scope::Subgroup if target.allows(capability) => non_uniform,
             _ if has_groups => uniform,
             _ => return Ok(None),
         };
-        let (widen, narrow, wide) = match (value.repr.element, combiner) {
+        let (widen, narrow, wide) = match (value.repr().element(), combiner) {
             (Element::Float(_), _) => (OpKind::ExtF, OpKind::TruncF, Repr::F32),
             (_, OpKind::MinSI | OpKind::MaxSI) => (OpKind::ExtSI, OpKind::TruncI, Repr::I32),
             _ => (OpKind::ExtUI, OpKind::TruncI, Repr::I32),
         };
         let wide = if is_wide {
-            self.types.repr(if wide == Repr::I32 { Element::Int(64) } else { value.repr.element })?
+            self.types.repr(if wide == Repr::I32 { Element::Int(64) } else { value.repr().element() })?
         } else {
             wide
         };
@@ -179,20 +179,20 @@ impl<'a> Lowering<'a> {
             ];
             self.b.read(instruction, operand.ty(), last_if(cluster.is_some(), &operands))
         };
-        let operand = self.cast(widen, value, wide)?.low;
+        let operand = self.cast(widen, value, wide)?.low();
         let mut total = reduce(instruction, operand);
         if matches!(combiner, OpKind::MinimumF | OpKind::MaximumF) && !self.options.fastmath.contains(FastMath::NNAN) {
             let greatest = if instruction == uniform { Spv::GroupUMax } else { Spv::GroupNonUniformUMax };
             let any_nan = reduce(greatest, operand.convert(Spv::IsNan, Ty::BOOL).select(self.b.word(1), 0));
             total = any_nan.eq(0).select(total, f64::NAN);
         }
-        self.cast(narrow, Num::new(wide, total), value.repr).map(Some)
+        self.cast(narrow, Num::new(wide, total), value.repr()).map(Some)
     }
 
     /// A butterfly. In a subgroup that is not full only the first lane of a cluster is sure to be right, so all fetch its total.
     fn reduce_by_shuffles(&self, combiner: OpKind, value: Num<'a>, span: Option<u32>, stride: u32) -> Result<Num<'a>> {
         if !self.b.target.allows(Capability::GroupNonUniformShuffle) {
-            let is_plain = span.is_none() && value.repr.element.bits() <= 32;
+            let is_plain = span.is_none() && value.repr().bits() <= 32;
             self.need(
                 "this reduction",
                 if is_plain { Capability::GroupNonUniformArithmetic } else { Capability::GroupNonUniformShuffle },
@@ -202,7 +202,7 @@ impl<'a> Lowering<'a> {
         let span = span.map_or(size, |span| self.b.word(span));
         let invocations = (self.block_size(0)? * self.block_size(1)? * self.block_size(2)?).resize(Ty::I32);
         let lanes_left = match self.group_reduce(Scope::Subgroup, OpKind::MaxUI, None, Num::new(Repr::I32, lane))? {
-            Some(last_lane) => last_lane.low + 1,
+            Some(last_lane) => last_lane.low() + 1,
             None => invocations - self.builtin(BuiltIn::SubgroupId) * size,
         };
         let repeat = self.b.begin_loop();
@@ -212,7 +212,7 @@ impl<'a> Lowering<'a> {
         let combined =
             self.compute(combiner, &[total, self.across_lanes(Spv::GroupNonUniformShuffleXor, total, Some(distance))])?;
         let next = combined.if_else(partner.ult(lanes_left), total);
-        [(distance, distance << 1), (total.low, next.low), (total.high, next.high)]
+        [(distance, distance << 1), (total.low(), next.low()), (total.high(), next.high())]
             .iter()
             .for_each(|(carried, next)| self.b.set_next(carried.id, next.id));
         self.b.end_loop(repeat);

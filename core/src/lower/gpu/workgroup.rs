@@ -75,8 +75,8 @@ impl<'a> Lowering<'a> {
         let pointer = self.b.pointer_ty(array, StorageClass::Workgroup);
         let arrays = value.map(|_| self.b.variable(pointer, Variable::new(StorageClass::Workgroup), None));
         let word_bytes = element.bits() / 8 * element.lanes();
-        self.findings.scratch_bytes += u64::from(length) * u64::from(word_bytes * value.repr.words);
-        let mut tree = Tree { arrays: [arrays.low.id, arrays.high.id], leaf: leaf.id, ..Tree::default() };
+        self.findings.scratch_bytes += u64::from(length) * u64::from(word_bytes * value.repr().words());
+        let mut tree = Tree { arrays: [arrays.low().id, arrays.high().id], leaf: leaf.id, ..Tree::default() };
         self.b.when(leads, &mut || self.set_leaf(tree, value));
         self.barrier(false);
         tree.repeat = self.b.begin_loop();
@@ -103,16 +103,18 @@ impl<'a> Lowering<'a> {
 
     fn leaf(&self, tree: Tree, leaf: Val<'a>, model: Num<'a>) -> Num<'a> {
         let [low, high] = tree.arrays.map(|array| self.b.val(array));
-        Num { low, high, ..model }.map(|array| {
+        Num::of_words(model.repr(), low, high).map(|array| {
             let word = self.b.load(leaf_type(model), self.leaf_pointer(array, leaf, model), self.vulkan_memory_model);
-            if model.repr == Repr::BOOL { word.ne(0) } else { word }
+            if model.repr() == Repr::BOOL { word.ne(0) } else { word }
         })
     }
 
     fn set_leaf(&self, tree: Tree, value: Num<'a>) {
-        for (array, word) in tree.arrays.into_iter().zip([value.low, value.high]).take(value.repr.words as usize) {
+        for (array, word) in
+            tree.arrays.into_iter().zip([value.low(), value.high()]).take(value.repr().words() as usize)
+        {
             let pointer = self.leaf_pointer(self.b.val(array), self.b.val(tree.leaf), value);
-            let word = if value.repr == Repr::BOOL { word.select(self.b.word(1), 0) } else { word };
+            let word = if value.repr() == Repr::BOOL { word.select(self.b.word(1), 0) } else { word };
             self.b.store(pointer, word, self.vulkan_memory_model);
         }
     }
@@ -124,5 +126,5 @@ impl<'a> Lowering<'a> {
 
 /// Bools are kept as words, because drivers disagree with themselves about their size in workgroup memory.
 fn leaf_type(value: Num) -> Ty {
-    if value.repr == Repr::BOOL { value.low.ty().with_lane(Ty::I32) } else { value.low.ty() }
+    if value.repr() == Repr::BOOL { value.low().ty().with_lane(Ty::I32) } else { value.low().ty() }
 }

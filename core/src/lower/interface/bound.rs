@@ -65,7 +65,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn bound_scalar(&self, argument: u32, ty: Type, value: Bound) -> Result<Num<'a>> {
         let repr = self.shape(ty)?.repr;
         let fits = |value: i64, width: u32| (-(1i128 << (width - 1))..1 << width).contains(&value.into());
-        let bits = match (value, repr.element) {
+        let bits = match (value, repr.element()) {
             _ if ty.scalar().is_none() => return self.misfit(argument, ty),
             (Bound::Integer(value), Element::Int(width @ 1..=64)) if fits(value, width) => value as u64,
             (Bound::Integer(value), Element::Float(kind)) => kind.encode(value as f64),

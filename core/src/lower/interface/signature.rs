@@ -22,7 +22,7 @@ impl<'a> Lowering<'a> {
         let returned = self.result_signature(results.get(..1).unwrap_or_default())?;
         let entry = self.begin_with_parameters(returned)?;
         // Stands for what a bare pointer does not say. It is an error if anything that is live depends on it.
-        let unknown = self.b.read(Spv::Undef, self.index.container, &[]);
+        let unknown = self.b.read(Spv::Undef, self.index.container(), &[]);
         for (n, argument) in (0..function.inputs.len).zip(self.ir.blocks.at(function.body).arguments.iter()) {
             self.receive(argument, self.b.val(self.pools.parameters.at(n)), unknown)?;
         }
@@ -90,11 +90,11 @@ impl<'a> Lowering<'a> {
             return Ok(());
         }
         let shape = self.reporter.tolerate(self.whole_shape(ty))?;
-        let Some(shape) = shape.filter(|shape| shape.repr.words == 1) else { return Ok(()) };
-        let convert = |this: &Self, part: Val<'a>| match (part.ty().kind(), shape.repr.container.kind()) {
-            (Kind::BFloat, _) => Num::new(shape.repr, part.convert(Spv::FConvert, shape.repr.container)),
-            (Kind::Int, Kind::Float) => this.math.decode(shape.repr, shape.repr.element.bits(), [part; 2]),
-            _ => Num::new(shape.repr, part.bitcast(shape.repr.container)),
+        let Some(shape) = shape.filter(|shape| !shape.repr.is_pair()) else { return Ok(()) };
+        let convert = |this: &Self, part: Val<'a>| match (part.ty().kind(), shape.repr.container().kind()) {
+            (Kind::BFloat, _) => Num::new(shape.repr, part.convert(Spv::FConvert, shape.repr.container())),
+            (Kind::Int, Kind::Float) => this.math.decode(shape.repr, shape.repr.bits(), [part; 2]),
+            _ => Num::new(shape.repr, part.bitcast(shape.repr.container())),
         };
         let lanes = match self.long_element(whole.ty()) {
             Some(element) => self.build(shape, &mut |this, n| {
@@ -154,10 +154,10 @@ impl<'a> Lowering<'a> {
         }
         let value = Lanes { shape: self.types.shape(ty)?, ids };
         let math = self.math;
-        let convert = |part: Num<'a>, lane: Ty| match (lane.kind(), part.repr.container.kind()) {
-            (Kind::BFloat, _) => part.low.convert(Spv::FConvert, lane),
-            (Kind::Int, Kind::Float) => math.encode(part, lane).into_iter().next().unwrap_or(part.low),
-            _ => part.low.bitcast(lane),
+        let convert = |part: Num<'a>, lane: Ty| match (lane.kind(), part.repr().container().kind()) {
+            (Kind::BFloat, _) => part.low().convert(Spv::FConvert, lane),
+            (Kind::Int, Kind::Float) => math.encode(part, lane).into_iter().next().unwrap_or(part.low()),
+            _ => part.low().bitcast(lane),
         };
         let Some(element) = self.long_element(wanted) else { return Ok(convert(self.chunk(value, 0), wanted.lane())) };
         self.pools.words.clear();

@@ -68,15 +68,15 @@ impl<'a> Lowering<'a> {
         const MAX_MEMBERS: u32 = 16383;
         let (repr, is_opencl) = (self.shape(ty)?.repr, self.b.target.is_opencl());
         let word = self.slot_word(repr);
-        if self.pools.members.count() + repr.words > if is_opencl { MAX_PARAMETERS } else { MAX_MEMBERS } {
+        if self.pools.members.count() + repr.words() > if is_opencl { MAX_PARAMETERS } else { MAX_MEMBERS } {
             return fail!(self.reporter, Limit, "the kernel has more scalars than SPIR-V can pass");
-        } else if is_opencl && repr.words == 2 {
+        } else if is_opencl && repr.is_pair() {
             self.need("a 64-bit parameter", Capability::Int64)?;
         }
-        let (members, bytes) = (&mut self.pools.members, word.bits() / 8 * repr.words);
+        let (members, bytes) = (&mut self.pools.members, word.bits() / 8 * repr.words());
         let end = members.last().map_or(0, |last| last.offset + last.ty.bits() / 8);
         let offset = if is_opencl { members.count() } else { (end + bytes - 1) & !(bytes - 1) };
-        for n in 0..repr.words {
+        for n in 0..repr.words() {
             members.push(Member { ty: word, offset: if is_opencl { 0 } else { offset + 4 * n } })?;
         }
         reflection.slots.push(Slot { argument, role, dimension, offset, bytes, ty: TypeName::new(&self.ir.spell(ty)) })
@@ -84,11 +84,11 @@ impl<'a> Lowering<'a> {
 
     /// Vulkan's slots are whole words. An OpenCL parameter is as narrow as its value, if the target has such a type.
     fn slot_word(&self, repr: Repr) -> Ty {
-        let bits = repr.element.bits().max(8).checked_next_power_of_two().unwrap_or(64);
-        match repr.container.kind() {
-            _ if repr.words == 2 => Ty::I32,
+        let bits = repr.bits().max(8).checked_next_power_of_two().unwrap_or(64);
+        match repr.container().kind() {
+            _ if repr.is_pair() => Ty::I32,
             _ if bits < 32 && !self.b.target.is_opencl() => Ty::I32,
-            Kind::Float if repr.container.bits() == bits => repr.container,
+            Kind::Float if repr.container().bits() == bits => repr.container(),
             _ if self.b.computes(Ty::int(bits)) => Ty::int(bits),
             _ => Ty::I32,
         }
@@ -112,9 +112,9 @@ impl<'a> Lowering<'a> {
                 }
                 None => self.b.val(self.pools.parameters.at(slot.offset)),
             };
-            let stored_bits = if repr == Repr::BOOL { 8 } else { self.types.stored_bits(repr.element) };
-            let content = self.math.decode(repr, stored_bits, [word(0), word(repr.words - 1)]);
-            member += repr.words;
+            let stored_bits = if repr == Repr::BOOL { 8 } else { self.types.stored_bits(repr.element()) };
+            let content = self.math.decode(repr, stored_bits, [word(0), word(repr.words() - 1)]);
+            member += repr.words();
             if slot.role == SlotRole::Value {
                 let whole = self.lanes(value)?;
                 let (chunk, filled) = (slot.dimension / 4, slot.dimension % 4);
@@ -130,7 +130,7 @@ impl<'a> Lowering<'a> {
                 SlotRole::Stride => view.stride(slot.dimension),
                 _ => View::OFFSET,
             };
-            self.set(view.ids, part, content.low);
+            self.set(view.ids, part, content.low());
         }
         arguments.iter().take(self.pools.arguments.len()).try_for_each(|argument| {
             self.refine(self.ids(argument)?, self.ir.type_of(argument)).map(|ids| self.bind(argument, ids))

@@ -152,7 +152,7 @@ impl<'a> Lowering<'a> {
     /// A constant of the type that addresses are computed in. Of an `index` in two words, that is the low one.
     #[inline]
     pub fn address(&self, value: i64) -> Val<'a> {
-        self.b.constant(self.index.container, value as u64)
+        self.b.constant(self.index.container(), value as u64)
     }
 
     #[inline]
@@ -179,7 +179,7 @@ impl<'a> Lowering<'a> {
     pub fn start_of(&self, view: View) -> Result<Place<'a>> {
         let shape = self.shape(view.element)?;
         let (root, bits) =
-            (self.root_number(self.val(view.ids, View::ROOT).id), self.types.stored_bits(shape.repr.element));
+            (self.root_number(self.val(view.ids, View::ROOT).id), self.types.stored_bits(shape.repr.element()));
         let word = self.pools.roots.at(root).word;
         let position = Sum::default().add(self.val(view.ids, View::BASE), 1);
         let position = position.add(self.val(view.ids, View::OFFSET), shape.lanes.into());

@@ -43,7 +43,7 @@ impl<'a> Lowering<'a> {
     ) -> Result<Option<Num<'a>>> {
         let root = self.pools.roots.at(place.root);
         let width = root.word.bits();
-        if self.is_exclusive(&root) || width < 32 || place.repr.element.bits() != width || place.element_lanes > 1 {
+        if self.is_exclusive(&root) || width < 32 || place.repr.bits() != width || place.element_lanes > 1 {
             return Ok(None);
         }
         let float_add = if width == 32 { Capability::AtomicFloat32AddEXT } else { Capability::AtomicFloat64AddEXT };
@@ -77,9 +77,9 @@ impl<'a> Lowering<'a> {
     fn prepare_atomic(&mut self, place: Place<'a>, as_integer: bool) -> Result<Ty> {
         let word = self.pools.roots.at(place.root).word.lane();
         if place.bits > 32 && as_integer && !self.b.target.allows(Capability::Int64Atomics) {
-            let kind = if let Element::Float(_) = place.repr.element { "f" } else { "i" };
+            let kind = if let Element::Float(_) = place.repr.element() { "f" } else { "i" };
             let lacking = Lacking(&self.b.target, Capability::Int64Atomics);
-            return fail!(self.reporter, Unsupported, "{}{} atomics need {}", kind, place.repr.element.bits(), lacking);
+            return fail!(self.reporter, Unsupported, "{}{} atomics need {}", kind, place.repr.bits(), lacking);
         }
         if place.element_lanes > 1 || place.bits > word.bits().max(32) {
             return fail!(self.reporter, Unsupported, "an atomic cannot update an element that spans several words");
@@ -97,7 +97,7 @@ impl<'a> Lowering<'a> {
             let old = self
                 .load(place, Shape { repr: place.repr, lanes: place.element_lanes.min(4) })
                 .map(|old| self.chunk(old, 0))?;
-            return Ok((Exchange { old: [old.low.id, old.high.id], ..Exchange::default() }, old));
+            return Ok((Exchange { old: [old.low().id, old.high().id], ..Exchange::default() }, old));
         }
         let word = self.prepare_atomic(place, true)?;
         let field = self.field(place, word.bits());
@@ -107,13 +107,13 @@ impl<'a> Lowering<'a> {
         let expected = self.b.carry(first);
         let old = self.math.decode(place.repr, place.bits, [expected >> field.shift; 2]);
         let (pointer, shift, expected) = (pointer.id, field.shift.id, expected.id);
-        Ok((Exchange { retry: Some(retry), pointer, shift, expected, old: [old.low.id, old.high.id] }, old))
+        Ok((Exchange { retry: Some(retry), pointer, shift, expected, old: [old.low().id, old.high().id] }, old))
     }
 
     /// Stores `new` unless the word has changed, in which case the update is repeated. Gives the value that was replaced.
     pub fn end_exchange(&mut self, place: Place<'a>, exchange: Exchange, new: Num<'a>) -> Result<Num<'a>> {
         let [low, high] = exchange.old.map(|id| self.b.val(id));
-        let old = Num { low, high, ..new };
+        let old = Num::of_words(new.repr(), low, high);
         let Some(retry) = exchange.retry else {
             return self.single(new).and_then(|new| self.store(place, new)).map(|()| old);
         };

@@ -57,7 +57,7 @@ impl<'a> Lowering<'a> {
         let mut place = self.start_of(view)?;
         for dimension in 0..view.rank {
             let index = match mapped {
-                Some(results) => self.map_result(results, dimension).low,
+                Some(results) => self.map_result(results, dimension).low(),
                 None => self.val(self.ids(indices.get(dimension as usize).copied().unwrap_or_default())?, 0),
             };
             place = place.step(index, self.val(view.ids, view.stride(dimension)));

@@ -67,7 +67,7 @@ impl<'a> Lowering<'a> {
         let outer_mask = self.mask.take();
         let (masks, start) = ([self.lanes_if(mask)?, self.lanes_if(outer_mask)?], self.place_of(op, memref)?);
         let is_set = |this: &Self, lane| {
-            masks.iter().flatten().fold(this.b.boolean(true), |set, &mask| set & this.lane(mask, lane).low)
+            masks.iter().flatten().fold(this.b.boolean(true), |set, &mask| set & this.lane(mask, lane).low())
         };
         let inner_stride =
             if view.rank == 0 { self.address(1) } else { self.val(view.ids, view.stride(view.rank - 1)) };
@@ -76,7 +76,7 @@ impl<'a> Lowering<'a> {
                 let offsets = self.lanes(offsets)?;
                 self.access(op, direction, 1, &mut |this, lane| {
                     let offset = this.cast(IndexCast, this.lane(offsets, lane), this.index)?;
-                    Ok((start.step(offset.low, inner_stride), is_set(this, lane)))
+                    Ok((start.step(offset.low(), inner_stride), is_set(this, lane)))
                 })
             }
             ExpandLoad | CompressStore => {
@@ -120,7 +120,7 @@ impl<'a> Lowering<'a> {
                 place = place.step(this.address(offset.into()), stride(this, along));
                 mask_lane = mask_lane * sizes.get(n).map_or(1, |&size| size as u32) + offset;
                 if !axis.in_bounds {
-                    let index = this.num(this.operand(op, tile.first_index + along as usize))?.low + offset;
+                    let index = this.num(this.operand(op, tile.first_index + along as usize))?.low() + offset;
                     accessed = accessed & index.ult(this.val(view.ids, view.size(along)));
                 }
             }

@@ -58,11 +58,15 @@ impl<'a> Lowering<'a> {
 
     /// A number that addresses were computed with, as an `index`.
     pub fn as_index(&self, address: Val<'a>) -> Num<'a> {
-        Num { high: if self.index.words == 2 { address.sar(31) } else { address }, ..Num::new(self.index, address) }
+        Num::by_words(self.index, address, || address.sar(31))
     }
 
     fn fixed_or_next(&self, number: i64, dynamic: &mut dyn Iterator<Item = Value>) -> Result<Val<'a>> {
-        if number == DYNAMIC { Ok(self.num(dynamic.next().unwrap_or_default())?.low) } else { Ok(self.address(number)) }
+        if number == DYNAMIC {
+            Ok(self.num(dynamic.next().unwrap_or_default())?.low())
+        } else {
+            Ok(self.address(number))
+        }
     }
 
     fn copy_dimension(&mut self, from: View, own: u32, to: View, dimension: u32) {
@@ -71,7 +75,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn dim(&mut self, op: Op, view: View) -> Result {
-        let wanted = self.num(self.operand(op, 1))?.low;
+        let wanted = self.num(self.operand(op, 1))?.low();
         let size = |dimension| self.val(view.ids, view.size(dimension));
         let first = if view.rank == 0 { self.address(0) } else { size(0) };
         let found = (1..view.rank).fold(first, |found, dimension| wanted.eq(dimension).select(size(dimension), found));
@@ -109,7 +113,7 @@ impl<'a> Lowering<'a> {
         if viewed.bits != 8 {
             self.require(bytes.root, Needs { words: true, atomics: false })?;
         }
-        let start = bytes.step(self.num(self.operand(op, 1))?.low, self.address(1)).position;
+        let start = bytes.step(self.num(self.operand(op, 1))?.low(), self.address(1)).position;
         let base = match start.times((8 / viewed.bits.max(1)).max(1)).divide((viewed.bits / 8).max(1)) {
             Some((scalars, 0)) => self.total(scalars),
             Some(_) => {

@@ -63,7 +63,7 @@ impl<'b> Math<'b> {
             ComplexPowI => {
                 let (count, is_negative) = power::split_exponent(exponent);
                 let lift = |value| Num::new(Repr::F32, value);
-                let power = power::repeat(lift(z), count, lift(one(z)), &|z, w| lift(multiply(z.low, w.low))).low;
+                let power = power::repeat(lift(z), count, lift(one(z)), &|z, w| lift(multiply(z.low(), w.low()))).low();
                 is_negative.select(self.divide(one(z), power), power)
             }
             _ => return None,

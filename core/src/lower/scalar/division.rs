@@ -7,15 +7,15 @@ use spirv::Op;
 
 pub(super) fn unsigned_quotient<'b>(x: Num<'b>, y: Num<'b>) -> Num<'b> {
     if fit_one_word(x, y) {
-        return Num::pair(x.low / y.low, x.high);
+        return Num::pair(x.low() / y.low(), x.high());
     }
     if let Some(divisor) = y.constant().filter(|&divisor| divisor != 0) {
         return by_constant(x, divisor);
     }
-    let (b, lanes) = (x.low.b, x.low.ty().lanes());
+    let (b, lanes) = (x.low().b, x.low().ty().lanes());
     // Calls are shared, so both words of a lane come from one.
     let quotient = |lane: u32| {
-        let words = [x.low, x.high, y.low, y.high].map(|word| word.lane(lane));
+        let words = [x.low(), x.high(), y.low(), y.high()].map(|word| word.lane(lane));
         b.call_helper(Helper::LongDivision as u32, Ty::I32.with_lanes(2), &words, &long_division)
     };
     let word = |n: u32| b.vector(lanes, &mut |lane| quotient(lane).lane(n));
@@ -25,17 +25,17 @@ pub(super) fn unsigned_quotient<'b>(x: Num<'b>, y: Num<'b>) -> Num<'b> {
 pub(super) fn unsigned_remainder<'b>(x: Num<'b>, y: Num<'b>) -> Num<'b> {
     match y.constant() {
         Some(divisor) if divisor.is_power_of_two() => x.binary(Op::BitwiseAnd, y - 1),
-        _ if fit_one_word(x, y) => Num::pair(x.low % y.low, x.high),
+        _ if fit_one_word(x, y) => Num::pair(x.low() % y.low(), x.high()),
         _ => x - x / y * y,
     }
 }
 
 pub(super) fn signed_quotient<'b>(x: Num<'b>, y: Num<'b>) -> Num<'b> {
-    (x.magnitude() / y.magnitude()).negate_if((x.high ^ y.high).lt(0))
+    (x.magnitude() / y.magnitude()).negate_if((x.high() ^ y.high()).lt(0))
 }
 
 fn fit_one_word(x: Num, y: Num) -> bool {
-    x.high.constant() == Some(0) && y.high.constant() == Some(0)
+    x.high().constant() == Some(0) && y.high().constant() == Some(0)
 }
 
 /// Multiplies by a 65-bit reciprocal, after Granlund and Montgomery.
@@ -56,18 +56,18 @@ fn long_division<'b>([x_low, x_high, y_low, y_high]: [Val<'b>; 4]) -> Val<'b> {
     let is_short = y_high.eq(0);
     let leading = is_short.select(y_low, y_high);
     let shift = leading.leading_zeros(32);
-    let divisor = wide::shift_left(Num::pair(is_short.select(y_low.literal(0), y_low), leading), shift).high;
+    let divisor = wide::shift_left(Num::pair(is_short.select(y_low.literal(0), y_low), leading), shift).high();
 
     // A divisor of one word gives the upper word of the quotient at once. With two, the top 32 bits give an estimate.
     let upper = x_high / leading;
     let rest = wide::shift_left(Num::pair(x_low, x_high - upper * leading), shift);
     let dividend = rest.if_else(is_short, x >> 1);
-    let (first, remainder) = digit(dividend.high, dividend.low >> 16, divisor);
-    let lower = first << 16 | digit(remainder, dividend.low & 0xffff, divisor).0;
+    let (first, remainder) = digit(dividend.high(), dividend.low() >> 16, divisor);
+    let lower = first << 16 | digit(remainder, dividend.low() & 0xffff, divisor).0;
 
     // The estimate is right or one too large, so one less is right or one too small.
     let estimate = Num::pair((lower >> (shift ^ 31)).unsigned_max(1) - 1, x_low.literal(0));
-    let corrected = (x - estimate * y).compare(Op::ULessThan, y).select(estimate.low, estimate.low + 1);
+    let corrected = (x - estimate * y).compare(Op::ULessThan, y).select(estimate.low(), estimate.low() + 1);
     join(is_short.select(lower, corrected), is_short.select(upper, 0))
 }
 

@@ -18,7 +18,7 @@ pub(super) fn apply<'b>(kind: OpKind, x: Num<'b>, y: Num<'b>) -> Option<[Num<'b>
                 let less = x.compare(if extend == Extend::Sign { Op::SLessThan } else { Op::ULessThan }, y);
                 if matches!(kind, MinUI | MinSI) { x.if_else(less, y) } else { y.if_else(less, x) }
             } else {
-                Num::new(x.repr, x.low.b.library(glsl, opencl, &[x.low, y.low]))
+                Num::new(x.repr(), x.low().b.library(glsl, opencl, &[x.low(), y.low()]))
             }
         }
         (RemSI | CeilDivSI | FloorDivSI, _) => divide_signed(kind, x.extended(Extend::Sign), y.extended(Extend::Sign)),
@@ -56,7 +56,7 @@ pub(super) fn compare<'b>(predicate: u8, x: Num<'b>, y: Num<'b>) -> Val<'b> {
         return x.compare(op, y);
     }
     // Extended signs keep the unsigned order too.
-    let has_sign = |n: Num| u32::from(n.high.known().sign_copies) >= n.spare_bits() || n.constant().is_some();
+    let has_sign = |n: Num| u32::from(n.high().known().sign_copies) >= n.spare_bits() || n.constant().is_some();
     let extend = if (2..6).contains(&predicate) || has_sign(x) && has_sign(y) { Extend::Sign } else { Extend::Zero };
     x.extended(extend).compare(op, y.extended(extend))
 }
@@ -81,7 +81,7 @@ fn divide_signed<'b>(kind: OpKind, x: Num<'b>, y: Num<'b>) -> Num<'b> {
     let is_off = if y.is_natural() {
         x.compare(beyond, multiple)
     } else {
-        let signs = x.high ^ y.high;
+        let signs = x.high() ^ y.high();
         x.compare(Op::INotEqual, multiple) & if kind == OpKind::FloorDivSI { signs.lt(0) } else { signs.ge(0) }
     };
     quotient.binary(step, x.one_if(is_off))
@@ -94,9 +94,9 @@ fn ceiling_quotient<'b>(x: Num<'b>, y: Num<'b>) -> Num<'b> {
 
 /// Counts in 32-bit words, which is all that Vulkan promises.
 fn count_bits(kind: OpKind, x: Num) -> Num {
-    let width = x.repr.width();
+    let width = x.repr().width();
     let words = x.resize(Extend::Zero, if width > 32 { wide::PAIR } else { Repr::I32 });
-    let Num { low, high, .. } = words;
+    let (low, high) = (words.low(), words.high());
     let count = match (kind, words.is_pair()) {
         (OpKind::CtPop, false) => low.unary(Op::BitCount),
         (OpKind::CtPop, true) => low.unary(Op::BitCount) + high.unary(Op::BitCount),
@@ -105,8 +105,8 @@ fn count_bits(kind: OpKind, x: Num) -> Num {
         (_, false) => trailing_zeros(low, width),
         (_, true) => low.eq(0).select(trailing_zeros(high, width - 32) + 32, trailing_zeros(low, 32)),
     };
-    let count = count.resize(x.repr.container);
-    Num { low: count, high: if x.is_pair() { count.literal(0) } else { count }, ..x }
+    let count = count.resize(x.repr().container());
+    Num::by_words(x.repr(), count, || count.literal(0))
 }
 
 #[inline(never)]
@@ -120,20 +120,20 @@ fn trailing_zeros(word: Val, width: u32) -> Val {
 
 /// The lower and upper halves of `x * y`.
 fn full_product<'b>(x: Num<'b>, y: Num<'b>, extend: Extend) -> [Num<'b>; 2] {
-    let (repr, width, spare) = (x.repr, x.repr.width(), x.spare_bits());
+    let (repr, width, spare) = (x.repr(), x.repr().width(), x.spare_bits());
     let (x, y) = (x.extended(extend), y.extended(extend));
     if spare >= width {
         let product = x * y;
         return [product, product >> width];
     }
     let (lower, upper) = if x.is_pair() {
-        let unsigned = Num { repr, ..wide::upper_product(x, y) };
+        let unsigned = wide::upper_product(x, y).with_repr(repr);
         let excess = |one: Num<'b>, other: Num<'b>| other.if_else(one.is_negative(), one.literal(0));
         (x * y, if extend == Extend::Sign { unsigned - excess(x, y) - excess(y, x) } else { unsigned })
     } else {
         let both =
-            wide::product(if extend == Extend::Sign { Op::SMulExtended } else { Op::UMulExtended }, x.low, y.low);
-        (Num::new(repr, both.low), Num::new(repr, both.high))
+            wide::product(if extend == Extend::Sign { Op::SMulExtended } else { Op::UMulExtended }, x.low(), y.low());
+        (Num::new(repr, both.low()), Num::new(repr, both.high()))
     };
     [lower, if spare == 0 { upper } else { upper << spare | lower >> width }]
 }

@@ -63,7 +63,7 @@ impl<'b> Arithmetic<'b> {
         result: Repr,
     ) -> Result<[Num<'b>; 2]> {
         if let ([x, y], Repr::I32 | Repr::F32) = (operands, result)
-            && let Some(value) = self.direct(kind, modifiers, x.low.ty(), [x.low.id, y.low.id])
+            && let Some(value) = self.direct(kind, modifiers, x.low().ty(), [x.low().id, y.low().id])
         {
             return Ok([Num::new(result, value); 2]);
         }
@@ -97,12 +97,12 @@ impl<'b> Arithmetic<'b> {
             FPToSI => cast::float_to_integer(x, Extend::Sign, result),
             Bitcast => self.bitcast(x, result),
             ScalingExtF | ScalingTruncF => self.scale(kind, x, y, result, modifiers),
-            CmpI if x.is_bool() => Num::new(result, boolean::compare(modifiers.predicate, x.low, y.low)),
+            CmpI if x.is_bool() => Num::new(result, boolean::compare(modifiers.predicate, x.low(), y.low())),
             CmpI => Num::new(result, integer::compare(modifiers.predicate, x, y)),
-            ComplexCreate => Num::new(result, float::join(x.low, y.low)),
+            ComplexCreate => Num::new(result, float::join(x.low(), y.low())),
             _ => {
                 let results = match kind.row().domain {
-                    Domain::Int if x.is_bool() => boolean::apply(kind, x.low, y.low),
+                    Domain::Int if x.is_bool() => boolean::apply(kind, x.low(), y.low()),
                     Domain::Int => integer::apply(kind, x, y),
                     Domain::Float | Domain::Complex => self.on_floats(kind, modifiers, [x, y, last], result)?,
                     Domain::Index | Domain::Any => None,
@@ -121,7 +121,7 @@ impl<'b> Arithmetic<'b> {
     #[inline]
     pub fn constant(&self, repr: Repr, lanes: u32, bits: [u64; 4]) -> Num<'b> {
         match repr {
-            Repr::I32 | Repr::F32 => Num::new(repr, self.b.constant_lanes(repr.container.with_lanes(lanes), bits)),
+            Repr::I32 | Repr::F32 => Num::new(repr, self.b.constant_lanes(repr.container().with_lanes(lanes), bits)),
             _ => Num::of_bits(self.b, repr, lanes, bits),
         }
     }
@@ -129,7 +129,7 @@ impl<'b> Arithmetic<'b> {
     /// The one lane that `combiner` leaves every value unchanged with.
     pub fn identity(&self, combiner: OpKind, repr: Repr) -> Num<'b> {
         use OpKind::*;
-        if let Element::Int(_) = repr.element {
+        if let Element::Int(_) = repr.element() {
             let sign = 1u64.unbounded_shl(repr.width().wrapping_sub(1));
             let bits = match combiner {
                 MulI => 1,
@@ -147,25 +147,25 @@ impl<'b> Arithmetic<'b> {
             MaximumF | MaxNumF => f64::NEG_INFINITY,
             _ => -0.0,
         };
-        Num::new(repr, self.b.real(repr.container, value))
+        Num::new(repr, self.b.real(repr.container(), value))
     }
 }
 
 impl Repr {
     /// The bits that count: the element's, unless MLIR's type rules gave it less room.
     fn width(self) -> u32 {
-        self.element.bits().min(self.container.bits() * self.words)
+        self.element().bits().min(self.container().bits() * self.words())
     }
 
     fn float_kind(self) -> FloatKind {
-        match self.element {
+        match self.element() {
             Element::Float(kind) => kind,
-            Element::Int(_) => self.container.float_kind(),
+            Element::Int(_) => self.container().float_kind(),
         }
     }
 
     /// Whether this is a small float that lives in an `f32`.
     fn is_emulated_float(self) -> bool {
-        self.container == Ty::F32 && self.element.bits() < 32
+        self.container() == Ty::F32 && self.element().bits() < 32
     }
 }

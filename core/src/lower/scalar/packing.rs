@@ -16,8 +16,8 @@ impl<'b> Arithmetic<'b> {
     #[inline]
     pub fn decode(&self, repr: Repr, stored_bits: u32, words: [Val<'b>; 2]) -> Num<'b> {
         let [low, high] = words;
-        if low.ty().lane() == repr.container {
-            return Num { repr, low, high: if repr.words == 2 { high } else { low } };
+        if low.ty().lane() == repr.container() {
+            return Num::by_words(repr, low, || high);
         }
         Num::new(repr, self.unpack(repr, stored_bits, words))
     }
@@ -25,27 +25,27 @@ impl<'b> Arithmetic<'b> {
     /// The inverse of `decode`: lanes of the scalar type `word`, with zeros above the element's own width.
     #[inline]
     pub fn encode(&self, value: Num<'b>, word: Ty) -> [Val<'b>; 2] {
-        if word == value.repr.container && value.repr.element.bits() == word.bits() {
-            return [value.low; 2];
+        if word == value.repr().container() && value.repr().bits() == word.bits() {
+            return [value.low(); 2];
         }
         self.pack(value, word)
     }
 
     #[inline(never)]
     fn unpack(&self, repr: Repr, stored_bits: u32, [mut low, high]: [Val<'b>; 2]) -> Val<'b> {
-        let (container, stored) = (repr.container, low.ty());
+        let (container, stored) = (repr.container(), low.ty());
         if matches!(stored.kind(), Kind::Float | Kind::BFloat) {
             return low.to_float(container);
         }
         low = if self.b.computes(stored) { low.bitcast(stored.as_int()) } else { low.resize(Ty::I32) };
-        match repr.element {
+        match repr.element() {
             Element::Int(1) => low.zero_extend_from(stored_bits).ne(0),
             _ if container.bits() == 64 && stored.bits() == 32 && stored_bits > 32 => {
                 join_words([low, high], container)
             }
             Element::Int(_) => low.resize(container),
             Element::Float(kind) => match low.constant_lanes() {
-                Some(bits) => self.constant(repr, stored.lanes(), bits).low,
+                Some(bits) => self.constant(repr, stored.lanes(), bits).low(),
                 None if repr.is_emulated_float() => decode_small(low.resize(Ty::I32), kind),
                 None if container.bits() == low.ty().bits() => low.bitcast(container),
                 None if container == Ty::F16 => unpack_halves(low.resize(Ty::I32), Ty::F16),
@@ -56,20 +56,20 @@ impl<'b> Arithmetic<'b> {
 
     #[inline(never)]
     fn pack(&self, value: Num<'b>, word: Ty) -> [Val<'b>; 2] {
-        let (repr, x) = (value.repr, value.low);
+        let (repr, x) = (value.repr(), value.low());
         if matches!(word.kind(), Kind::Float | Kind::BFloat) {
-            let is_wider = self.relaxed && word.bits() > repr.element.bits();
+            let is_wider = self.relaxed && word.bits() > repr.bits();
             return [if is_wider { self.round_for_store(value) } else { x }.to_float(word); 2];
         }
         let via = if self.b.computes(word) { word.as_int() } else { Ty::I32 };
-        let bits = match repr.element {
+        let bits = match repr.element() {
             Element::Int(1) => x.select(self.b.constant(via, 1), 0),
             Element::Int(_) if value.is_pair() => {
-                let Num { low, high, .. } = value.extended(Extend::Zero);
-                return [low, high];
+                let whole = value.extended(Extend::Zero);
+                return [whole.low(), whole.high()];
             }
             Element::Int(width) if width == word.bits() => x,
-            Element::Int(_) => value.extended(Extend::Zero).low,
+            Element::Int(_) => value.extended(Extend::Zero).low(),
             Element::Float(_) if repr.width() == 64 => x,
             Element::Float(_) if x.ty().bits() == via.bits() && !repr.is_emulated_float() => x.bitcast(via),
             Element::Float(kind) => self.encode_small(value, kind),
@@ -82,14 +82,14 @@ impl<'b> Arithmetic<'b> {
     }
 
     fn round_for_store(&self, value: Num<'b>) -> Val<'b> {
-        let kind = value.repr.float_kind();
-        rounding::to_format(value.low, kind, Rounding::of(None, kind), self.fastmath)
+        let kind = value.repr().float_kind();
+        rounding::to_format(value.low(), kind, Rounding::of(None, kind), self.fastmath)
     }
 
     /// The bits of a float of fewer than 32, in words.
     fn encode_small(&self, value: Num<'b>, kind: FloatKind) -> Val<'b> {
-        let (x, ty) = (value.low, value.low.ty());
-        let is_loose = self.relaxed && value.repr.is_emulated_float();
+        let (x, ty) = (value.low(), value.low().ty());
+        let is_loose = self.relaxed && value.repr().is_emulated_float();
         if let Some(lanes) = x.constant_lanes() {
             let held = ty.float_kind();
             let bits = if held == kind { lanes } else { lanes.map(|lane| kind.narrow(lane as u32)) };

@@ -9,7 +9,7 @@ use spirv::Op;
 /// The magnitude of a signed exponent in containers of at least 32 bits, and whether it is negative.
 #[inline(never)]
 pub(super) fn split_exponent(exponent: Num) -> (Num, Val) {
-    let whole = match exponent.repr.width() {
+    let whole = match exponent.repr().width() {
         ..32 => exponent.resize(Extend::Sign, Repr::I32),
         _ => exponent.extended(Extend::Sign),
     };
@@ -42,13 +42,13 @@ pub(super) fn repeat<'b>(
         }
         return product.unwrap_or(one);
     }
-    let b = base.low.b;
+    let b = base.low().b;
     let rounds = b.begin_loop();
     let [product, square, rest] = [one, base, count].map(carry);
-    let bits = rest.low | rest.high;
+    let bits = rest.low() | rest.high();
     let any_bits = (1..bits.ty().lanes()).fold(bits.lane(0), |any, lane| any | bits.lane(lane));
     b.loop_while(rounds, any_bits.ne(0));
-    set_next(product, multiply(product, square).if_else((rest.low & 1).ne(0), product));
+    set_next(product, multiply(product, square).if_else((rest.low() & 1).ne(0), product));
     set_next(square, multiply(square, square));
     set_next(rest, rest >> 1);
     b.end_loop(rounds);
@@ -62,8 +62,8 @@ fn carry(first: Num) -> Num {
 
 #[inline(never)]
 fn set_next(carried: Num, next: Num) {
-    carried.low.b.set_next(carried.low.id, next.low.id);
-    carried.low.b.set_next(carried.high.id, next.high.id);
+    carried.low().b.set_next(carried.low().id, next.low().id);
+    carried.low().b.set_next(carried.high().id, next.high().id);
 }
 
 fn exit(rounds: Loop, carried: Num) -> Num {

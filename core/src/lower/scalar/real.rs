@@ -27,17 +27,18 @@ impl<'b> Arithmetic<'b> {
         operands: [Num<'b>; 3],
         result: Repr,
     ) -> Result<Option<[Num<'b>; 2]>> {
-        let [Num { repr, .. }, second, _] = operands;
+        let [first, second, _] = operands;
+        let repr = first.repr();
         let (math, class) = (Math { b: self.b, fast: modifiers.fastmath }, Class::of(kind));
-        if repr.container == Ty::F64 && class >= Class::Transcendental && !self.b.target.is_opencl() {
+        if repr.container() == Ty::F64 && class >= Class::Transcendental && !self.b.target.is_opencl() {
             let help = "truncate the operand to f32 first";
             return fail!(self.converter.reporter, Unsupported, "Vulkan has no {} on f64\n{}", kind.name(), help);
         }
-        let widens = repr.container.kind() == Kind::BFloat
+        let widens = repr.container().kind() == Kind::BFloat
             || matches!(class, Class::Remainder | Class::Compound | Class::Approximated);
-        let [x, y, z] = operands.map(|n| if widens && n.repr == repr { n.low.widened() } else { n.low });
+        let [x, y, z] = operands.map(|n| if widens && n.repr() == repr { n.low().widened() } else { n.low() });
         let finish = |value: Val<'b>| {
-            let value = match result.container {
+            let value = match result.container() {
                 Ty::BOOL => value,
                 container if class.stays_in(repr.float_kind()) => value.to_float(container),
                 _ => self.settle(value, result, math.fast),
@@ -246,6 +247,6 @@ fn is_finite(x: Val) -> Val {
 fn integer_power<'b>(base: Val<'b>, exponent: Num<'b>) -> Val<'b> {
     let (count, is_negative) = power::split_exponent(exponent);
     let lift = |value| Num::new(Repr::F32, value);
-    let power = power::repeat(lift(base), count, lift(base.real(1.0)), &|x, y| lift(x.low * y.low)).low;
+    let power = power::repeat(lift(base), count, lift(base.real(1.0)), &|x, y| lift(x.low() * y.low())).low();
     is_negative.select(1.0 / power, power)
 }

@@ -34,7 +34,7 @@ impl Rounding {
 impl<'b> Arithmetic<'b> {
     /// The result of an operation, computed in any float type, as a value of `repr`.
     pub(super) fn settle(&self, x: Val<'b>, repr: Repr, fast: FastMath) -> Val<'b> {
-        let (x, kind) = (x.to_float(repr.container), repr.float_kind());
+        let (x, kind) = (x.to_float(repr.container()), repr.float_kind());
         if repr.is_emulated_float() && !self.relaxed { to_format(x, kind, Rounding::of(None, kind), fast) } else { x }
     }
 }

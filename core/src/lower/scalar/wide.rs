@@ -5,7 +5,7 @@ use crate::convert::{Element, Repr};
 use crate::spv::{Block, Member, Ty, Val, unsigned_comparison};
 use spirv::{Op, OpenclStd100Op as Cl};
 
-pub(super) const PAIR: Repr = Repr { element: Element::Int(64), container: Ty::I32, words: 2 };
+pub(super) const PAIR: Repr = Repr::new(Element::Int(64), Ty::I32);
 
 /// 1 where `x < y`, else 0: the carry out of a sum `x` that `y` went into, or the borrow of `x - y`.
 #[inline(never)]
@@ -14,24 +14,24 @@ fn carry<'b>(x: Val<'b>, y: Val<'b>) -> Val<'b> {
 }
 
 pub(super) fn add<'b>(x: Num<'b>, y: Num<'b>) -> Num<'b> {
-    let low = x.low + y.low;
-    Num::pair(low, x.high + y.high + carry(low, y.low))
+    let low = x.low() + y.low();
+    Num::pair(low, x.high() + y.high() + carry(low, y.low()))
 }
 
 pub(super) fn subtract<'b>(x: Num<'b>, y: Num<'b>) -> Num<'b> {
-    Num::pair(x.low - y.low, x.high - y.high - carry(x.low, y.low))
+    Num::pair(x.low() - y.low(), x.high() - y.high() - carry(x.low(), y.low()))
 }
 
 pub(super) fn multiply<'b>(x: Num<'b>, y: Num<'b>) -> Num<'b> {
     if let Some(factor) = y.constant().filter(|factor| factor.is_power_of_two()) {
         return x << factor.trailing_zeros();
     }
-    let is_one_word = |n: Num| n.high.id == n.low.sar(31).id;
+    let is_one_word = |n: Num| n.high().id == n.low().sar(31).id;
     if is_one_word(x) && is_one_word(y) {
-        return product(Op::SMulExtended, x.low, y.low);
+        return product(Op::SMulExtended, x.low(), y.low());
     }
-    let lows = product(Op::UMulExtended, x.low, y.low);
-    Num::pair(lows.low, lows.high + x.low * y.high + x.high * y.low)
+    let lows = product(Op::UMulExtended, x.low(), y.low());
+    Num::pair(lows.low(), lows.high() + x.low() * y.high() + x.high() * y.low())
 }
 
 /// Both halves of `x * y`, by `UMulExtended` or `SMulExtended`, in containers of any width.
@@ -63,31 +63,33 @@ pub(super) fn upper_product<'b>(x: Num<'b>, y: Num<'b>) -> Num<'b> {
     let partial = |x, y| product(Op::UMulExtended, x, y);
     let word = |low: Val<'b>| Num::pair(low, low.literal(0));
     // A product of two words leaves room for two more words, so no sum overflows.
-    let first = partial(x.high, y.low) + word(partial(x.low, y.low).high);
-    let second = partial(x.low, y.high) + word(first.low);
-    partial(x.high, y.high) + word(first.high) + word(second.high)
+    let first = partial(x.high(), y.low()) + word(partial(x.low(), y.low()).high());
+    let second = partial(x.low(), y.high()) + word(first.low());
+    partial(x.high(), y.high()) + word(first.high()) + word(second.high())
 }
 
 #[inline(never)]
 pub(super) fn shift_left<'b>(x: Num<'b>, amount: Val<'b>) -> Num<'b> {
     let by = amount & 31;
-    let (low, crossing) = (x.low << by, x.low >> 1 >> (by ^ 31));
-    Num::pair(low, x.high << by | crossing).if_else(amount.ult(32), Num::pair(low.literal(0), low))
+    let (low, crossing) = (x.low() << by, x.low() >> 1 >> (by ^ 31));
+    Num::pair(low, x.high() << by | crossing).if_else(amount.ult(32), Num::pair(low.literal(0), low))
 }
 
 pub(super) fn shift_right<'b>(op: Op, x: Num<'b>, amount: Val<'b>) -> Num<'b> {
     let by = amount & 31;
-    let (high, crossing) = (x.high.binary(op, by), x.high << 1 << (by ^ 31));
-    let fill = if op == Op::ShiftRightArithmetic { x.high.sar(31) } else { high.literal(0) };
-    Num::pair(x.low >> by | crossing, high).if_else(amount.ult(32), Num::pair(high, fill))
+    let (high, crossing) = (x.high().binary(op, by), x.high() << 1 << (by ^ 31));
+    let fill = if op == Op::ShiftRightArithmetic { x.high().sar(31) } else { high.literal(0) };
+    Num::pair(x.low() >> by | crossing, high).if_else(amount.ult(32), Num::pair(high, fill))
 }
 
 pub(super) fn compare<'b>(op: Op, x: Num<'b>, y: Num<'b>) -> Val<'b> {
     let unsigned = match op {
-        Op::IEqual => return x.low.eq(y.low) & x.high.eq(y.high),
-        Op::INotEqual => return x.low.ne(y.low) | x.high.ne(y.high),
-        Op::SLessThan | Op::SGreaterThanEqual if y.low.constant() == Some(0) => return x.high.compare(op, y.high),
+        Op::IEqual => return x.low().eq(y.low()) & x.high().eq(y.high()),
+        Op::INotEqual => return x.low().ne(y.low()) | x.high().ne(y.high()),
+        Op::SLessThan | Op::SGreaterThanEqual if y.low().constant() == Some(0) => {
+            return x.high().compare(op, y.high());
+        }
         _ => unsigned_comparison(op).unwrap_or(op),
     };
-    x.high.eq(y.high).select(x.low.compare(unsigned, y.low), x.high.compare(op, y.high))
+    x.high().eq(y.high()).select(x.low().compare(unsigned, y.low()), x.high().compare(op, y.high()))
 }

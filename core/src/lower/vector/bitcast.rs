@@ -9,7 +9,7 @@ use crate::spv::{Ty, Val};
 
 /// Whether the containers hold exactly the bits of the source type.
 fn is_native(repr: Repr) -> bool {
-    repr.container != Ty::BOOL && repr.container.bits() == repr.element.bits()
+    repr.container() != Ty::BOOL && repr.container().bits() == repr.bits()
 }
 
 impl<'a> Lowering<'a> {
@@ -17,12 +17,12 @@ impl<'a> Lowering<'a> {
         if source.shape == shape {
             return Ok(source);
         }
-        let (repr, width) = (shape.repr, shape.repr.element.bits());
+        let (repr, width) = (shape.repr, shape.repr.bits());
         let chunks_match = source.shape.lanes == shape.lanes || source.shape.lanes.max(shape.lanes) <= 4;
         self.spend(source.shape.lanes.into())?;
         self.build_chunks(shape, &mut |this, first, count| {
             if chunks_match && is_native(repr) && is_native(source.shape.repr) {
-                let (bits, ty) = (this.chunk(source, first / 4).low, repr.container.with_lanes(count));
+                let (bits, ty) = (this.chunk(source, first / 4).low(), repr.container().with_lanes(count));
                 return Ok(Num::new(
                     repr,
                     if bits.ty() == ty { bits } else { this.b.op(spirv::Op::Bitcast, ty, &[bits]) },
@@ -39,7 +39,7 @@ impl<'a> Lowering<'a> {
 
     /// A word with `count` of a value's bits, from bit `start` on, at its low end, and anything above them.
     fn bit_field(&self, source: Lanes, start: u64, count: u32) -> Val<'a> {
-        let width = source.shape.repr.element.bits().max(1);
+        let width = source.shape.repr.bits().max(1);
         let (mut field, mut filled) = (self.b.word(0), 0);
         while filled < count {
             let position = start + u64::from(filled);

@@ -84,7 +84,8 @@ impl<'a> Lowering<'a> {
                     })
                 };
                 let (one, other) = (across(this, &left)?, across(this, &right)?);
-                let multiply = if matches!(shape.repr.element, Element::Int(_)) { OpKind::MulI } else { OpKind::MulF };
+                let multiply =
+                    if matches!(shape.repr.element(), Element::Int(_)) { OpKind::MulI } else { OpKind::MulF };
                 let compute = |kind, operands: &[Num<'a>]| this.compute_with(kind, modifiers, operands);
                 let next = match (total, dots) {
                     (Some(total), Some(dots)) => compute(combiner, &[total, dots])?,
@@ -94,7 +95,7 @@ impl<'a> Lowering<'a> {
                     (None, _) => compute(multiply, &[one, other])?,
                 };
                 total = Some(match (&mask, total) {
-                    (Some(mask), Some(total)) => next.if_else(across(this, mask)?.low, total),
+                    (Some(mask), Some(total)) => next.if_else(across(this, mask)?.low(), total),
                     _ => next,
                 });
                 step += if dots.is_some() { 4 } else { 1 };
@@ -112,7 +113,7 @@ impl<'a> Lowering<'a> {
                     Ok(this.lane(term.value, term.parallel.at(n) + term.reduced.at(step)))
                 })
             });
-            let dot = this.byte_dot([left?.low, right?.low]);
+            let dot = this.byte_dot([left?.low(), right?.low()]);
             all_bytes &= dot.is_some();
             Ok(Num::new(Repr::I32, dot.unwrap_or_else(|| this.b.word(0))))
         })?;
@@ -142,7 +143,7 @@ impl<'a> Lowering<'a> {
     /// An operand in the accumulator's type. Integers are extended with their sign.
     fn promoted(&mut self, operand: Value, repr: Repr) -> Result<Lanes> {
         let source = self.lanes(operand)?;
-        let cast = match (source.shape.repr.element, repr.element) {
+        let cast = match (source.shape.repr.element(), repr.element()) {
             (Element::Int(_), Element::Int(_)) => OpKind::IndexCast,
             (Element::Int(_), _) => OpKind::SIToFP,
             (_, Element::Int(_)) => OpKind::FPToSI,

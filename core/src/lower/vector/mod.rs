@@ -21,7 +21,7 @@ pub(super) struct Lanes {
 }
 
 pub(super) fn width(shape: Shape) -> u32 {
-    shape.lanes.div_ceil(4).saturating_mul(shape.repr.words)
+    shape.lanes.div_ceil(4).saturating_mul(shape.repr.words())
 }
 
 /// Gives the lane with this number.
@@ -44,14 +44,14 @@ impl<'a> Lowering<'a> {
     #[inline(never)]
     pub fn num(&self, value: Value) -> Result<Num<'a>> {
         let (repr, ids) = (self.shape(self.ir.type_of(value))?.repr, self.ids(value)?);
-        Ok(Num { repr, low: self.val(ids, 0), high: self.val(ids, repr.words - 1) })
+        Ok(Num::by_words(repr, self.val(ids, 0), || self.val(ids, 1)))
     }
 
     #[inline(never)]
     pub fn chunk(&self, value: Lanes, chunk: u32) -> Num<'a> {
         let repr = value.shape.repr;
-        let low = self.val(value.ids, chunk.wrapping_mul(repr.words));
-        Num { repr, low, high: if repr.words == 2 { self.val(value.ids, chunk.wrapping_mul(2) | 1) } else { low } }
+        let low = self.val(value.ids, chunk.wrapping_mul(repr.words()));
+        Num::by_words(repr, low, || self.val(value.ids, chunk.wrapping_mul(2) | 1))
     }
 
     #[inline(never)]
@@ -70,17 +70,17 @@ impl<'a> Lowering<'a> {
 
     #[inline(never)]
     pub fn set_chunk(&mut self, value: Lanes, chunk: u32, content: Num) {
-        let words = value.shape.repr.words;
-        self.set(value.ids, chunk.wrapping_mul(words), content.low);
+        let words = value.shape.repr.words();
+        self.set(value.ids, chunk.wrapping_mul(words), content.low());
         if words == 2 {
-            self.set(value.ids, chunk.wrapping_mul(2) | 1, content.high);
+            self.set(value.ids, chunk.wrapping_mul(2) | 1, content.high());
         }
     }
 
     /// The value that is this one chunk.
     #[inline(never)]
     pub fn single(&mut self, chunk: Num) -> Result<Lanes> {
-        Ok(Lanes { shape: Shape { repr: chunk.repr, lanes: chunk.low.ty().lanes() }, ids: self.ids_of(chunk)? })
+        Ok(Lanes { shape: Shape { repr: chunk.repr(), lanes: chunk.low().ty().lanes() }, ids: self.ids_of(chunk)? })
     }
 
     #[inline(never)]
@@ -90,9 +90,9 @@ impl<'a> Lowering<'a> {
 
     #[inline]
     fn ids_of(&mut self, chunk: Num) -> Result<List<Id>> {
-        let start = self.pools.ids.extend(&[chunk.low.id, chunk.high.id])?.start;
-        self.pools.ids.truncate(start + chunk.repr.words);
-        Ok(List::new(start, chunk.repr.words))
+        let start = self.pools.ids.extend(&[chunk.low().id, chunk.high().id])?.start;
+        self.pools.ids.truncate(start + chunk.repr().words());
+        Ok(List::new(start, chunk.repr().words()))
     }
 
     #[inline(never)]
@@ -119,9 +119,8 @@ impl<'a> Lowering<'a> {
             *part = lane(self, first.wrapping_add(n))?;
         }
         let part = |n: u32| parts.get(n as usize).unwrap_or(&head);
-        let low = self.b.vector(count, &mut |n| part(n).low);
-        let high = if head.repr.words == 2 { self.b.vector(count, &mut |n| part(n).high) } else { low };
-        Ok(Num { low, high, ..head })
+        let low = self.b.vector(count, &mut |n| part(n).low());
+        Ok(Num::by_words(head.repr(), low, || self.b.vector(count, &mut |n| part(n).high())))
     }
 
     /// A value whose lane `n` is lane `pick(n)` of `source`.
@@ -133,7 +132,7 @@ impl<'a> Lowering<'a> {
     #[inline(never)]
     pub fn poison(&mut self, shape: Shape) -> Result<Lanes> {
         self.build_chunks(shape, &mut |this, _, count| {
-            Ok(Num::new(shape.repr, this.b.undef(shape.repr.container.with_lanes(count))))
+            Ok(Num::new(shape.repr, this.b.undef(shape.repr.container().with_lanes(count))))
         })
     }
 
@@ -141,7 +140,7 @@ impl<'a> Lowering<'a> {
     #[inline(never)]
     pub fn blend(&mut self, mask: Lanes, yes: Lanes, no: Lanes) -> Result<Lanes> {
         self.build_chunks(yes.shape, &mut |this, first, _| {
-            let condition = this.chunk(mask, if mask.shape.lanes == 1 { 0 } else { first / 4 }).low;
+            let condition = this.chunk(mask, if mask.shape.lanes == 1 { 0 } else { first / 4 }).low();
             Ok(this.chunk(yes, first / 4).if_else(condition, this.chunk(no, first / 4)))
         })
     }

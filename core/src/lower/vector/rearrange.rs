@@ -76,7 +76,7 @@ impl<'a> Lowering<'a> {
         let [condition, yes, no] = [0, 1, 2].map(|n| self.operand(op, n));
         let chosen = match self.ir.ty(self.result_type(op)) {
             TypeData::MemRef(_) | TypeData::Matrix { .. } => {
-                let (condition, yes, no) = (self.num(condition)?.low, self.ids(yes)?, self.ids(no)?);
+                let (condition, yes, no) = (self.num(condition)?.low(), self.ids(yes)?, self.ids(no)?);
                 match condition.constant() {
                     Some(truth) => {
                         if truth != 0 {
@@ -134,10 +134,9 @@ impl<'a> Lowering<'a> {
         let mut part = self.b.word(0);
         for (&coordinate, &size) in self.ir.ints(op, Key::Position).iter().zip(sizes) {
             let coordinate = match coordinate {
-                DYNAMIC => {
-                    self.cast(OpKind::IndexCastUI, self.num(dynamic.next().copied().unwrap_or_default())?, Repr::I32)?
-                        .low
-                }
+                DYNAMIC => self
+                    .cast(OpKind::IndexCastUI, self.num(dynamic.next().copied().unwrap_or_default())?, Repr::I32)?
+                    .low(),
                 fixed => self.b.word(fixed as u32),
             };
             if coordinate.constant().is_some_and(|fixed| fixed >= size as u64) {
@@ -179,7 +178,7 @@ impl<'a> Lowering<'a> {
             Position::Computed(lane) if count == 1 && whole.shape.lanes <= 4 => {
                 let (old, new, lane) = (self.chunk(whole, 0), self.chunk(part, 0), within(lane, whole));
                 let put = |old: Val<'a>, new| old.b.op(Spv::VectorInsertDynamic, old.ty(), &[old, new, lane]);
-                self.single(Num { low: put(old.low, new.low), high: put(old.high, new.high), ..old })
+                self.single(Num::by_words(old.repr(), put(old.low(), new.low()), || put(old.high(), new.high())))
             }
             Position::Computed(wanted) => {
                 let repeated = self.pick(part, whole.shape.lanes, &|n| n % size)?;
@@ -187,7 +186,7 @@ impl<'a> Lowering<'a> {
                     self.build_chunks(Shape { repr: Repr::BOOL, ..whole.shape }, &mut |this, first, count| {
                         let parts =
                             this.math.constant(Repr::I32, count, [0, 1, 2, 3].map(|n| ((first + n) / size).into()));
-                        Ok(Num::new(Repr::BOOL, parts.low.eq(wanted)))
+                        Ok(Num::new(Repr::BOOL, parts.low().eq(wanted)))
                     })?;
                 self.blend(mask, repeated, whole)
             }

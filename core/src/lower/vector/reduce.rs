@@ -38,13 +38,14 @@ impl<'a> Lowering<'a> {
             Some(total) => self.compute_with(combiner, modifiers, &[total, term]).map(Some),
             None => Ok(Some(term)),
         };
-        let regroups = matches!(shape.repr.element, Element::Int(_)) || modifiers.fastmath.contains(FastMath::REASSOC);
+        let regroups =
+            matches!(shape.repr.element(), Element::Int(_)) || modifiers.fastmath.contains(FastMath::REASSOC);
         let mut total = self.operands_from(op, 1).first().map(|&start| self.num(start)).transpose()?;
         let mut columns = None;
         for chunk in (0..shape.lanes.div_ceil(4)).map(|chunk| self.chunk(source, chunk)) {
             match self.sum_of_products(combiner, modifiers, chunk) {
                 Some(sum) => total = combine(total, sum)?,
-                None if regroups && chunk.low.ty().lanes() == 4 => columns = combine(columns, chunk)?,
+                None if regroups && chunk.low().ty().lanes() == 4 => columns = combine(columns, chunk)?,
                 None => total = each_lane(chunk).try_fold(total, combine)?,
             }
         }
@@ -53,17 +54,13 @@ impl<'a> Lowering<'a> {
     }
 
     /// The sum of a chunk in one instruction, if it is a product that the target has one for.
-    fn sum_of_products(
-        &self,
-        combiner: OpKind,
-        modifiers: Modifiers,
-        Num { repr, low: chunk, .. }: Num<'a>,
-    ) -> Option<Num<'a>> {
+    fn sum_of_products(&self, combiner: OpKind, modifiers: Modifiers, terms: Num<'a>) -> Option<Num<'a>> {
+        let (repr, chunk) = (terms.repr(), terms.low());
         let factors = [chunk.operand(0), chunk.operand(1)];
         let is_free = modifiers.fastmath.contains(FastMath::REASSOC | FastMath::CONTRACT) && chunk.ty().lanes() > 1;
         let sum = match combiner {
             OpKind::AddI if repr == Repr::I32 && chunk.is(Spv::IMul) => self.byte_dot(factors)?,
-            OpKind::AddF if is_free && chunk.is(Spv::FMul) => self.b.op(Spv::Dot, repr.container, &factors),
+            OpKind::AddF if is_free && chunk.is(Spv::FMul) => self.b.op(Spv::Dot, repr.container(), &factors),
             _ => return None,
         };
         Some(Num::new(repr, sum))
@@ -117,7 +114,7 @@ impl<'a> Lowering<'a> {
 }
 
 fn each_lane(chunk: Num) -> impl Iterator<Item = Num> {
-    (0..chunk.low.ty().lanes()).map(move |lane| chunk.map(|word| word.lane(lane)))
+    (0..chunk.low().ty().lanes()).map(move |lane| chunk.map(|word| word.lane(lane)))
 }
 
 /// Four lanes that each fit a byte as one word, and whether they are signed.
