@@ -150,7 +150,7 @@ pub(crate) struct NamedAttr {
 
 impl Ir {
     #[inline(never)]
-    pub fn attribute(&self, op: Op, key: Key) -> Option<AttrData> {
+    pub fn attribute(&self, op: &Op, key: Key) -> Option<AttrData> {
         let named = self.named_attrs.list(List::new(op.first_attr, op.attr_count.into()));
         named.iter().find(|named| named.key == key).map(|named| self.attr(named.value))
     }
@@ -161,7 +161,7 @@ impl Ir {
     }
 
     #[inline(never)]
-    pub fn number(&self, op: Op, key: Key) -> Option<u64> {
+    pub fn number(&self, op: &Op, key: Key) -> Option<u64> {
         match self.attribute(op, key)? {
             AttrData::Number(number) => Some(number),
             _ => None,
@@ -169,7 +169,7 @@ impl Ir {
     }
 
     #[inline(never)]
-    pub fn ints(&self, op: Op, key: Key) -> &[i64] {
+    pub fn ints(&self, op: &Op, key: Key) -> &[i64] {
         match self.attribute(op, key) {
             Some(AttrData::Ints(list)) => self.ints.list(list),
             _ => &[],
@@ -177,14 +177,14 @@ impl Ir {
     }
 
     #[inline(never)]
-    pub fn map(&self, op: Op, key: Key) -> AffineMap {
+    pub fn map(&self, op: &Op, key: Key) -> AffineMap {
         match self.attribute(op, key) {
             Some(AttrData::Map(map)) => map,
             _ => AffineMap::default(),
         }
     }
 
-    pub fn symbol(&self, op: Op) -> Symbol {
+    pub fn symbol(&self, op: &Op) -> Symbol {
         match self.attribute(op, Key::Symbol) {
             Some(AttrData::Symbol(symbol)) => symbol,
             _ => Symbol::default(),
@@ -192,7 +192,7 @@ impl Ir {
     }
 
     #[inline(never)]
-    pub fn combiner(&self, op: Op) -> Option<OpKind> {
+    pub fn combiner(&self, op: &Op) -> Option<OpKind> {
         OpKind::ALL.get(usize::try_from(self.number(op, Key::Combiner)?).ok()?).copied()
     }
 

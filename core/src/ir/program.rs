@@ -41,7 +41,7 @@ pub(crate) struct ValueData {
 }
 
 /// An operation. Its operands, results and regions are in the order of MLIR's generic form.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Op {
     pub kind: OpKind,
     pub attr_count: u8,
@@ -55,8 +55,24 @@ pub(crate) struct Op {
     pub end: OpId,
 }
 
+impl Default for Op {
+    fn default() -> Self {
+        Self::NONE
+    }
+}
+
 impl Op {
-    pub fn results(self) -> Values {
+    pub const NONE: Self = Self {
+        kind: OpKind::Poison,
+        attr_count: 0,
+        result_count: 0,
+        operands: List::new(0, 0),
+        first_attr: 0,
+        first_result: Value::NONE,
+        blocks: BlockId::NONE,
+        end: OpId::NONE,
+    };
+    pub fn results(&self) -> Values {
         Values { first: self.first_result, count: self.result_count.into() }
     }
 }
@@ -226,8 +242,14 @@ impl Ir {
         self.names.list(name)
     }
 
+    /// An operation, or one that does nothing for `NONE`.
     #[inline]
-    pub fn operands(&self, op: Op) -> &[Value] {
+    pub fn op(&self, id: OpId) -> &Op {
+        self.ops.get(id.0 as usize).unwrap_or(&Op::NONE)
+    }
+
+    #[inline]
+    pub fn operands(&self, op: &Op) -> &[Value] {
         self.operands.list(op.operands)
     }
 
@@ -244,7 +266,7 @@ impl Ir {
 
     /// The first block of one of an operation's regions, unless that region is empty.
     #[inline(never)]
-    pub fn region(&self, op: Op, region: u32) -> Option<BlockId> {
+    pub fn region(&self, op: &Op, region: u32) -> Option<BlockId> {
         self.blocks_from(op.blocks).find(|&block| self.blocks.at(block).region == region)
     }
 

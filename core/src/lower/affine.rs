@@ -12,7 +12,7 @@ pub(super) type Results = List<[Id; 2]>;
 
 impl<'a> Lowering<'a> {
     #[inline(never)]
-    pub fn affine(&mut self, op: Op) -> Result {
+    pub fn affine(&mut self, op: &Op) -> Result {
         let value = match op.kind {
             OpKind::Linearize => self.linearize(op)?,
             OpKind::Delinearize => return self.delinearize(op),
@@ -92,7 +92,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// The sizes of a basis from the innermost outwards. Those that are dynamic are the last operands.
-    fn basis(&self, op: Op) -> impl Iterator<Item = Result<Num<'a>>> {
+    fn basis(&self, op: &Op) -> impl Iterator<Item = Result<Num<'a>>> {
         let mut dynamic = self.ir.operands(op).iter().rev();
         self.ir.ints(op, Key::Sizes).iter().rev().map(move |&size| match size {
             DYNAMIC => self.num(dynamic.next().copied().unwrap_or_default()),
@@ -100,7 +100,7 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    fn linearize(&self, op: Op) -> Result<Num<'a>> {
+    fn linearize(&self, op: &Op) -> Result<Num<'a>> {
         let dynamic = self.ir.ints(op, Key::Sizes).iter().filter(|&&size| size == DYNAMIC).count();
         let (mut sum, mut stride, mut basis) =
             (self.integer(self.index, 0), self.integer(self.index, 1), self.basis(op));
@@ -111,7 +111,7 @@ impl<'a> Lowering<'a> {
         Ok(sum)
     }
 
-    fn delinearize(&mut self, op: Op) -> Result {
+    fn delinearize(&mut self, op: &Op) -> Result {
         let mut rest = self.num(self.operand(op, 0))?;
         for (inner, coordinate) in op.results().iter().rev().enumerate() {
             let size = self.basis(op).nth(inner).filter(|_| coordinate != op.first_result).transpose()?;

@@ -5,7 +5,7 @@ use crate::base::{Result, fail};
 use crate::ir::{AttrData, Key, Op, OpKind, Type};
 
 impl<'a> Lowering<'a> {
-    pub fn constant(&mut self, op: Op) -> Result {
+    pub fn constant(&mut self, op: &Op) -> Result {
         let ty = self.result_type(op);
         let value = self.ir.attribute(op, Key::Value).unwrap_or_default();
         if let (AttrData::Number(bits), Some(word)) = (value, self.plain_word(ty)) {

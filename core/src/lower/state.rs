@@ -89,17 +89,17 @@ impl<'a> Lowering<'a> {
     }
 
     #[inline]
-    pub fn operand(&self, op: Op, n: usize) -> Value {
+    pub fn operand(&self, op: &Op, n: usize) -> Value {
         self.ir.operands(op).get(n).copied().unwrap_or_default()
     }
 
     #[inline(never)]
-    pub fn operands_from(&self, op: Op, first: usize) -> &'a [Value] {
+    pub fn operands_from(&self, op: &Op, first: usize) -> &'a [Value] {
         self.ir.operands(op).get(first..).unwrap_or_default()
     }
 
     #[inline]
-    pub fn result_type(&self, op: Op) -> Type {
+    pub fn result_type(&self, op: &Op) -> Type {
         self.ir.type_of(op.first_result)
     }
 
@@ -234,7 +234,7 @@ impl<'a> Lowering<'a> {
     }
 
     #[inline]
-    pub fn modifiers(&self, op: Op) -> Modifiers {
+    pub fn modifiers(&self, op: &Op) -> Modifiers {
         let mut modifiers = Modifiers { fastmath: self.options.fastmath, ..Modifiers::default() };
         if op.attr_count > 0 {
             let number = |key| self.ir.number(op, key);

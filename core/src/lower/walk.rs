@@ -24,7 +24,7 @@ impl<'a> Lowering<'a> {
                 Next::Op(id) => id,
                 Next::Done(results) => return Ok(results),
             };
-            let op = self.ir.ops.at(id);
+            let op = self.ir.op(id);
             self.reporter.at.set(self.ir.spans.at(id));
             self.spend(1)?;
             next = Next::Op(op.end);
@@ -52,7 +52,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Keeps an operation that nothing uses. Of a view, that is the memory behind it.
-    pub fn keep_results(&self, op: Op) {
+    pub fn keep_results(&self, op: &Op) {
         for result in op.results().iter() {
             let ids = self.pools.values.at(result.0);
             let count = if self.is_pointer(self.val(ids, 0)) { 1 } else { ids.len };
@@ -62,7 +62,7 @@ impl<'a> Lowering<'a> {
 
     /// An elementwise operation that needs no loop over chunks, as most do not.
     #[inline]
-    fn on_scalars(&mut self, op: Op) -> Result {
+    fn on_scalars(&mut self, op: &Op) -> Result {
         let (operands, ty) = (self.ir.operands(op), self.result_type(op));
         if let (&[x, y], Some(word), false) = (operands, self.plain_word(ty), self.standalone) {
             let ids = [self.val(self.ids(x)?, 0).id, self.val(self.ids(y)?, 0).id];
@@ -79,7 +79,7 @@ impl<'a> Lowering<'a> {
     }
 
     #[inline]
-    fn apply(&self, op: Op, parts: &[Num<'a>; 3], result: Repr) -> Result<[Num<'a>; 2]> {
+    fn apply(&self, op: &Op, parts: &[Num<'a>; 3], result: Repr) -> Result<[Num<'a>; 2]> {
         self.b.verbatim.set(self.standalone);
         let results = self.math.apply(
             op.kind,
@@ -93,7 +93,7 @@ impl<'a> Lowering<'a> {
 
     /// Applies an elementwise operation to each chunk of its operands.
     #[inline(never)]
-    fn on_chunks(&mut self, op: Op) -> Result {
+    fn on_chunks(&mut self, op: &Op) -> Result {
         let operands = self.ir.operands(op);
         let first = self.lanes(self.operand(op, 0))?;
         let mut inputs = [first; 3];

@@ -49,9 +49,9 @@ pools! {
 }
 
 /// The operations that are directly in a block.
-fn ops_of(ir: &Ir, block: Block) -> impl Iterator<Item = (OpId, Op)> {
-    let ops = core::iter::successors(Some(block.first_op), |&id| Some(ir.ops.at(id).end));
-    ops.take_while(move |&id| id <= block.terminator && id != OpId::NONE).map(|id| (id, ir.ops.at(id)))
+fn ops_of(ir: &Ir, block: Block) -> impl Iterator<Item = (OpId, &Op)> {
+    let ops = core::iter::successors(Some(block.first_op), |&id| Some(ir.op(id).end));
+    ops.take_while(move |&id| id <= block.terminator && id != OpId::NONE).map(|id| (id, ir.op(id)))
 }
 
 impl Graph {
@@ -87,8 +87,7 @@ impl Graph {
                     let dominates = operand.0 >= first_value
                         && above.order != NONE
                         && node.number.wrapping_sub(above.number) < above.size;
-                    let is_early =
-                        definition != OpId::NONE && (around.first_op..ir.ops.at(definition).end).contains(&id);
+                    let is_early = definition != OpId::NONE && (around.first_op..ir.op(definition).end).contains(&id);
                     if !dominates || is_early {
                         return undominated(reporter.on(ir.spans.at(id)), op, n, ir.spans.at(definition));
                     }
@@ -182,7 +181,7 @@ impl Graph {
     }
 }
 
-fn undominated(reporter: &Reporter, op: Op, operand: usize, definition: Span) -> Result {
+fn undominated(reporter: &Reporter, op: &Op, operand: usize, definition: Span) -> Result {
     let refusal =
         fail!(reporter, Invalid, "operand {} of `{}` is not defined on every path to it", operand, op.kind.name());
     reporter.note(definition, "it is defined here", &[]);

@@ -32,12 +32,12 @@ pub(crate) fn body(
     limits: &Limits,
     reporter: &Reporter,
 ) -> Result {
-    let mut checker = Checker { ir, reporter, op: Op::default(), id: OpId::NONE };
+    let mut checker = Checker { ir, reporter, op: &Op::NONE, id: OpId::NONE };
     reporter.at.set(function.span);
     checker.function_blocks(function)?;
     checker.id = ir.blocks.at(function.body).first_op;
     while let Some(id) = next_unusual(ir, checker.id) {
-        (checker.op, checker.id) = (ir.ops.at(id), id);
+        (checker.op, checker.id) = (ir.op(id), id);
         checker.operation()?;
         if matches!(checker.op.kind, OpKind::Constant | OpKind::Call | OpKind::GetGlobal) {
             scratch.references.push((ir.functions.next(), id))?;
@@ -79,7 +79,7 @@ fn accesses(ir: &Ir, memref: Value, indices: &[Value], element: Type) -> bool {
 /// Checks one operation that has no successors, ahead of the rest of its function.
 #[inline(never)]
 pub(crate) fn operation(ir: &Ir, id: OpId, reporter: &Reporter) -> Result {
-    Checker { ir, reporter, op: ir.ops.at(id), id }.operation()
+    Checker { ir, reporter, op: ir.op(id), id }.operation()
 }
 
 /// Checks what needs the whole program: calls, globals and the sizes of constants. A fault becomes a defect.
@@ -95,7 +95,7 @@ pub(crate) fn references(ir: &mut Ir, scratch: &Scratch, bytes: &mut Pool<u8>, r
     for &(owner, id) in scratch.references.iter() {
         let function = ir.functions.at(owner);
         if function.defect.is_none() {
-            let outcome = Checker { ir, reporter, op: ir.ops.at(id), id }.reference(function.scope);
+            let outcome = Checker { ir, reporter, op: ir.op(id), id }.reference(function.scope);
             let defect = ir.defer(outcome, bytes, reporter)?;
             ir.functions.edit(owner, |function| function.defect = defect);
         }
@@ -137,7 +137,7 @@ pub(crate) fn count(shape: &[i64]) -> i64 {
 struct Checker<'a> {
     ir: &'a Ir,
     reporter: &'a Reporter,
-    op: Op,
+    op: &'a Op,
     id: OpId,
 }
 

@@ -58,7 +58,7 @@ impl Checker<'_> {
     /// Checks that a block ends in `exit` with these operands, or in a branch where it may.
     fn block(&self, block: BlockId, exit: OpKind, operands: Expected, may_branch: bool) -> Result {
         let Block { first_op, terminator, .. } = self.ir.blocks.at(block);
-        let at = |id| Checker { op: self.ir.ops.at(id), id, ..*self };
+        let at = |id| Checker { op: self.ir.op(id), id, ..*self };
         if terminator == OpId::NONE {
             return Err(self.fail("has an empty block\nend it with `{}`", &[&exit.name()]));
         }
@@ -153,7 +153,7 @@ impl Checker<'_> {
             self.require(matches!(self.ty(self.result(0)), TypeData::Vector { .. }), "needs a vector as its passthru")?;
             return self.shaped_like(self.value(0), self.result(0));
         }
-        let (masked, yielded) = (self.ir.ops.at(first_op), self.ir.operands(self.ir.ops.at(terminator)));
+        let (masked, yielded) = (self.ir.op(first_op), self.ir.operands(self.ir.op(terminator)));
         let is_alone = masked.end == terminator && !masked.kind.has_regions();
         self.require(
             is_alone && masked.results().iter().eq(yielded.iter().copied()),

@@ -259,7 +259,7 @@ impl Checker<'_> {
     /// Checks a `vector.mask` against the operation that it masks.
     pub(super) fn masks(&self, id: OpId) -> Result {
         use OpKind::*;
-        let inner = Checker { op: self.ir.ops.at(id), id, ..*self };
+        let inner = Checker { op: self.ir.op(id), id, ..*self };
         inner.operation()?;
         let has_passthru = self.operand_count() == 2;
         self.require(

@@ -7,7 +7,7 @@ use crate::lower::state::Lowering;
 use crate::lower::walk::Next;
 
 impl Lowering<'_> {
-    pub(super) fn call(&mut self, id: OpId, op: Op) -> Result<Next> {
+    pub(super) fn call(&mut self, id: OpId, op: &Op) -> Result<Next> {
         #[cfg(feature = "printer")]
         if self.standalone {
             return self.call_by_name(op).map(|()| Next::Op(op.end));

@@ -184,7 +184,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn jump(&mut self, graph: Graph, edge @ Edge { terminator, successor }: Edge) -> Result {
-        let op = self.ir.ops.at(terminator);
+        let op = self.ir.op(terminator);
         let count = |block| self.ir.blocks.at(block).arguments.count as usize;
         let target = edge.target(self.ir);
         let earlier: usize = successors(self.ir, terminator).take(successor as usize).map(count).sum();
@@ -197,7 +197,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn is_taken(&self, Edge { terminator, successor }: Edge) -> Result<Val<'a>> {
-        let op = self.ir.ops.at(terminator);
+        let op = self.ir.op(terminator);
         let (selector, cases) = (self.num(self.operand(op, 0))?, self.ir.ints(op, Key::Cases));
         match (successor as usize).checked_sub(1).and_then(|case| cases.get(case)) {
             _ if op.kind == OpKind::CondBranch => Ok(selector.low()),

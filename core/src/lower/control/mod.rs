@@ -61,7 +61,7 @@ enum State {
 
 impl<'a> Lowering<'a> {
     #[inline(never)]
-    pub fn control(&mut self, id: OpId, op: Op) -> Result<Next> {
+    pub fn control(&mut self, id: OpId, op: &Op) -> Result<Next> {
         use OpKind::*;
         match op.kind {
             If | AffineIf => self.begin_if(id, op),
@@ -103,7 +103,7 @@ impl<'a> Lowering<'a> {
     /// Starts on a region whose arguments are bound.
     pub fn enter(&mut self, entry: BlockId) -> Result<Next> {
         let block = self.ir.blocks.at(entry);
-        match self.ir.ops.at(block.terminator).kind {
+        match self.ir.op(block.terminator).kind {
             OpKind::Branch | OpKind::CondBranch | OpKind::Switch => self.begin_graph(entry),
             _ => Ok(Next::Op(block.first_op)),
         }
@@ -130,7 +130,7 @@ impl<'a> Lowering<'a> {
     /// Ends the innermost region.
     fn leave(&mut self, yielded: List<Id>) -> Result<Next> {
         let Some(Frame { op: id, state }) = self.pools.frames.pop() else { return Ok(Next::Done(yielded)) };
-        let op = self.ir.ops.at(id);
+        let op = self.ir.op(id);
         self.reporter.at.set(self.ir.spans.at(id));
         let results = match state {
             State::Inline if op.kind == OpKind::Mask => self.end_mask(op, yielded)?,
@@ -167,7 +167,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Gives an operation its results and goes on after it. A region that never ends yields none.
-    fn finish(&mut self, op: Op, results: List<Id>) -> Result<Next> {
+    fn finish(&mut self, op: &Op, results: List<Id>) -> Result<Next> {
         if results.len > 0 {
             self.bind_all(op.results(), results)?;
         } else {
@@ -179,14 +179,14 @@ impl<'a> Lowering<'a> {
         Ok(Next::Op(op.end))
     }
 
-    fn result_chunk(&self, op: Op, ids: List<Id>) -> Result<Num<'a>> {
+    fn result_chunk(&self, op: &Op, ids: List<Id>) -> Result<Num<'a>> {
         Ok(self.chunk(Lanes { shape: self.shape(self.result_type(op))?, ids }, 0))
     }
 
-    fn end_mask(&mut self, op: Op, yielded: List<Id>) -> Result<List<Id>> {
+    fn end_mask(&mut self, op: &Op, yielded: List<Id>) -> Result<List<Id>> {
         let masked = self.ir.blocks.at(op.blocks);
         if self.mask.take().is_some() && masked.first_op != masked.terminator {
-            let name = self.ir.ops.at(masked.first_op).kind.name();
+            let name = self.ir.op(masked.first_op).kind.name();
             return fail!(self.reporter, Unsupported, "`{}` cannot be masked\nrun `lower-vector-mask` first", name);
         }
         let Some(&passthru) = self.operands_from(op, 1).first() else { return Ok(yielded) };

@@ -93,7 +93,7 @@ impl Edge {
 }
 
 fn targets(ir: &Ir, terminator: OpId) -> &[i64] {
-    ir.ints(ir.ops.at(terminator), Key::Successors)
+    ir.ints(ir.op(terminator), Key::Successors)
 }
 
 pub(super) fn successors(ir: &Ir, terminator: OpId) -> impl ExactSizeIterator<Item = BlockId> {
@@ -233,7 +233,7 @@ impl Planner {
             let (block, own_loop) = (self.nodes.at(number).block, self.loop_of(number));
             values_of(ir, block).for_each(|value| self.homes.set(value.0, own_loop));
             let block = ir.blocks.at(block);
-            for value in (block.first_op.0..=block.terminator.0).flat_map(|op| ir.operands(ir.ops.at(OpId(op)))) {
+            for value in (block.first_op.0..=block.terminator.0).flat_map(|op| ir.operands(ir.op(OpId(op)))) {
                 let (home, mut around) = (self.homes.at(value.0), own_loop);
                 while home != NONE && around > home {
                     around = self.nodes.at(around).outer;
@@ -313,7 +313,7 @@ impl Planner {
         let edge = |successor| Edge { terminator, successor };
         let (follow, open) = (|n| Task::Follow(number, edge(n)), |n| Task::Emit(Step::If(edge(n))));
         let (otherwise, end) = (Task::Emit(Step::Else), Task::Emit(Step::End));
-        match (ir.ops.at(terminator).kind, successors(ir, terminator).len() as u32) {
+        match (ir.op(terminator).kind, successors(ir, terminator).len() as u32) {
             (kind, 0) => return Ok((kind != OpKind::Unreachable).into()),
             (_, 1) => self.tasks.push(follow(0))?,
             (OpKind::CondBranch, _) => self.tasks.extend(&[end, follow(1), otherwise, follow(0), open(0)]).map(drop)?,
@@ -328,7 +328,7 @@ impl Planner {
 /// A block's arguments and the results of its own operations.
 fn values_of(ir: &Ir, block: BlockId) -> impl Iterator<Item = Value> {
     let block = ir.blocks.at(block);
-    let ops = core::iter::successors(Some(block.first_op), |&op| Some(ir.ops.at(op).end));
-    let results = ops.take_while(move |&op| op < block.terminator).flat_map(|op| ir.ops.at(op).results().iter());
+    let ops = core::iter::successors(Some(block.first_op), |&op| Some(ir.op(op).end));
+    let results = ops.take_while(move |&op| op < block.terminator).flat_map(|op| ir.op(op).results().iter());
     block.arguments.iter().chain(results)
 }

@@ -32,7 +32,7 @@ impl<'a> Lowering<'a> {
         condition.constant().filter(|_| !self.standalone).map(|truth| truth != 0)
     }
 
-    pub(super) fn begin_if(&mut self, id: OpId, op: Op) -> Result<Next> {
+    pub(super) fn begin_if(&mut self, id: OpId, op: &Op) -> Result<Next> {
         let condition = match op.kind {
             OpKind::AffineIf => self.fold_map(self.ir.map(op, Key::Map), self.ir.operands(op), OpKind::AndI)?,
             _ => self.num(self.operand(op, 0))?,
@@ -44,7 +44,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    pub(super) fn begin_else(&mut self, id: OpId, op: Op, branch: Branch, first_arm: List<Id>) -> Result<Next> {
+    pub(super) fn begin_else(&mut self, id: OpId, op: &Op, branch: Branch, first_arm: List<Id>) -> Result<Next> {
         self.b.begin_else(branch);
         let Some(second_arm) = self.ir.region(op, 1) else {
             self.b.end_if(branch);
@@ -57,7 +57,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn next_case(
         &mut self,
         id: OpId,
-        op: Op,
+        op: &Op,
         first: u32,
         earlier: List<Id>,
         matched: Val<'a>,
@@ -88,7 +88,7 @@ impl<'a> Lowering<'a> {
         self.compare(Predicate::Equal, selector, self.integer(selector.repr(), value))
     }
 
-    pub(super) fn begin_counted(&mut self, id: OpId, op: Op) -> Result<Next> {
+    pub(super) fn begin_counted(&mut self, id: OpId, op: &Op) -> Result<Next> {
         let ([lower, upper, step], initial) = self.bounds(op)?;
         let predicate = if self.ir.attribute(op, Key::Unsigned).is_some() { Predicate::Below } else { Predicate::Less };
         let initial = self.flatten(initial)?;
@@ -116,7 +116,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// A loop's lower bound, upper bound and step, and the first values of its variables.
-    fn bounds(&mut self, op: Op) -> Result<([Num<'a>; 3], &'a [Value])> {
+    fn bounds(&mut self, op: &Op) -> Result<([Num<'a>; 3], &'a [Value])> {
         if op.kind == OpKind::For {
             let [lower, upper, step] = [0, 1, 2].map(|n| self.num(self.operand(op, n)));
             return Ok(([lower?, upper?, step?], self.operands_from(op, 3)));
@@ -143,14 +143,14 @@ impl<'a> Lowering<'a> {
         counter.low().assume_zeros(leading_zeros, from.trailing_zeros.min(by.trailing_zeros));
     }
 
-    pub(super) fn advance(&mut self, op: Op, counter: List<Id>, step: List<Id>) -> Result {
+    pub(super) fn advance(&mut self, op: &Op, counter: List<Id>, step: List<Id>) -> Result {
         let shape = self.shape(self.ir.type_of(self.ir.blocks.at(op.blocks).arguments.first))?;
         let next = self.compute(OpKind::AddI, &[counter, step].map(|ids| self.chunk(Lanes { shape, ids }, 0)))?;
         let next = self.single(next)?;
         self.set_next(counter, next.ids)
     }
 
-    pub(super) fn begin_while(&mut self, id: OpId, op: Op) -> Result<Next> {
+    pub(super) fn begin_while(&mut self, id: OpId, op: &Op) -> Result<Next> {
         let initial = self.flatten(self.ir.operands(op))?;
         let repeat = self.b.begin_loop();
         let mut state = While { repeat, carried: self.carry(initial)?, rotated: None };
@@ -169,7 +169,7 @@ impl<'a> Lowering<'a> {
     fn forwards_computed(&self, block: BlockId) -> bool {
         let block = self.ir.blocks.at(block);
         let Values { first, count } = block.arguments;
-        let forwarded = self.ir.operands(self.ir.ops.at(block.terminator));
+        let forwarded = self.ir.operands(self.ir.op(block.terminator));
         forwarded.iter().skip(1).any(|value| value.0.wrapping_sub(first.0) >= count)
     }
 
@@ -187,7 +187,7 @@ impl<'a> Lowering<'a> {
         }))
     }
 
-    pub(super) fn loop_condition(&mut self, condition: Op) -> Result<Next> {
+    pub(super) fn loop_condition(&mut self, condition: &Op) -> Result<Next> {
         let results = self.flatten(self.operands_from(condition, 1))?;
         let Some(Frame { op: id, state: State::Before(mut state) }) = self.pools.frames.pop() else {
             return Ok(Next::Done(results));
@@ -200,7 +200,7 @@ impl<'a> Lowering<'a> {
             }
             None => self.b.loop_while(state.repeat, again),
         }
-        let after = self.ir.region(self.ir.ops.at(id), 1).unwrap_or_default();
+        let after = self.ir.region(self.ir.op(id), 1).unwrap_or_default();
         self.descend(id, State::After(state, results), after, results)
     }
 

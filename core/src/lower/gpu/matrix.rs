@@ -11,7 +11,7 @@ use spirv::{CooperativeMatrixLayout, CooperativeMatrixOperands, MemoryAccess, Op
 
 impl<'a> Lowering<'a> {
     #[inline(never)]
-    pub fn matrix(&mut self, op: Op) -> Result {
+    pub fn matrix(&mut self, op: &Op) -> Result {
         self.need(op.kind.name(), Capability::CooperativeMatrixKHR)?;
         self.need(op.kind.name(), Capability::VulkanMemoryModel)?;
         let operand = |n| self.ids(self.operand(op, n)).map(|ids| self.val(ids, 0));
@@ -87,19 +87,19 @@ impl<'a> Lowering<'a> {
     }
 
     /// The first operand, as an element of the result.
-    fn matrix_element(&self, op: Op) -> Result<Val<'a>> {
+    fn matrix_element(&self, op: &Op) -> Result<Val<'a>> {
         let (value, element) = (self.num(self.operand(op, 0))?.low(), self.element_type(self.result_type(op))?);
         Ok(if value.ty() == element { value } else { self.b.read(Spv::FConvert, element, &[value.id.0]) })
     }
 
-    fn owned_position(&self, op: Op, operand: usize) -> Result<u32> {
+    fn owned_position(&self, op: &Op, operand: usize) -> Result<u32> {
         match self.num(self.operand(op, operand))?.low().constant() {
             Some(position) if op.operands.len as usize == operand + 1 => Ok(position as u32),
             _ => fail!(self.reporter, Unsupported, "an element of a cooperative matrix is named by one constant"),
         }
     }
 
-    fn matrix_elementwise(&self, op: Op) -> Result<Val<'a>> {
+    fn matrix_elementwise(&self, op: &Op) -> Result<Val<'a>> {
         let (combiner, ty) = (self.ir.combiner(op).unwrap_or_default(), self.matrix_type(self.result_type(op))?);
         let instruction = match (combiner, op.operands.len) {
             _ if self.element_type(self.result_type(op))?.kind() == Kind::BFloat && combiner != OpKind::TruncF => {
@@ -133,7 +133,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// The stride counts the words of the array, which may hold several elements each.
-    fn move_matrix(&mut self, op: Op) -> Result {
+    fn move_matrix(&mut self, op: &Op) -> Result {
         let is_store = op.kind == OpKind::MatrixStore;
         let place = self.place_of(op, is_store.into())?;
         let root = self.pools.roots.at(place.root);

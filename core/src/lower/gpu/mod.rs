@@ -18,7 +18,7 @@ use spirv::{BuiltIn, MemorySemantics, Op as Spv, Scope, StorageClass};
 
 impl<'a> Lowering<'a> {
     #[inline(never)]
-    pub fn gpu(&mut self, op: Op) -> Result {
+    pub fn gpu(&mut self, op: &Op) -> Result {
         let axis = self.ir.number(op, Key::Dimension).unwrap_or_default() as u32;
         let id = match op.kind {
             OpKind::ThreadId => self.thread_id(axis),

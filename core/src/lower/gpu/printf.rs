@@ -9,7 +9,7 @@ use crate::target::{Capability, Extension};
 use spirv::{NonsemanticDebugprintfOp, Op as Spv, OpenclStd100Op, StorageClass};
 
 impl<'a> Lowering<'a> {
-    pub(super) fn printf(&mut self, op: Op) -> Result {
+    pub(super) fn printf(&mut self, op: &Op) -> Result {
         let text = if let Some(AttrData::String(text)) = self.ir.attribute(op, Key::Format) {
             self.ir.name(text)
         } else {

@@ -36,7 +36,7 @@ const REDUCTIONS: [(OpKind, Spv, Spv); 15] = [
 
 impl<'a> Lowering<'a> {
     #[inline(never)]
-    pub(super) fn subgroup_op(&mut self, op: Op) -> Result {
+    pub(super) fn subgroup_op(&mut self, op: &Op) -> Result {
         let value = self.lanes(self.operand(op, 0))?;
         let (instruction, argument) = match op.kind {
             OpKind::SubgroupReduce => (Spv::Nop, None),
@@ -55,7 +55,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// The instruction that moves a value between lanes and its argument. Also defines whether the result is valid.
-    fn route(&mut self, op: Op) -> Result<(Spv, Val<'a>)> {
+    fn route(&mut self, op: &Op) -> Result<(Spv, Val<'a>)> {
         let given = |key, n| match self.ir.number(op, key) {
             Some(number) => Ok(self.b.word(number as u32)),
             None => self.num(self.operand(op, n)).map(|operand| operand.low()),
@@ -122,7 +122,7 @@ impl<'a> Lowering<'a> {
         self.math.decode(value.repr(), bits, [low, if bits > 32 { send(high) } else { low }])
     }
 
-    fn subgroup_reduce(&mut self, op: Op, value: Num<'a>) -> Result<Num<'a>> {
+    fn subgroup_reduce(&mut self, op: &Op, value: Num<'a>) -> Result<Num<'a>> {
         let combiner = self.ir.combiner(op).unwrap_or_default();
         let size = self.ir.number(op, Key::ClusterSize).map(|size| size as u32);
         let stride = self.ir.number(op, Key::ClusterStride).unwrap_or(1) as u32;

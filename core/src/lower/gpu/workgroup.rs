@@ -20,7 +20,7 @@ pub(in crate::lower) struct Tree {
 }
 
 impl<'a> Lowering<'a> {
-    pub fn all_reduce(&mut self, op: Op) -> Result {
+    pub fn all_reduce(&mut self, op: &Op) -> Result {
         let (value, combiner) = (self.num(self.operand(op, 0))?, self.ir.combiner(op).unwrap_or_default());
         if let Some(total) = self.group_reduce(Scope::Workgroup, combiner, None, value)? {
             return self.define(op.first_result, total);

@@ -124,7 +124,7 @@ impl<'a> Lowering<'a> {
         let last = ir.blocks.at(ir.blocks_from(body).last().unwrap_or(body)).terminator;
         let ops = ir.ops.get(ir.blocks.at(body).first_op.0 as usize..=last.0 as usize).unwrap_or_default();
         self.spend(ops.len() as u64 / 16)?;
-        Ok(ops.iter().any(|&op| ir.operands(op).contains(&value)))
+        Ok(ops.iter().any(|&op| ir.operands(&op).contains(&value)))
     }
 
     /// The one SPIR-V value that stands for `ids`.
@@ -174,7 +174,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    pub fn call_by_name(&mut self, op: Op) -> Result {
+    pub fn call_by_name(&mut self, op: &Op) -> Result {
         let start = self.pools.parameters.count();
         self.pools.words.clear();
         put_text(&mut self.pools.words, self.ir.name(self.ir.symbol(op).name))?;

@@ -12,7 +12,7 @@ use core::num::NonZeroU64;
 use spirv::StorageClass;
 
 impl<'a> Lowering<'a> {
-    pub(super) fn allocate_op(&mut self, op: Op) -> Result {
+    pub(super) fn allocate_op(&mut self, op: &Op) -> Result {
         let ty = self.result_type(op);
         let mut dynamic = self.ir.operands(op).iter();
         let sizes = self.pools.sizes.extend(self.ir.shape(ty))?;
@@ -32,7 +32,7 @@ impl<'a> Lowering<'a> {
         self.bind_whole(value, pointer, sizes)
     }
 
-    pub(super) fn get_global(&mut self, op: Op) -> Result {
+    pub(super) fn get_global(&mut self, op: &Op) -> Result {
         let symbol = self.ir.symbol(op);
         let id = self.ir.find_global(self.ir.functions.at(self.function).scope, symbol).unwrap_or_default();
         let (global, ty) = (self.ir.globals.at(id), self.result_type(op));
@@ -59,7 +59,7 @@ impl<'a> Lowering<'a> {
         self.bind_whole(op.first_result, pointer, sizes)
     }
 
-    pub fn tensor_constant(&mut self, op: Op, value: AttrData) -> Result {
+    pub fn tensor_constant(&mut self, op: &Op, value: AttrData) -> Result {
         let ty = self.result_type(op);
         let sizes = self.pools.sizes.extend(self.ir.shape(ty))?;
         let pointer = self.declare_table(ty, sizes, Some(value), GlobalId::NONE)?;

@@ -23,7 +23,7 @@ pub(in crate::lower) struct Exchange {
 }
 
 impl<'a> Lowering<'a> {
-    pub(super) fn atomic_rmw(&mut self, op: Op) -> Result {
+    pub(super) fn atomic_rmw(&mut self, op: &Op) -> Result {
         let (operand, combiner, place) = (self.num(self.operand(op, 0))?, self.ir.combiner(op), self.place_of(op, 1)?);
         if let Some(old) = self.atomic_instruction(place, combiner, operand)? {
             return self.define(op.first_result, old);

@@ -19,7 +19,7 @@ use crate::spv::{Loop, Val};
 use address::Place;
 
 impl<'a> Lowering<'a> {
-    pub fn memory_op(&mut self, op: Op) -> Result {
+    pub fn memory_op(&mut self, op: &Op) -> Result {
         match op.kind {
             OpKind::Load | OpKind::AffineLoad => self.load_element(op),
             OpKind::Store | OpKind::AffineStore => {
@@ -35,7 +35,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    pub fn load_element(&mut self, op: Op) -> Result {
+    pub fn load_element(&mut self, op: &Op) -> Result {
         let place = self.place_of(op, 0)?;
         if self.plain_word(self.result_type(op)) == Some(self.pools.roots.at(place.root).word) {
             let word = self.read_word(place.root, place.position);
@@ -47,7 +47,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// The element that an operation names: operand `memref`, then its indices, through the operation's map if it has one.
-    pub fn place_of(&mut self, op: Op, memref: usize) -> Result<Place<'a>> {
+    pub fn place_of(&mut self, op: &Op, memref: usize) -> Result<Place<'a>> {
         let (view, indices) = (self.view(self.operand(op, memref))?, self.operands_from(op, memref + 1));
         let is_affine = matches!(
             op.kind,

@@ -42,7 +42,7 @@ struct Axis {
 }
 
 impl<'a> Lowering<'a> {
-    pub fn transfer(&mut self, op: Op) -> Result {
+    pub fn transfer(&mut self, op: &Op) -> Result {
         use OpKind::*;
         let memref = usize::from(matches!(op.kind, VectorStore | AffineVectorStore | TransferWrite));
         let view = self.view(self.operand(op, memref))?;
@@ -95,7 +95,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// A box of elements: its dimensions run along the memref's last ones, or as its permutation map says.
-    fn access_tile(&mut self, op: Op, direction: Direction, tile: Tile<'a>, is_set: Option<Mask<'_, 'a>>) -> Result {
+    fn access_tile(&mut self, op: &Op, direction: Direction, tile: Tile<'a>, is_set: Option<Mask<'_, 'a>>) -> Result {
         let Tile { view, start, .. } = tile;
         let axes = self.axes(op, tile);
         let sizes = self.ir.shape(self.ir.type_of(tile.vector)).get(..axes.len()).unwrap_or_default();
@@ -128,7 +128,7 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    fn axes(&self, op: Op, Tile { view, vector, .. }: Tile) -> PerDimension<Axis> {
+    fn axes(&self, op: &Op, Tile { view, vector, .. }: Tile) -> PerDimension<Axis> {
         let mut axes = PerDimension::new();
         if matches!(op.kind, OpKind::TransferRead | OpKind::TransferWrite) {
             let steps = self.ir.affine_steps.list(self.ir.map(op, Key::Map).steps);
@@ -147,7 +147,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Moves a vector in runs of `length` lanes.
-    fn access(&mut self, op: Op, direction: Direction, length: u32, locate: Locator<'_, 'a>) -> Result {
+    fn access(&mut self, op: &Op, direction: Direction, length: u32, locate: Locator<'_, 'a>) -> Result {
         let per_run = divisor(length);
         let (shape, padding) = match direction {
             Direction::Read(shape, padding) => (shape, padding),

@@ -9,7 +9,7 @@ use crate::spv::Val;
 
 impl<'a> Lowering<'a> {
     #[inline(never)]
-    pub fn view_op(&mut self, op: Op) -> Result {
+    pub fn view_op(&mut self, op: &Op) -> Result {
         let from = self.view(self.operand(op, 0))?;
         match op.kind {
             OpKind::Dim => return self.dim(op, from),
@@ -74,7 +74,7 @@ impl<'a> Lowering<'a> {
         self.set(to.ids, to.stride(dimension), self.val(from.ids, from.stride(own)));
     }
 
-    fn dim(&mut self, op: Op, view: View) -> Result {
+    fn dim(&mut self, op: &Op, view: View) -> Result {
         let wanted = self.num(self.operand(op, 1))?.low();
         let size = |dimension| self.val(view.ids, view.size(dimension));
         let first = if view.rank == 0 { self.address(0) } else { size(0) };
@@ -82,7 +82,7 @@ impl<'a> Lowering<'a> {
         self.define(op.first_result, self.as_index(found))
     }
 
-    fn subview(&mut self, op: Op, from: View, to: View) -> Result {
+    fn subview(&mut self, op: &Op, from: View, to: View) -> Result {
         let [offsets, sizes, steps] = [Key::Offsets, Key::Sizes, Key::Strides].map(|key| self.ir.ints(op, key));
         let dynamic = |numbers: &[i64]| numbers.iter().filter(|&&number| number == DYNAMIC).count();
         let [mut dynamic_offsets, mut dynamic_sizes, mut dynamic_steps] =
@@ -108,7 +108,7 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    fn view_bytes(&mut self, op: Op, from: View, to: View) -> Result {
+    fn view_bytes(&mut self, op: &Op, from: View, to: View) -> Result {
         let (bytes, viewed) = (self.start_of(from)?, self.start_of(to)?);
         if viewed.bits != 8 {
             self.require(bytes.root, Needs { words: true, atomics: false })?;
@@ -134,7 +134,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// A group's stride is that of its innermost dimension whose size is not 1.
-    fn collapse(&mut self, op: Op, from: View, to: View) {
+    fn collapse(&mut self, op: &Op, from: View, to: View) {
         let mut members = 0..from.rank;
         for (dimension, &count) in (0..to.rank).zip(self.ir.ints(op, Key::Groups)) {
             let (mut size, mut stride) = (self.address(1), None);
@@ -148,7 +148,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn expand(&mut self, op: Op, from: View, to: View) -> Result {
+    fn expand(&mut self, op: &Op, from: View, to: View) -> Result {
         let mut dynamic = self.operands_from(op, 1).iter().copied();
         for (dimension, &size) in (0..to.rank).zip(self.ir.ints(op, Key::Sizes)) {
             self.set(to.ids, to.size(dimension), self.fixed_or_next(size, &mut dynamic)?);
@@ -165,7 +165,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Clearing bits of the offset that are promised to be clear lets later accesses see the alignment.
-    fn assume_alignment(&mut self, op: Op, from: View, to: View) -> Result {
+    fn assume_alignment(&mut self, op: &Op, from: View, to: View) -> Result {
         (0..from.rank).for_each(|dimension| self.copy_dimension(from, dimension, to, dimension));
         let (start, offset) = (self.start_of(from)?, self.val(from.ids, View::OFFSET));
         let bits = self.ir.number(op, Key::Alignment).unwrap_or(1).min(4) * 8;

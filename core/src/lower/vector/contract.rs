@@ -47,7 +47,7 @@ fn loops(dimensions: impl Iterator<Item = usize>) -> Loops {
 
 impl<'a> Lowering<'a> {
     #[inline(never)]
-    pub(super) fn contraction(&mut self, op: Op, combiner: OpKind) -> Result<Lanes> {
+    pub(super) fn contraction(&mut self, op: &Op, combiner: OpKind) -> Result<Lanes> {
         let (shape, modifiers) = (self.shape(self.result_type(op))?, self.modifiers(op));
         let factors = if op.kind == OpKind::MultiReduction { 1 } else { 2 };
         let [left_loops, right_loops, result] = self.loops_of(op);
@@ -121,7 +121,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// The loops of the first operand, of the second and of the result.
-    fn loops_of(&self, op: Op) -> [Loops; 3] {
+    fn loops_of(&self, op: &Op) -> [Loops; 3] {
         let rank = |n| self.ir.shape(self.ir.type_of(self.operand(op, n))).len();
         match self.ir.attribute(op, Key::IndexingMaps) {
             Some(AttrData::Array(maps)) => [0, 1, 2].map(|n| {

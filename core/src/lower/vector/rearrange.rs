@@ -19,7 +19,7 @@ enum Position<'a> {
 
 impl<'a> Lowering<'a> {
     #[inline(never)]
-    pub(in crate::lower) fn rearrange(&mut self, op: Op) -> Result {
+    pub(in crate::lower) fn rearrange(&mut self, op: &Op) -> Result {
         let made = match op.kind {
             OpKind::Select => return self.select(op),
             OpKind::TensorExtract => return self.load_element(op),
@@ -38,7 +38,7 @@ impl<'a> Lowering<'a> {
     }
 
     #[inline(never)]
-    fn rearranged(&mut self, op: Op, source: Lanes, shape: Shape) -> Result<Lanes> {
+    fn rearranged(&mut self, op: &Op, source: Lanes, shape: Shape) -> Result<Lanes> {
         let from = self.ir.shape(self.ir.type_of(self.operand(op, 0)));
         let to = self.ir.shape(self.result_type(op));
         let positions = self.ir.ints(op, Key::Position);
@@ -72,7 +72,7 @@ impl<'a> Lowering<'a> {
         self.pick(source, shape.lanes, &|n| start.wrapping_add(indexer.at(n)))
     }
 
-    fn select(&mut self, op: Op) -> Result {
+    fn select(&mut self, op: &Op) -> Result {
         let [condition, yes, no] = [0, 1, 2].map(|n| self.operand(op, n));
         let chosen = match self.ir.ty(self.result_type(op)) {
             TypeData::MemRef(_) | TypeData::Matrix { .. } => {
@@ -101,7 +101,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Deals the lanes out to the results in turn.
-    fn take_apart(&mut self, op: Op) -> Result {
+    fn take_apart(&mut self, op: &Op) -> Result {
         let (source, hands) = (self.lanes(self.operand(op, 0))?, u32::from(op.result_count));
         for (first, result) in (0..).zip(op.results().iter()) {
             let hand = self.pick(source, source.shape.lanes / divisor(hands), &|n| first + n * hands)?;
@@ -110,7 +110,7 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    fn make_mask(&mut self, op: Op) -> Result<Lanes> {
+    fn make_mask(&mut self, op: &Op) -> Result<Lanes> {
         let (shape, sizes) = (self.shape(self.result_type(op))?, self.ir.shape(self.result_type(op)));
         self.spend(u64::from(shape.lanes / 4) * sizes.len() as u64)?;
         self.build_chunks(shape, &mut |this, first, count| {
@@ -129,7 +129,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Dynamic coordinates are the operands from `first_dynamic` on.
-    fn position(&self, op: Op, sizes: &[i64], first_dynamic: usize) -> Result<Position<'a>> {
+    fn position(&self, op: &Op, sizes: &[i64], first_dynamic: usize) -> Result<Position<'a>> {
         let mut dynamic = self.operands_from(op, first_dynamic).iter();
         let mut part = self.b.word(0);
         for (&coordinate, &size) in self.ir.ints(op, Key::Position).iter().zip(sizes) {
@@ -193,14 +193,14 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn slice_start(&self, op: Op, sizes: &[i64]) -> u32 {
+    fn slice_start(&self, op: &Op, sizes: &[i64]) -> u32 {
         let offsets = self.ir.ints(op, Key::Offsets).iter().enumerate();
         offsets.fold(0, |start: u32, (dimension, &offset)| {
             start.wrapping_add(stride(sizes, dimension).wrapping_mul(offset as u32))
         })
     }
 
-    fn insert_slice(&mut self, op: Op, part: Lanes, from: &[i64], to: &[i64]) -> Result<Lanes> {
+    fn insert_slice(&mut self, op: &Op, part: Lanes, from: &[i64], to: &[i64]) -> Result<Lanes> {
         let (start, leading) = (self.slice_start(op, to), to.len().saturating_sub(from.len()));
         let mut places = Indexer::default();
         from.iter().enumerate().for_each(|(dimension, &size)| places.push(size, stride(to, leading + dimension)));

@@ -13,7 +13,7 @@ use spirv::{Op as Spv, PackedVectorFormat};
 
 impl<'a> Lowering<'a> {
     #[inline(never)]
-    pub(in crate::lower) fn reduce(&mut self, op: Op) -> Result {
+    pub(in crate::lower) fn reduce(&mut self, op: &Op) -> Result {
         let combiner = self.ir.combiner(op).unwrap_or(OpKind::AddI);
         let made = match op.kind {
             OpKind::Reduction => self.reduction(op, combiner).and_then(|total| self.single(total)),
@@ -25,7 +25,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Floats are combined in order, after the accumulator, unless they may be regrouped.
-    fn reduction(&mut self, op: Op, combiner: OpKind) -> Result<Num<'a>> {
+    fn reduction(&mut self, op: &Op, combiner: OpKind) -> Result<Num<'a>> {
         let (mut source, modifiers) = (self.lanes(self.operand(op, 0))?, self.modifiers(op));
         let Lanes { shape, .. } = source;
         self.spend(shape.lanes.into())?;
@@ -85,7 +85,7 @@ impl<'a> Lowering<'a> {
         Some(self.b.pure(op, Ty::I32, &[first.id.0, second.id.0, PackedVectorFormat::PackedVectorFormat4x8Bit as u32]))
     }
 
-    fn scan(&mut self, op: Op, combiner: OpKind) -> Result<Lanes> {
+    fn scan(&mut self, op: &Op, combiner: OpKind) -> Result<Lanes> {
         let (source, initial) = (self.lanes(self.operand(op, 0))?, self.lanes(self.operand(op, 1))?);
         let sizes = self.ir.shape(self.result_type(op));
         let dimension = self.ir.number(op, Key::Dimension).unwrap_or_default() as usize;
