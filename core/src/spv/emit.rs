@@ -190,6 +190,13 @@ impl Emitter {
         self.effect(Op::Store, Ty::VOID, last_if(shared, &operands));
     }
 
+    pub fn flag(&self, id: Id, flag: Flags) {
+        self.edit(|module| {
+            module.flag(id, flag);
+            Ok(())
+        });
+    }
+
     /// Keeps a value that nothing uses.
     pub fn keep(&self, value: Id) {
         self.keep_constructs();

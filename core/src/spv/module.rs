@@ -89,6 +89,8 @@ impl Flags {
     pub const EXACT: Self = Self(8);
     /// Its block no longer dominates what is being emitted.
     pub const HIDDEN: Self = Self(16);
+    /// It is a variable or a parameter whose memory has been written by now.
+    pub const WRITTEN: Self = Self(32);
 
     #[inline]
     pub fn has(self, flag: Self) -> bool {

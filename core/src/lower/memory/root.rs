@@ -5,7 +5,7 @@ use crate::convert::Storage;
 use crate::ir::{GlobalId, MemRef};
 use crate::lower::state::Lowering;
 use crate::options::TypeRules;
-use crate::spv::{Id, Kind, Ty, TyData, Val};
+use crate::spv::{Flags, Id, Kind, Ty, TyData, Val};
 use crate::target::Capability;
 use spirv::{Op, Scope, StorageClass};
 
@@ -158,7 +158,10 @@ impl<'a> Lowering<'a> {
 
     pub fn note_write(&mut self, number: u32) -> Result {
         match self.pools.roots.get_mut(number as usize) {
-            Some(root) if root.writable => root.written = true,
+            Some(root) if root.writable => {
+                root.written = true;
+                self.b.flag(root.pointer, Flags::WRITTEN);
+            }
             Some(Root { global: GlobalId::NONE, class, .. }) => {
                 return fail!(self.reporter, Unsupported, "memory in the {} storage class cannot be written", *class);
             }

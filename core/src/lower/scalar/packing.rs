@@ -6,7 +6,7 @@ use super::{Arithmetic, Num};
 use crate::convert::{Element, Repr};
 use crate::ir::{Extend, FloatKind, Specials};
 use crate::options::FastMath;
-use crate::spv::{Kind, Ty, TyData, Val};
+use crate::spv::{Flags, Kind, Ty, TyData, Val};
 use spirv::{GlslStd450Op as Gl, Op, StorageClass};
 
 impl<'b> Arithmetic<'b> {
@@ -174,11 +174,14 @@ fn unpack_halves(words: Val, lane: Ty) -> Val {
     })
 }
 
-/// Whether a word is sure not to be a constant to the driver. Mesa 22 folds the upper half of `UnpackHalf2x16` to 0.
+/// Whether a word is loaded from memory that the kernel has not filled, so that the driver cannot know it. Mesa 22
+/// folds the upper half of `UnpackHalf2x16` to 0.
 fn comes_from_outside(word: Val) -> bool {
     let is_private = |class| matches!(class, StorageClass::Private | StorageClass::Function);
+    let pointer = word.operand(0);
     (word.is(Op::Load) || word.is(Op::AtomicLoad))
-        && matches!(word.b.ty_data(word.operand(0).ty()), TyData::Pointer { class, .. } if !is_private(class))
+        && !pointer.operand(0).inst().flags.has(Flags::WRITTEN)
+        && matches!(word.b.ty_data(pointer.ty()), TyData::Pointer { class, .. } if !is_private(class))
 }
 
 /// The word that the low half of a lane was taken from, and which half of it that was.
