@@ -124,7 +124,7 @@ impl<T> List<T> {
     }
 
     pub fn range(&self) -> Range<usize> {
-        self.start as usize..self.start.wrapping_add(self.len) as usize
+        self.start as usize..(self.start as usize).wrapping_add(self.len as usize)
     }
 
     /// At most `len` items, starting `skip` items in.
@@ -155,9 +155,12 @@ impl<T> Hash for List<T> {
 }
 
 /// Declares a struct of pools that are all made from one heap and all cleared together.
+///
+/// They stay in their order, so the busiest can come first, where the code that reaches them is shortest.
 macro_rules! pools {
     ($(#[$doc:meta])* $outer:vis struct $name:ident { $($(#[$field_doc:meta])* $visibility:vis $field:ident: $ty:ty,)* }) => {
         $(#[$doc])*
+        #[repr(C)]
         $outer struct $name { $($(#[$field_doc])* $visibility $field: $ty,)* }
 
         impl $name {

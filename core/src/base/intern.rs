@@ -66,8 +66,13 @@ impl Index {
         u64::from(hash) << 32 | u64::from(hash)
     }
 
+    #[inline(never)]
+    pub fn find(&self, hash: u32, matches: &dyn Fn(u32) -> bool) -> Option<u32> {
+        self.find_inline(hash, matches)
+    }
+
     #[inline]
-    pub fn find(&self, hash: u32, matches: impl Fn(u32) -> bool) -> Option<u32> {
+    pub fn find_inline(&self, hash: u32, matches: impl Fn(u32) -> bool) -> Option<u32> {
         self.0.find(Self::spread(hash), |entry| entry.hash == hash && matches(entry.value)).map(|entry| entry.value)
     }
 
@@ -117,15 +122,21 @@ impl<H: Handle, T: Copy + Default + Eq + Hash> Interner<H, T> {
     }
 
     pub fn find(&self, item: &T) -> Option<H> {
-        self.index.find(hash_of(item), |index| self.items.get(index as usize) == Some(item)).map(H::new)
+        self.find_hashed(item, hash_of(item))
     }
 
+    fn find_hashed(&self, item: &T, hash: u32) -> Option<H> {
+        self.index.find(hash, &|index| self.items.get(index as usize) == Some(item)).map(H::new)
+    }
+
+    #[inline(never)]
     pub fn intern(&mut self, item: T) -> Result<H> {
-        if let Some(found) = self.find(&item) {
+        let hash = hash_of(&item);
+        if let Some(found) = self.find_hashed(&item, hash) {
             return Ok(found);
         }
         let handle = self.items.push(item)?;
-        self.index.insert(hash_of(&item), handle.index())?;
+        self.index.insert(hash, handle.index())?;
         Ok(handle)
     }
 
@@ -144,34 +155,60 @@ impl<H: Handle, T: Copy + Default + Eq + Hash> Interner<H, T> {
     }
 }
 
+/// Finds runs of some pool by hash.
+struct Runs {
+    /// The start and length of each.
+    runs: Pool<(u32, u32)>,
+    index: Index,
+}
+
+impl Runs {
+    #[inline(never)]
+    fn find(&self, hash: u32, matches: &dyn Fn(u32, u32) -> bool) -> Option<(u32, u32)> {
+        let run = |number| self.runs.at(number);
+        self.index.find(hash, &|number| matches(run(number).0, run(number).1)).map(run)
+    }
+
+    #[inline(never)]
+    fn insert(&mut self, hash: u32, start: u32, len: u32) -> Result {
+        self.runs.push((start, len))?;
+        self.index.insert(hash, self.runs.count() - 1)
+    }
+}
+
 /// Lists without duplicates: two of them are equal exactly when their [`List`]s are.
+#[repr(C)]
 pub(crate) struct ListInterner<T: Copy> {
     items: Pool<T>,
-    lists: Pool<List<T>>,
-    index: Index,
+    lists: Runs,
 }
 
 impl<T: Copy + Eq + Hash> ListInterner<T> {
     pub fn new(heap: Heap) -> Self {
-        Self { items: Pool::new(heap), lists: Pool::new(heap), index: Index::new(heap) }
+        Self { items: Pool::new(heap), lists: Runs { runs: Pool::new(heap), index: Index::new(heap) } }
     }
 
+    #[cfg(feature = "printer")]
     pub fn find(&self, items: &[T]) -> Option<List<T>> {
+        self.find_hashed(items, hash_of(items))
+    }
+
+    fn find_hashed(&self, items: &[T], hash: u32) -> Option<List<T>> {
         if items.is_empty() {
             return Some(List::default());
         }
-        let found = self.index.find(hash_of(items), |index| self.list(self.lists.at(index)) == items)?;
-        Some(self.lists.at(found))
+        let (start, len) = self.lists.find(hash, &|start, len| self.list(List::new(start, len)) == items)?;
+        Some(List::new(start, len))
     }
 
+    #[inline(never)]
     pub fn intern(&mut self, items: &[T]) -> Result<List<T>> {
-        if let Some(list) = self.find(items) {
+        let hash = hash_of(items);
+        if let Some(list) = self.find_hashed(items, hash) {
             return Ok(list);
         }
-        let (number, list) = (self.lists.count(), self.items.extend(items)?);
-        self.lists.push(list)?;
-        self.index.insert(hash_of(items), number)?;
-        Ok(list)
+        let list = self.items.extend(items)?;
+        self.lists.insert(hash, list.start, list.len).map(|()| list)
     }
 
     #[inline]
@@ -181,7 +218,7 @@ impl<T: Copy + Eq + Hash> ListInterner<T> {
 
     pub fn clear(&mut self) {
         self.items.clear();
-        self.lists.clear();
-        self.index.clear();
+        self.lists.runs.clear();
+        self.lists.index.clear();
     }
 }

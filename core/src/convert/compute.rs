@@ -66,8 +66,16 @@ impl Repr {
     }
 
     /// The width of the element.
-    #[inline(never)]
+    #[inline]
     pub fn bits(self) -> u32 {
+        match self.to_bits() >> 8 {
+            width @ ..Self::FLOAT => width.into(),
+            _ => self.float_bits(),
+        }
+    }
+
+    #[inline(never)]
+    fn float_bits(self) -> u32 {
         self.element().bits()
     }
 

@@ -197,6 +197,13 @@ pub(crate) struct Resource {
 pools! {
     /// A program. Every function without a defect has been verified.
     pub(crate) struct Ir {
+        pub ops: Arena<OpId, Op>,
+        pub operands: Pool<Value>,
+        pub values: Arena<Value, ValueData>,
+        pub blocks: Arena<BlockId, Block>,
+        /// Of each operation's name.
+        pub spans: Arena<OpId, Span>,
+        pub named_attrs: Pool<NamedAttr>,
         pub names: ListInterner<u8>,
         pub ints: ListInterner<i64>,
         pub types: Interner<Type, TypeData>,
@@ -204,13 +211,6 @@ pools! {
         pub attrs: Interner<Attr, AttrData>,
         pub attr_lists: ListInterner<Attr>,
         pub affine_steps: ListInterner<AffineStep>,
-        pub ops: Arena<OpId, Op>,
-        /// Of each operation's name.
-        pub spans: Arena<OpId, Span>,
-        pub operands: Pool<Value>,
-        pub named_attrs: Pool<NamedAttr>,
-        pub values: Arena<Value, ValueData>,
-        pub blocks: Arena<BlockId, Block>,
         pub scopes: Arena<ScopeId, Scope>,
         pub functions: Arena<FunctionId, Function>,
         pub globals: Arena<GlobalId, Global>,
@@ -233,7 +233,7 @@ type Place = (ScopeId, Name);
 
 #[inline(never)]
 fn find_at(index: &Index, place: Place, place_of: &dyn Fn(usize) -> Option<Place>) -> Option<u32> {
-    index.find(hash_of(&place), |item| place_of(item as usize) == Some(place))
+    index.find(hash_of(&place), &|item| place_of(item as usize) == Some(place))
 }
 
 impl Ir {
@@ -306,7 +306,7 @@ impl Ir {
 
     #[inline(never)]
     pub(super) fn resource(&self, name: Name) -> Option<&[u8]> {
-        let found = self.resource_index.find(hash_of(&name), |index| self.resources.at(index).name == name)?;
+        let found = self.resource_index.find(hash_of(&name), &|index| self.resources.at(index).name == name)?;
         Some(self.name(self.resources.at(found).bytes))
     }
 

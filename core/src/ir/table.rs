@@ -80,7 +80,6 @@ pub(crate) enum Layer {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Row {
-    pub name: &'static str,
     pub form: Form,
     pub domain: Domain,
     pub recipe: Recipe,
@@ -100,14 +99,26 @@ macro_rules! table {
             pub const NAMES: &[&str] = &[$($name),*];
         }
 
-        const ROWS: [Row; OpKind::ALL.len()] = {
+        /// Every name, one after another, which takes far less room than a reference to each.
+        const ALL_NAMES: &str = concat!($($name),*);
+
+        static ROWS: [Row; OpKind::ALL.len()] = {
             use {Domain::*, self::Extend::{Sign, Zero}, Form::*, OpKind::*, Recipe::*, self::Layer as L};
-            [$(Row { name: $name, form: $form, domain: $domain, recipe: $recipe }),*]
+            [$(Row { form: $form, domain: $domain, recipe: $recipe }),*]
         };
     };
 }
 
-#[allow(clippy::derivable_impls, reason = "the macro cannot mark its first variant")]
+/// Where each name starts in [`ALL_NAMES`], and where the last one ends.
+#[allow(clippy::indexing_slicing, reason = "evaluated at compile time")]
+static NAME_STARTS: [u16; OpKind::ALL.len() + 1] = {
+    let (mut starts, mut row) = ([0; OpKind::ALL.len() + 1], 0);
+    while row < OpKind::ALL.len() {
+        starts[row + 1] = starts[row] + OpKind::NAMES[row].len() as u16;
+        row += 1;
+    }
+    starts
+};
 impl OpKind {
     #[inline]
     pub fn row(self) -> &'static Row {
@@ -115,8 +126,20 @@ impl OpKind {
         ROWS.get(self as usize).unwrap_or(first)
     }
 
+    #[inline(never)]
     pub fn name(self) -> &'static str {
-        self.row().name
+        ALL_NAMES.get(self.name_range()).unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn is_named(self, name: &[u8]) -> bool {
+        ALL_NAMES.as_bytes().get(self.name_range()) == Some(name)
+    }
+
+    #[inline]
+    fn name_range(self) -> core::ops::Range<usize> {
+        let start = |row: usize| NAME_STARTS.get(row).map_or(0, |&start| usize::from(start));
+        start(self as usize)..start(self as usize + 1)
     }
 }
 

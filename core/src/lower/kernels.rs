@@ -141,7 +141,7 @@ impl<'k> Kernels<'k> {
     fn is_in(self, index: &Index, function: &Function) -> bool {
         let is_namesake =
             |other: u32| self.ir.functions.get(other as usize).is_some_and(|other| other.name == function.name);
-        index.find(hash_of(&function.name), is_namesake).is_some()
+        index.find(hash_of(&function.name), &is_namesake).is_some()
     }
 
     /// Checks that a function can be the next entry point, and appends its name and a NUL to the reflection.
@@ -161,7 +161,7 @@ impl<'k> Kernels<'k> {
         let name = reflection.names.since(start);
         let text = reflection.names.list(name);
         let is_taken =
-            names.given.find(hash_of(text), |entry| reflection.names.list(reflection.entries.at(entry).name) == text);
+            names.given.find(hash_of(text), &|entry| reflection.names.list(reflection.entries.at(entry).name) == text);
         if is_taken.is_some() || core::str::from_utf8(text).is_err() || text.contains(&0) {
             return fail!(self.reporter, Unsupported, "an entry point's name must be unique, and UTF-8 without a NUL");
         }

@@ -95,7 +95,7 @@ impl Scratch {
             types,
             math: Arithmetic {
                 b: &self.emitter,
-                converter: types,
+                reporter: types.reporter,
                 fastmath: options.fastmath,
                 relaxed: options.narrow_floats == NarrowFloats::Relaxed,
             },

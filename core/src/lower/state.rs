@@ -17,10 +17,10 @@ pools! {
         /// What each source value has become: a run of `ids`. A branch graph appends variables of its own.
         pub values: Pool<List<Id>>,
         pub ids: Pool<Id>,
-        pub names: Names,
-        pub frames: Pool<Frame>,
         /// The memory that the function can reach.
         pub roots: Pool<Root>,
+        pub frames: Pool<Frame>,
+        pub names: Names,
         /// Roots by their pointers.
         pub root_index: Index,
         /// For each root, what earlier attempts at this kernel found that it needs.
@@ -50,15 +50,14 @@ pub(super) struct Findings {
 }
 
 /// Lowers one kernel, or one function for `opt`.
+#[repr(C)]
 pub(super) struct Lowering<'a> {
     pub ir: &'a Ir,
     pub b: &'a Emitter,
-    pub types: Converter<'a>,
-    pub math: Arithmetic<'a>,
+    pub pools: &'a mut Pools,
+    pub reporter: &'a Reporter,
     pub options: &'a Options<'a>,
     pub limits: &'a Limits,
-    pub reporter: &'a Reporter,
-    pub pools: &'a mut Pools,
     /// The function whose body is being walked, which changes as calls are inlined.
     pub function: FunctionId,
     pub index: Repr,
@@ -72,6 +71,8 @@ pub(super) struct Lowering<'a> {
     pub first_variable: u32,
     /// The mask of an enclosing `vector.mask`, until an operation applies it.
     pub mask: Option<Value>,
+    pub math: Arithmetic<'a>,
+    pub types: Converter<'a>,
     /// The variables of the builtins from `NumWorkgroups` on, once they are declared.
     pub builtins: [Cell<Id>; 18],
     pub findings: Findings,

@@ -1,6 +1,6 @@
 //! Makes instructions: folds, simplifies, looks up, and only then appends.
 
-use super::{Code, Flags, Id, Inst, Library, Module, Ty, TyData, Types, Val, Variable, fold};
+use super::{Code, Flags, Id, Inst, Kind, Library, Module, Ty, TyData, Types, Val, Variable, fold};
 use crate::base::{Error, Failed, Result};
 use crate::target::Target;
 use core::cell::{Cell, RefCell};
@@ -9,18 +9,19 @@ use spirv::{GlslStd450Op, MemoryAccess, Op, OpenclStd100Op, StorageClass};
 /// Builds a module through shared references, so that [`Val`]s can be combined with operators.
 ///
 /// Failure is sticky: once memory or the budget runs out, results are meaningless and [`Emitter::failure`] says why.
+#[repr(C)]
 pub(crate) struct Emitter {
-    module: RefCell<Module>,
     failure: Cell<Option<Error>>,
-    /// A cache of 32-bit constants, which addresses ask for all the time.
-    recent_words: [Cell<(u32, Id)>; 31],
-    pub target: Target,
     /// The most instructions that the module may have.
     pub budget: Cell<u32>,
     /// Whether float arithmetic that is emitted now must not be contracted.
     pub exact: Cell<bool>,
     /// Whether instructions that are emitted now are neither simplified nor shared.
     pub verbatim: Cell<bool>,
+    module: RefCell<Module>,
+    pub target: Target,
+    /// A cache of 32-bit constants, which addresses ask for all the time.
+    recent_words: [Cell<(u32, Id)>; 32],
 }
 
 /// Operands whose last one is optional.
@@ -54,7 +55,7 @@ impl Emitter {
 
     /// Makes room for a function of about so many instructions, which saves rehashing and stranded memory.
     pub fn reserve(&self, count: usize) {
-        self.edit(|module| module.numbered.reserve(count).and_then(|()| module.insts.reserve(count)));
+        self.edit(|module| module.numbered.reserve(count / 4).and_then(|()| module.insts.reserve(count)));
     }
 
     pub fn module(&mut self) -> &mut Module {
@@ -237,7 +238,9 @@ impl Emitter {
 
     #[inline(never)]
     pub fn word(&self, bits: u32) -> Val<'_> {
-        let Some(recent) = self.recent_words.get((bits % 31) as usize) else { return self.val(Id::NONE) };
+        let Some(recent) = self.recent_words.get((bits.wrapping_add(bits / 32 * 7) % 32) as usize) else {
+            return self.val(Id::NONE);
+        };
         if recent.get().0 != bits || recent.get().1 == Id::NONE {
             recent.set((bits, self.splat(Ty::I32, bits.into()).id));
         }
@@ -277,18 +280,21 @@ impl Emitter {
     #[inline]
     fn precision(&self, op: Op, ty: Ty, operands: &[u32]) -> Flags {
         const FMA: [u32; 2] = [Library::Glsl as u32, GlslStd450Op::Fma as u32];
-        let contractible = match op {
-            Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::Dot => true,
-            // Mesa drops a conversion that rounds if the next one goes back.
-            Op::FConvert => operands.first().is_some_and(|&from| self.val(Id(from)).ty().bits() > ty.bits()),
-            Op::ConvertSToF | Op::ConvertUToF => operands.first().map(|&from| self.val(Id(from))).is_some_and(|from| {
-                let known = from.known();
-                let spare = if op == Op::ConvertSToF { known.sign_copies } else { known.leading_zeros };
-                ty.bits() == 16 || from.ty().bits() > u32::from(spare) + f32::MANTISSA_DIGITS
-            }),
-            Op::ExtInst => operands.first_chunk() == Some(&FMA),
-            _ => false,
-        };
+        let contractible = matches!(ty.kind(), Kind::Float | Kind::BFloat | Kind::Other)
+            && match op {
+                Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::Dot => true,
+                // Mesa drops a conversion that rounds if the next one goes back.
+                Op::FConvert => operands.first().is_some_and(|&from| self.val(Id(from)).ty().bits() > ty.bits()),
+                Op::ConvertSToF | Op::ConvertUToF => {
+                    operands.first().map(|&from| self.val(Id(from))).is_some_and(|from| {
+                        let known = from.known();
+                        let spare = if op == Op::ConvertSToF { known.sign_copies } else { known.leading_zeros };
+                        ty.bits() == 16 || from.ty().bits() > u32::from(spare) + f32::MANTISSA_DIGITS
+                    })
+                }
+                Op::ExtInst => operands.first_chunk() == Some(&FMA),
+                _ => false,
+            };
         if contractible && self.exact.get() { Flags::EXACT } else { Flags::NONE }
     }
 

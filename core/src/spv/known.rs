@@ -5,6 +5,7 @@ use spirv::{GlslStd450Op as Gl, Op};
 
 /// Lower bounds that hold for every lane.
 #[derive(Clone, Copy, Default)]
+#[repr(align(4))]
 pub(crate) struct Known {
     pub leading_zeros: u8,
     /// Bits below the sign bit that are copies of it.
@@ -48,7 +49,7 @@ impl Known {
     pub(super) fn infer(module: &Module, code: Code, ty: Ty, operands: &[u32]) -> Self {
         let width = ty.bits() as i32;
         let id = |n: usize| operands.get(n).map_or(Id::NONE, |&word| Id(word));
-        let of = |n: usize| module.insts.get(id(n).0 as usize).map_or(Self::default(), |inst| inst.known);
+        let of = |n: usize| module.known(id(n));
         let any_of = |first: usize, end: usize| (first..end).map(of).reduce(Self::either).unwrap_or_default();
         let op = match code {
             Code::Op(Op::Load) => return Self::default(),
@@ -63,8 +64,8 @@ impl Known {
             return Self::new(width, zeros, ones - 1, bits.trailing_zeros() as i32 - (64 - width));
         }
         let ((zeros, signs, trailing), (other_zeros, other_signs, other_trailing)) = (of(0).counts(), of(1).counts());
-        let (least_zeros, least_signs, least_trailing) = of(0).either(of(1)).counts();
-        let last = operands.last().and_then(|&last| module.splat(Id(last))).map(|bits| bits.min(64) as i32);
+        let (least_signs, least_trailing) = (signs.min(other_signs), trailing.min(other_trailing));
+        let last = || module.small_constant(id(operands.len().wrapping_sub(1)));
         let (zeros, signs, trailing) = match op {
             Op::ConstantComposite | Op::CompositeConstruct => return any_of(0, operands.len()),
             Op::CompositeExtract | Op::VectorExtractDynamic => return of(0),
@@ -72,18 +73,18 @@ impl Known {
             Op::Select => return any_of(1, 3),
             Op::ExtInst if is_min_or_max(id(0).0, id(1).0) => return any_of(2, 4),
             Op::BitwiseAnd => (zeros.max(other_zeros), least_signs, trailing.max(other_trailing)),
-            Op::IAdd => (least_zeros - 1, least_signs - 1, least_trailing),
+            Op::IAdd => (zeros.min(other_zeros) - 1, least_signs - 1, least_trailing),
             Op::ISub => (0, least_signs - 1, least_trailing),
             Op::IMul => (zeros + other_zeros - width, signs + other_signs - width, trailing + other_trailing),
             Op::UDiv => (zeros, 0, 0),
             Op::UMod => (zeros.max(other_zeros), 0, 0),
             Op::Not => (0, signs, 0),
             Op::BitCount => (width - 7, 0, 0),
-            Op::ShiftLeftLogical => last.map_or((0, 0, trailing), |by| (zeros - by, signs - by, trailing + by)),
-            Op::ShiftRightLogical => last.map_or((zeros, 0, 0), |by| (zeros + by, 0, trailing - by)),
-            Op::ShiftRightArithmetic => last.map_or((zeros, signs, 0), |by| (zeros, signs + by, trailing - by)),
-            Op::BitFieldUExtract => (last.map_or(0, |count| width - count), 0, 0),
-            Op::BitFieldSExtract => (0, last.map_or(0, |count| width - count), 0),
+            Op::ShiftLeftLogical => last().map_or((0, 0, trailing), |by| (zeros - by, signs - by, trailing + by)),
+            Op::ShiftRightLogical => last().map_or((zeros, 0, 0), |by| (zeros + by, 0, trailing - by)),
+            Op::ShiftRightArithmetic => last().map_or((zeros, signs, 0), |by| (zeros, signs + by, trailing - by)),
+            Op::BitFieldUExtract => (last().map_or(0, |count| width - count), 0, 0),
+            Op::BitFieldSExtract => (0, last().map_or(0, |count| width - count), 0),
             Op::UConvert | Op::SConvert => match width - module.insts.at(id(0)).ty.bits() as i32 {
                 grown @ 1.. if op == Op::UConvert => (zeros + grown, 0, trailing),
                 grown @ 1.. if zeros == 0 => (0, signs + grown, trailing),
@@ -101,6 +102,17 @@ fn is_min_or_max(library: u32, number: u32) -> bool {
 }
 
 impl Module {
+    #[inline]
+    pub fn known(&self, id: Id) -> Known {
+        self.insts.get(id.0 as usize).map_or(Known::default(), |inst| inst.known)
+    }
+
+    /// A constant shift or count of bits.
+    #[inline(never)]
+    fn small_constant(&self, id: Id) -> Option<i32> {
+        self.splat(id).map(|bits| bits.min(64) as i32)
+    }
+
     /// The bits of a constant whose lanes are all the same.
     #[inline]
     pub fn splat(&self, id: Id) -> Option<u64> {

@@ -112,6 +112,8 @@ pub(crate) struct Inst {
     pub(super) literals: i8,
     pub flags: Flags,
     pub(super) known: Known,
+    /// The first numbered instruction whose latest operand this is. Only the others are hashed.
+    pub(super) first_user: Id,
 }
 
 impl Default for Inst {
@@ -124,6 +126,7 @@ impl Default for Inst {
             literals: 0,
             flags: Flags::NONE,
             known: Known::default(),
+            first_user: Id::NONE,
         }
     }
 }
@@ -222,12 +225,12 @@ pub(super) struct Open {
 
 pools! {
     pub(crate) struct Module {
-        pub types: Types,
         pub insts: Arena<Id, Inst>,
+        pub(super) long_operands: Pool<u32>,
         pub variables: Pool<Variable>,
+        pub types: Types,
         pub entry_points: Pool<EntryPoint>,
         pub names: Pool<u8>,
-        pub(super) long_operands: Pool<u32>,
         /// Value numbering of what is hoisted.
         pub(super) constants: Index,
         /// Value numbering within the current entry point.

@@ -123,7 +123,7 @@ impl<'b> Val<'b> {
 
     #[inline(never)]
     pub fn known(self) -> Known {
-        self.inst().known
+        self.b.view(|module| module.known(self.id))
     }
 
     /// Records zeros at both ends of an integer, where they cannot be seen from its operands.

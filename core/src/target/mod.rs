@@ -8,7 +8,6 @@ pub use capability::Capability;
 pub use extension::Extension;
 
 use crate::base::{Show, Sink, write};
-use bitvec::{BitArr, array::BitArray};
 
 /// Names are stored with a NUL at their end, so that C can borrow them.
 pub(crate) const fn without_nul(name: &'static str) -> &'static str {
@@ -69,57 +68,52 @@ pub struct DeviceLimits {
 
 /// A set of capabilities and extensions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Features(BitArr!(for 128, in u32));
+pub struct Features {
+    capabilities: u64,
+    extensions: u64,
+}
+
+const _: () = assert!(Capability::ALL.len() <= 64 && Extension::ALL.len() <= 64);
+
+/// The items of `all` whose bits are set.
+fn members<T: Copy>(all: &'static [T], bits: u64) -> impl Iterator<Item = T> {
+    let mut rest = bits;
+    core::iter::from_fn(move || {
+        let member = all.get(rest.trailing_zeros() as usize).copied();
+        rest &= rest.wrapping_sub(1);
+        member
+    })
+}
 
 impl Features {
-    /// Extensions take the bits from here on.
-    const EXTENSIONS: usize = 96;
-
-    pub(crate) const EMPTY: Self = Self(BitArray::ZERO);
-
-    fn contains(&self, bit: usize) -> bool {
-        self.0.get(bit).is_some_and(|bit| *bit)
-    }
-
-    fn insert(&mut self, bit: usize) {
-        if let Some(mut bit) = self.0.get_mut(bit) {
-            *bit = true;
-        }
-    }
-
-    /// The bits that are set from `first` on, counted from there.
-    fn members(&self, first: usize) -> impl Iterator<Item = usize> + use<> {
-        let all = self.0.data.iter().rev().fold(0, |all, &word| all << 32 | u128::from(word));
-        let rests = core::iter::successors(Some(all >> first), |rest| Some(rest & rest.wrapping_sub(1)));
-        rests.map(|rest| rest.trailing_zeros() as usize)
-    }
+    pub(crate) const EMPTY: Self = Self { capabilities: 0, extensions: 0 };
 
     /// Whether the capability is in the set.
     pub fn has_capability(&self, capability: Capability) -> bool {
-        self.contains(capability as usize)
+        self.capabilities >> capability as u32 & 1 != 0
     }
 
     /// Whether the extension is in the set.
     pub fn has_extension(&self, extension: Extension) -> bool {
-        self.contains(Self::EXTENSIONS + extension as usize)
+        self.extensions >> extension as u32 & 1 != 0
     }
 
     /// The capabilities in the set.
     pub fn capabilities(&self) -> impl Iterator<Item = Capability> {
-        self.members(0).map_while(|bit| Capability::ALL.get(bit).copied())
+        members(Capability::ALL, self.capabilities)
     }
 
     /// The extensions in the set.
     pub fn extensions(&self) -> impl Iterator<Item = Extension> {
-        self.members(Self::EXTENSIONS).map_while(|bit| Extension::ALL.get(bit).copied())
+        members(Extension::ALL, self.extensions)
     }
 
     pub(crate) fn add_capability(&mut self, capability: Capability) {
-        self.insert(capability as usize);
+        self.capabilities |= 1 << capability as u32;
     }
 
     pub(crate) fn add_extension(&mut self, extension: Extension) {
-        self.insert(Self::EXTENSIONS + extension as usize);
+        self.extensions |= 1 << extension as u32;
     }
 }
 

@@ -65,7 +65,8 @@ impl Parser<'_> {
             }
             "memref.global" | "global_memref" if is_operation && self.global(keyword)? => {}
             _ => {
-                (self.at, self.behind) = (keyword.start as usize, behind);
+                self.move_to(keyword.start as usize);
+                self.behind = behind;
                 return Ok(false);
             }
         }
@@ -101,7 +102,8 @@ impl Parser<'_> {
         let (sigil, behind) = (self.peek(), self.behind);
         let name = self.name(sigil)?;
         if !self.eat(b'=') {
-            (self.at, self.behind) = (name.span.start as usize, behind);
+            self.move_to(name.span.start as usize);
+            self.behind = behind;
             return Ok(false);
         }
         let (first, count) = if sigil == b'!' {

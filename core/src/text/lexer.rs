@@ -38,7 +38,7 @@ pub(crate) fn is_in_name(byte: u8) -> bool {
 
 /// Folds one more byte into the hash of a word.
 #[inline]
-pub(super) const fn roll(hash: u64, byte: u8) -> u64 {
+fn roll(hash: u64, byte: u8) -> u64 {
     hash.rotate_left(7) ^ byte as u64
 }
 
@@ -82,7 +82,13 @@ impl<'p> Parser<'p> {
     /// The first byte of the next token, or 0 at the end.
     #[inline]
     pub fn peek(&self) -> u8 {
-        self.byte(self.at)
+        self.next
+    }
+
+    /// Moves the cursor, and leaves `behind` as it is.
+    #[inline]
+    pub fn move_to(&mut self, at: usize) {
+        (self.at, self.next) = (at, self.byte(at));
     }
 
     #[inline]
@@ -105,32 +111,39 @@ impl<'p> Parser<'p> {
     #[inline]
     pub fn advance(&mut self, len: usize) {
         self.behind = self.at + len;
-        self.at = self.behind + usize::from(self.byte(self.behind) == b' ');
-        if is(self.peek(), SPACE) {
+        self.move_to(self.behind);
+        if self.next == b' ' {
+            self.move_to(self.at + 1);
+        }
+        if is(self.next, SPACE) {
             self.skip_space();
         }
     }
 
     #[inline(never)]
     fn skip_space(&mut self) {
-        let mut rest = self.rest();
+        const SPACES: u64 = u64::from_le_bytes([b' '; 8]);
         loop {
-            rest = match rest {
-                // Indentation goes two spaces at a time.
-                [b' ', b' ', rest @ ..] | [b' ' | b'\t'..=b'\r', rest @ ..] => rest,
-                [b'/' | 0x80..=0xff, ..] => match space(rest) {
-                    0 => break,
-                    len => rest.get(len..).unwrap_or_default(),
-                },
-                _ => break,
+            let len = match (self.next, self.rest()) {
+                // Indentation goes a word at a time.
+                (b' ' | b'\t'..=b'\r', [_, rest @ ..]) => {
+                    1 + rest
+                        .first_chunk()
+                        .map_or(0, |next| (u64::from_le_bytes(*next) ^ SPACES).trailing_zeros() as usize / 8)
+                }
+                (_, rest) => space(rest),
             };
+            self.move_to(self.at + len);
+            if len == 0 || !is(self.next, SPACE) {
+                return;
+            }
         }
-        self.at = self.source.len() - rest.len();
     }
 
     /// Goes to a token that was seen before.
     pub fn seek(&mut self, at: usize) {
-        (self.at, self.behind) = (at, at);
+        self.move_to(at);
+        self.behind = at;
     }
 
     /// Goes to just after a token that was seen before.
@@ -206,6 +219,21 @@ impl<'p> Parser<'p> {
     #[inline(never)]
     pub fn peek_word(&self) -> &'p [u8] {
         self.text(self.peek_hashed().span)
+    }
+
+    /// What comes before the next space or early punctuation: a guess at a word, made eight bytes at a time.
+    #[inline]
+    pub fn peek_roughly(&self) -> &'p [u8] {
+        const EACH_BYTE: u64 = u64::from_le_bytes([1; 8]);
+        let rest = self.rest();
+        for (n, bytes) in rest.as_chunks().0.iter().take(5).enumerate() {
+            let word = u64::from_le_bytes(*bytes);
+            let below_dot = word.wrapping_sub(EACH_BYTE * u64::from(b'.')) & !word & EACH_BYTE << 7;
+            if below_dot != 0 {
+                return rest.get(..8 * n + below_dot.trailing_zeros() as usize / 8).unwrap_or_default();
+            }
+        }
+        &[]
     }
 
     /// Takes a word, which may be empty.
@@ -285,21 +313,18 @@ impl<'p> Parser<'p> {
     pub fn digits(&mut self, allow_hex: bool) -> Result<u64> {
         let is_hex = allow_hex && matches!(self.rest(), [b'0', b'x', digit, ..] if digit.is_ascii_hexdigit());
         let (start, radix) = (self.at, if is_hex { 16 } else { 10 });
-        let (mut end, mut value) = (start + if is_hex { 2 } else { 0 }, Some(0u64));
+        let (mut end, mut value, mut overflows) = (start + if is_hex { 2 } else { 0 }, 0u64, false);
         while let Some(digit) = hex_digit(self.byte(end))
             && digit < radix
         {
-            value = value.and_then(|value| value.checked_mul(radix.into())?.checked_add(digit.into()));
-            end += 1;
+            let wide = u128::from(value) * u128::from(radix) + u128::from(digit);
+            (value, overflows, end) = (wide as u64, overflows | (wide >> 64 != 0), end + 1);
         }
-        match value {
-            _ if end == start => Err(self.expected(&"an integer")),
-            None => Err(self.expected(&"an integer of at most 64 bits")),
-            Some(value) => {
-                self.at = end;
-                Ok(value)
-            }
+        if end == start || overflows {
+            return Err(self.expected(&if overflows { "an integer of at most 64 bits" } else { "an integer" }));
         }
+        self.move_to(end);
+        Ok(value)
     }
 
     #[inline(never)]
@@ -393,7 +418,7 @@ impl<'p> Parser<'p> {
         let name = self.scan(self.at + 1, 0, IN_NAME).span;
         match (self.peek(), self.byte(self.at + 1)) {
             (b'@', b'"') => {
-                self.at += 1;
+                self.move_to(self.at + 1);
                 self.string()
             }
             (b'@', _) if name.len() > 0 => {
@@ -442,10 +467,11 @@ impl<'p> Parser<'p> {
         // Only brackets of its own kind count, and `<` and `>` only outside others, where they do not compare.
         let (close, mut depth, mut others) = (closing(open), 0u32, 0u32);
         loop {
+            let mut len = 1;
             match (self.peek(), self.byte(self.at + 1)) {
-                (b'"', _) => self.at = self.string_end().map_or(self.at, |end| end - 1),
-                (b'/', b'/') => self.at += space(self.rest()) - 1,
-                (b'-', b'>') => self.at += 1,
+                (b'"', _) => len = self.string_end().map_or(1, |end| end - self.at),
+                (b'/', b'/') => len = space(self.rest()),
+                (b'-', b'>') => len = 2,
                 (byte, _) if byte == open && others == 0 => depth += 1,
                 (byte, _) if byte == close && others == 0 => depth -= 1,
                 (b'(' | b'[' | b'{', _) if open == b'<' => others += 1,
@@ -458,7 +484,7 @@ impl<'p> Parser<'p> {
                 self.take(1);
                 return Ok(());
             }
-            self.at += 1;
+            self.move_to(self.at + len);
         }
         fail!(self.reporter.on(opener), Syntax, "this `{}` is never closed", self.text(opener))
     }

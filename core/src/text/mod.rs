@@ -54,9 +54,12 @@ pools! {
 }
 
 /// A cursor in the source. It always rests on the first byte of a token.
+#[repr(C)]
 struct Parser<'p> {
     source: &'p [u8],
     at: usize,
+    /// The byte at the cursor, or 0 at the end.
+    next: u8,
     /// Where the token before the cursor ends.
     behind: usize,
     ir: &'p mut Ir,
@@ -91,6 +94,7 @@ impl<'p> Parser<'p> {
         let mut parser = Self {
             source,
             at: 0,
+            next: 0,
             behind: 0,
             ir,
             scratch,

@@ -62,18 +62,16 @@ impl Parser<'_> {
         if self.peek() == b'%' {
             self.result_names()?;
         }
-        let name = self.peek_hashed();
-        let (kind, span, older) =
-            match spelling::current(self.source.get(self.at..name.span.end as usize).unwrap_or_default(), name.hash) {
-                Some(kind) => {
-                    self.advance(name.span.len() as usize);
-                    (kind, name.span, "")
-                }
-                None => self.other_name()?,
-            };
+        let (name, start, is_generic) = (self.peek_roughly(), self.at, self.peek() == b'"');
+        let (kind, span, older) = match spelling::current(name).filter(|_| self.byte(start + name.len()) != b'$') {
+            Some(kind) => {
+                self.advance(name.len());
+                (kind, self.since(start), "")
+            }
+            None => self.other_name()?,
+        };
         self.start(kind, span);
-        self.op.first_binding = first_binding;
-        self.op.is_generic = name.span.len() == 0;
+        (self.op.first_binding, self.op.is_generic) = (first_binding, is_generic);
         if self.op.is_generic {
             self.generic_form()
         } else if kind.row().form == Form::Custom && kind.has_regions() {

@@ -1,12 +1,17 @@
 //! From an operation's name, current or older, to its row in the table.
 
-use super::lexer::roll;
 use crate::ir::OpKind;
 
-const SLOTS: usize = 1024;
+const SLOTS: usize = 512;
 
-const fn slot(hash: u64) -> usize {
-    (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 54) as usize
+/// Names differ most at their ends.
+const fn slot(name: &[u8]) -> usize {
+    let end = match (name.last_chunk(), name.last()) {
+        (Some(end), _) => u64::from_le_bytes(*end),
+        (_, Some(last)) => *last as u64,
+        _ => 0,
+    };
+    (end.wrapping_add(name.len() as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 55) as usize
 }
 
 /// A hash table with linear probing.
@@ -14,11 +19,7 @@ const fn slot(hash: u64) -> usize {
 static BY_HASH: [Option<OpKind>; SLOTS] = {
     let (mut table, mut row) = ([None; SLOTS], 0);
     while row < OpKind::ALL.len() {
-        let (name, mut hash, mut at) = (OpKind::NAMES[row].as_bytes(), 0, 0);
-        while at < name.len() {
-            (hash, at) = (roll(hash, name[at]), at + 1);
-        }
-        at = slot(hash);
+        let mut at = slot(OpKind::NAMES[row].as_bytes());
         while table[at].is_some() {
             at = (at + 1) % SLOTS;
         }
@@ -28,13 +29,13 @@ static BY_HASH: [Option<OpKind>; SLOTS] = {
     table
 };
 
-/// The operation with this name, whose hash is given.
+/// The operation with this name.
 #[inline]
-pub(super) fn current(name: &[u8], hash: u64) -> Option<OpKind> {
-    let mut at = slot(hash);
+pub(super) fn current(name: &[u8]) -> Option<OpKind> {
+    let mut at = slot(name);
     loop {
         let kind = (*BY_HASH.get(at)?)?;
-        if kind.name().as_bytes() == name {
+        if kind.is_named(name) {
             return Some(kind);
         }
         at = (at + 1) % SLOTS;
@@ -78,7 +79,7 @@ pub(super) fn any(name: &[u8]) -> Option<(OpKind, &'static str)> {
 fn joined(dialect: &[u8], name: &[u8]) -> Option<OpKind> {
     let mut whole = heapless::Vec::<u8, 64>::new();
     dialect.iter().chain(name).try_for_each(|&byte| whole.push(byte)).ok()?;
-    current(&whole, whole.iter().copied().fold(0, roll))
+    current(&whole)
 }
 
 /// The words of a table that is kept as one string, which takes less room than a string for each.

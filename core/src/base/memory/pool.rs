@@ -8,27 +8,33 @@ use core::ops::{Deref, DerefMut};
 use core::ptr::NonNull;
 
 /// The untyped part of a pool, so that the code that grows and frees exists once.
+#[repr(C)]
 struct Block {
     start: NonNull<u8>,
+    len: u32,
     capacity: u32,
     heap: Heap,
 }
 
 impl Block {
     const LEAST_CAPACITY: usize = 8;
+    /// Of every block, whatever its items.
+    const ALIGNMENT: usize = 8;
 
-    fn layout(item: Layout, count: usize) -> Option<Layout> {
-        Layout::from_size_align(item.size().checked_mul(count)?, item.align()).ok()
+    fn layout(item_size: usize, count: usize) -> Option<Layout> {
+        Layout::from_size_align(item_size.checked_mul(count)?, Self::ALIGNMENT).ok()
     }
 
     #[cold]
     #[inline(never)]
-    fn grow(&mut self, item: Layout, len: u32, extra: usize) -> Result {
-        let needed = (len as usize).checked_add(extra).ok_or(Failed)?;
+    fn grow(&mut self, item_size: usize, extra: usize) -> Result {
+        let needed = (self.len as usize).checked_add(extra).ok_or(Failed)?;
         let capacity = needed.max((self.capacity as usize).saturating_mul(2)).max(Self::LEAST_CAPACITY);
-        let (Ok(count), Some(new), Some(old)) =
-            (u32::try_from(capacity), Self::layout(item, capacity), Self::layout(item, self.capacity as usize))
-        else {
+        let (Ok(count), Some(new), Some(old)) = (
+            u32::try_from(capacity),
+            Self::layout(item_size, capacity),
+            Self::layout(item_size, self.capacity as usize),
+        ) else {
             return Err(Failed);
         };
         let block = match self.capacity {
@@ -42,8 +48,8 @@ impl Block {
     }
 
     #[inline(never)]
-    fn free(&mut self, item: Layout) {
-        if let (1.., Some(layout)) = (self.capacity, Self::layout(item, self.capacity as usize)) {
+    fn free(&mut self, item_size: usize) {
+        if let (1.., Some(layout)) = (self.capacity, Self::layout(item_size, self.capacity as usize)) {
             // SAFETY: `start` came from this heap with this layout, and the pool is not used again.
             unsafe { self.heap.0.deallocate(self.start, layout) }
         }
@@ -53,35 +59,38 @@ impl Block {
 /// A growable array in the caller's memory. It keeps its capacity when cleared, so reuse allocates nothing.
 pub(crate) struct Pool<T: Copy> {
     block: Block,
-    len: u32,
     items: PhantomData<T>,
 }
 
 impl<T: Copy> Pool<T> {
     pub fn new(heap: Heap) -> Self {
-        const { assert!(size_of::<T>() > 0) };
-        Self { block: Block { start: NonNull::<T>::dangling().cast(), capacity: 0, heap }, len: 0, items: PhantomData }
+        const { assert!(size_of::<T>() > 0 && align_of::<T>() <= Block::ALIGNMENT) };
+        let start = const { NonNull::new(core::ptr::without_provenance_mut(Block::ALIGNMENT)).unwrap() };
+        Self { block: Block { start, len: 0, capacity: 0, heap }, items: PhantomData }
     }
 
     /// The length, which is also the index that the next item gets.
     pub fn count(&self) -> u32 {
-        self.len
+        self.block.len
     }
 
     #[inline]
     pub fn reserve(&mut self, extra: usize) -> Result {
-        if extra <= (self.block.capacity - self.len) as usize {
+        if extra <= (self.block.capacity - self.block.len) as usize {
             return Ok(());
         }
-        self.block.grow(Layout::new::<T>(), self.len, extra)
+        self.block.grow(size_of::<T>(), extra)
     }
 
     #[inline]
     pub fn push(&mut self, item: T) -> Result {
-        self.reserve(1)?;
-        // SAFETY: there is room for one more item.
-        unsafe { self.end().write(item) };
-        self.len += 1;
+        if self.block.len == self.block.capacity {
+            self.block.grow(size_of::<T>(), 1)?;
+        }
+        let end = self.end();
+        self.block.len += 1;
+        // SAFETY: there was room for one more item.
+        unsafe { end.write(item) };
         Ok(())
     }
 
@@ -91,18 +100,18 @@ impl<T: Copy> Pool<T> {
         self.reserve(items.len())?;
         // SAFETY: there is room for the items, and they cannot be part of a pool that is borrowed mutably.
         unsafe { self.end().copy_from_nonoverlapping(items.as_ptr(), items.len()) };
-        let start = self.len;
-        self.len += items.len() as u32;
-        Ok(self.since(start))
+        let added = List::new(self.block.len, items.len() as u32);
+        self.block.len += added.len;
+        Ok(added)
     }
 
     /// Appends a copy of some of the pool's own items, and says where it is.
     pub fn extend_from_within(&mut self, list: List<T>) -> Result<List<T>> {
         self.reserve(list.len as usize)?;
-        let (start, items) = (self.len, self.list(list));
+        let (start, items) = (self.block.len, self.list(list));
         // SAFETY: there is room for the items, which all lie before the end.
         unsafe { self.end().copy_from_nonoverlapping(items.as_ptr(), items.len()) };
-        self.len += items.len() as u32;
+        self.block.len += items.len() as u32;
         Ok(self.since(start))
     }
 
@@ -112,40 +121,40 @@ impl<T: Copy> Pool<T> {
         let start = self.block.start.cast::<T>();
         // SAFETY: there is room for both, and `items` cannot be part of a pool that is borrowed mutably.
         unsafe {
-            start.copy_to(start.add(items.len()), self.len as usize);
+            start.copy_to(start.add(items.len()), self.block.len as usize);
             start.as_ptr().copy_from_nonoverlapping(items.as_ptr(), items.len());
         }
-        self.len += items.len() as u32;
+        self.block.len += items.len() as u32;
         Ok(())
     }
 
     /// Truncates the pool, or pads it with `filler`.
     pub fn resize(&mut self, len: usize, filler: T) -> Result {
-        let extra = len.saturating_sub(self.len as usize);
+        let extra = len.saturating_sub(self.block.len as usize);
         self.reserve(extra)?;
         // SAFETY: there is room for `extra` more items.
         (0..extra).for_each(|offset| unsafe { self.end().add(offset).write(filler) });
-        self.len = len as u32;
+        self.block.len = len as u32;
         Ok(())
     }
 
     pub fn pop(&mut self) -> Option<T> {
         let last = *self.last()?;
-        self.len -= 1;
+        self.block.len -= 1;
         Some(last)
     }
 
     pub fn truncate(&mut self, len: u32) {
-        self.len = self.len.min(len);
+        self.block.len = self.block.len.min(len);
     }
 
     pub fn clear(&mut self) {
-        self.len = 0;
+        self.block.len = 0;
     }
 
     /// The items that were appended since the pool had `start` of them.
     pub fn since(&self, start: u32) -> List<T> {
-        List::new(start, self.len.saturating_sub(start))
+        List::new(start, self.block.len.saturating_sub(start))
     }
 
     /// The items of a list, or none if it is not from this pool.
@@ -172,7 +181,7 @@ impl<T: Copy> Pool<T> {
     }
 
     fn end(&self) -> *mut T {
-        self.block.start.cast::<T>().as_ptr().wrapping_add(self.len as usize)
+        self.block.start.cast::<T>().as_ptr().wrapping_add(self.block.len as usize)
     }
 }
 
@@ -182,7 +191,7 @@ impl<T: Copy> Deref for Pool<T> {
     #[inline]
     fn deref(&self) -> &[T] {
         // SAFETY: the first `len` items are initialised, and `start` is aligned even when nothing is allocated.
-        unsafe { core::slice::from_raw_parts(self.block.start.cast().as_ptr(), self.len as usize) }
+        unsafe { core::slice::from_raw_parts(self.block.start.cast().as_ptr(), self.block.len as usize) }
     }
 }
 
@@ -190,12 +199,12 @@ impl<T: Copy> DerefMut for Pool<T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut [T] {
         // SAFETY: as in `deref`, and the pool is borrowed mutably.
-        unsafe { core::slice::from_raw_parts_mut(self.block.start.cast().as_ptr(), self.len as usize) }
+        unsafe { core::slice::from_raw_parts_mut(self.block.start.cast().as_ptr(), self.block.len as usize) }
     }
 }
 
 impl<T: Copy> Drop for Pool<T> {
     fn drop(&mut self) {
-        self.block.free(Layout::new::<T>());
+        self.block.free(size_of::<T>());
     }
 }

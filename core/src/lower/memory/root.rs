@@ -114,7 +114,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn root_number(&self, pointer: Id) -> u32 {
         self.pools
             .root_index
-            .find(hash_of(&pointer), |root| self.pools.roots.at(root).pointer == pointer)
+            .find_inline(hash_of(&pointer), |root| self.pools.roots.at(root).pointer == pointer)
             .unwrap_or(u32::MAX)
     }
 

@@ -17,8 +17,8 @@ mod wide;
 
 pub(crate) use num::Num;
 
-use crate::base::{Result, fail};
-use crate::convert::{Converter, Element, Repr};
+use crate::base::{Reporter, Result, fail};
+use crate::convert::{Element, Repr};
 use crate::ir::{Domain, Extend, FloatKind, OpKind, Recipe};
 use crate::options::FastMath;
 use crate::spv::{Emitter, Id, Ty, Val};
@@ -44,7 +44,7 @@ enum Helper {
 #[derive(Clone, Copy)]
 pub(crate) struct Arithmetic<'b> {
     pub b: &'b Emitter,
-    pub converter: Converter<'b>,
+    pub reporter: &'b Reporter,
     /// Emulated floats are rounded only by `encode` and bitcasts.
     pub relaxed: bool,
     /// The flags of the options, which hold for stores too.
@@ -114,7 +114,7 @@ impl<'b> Arithmetic<'b> {
     }
 
     fn not_elementwise(&self, kind: OpKind) -> Result<[Num<'b>; 2]> {
-        fail!(self.converter.reporter, Unsupported, "{} is not an elementwise operation", kind.name())
+        fail!(self.reporter, Unsupported, "{} is not an elementwise operation", kind.name())
     }
 
     /// A constant from each lane's bits in its source type. Bits above its width are ignored.

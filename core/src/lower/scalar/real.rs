@@ -32,7 +32,7 @@ impl<'b> Arithmetic<'b> {
         let (math, class) = (Math { b: self.b, fast: modifiers.fastmath }, Class::of(kind));
         if repr.container() == Ty::F64 && class >= Class::Transcendental && !self.b.target.is_opencl() {
             let help = "truncate the operand to f32 first";
-            return fail!(self.converter.reporter, Unsupported, "Vulkan has no {} on f64\n{}", kind.name(), help);
+            return fail!(self.reporter, Unsupported, "Vulkan has no {} on f64\n{}", kind.name(), help);
         }
         let widens = repr.container().kind() == Kind::BFloat
             || matches!(class, Class::Remainder | Class::Compound | Class::Approximated);

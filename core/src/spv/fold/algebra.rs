@@ -70,9 +70,8 @@ fn twice(op: Op, ty: Ty, x: Val) -> Option<Val> {
 fn with_constant(op: Op, ty: Ty, x: Val, c: u64) -> Option<Val> {
     use Op::*;
     let constant = |bits| x.b.constant(ty, bits);
-    let possible = x.known().possible(x.ty());
-    let natural = x.known().leading_zeros > 0;
-    let small = c <= x.ty().mask() >> 1;
+    let (known, from) = (x.known(), x.ty());
+    let (possible, natural, small) = (known.possible(from), known.leading_zeros > 0, c <= from.mask() >> 1);
     Some(match (op, c) {
         (IAdd | ISub | BitwiseOr | BitwiseXor | ShiftLeftLogical | ShiftRightLogical | ShiftRightArithmetic, 0) => x,
         (IMul | UDiv | SDiv | LogicalAnd | LogicalEqual, 1) | (LogicalOr | LogicalNotEqual, 0) => x,
