@@ -57,7 +57,6 @@ pub fn cache_key(source: &[u8], options: &Options) -> [u8; 32] {
 struct Key(Blake2s256);
 
 impl Key {
-    #[inline(never)]
     fn bytes(&mut self, bytes: &[u8]) {
         self.0.update(bytes);
     }

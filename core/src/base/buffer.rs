@@ -43,7 +43,6 @@ impl Buffer {
 }
 
 impl Sink for Buffer {
-    #[inline(never)]
     fn put(&mut self, bytes: &[u8]) {
         self.overflowed = self.overflowed || self.bytes.extend(bytes).is_err();
     }

@@ -66,7 +66,6 @@ impl Index {
         u64::from(hash) << 32 | u64::from(hash)
     }
 
-    #[inline(never)]
     pub fn find(&self, hash: u32, matches: &dyn Fn(u32) -> bool) -> Option<u32> {
         self.find_inline(hash, matches)
     }
@@ -83,7 +82,6 @@ impl Index {
         }
     }
 
-    #[inline(never)]
     pub fn insert(&mut self, hash: u32, value: u32) -> Result {
         // A loop, so that the optimiser sees that the insertion never takes its own, aborting, way to grow.
         while self.0.capacity() == self.0.len() {
@@ -100,7 +98,6 @@ impl Index {
         }
     }
 
-    #[inline(never)]
     pub fn reserve(&mut self, extra: usize) -> Result {
         self.0.try_reserve(extra, |entry| Self::spread(entry.hash)).map_err(|_| Failed)
     }
@@ -129,7 +126,6 @@ impl<H: Handle, T: Copy + Default + Eq + Hash> Interner<H, T> {
         self.index.find(hash, &|index| self.items.get(index as usize) == Some(item)).map(H::new)
     }
 
-    #[inline(never)]
     pub fn intern(&mut self, item: T) -> Result<H> {
         let hash = hash_of(&item);
         if let Some(found) = self.find_hashed(&item, hash) {
@@ -163,13 +159,11 @@ struct Runs {
 }
 
 impl Runs {
-    #[inline(never)]
     fn find(&self, hash: u32, matches: &dyn Fn(u32, u32) -> bool) -> Option<(u32, u32)> {
         let run = |number| self.runs.at(number);
         self.index.find(hash, &|number| matches(run(number).0, run(number).1)).map(run)
     }
 
-    #[inline(never)]
     fn insert(&mut self, hash: u32, start: u32, len: u32) -> Result {
         self.runs.push((start, len))?;
         self.index.insert(hash, self.runs.count() - 1)
@@ -201,7 +195,6 @@ impl<T: Copy + Eq + Hash> ListInterner<T> {
         Some(List::new(start, len))
     }
 
-    #[inline(never)]
     pub fn intern(&mut self, items: &[T]) -> Result<List<T>> {
         let hash = hash_of(items);
         if let Some(list) = self.find_hashed(items, hash) {

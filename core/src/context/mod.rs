@@ -53,7 +53,6 @@ impl<'m> Context<'m> {
         Self::empty(Lease::new(allocator))
     }
 
-    #[inline(never)]
     fn empty(lease: Lease<'m>) -> Self {
         Self {
             limits: Limits::default(),

@@ -149,18 +149,15 @@ pub(crate) struct NamedAttr {
 }
 
 impl Ir {
-    #[inline(never)]
     pub fn attribute(&self, op: &Op, key: Key) -> Option<AttrData> {
         let named = self.named_attrs.list(List::new(op.first_attr, op.attr_count.into()));
         named.iter().find(|named| named.key == key).map(|named| self.attr(named.value))
     }
 
-    #[inline(never)]
     pub fn attr(&self, attr: Attr) -> AttrData {
         attr.0.checked_sub(Attr::SMALL).map_or_else(|| self.attrs.at(attr), |small| AttrData::Number(small.into()))
     }
 
-    #[inline(never)]
     pub fn number(&self, op: &Op, key: Key) -> Option<u64> {
         match self.attribute(op, key)? {
             AttrData::Number(number) => Some(number),
@@ -168,7 +165,6 @@ impl Ir {
         }
     }
 
-    #[inline(never)]
     pub fn ints(&self, op: &Op, key: Key) -> &[i64] {
         match self.attribute(op, key) {
             Some(AttrData::Ints(list)) => self.ints.list(list),
@@ -176,7 +172,6 @@ impl Ir {
         }
     }
 
-    #[inline(never)]
     pub fn map(&self, op: &Op, key: Key) -> AffineMap {
         match self.attribute(op, key) {
             Some(AttrData::Map(map)) => map,
@@ -191,7 +186,6 @@ impl Ir {
         }
     }
 
-    #[inline(never)]
     pub fn combiner(&self, op: &Op) -> Option<OpKind> {
         OpKind::ALL.get(usize::try_from(self.number(op, Key::Combiner)?).ok()?).copied()
     }

@@ -124,7 +124,6 @@ impl Ir {
     }
 
     /// Appends a function. If its scope has a namesake, both get a defect.
-    #[inline(never)]
     pub fn add_function(&mut self, function: &mut Function, bytes: &mut Pool<u8>, reporter: &Reporter) -> Result {
         let place = (function.scope, function.name);
         match self.function_in(place).map(FunctionId) {
@@ -170,7 +169,6 @@ impl Ir {
     }
 
     /// Turns a refusal into a defect, which waits until a kernel reaches it. Running out of memory cannot wait.
-    #[inline(never)]
     pub fn defer(&mut self, outcome: Result, bytes: &mut Pool<u8>, reporter: &Reporter) -> Result<Option<Defect>> {
         let Err(failure) = outcome else { return Ok(None) };
         let draft = reporter.recover(failure)?;

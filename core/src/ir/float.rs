@@ -63,7 +63,6 @@ impl FloatKind {
     }
 
     /// The number that has these bits. Any above the format's width are ignored, and so is the payload of a NaN.
-    #[inline(never)]
     pub fn decode(self, bits: u64) -> f64 {
         match self {
             Self::F32 => return f32::from_bits(bits as u32).into(),
@@ -114,7 +113,6 @@ impl FloatKind {
     }
 
     /// The bits of the number in this format that is nearest to `value`.
-    #[inline(never)]
     pub fn encode(self, value: f64) -> u64 {
         let (negative, bits) = (value.is_sign_negative(), value.to_bits());
         let (exponent, fraction) = ((bits >> 52) as i32 & 0x7ff, bits & ((1 << 52) - 1));

@@ -231,7 +231,6 @@ pub scope_index: Index,
 /// A name in a scope.
 type Place = (ScopeId, Name);
 
-#[inline(never)]
 fn find_at(index: &Index, place: Place, place_of: &dyn Fn(usize) -> Option<Place>) -> Option<u32> {
     index.find(hash_of(&place), &|item| place_of(item as usize) == Some(place))
 }
@@ -265,7 +264,6 @@ impl Ir {
     }
 
     /// The first block of one of an operation's regions, unless that region is empty.
-    #[inline(never)]
     pub fn region(&self, op: &Op, region: u32) -> Option<BlockId> {
         self.blocks_from(op.blocks).find(|&block| self.blocks.at(block).region == region)
     }
@@ -280,7 +278,6 @@ impl Ir {
         self.resolve(scope, symbol, Self::global_in).map(GlobalId)
     }
 
-    #[inline(never)]
     fn resolve(&self, mut from: ScopeId, symbol: Symbol, find: fn(&Self, Place) -> Option<u32>) -> Option<u32> {
         while from != ScopeId::NONE {
             let home = symbol.scope.map_or(Some(from), |name| self.scope_in((from, name)).map(ScopeId));
@@ -304,14 +301,12 @@ impl Ir {
         find_at(&self.global_index, place, &|n| self.globals.get(n).map(|global| (global.scope, global.name)))
     }
 
-    #[inline(never)]
     pub(super) fn resource(&self, name: Name) -> Option<&[u8]> {
         let found = self.resource_index.find(hash_of(&name), &|index| self.resources.at(index).name == name)?;
         Some(self.name(self.resources.at(found).bytes))
     }
 
     /// Turns a defect, if there is one, into the error that it stood for.
-    #[inline(never)]
     pub fn check(&self, defect: Option<Defect>, reporter: &Reporter) -> Result {
         let Some(defect) = defect else { return Ok(()) };
         let text = |name| core::str::from_utf8(self.name(name)).unwrap_or_default();

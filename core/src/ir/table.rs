@@ -126,7 +126,6 @@ impl OpKind {
         ROWS.get(self as usize).unwrap_or(first)
     }
 
-    #[inline(never)]
     pub fn name(self) -> &'static str {
         ALL_NAMES.get(self.name_range()).unwrap_or_default()
     }

@@ -8,7 +8,6 @@ use spirv::StorageClass;
 pub(crate) const DYNAMIC: i64 = i64::MIN;
 
 /// The product of two sizes, which is [`DYNAMIC`] if it is unknown or too large.
-#[inline(never)]
 pub(crate) fn times(a: i64, b: i64) -> i64 {
     match (a, b) {
         (0, _) | (_, 0) => 0,
@@ -210,7 +209,6 @@ impl Ir {
         ty.scalar().map_or_else(|| self.types.at(ty), TypeData::Scalar)
     }
 
-    #[inline(never)]
     pub fn memref(&self, ty: Type) -> Option<MemRef> {
         match self.ty(ty) {
             TypeData::MemRef(memref) => Some(memref),
@@ -219,7 +217,6 @@ impl Ir {
     }
 
     /// The sizes of a vector, tensor or memref. Other types have none.
-    #[inline(never)]
     pub fn shape(&self, ty: Type) -> &[i64] {
         match self.ty(ty) {
             TypeData::Vector { shape, .. } | TypeData::Tensor { shape, .. } => self.ints.list(shape),
@@ -229,7 +226,6 @@ impl Ir {
     }
 
     /// What a type is made of, one level down. A scalar is made of itself.
-    #[inline(never)]
     pub fn element(&self, ty: Type) -> Type {
         match self.ty(ty) {
             TypeData::Complex(element)
@@ -242,7 +238,6 @@ impl Ir {
     }
 
     /// The strides and offset that a memref's type states, or that its shape implies.
-    #[inline(never)]
     pub fn strides(&self, memref: MemRef) -> (PerDimension<i64>, i64) {
         let mut strides = PerDimension::new();
         if let Some(layout) = memref.layout {

@@ -94,7 +94,6 @@ impl<'a> Lowering<'a> {
         self.ir.operands(op).get(n).copied().unwrap_or_default()
     }
 
-    #[inline(never)]
     pub fn operands_from(&self, op: &Op, first: usize) -> &'a [Value] {
         self.ir.operands(op).get(first..).unwrap_or_default()
     }
@@ -166,7 +165,6 @@ impl<'a> Lowering<'a> {
     }
 
     /// Room for `count` ids, which may be filled in while other values are made.
-    #[inline(never)]
     pub fn reserve(&mut self, count: u32) -> Result<List<Id>> {
         let start = self.pools.ids.count();
         self.pools.ids.resize((start as usize).saturating_add(count as usize), Id::NONE)?;
@@ -178,7 +176,6 @@ impl<'a> Lowering<'a> {
     }
 
     /// A new run with `change(n, id)` for each id of a run.
-    #[inline(never)]
     pub fn map_ids(
         &mut self,
         ids: List<Id>,
@@ -193,14 +190,12 @@ impl<'a> Lowering<'a> {
         Ok(self.pools.ids.since(start))
     }
 
-    #[inline(never)]
     pub fn copy_ids(&mut self, ids: List<Id>) -> Result<List<Id>> {
         self.spend((ids.len / 4).into())?;
         self.pools.ids.extend_from_within(ids)
     }
 
     /// The ids of several values, one after another. Control flow moves such runs without knowing their types.
-    #[inline(never)]
     pub fn flatten(&mut self, values: &[Value]) -> Result<List<Id>> {
         if let &[only] = values {
             return self.ids(only);
@@ -211,7 +206,6 @@ impl<'a> Lowering<'a> {
     }
 
     /// Shares out a flattened run among `values`.
-    #[inline(never)]
     pub fn bind_all(&mut self, values: Values, ids: List<Id>) -> Result {
         let mut taken = 0u32;
         for value in values.iter() {
@@ -225,7 +219,6 @@ impl<'a> Lowering<'a> {
     }
 
     /// How many ids a value of this type is.
-    #[inline(never)]
     pub fn width(&self, ty: Type) -> Result<u32> {
         Ok(match self.ir.ty(ty) {
             TypeData::MemRef(_) | TypeData::Tensor { .. } => super::memory::View::width(self.ir.shape(ty).len()),
@@ -248,19 +241,16 @@ impl<'a> Lowering<'a> {
     }
 
     /// An elementwise step that the lowering adds of its own accord, with a result like its first operand.
-    #[inline(never)]
     pub fn compute(&self, kind: OpKind, operands: &[Num<'a>]) -> Result<Num<'a>> {
         self.compute_with(kind, Modifiers::default(), operands)
     }
 
-    #[inline(never)]
     pub fn compute_with(&self, kind: OpKind, modifiers: Modifiers, operands: &[Num<'a>]) -> Result<Num<'a>> {
         let repr = operands.first().map_or(Repr::I32, |first| first.repr());
         self.math.apply(kind, modifiers, operands, repr).map(|[result, _]| result)
     }
 
     /// `cast` of a value, unless it is a `to` already.
-    #[inline(never)]
     pub fn cast(&self, cast: OpKind, value: Num<'a>, to: Repr) -> Result<Num<'a>> {
         if value.repr() == to {
             return Ok(value);
@@ -268,13 +258,11 @@ impl<'a> Lowering<'a> {
         self.math.apply(cast, Modifiers::default(), &[value], to).map(|[result, _]| result)
     }
 
-    #[inline(never)]
     pub fn compare(&self, predicate: Predicate, left: Num<'a>, right: Num<'a>) -> Result<Val<'a>> {
         let modifiers = Modifiers { predicate: predicate as u8, ..Modifiers::default() };
         self.math.apply(OpKind::CmpI, modifiers, &[left, right], Repr::BOOL).map(|[result, _]| result.low())
     }
 
-    #[inline(never)]
     pub fn integer(&self, repr: Repr, value: i64) -> Num<'a> {
         self.math.constant(repr, 1, [value as u64; 4])
     }

@@ -80,7 +80,6 @@ impl Flags {
     }
 }
 
-#[inline(never)]
 fn lists(words: &str, word: &[u8]) -> bool {
     words.as_bytes().split(|&byte| byte == b' ').any(|listed| listed == word)
 }

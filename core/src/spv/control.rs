@@ -46,7 +46,6 @@ impl Emitter {
     }
 
     /// Calls the helper function that `key` stands for. Its `body` is emitted the first time, and has no effects.
-    #[inline(never)]
     pub fn call_helper<'b>(
         &'b self,
         key: u32,
@@ -74,19 +73,16 @@ impl Emitter {
         self.share(Op::FunctionCall, result, words.get(..1 + arguments.len()).unwrap_or(&words))
     }
 
-    #[inline(never)]
     pub fn begin_if(&self, condition: Val) -> Branch {
         Branch(self.open(Code::If, Ty::VOID, &[condition.id.0, 0, 0]))
     }
 
-    #[inline(never)]
     pub fn begin_else(&self, Branch(start): Branch) {
         self.hide_inner_values();
         let marker = self.append(Code::Else, Ty::VOID, &[], Flags::NONE);
         self.patch(start, 1, marker.id);
     }
 
-    #[inline(never)]
     pub fn end_if(&self, Branch(start): Branch) {
         self.close(start, 2, Code::EndIf);
     }
@@ -128,7 +124,6 @@ impl Emitter {
         }
     }
 
-    #[inline(never)]
     pub fn begin_loop(&self) -> Loop {
         let start = self.open(Code::Loop, Ty::VOID, &[0, 0]);
         // A variable that stays dead unless `hand_over` needs it.
@@ -137,12 +132,10 @@ impl Emitter {
     }
 
     /// A variable of the loop that starts as `first`, and stays so until `set_next` says otherwise.
-    #[inline(never)]
     pub fn carry<'b>(&'b self, first: Val) -> Val<'b> {
         self.append(Code::Carried, first.ty(), &[first.id.0; 2], Flags::NONE)
     }
 
-    #[inline(never)]
     pub fn set_next(&self, carried: Id, next: Id) {
         self.patch(carried, 1, next);
     }
@@ -163,19 +156,16 @@ impl Emitter {
     }
 
     /// Leaves the loop here unless `condition` holds.
-    #[inline(never)]
     pub fn loop_while(&self, Loop(start): Loop, condition: Val) {
         let marker = self.append(Code::While, Ty::VOID, &[condition.id.0], Flags::NONE);
         self.patch(start, 0, marker.id);
     }
 
-    #[inline(never)]
     pub fn end_loop(&self, Loop(start): Loop) {
         self.close(start, 1, Code::EndLoop);
     }
 
     /// What a value from before `loop_while` was when the loop was left.
-    #[inline(never)]
     pub fn exit(&self, Loop(start): Loop, value: Id) -> Val<'_> {
         if self.precedes(value, start) {
             return self.val(value);

@@ -100,12 +100,10 @@ impl Emitter {
         self.module.try_borrow_mut().map_or(Err(Failed), |mut module| make(&mut module.types))
     }
 
-    #[inline(never)]
     pub fn ty_data(&self, ty: Ty) -> TyData {
         self.view(|module| module.types.data(ty))
     }
 
-    #[inline(never)]
     pub fn pointer_ty(&self, pointee: Ty, class: StorageClass) -> Ty {
         self.ty(|types| types.pointer(pointee, class))
     }
@@ -116,13 +114,11 @@ impl Emitter {
     }
 
     /// Whether the target has arithmetic and constants of this type, and not only storage.
-    #[inline(never)]
     pub fn computes(&self, ty: Ty) -> bool {
         ty.capability().is_none_or(|capability| self.target.allows(capability))
     }
 
     /// An instruction whose result depends on its operands alone.
-    #[inline(never)]
     pub fn op(&self, op: Op, ty: Ty, operands: &[Val]) -> Val<'_> {
         let mut words = [0; 4];
         words.iter_mut().zip(operands).for_each(|(word, operand)| *word = operand.id.0);
@@ -130,7 +126,6 @@ impl Emitter {
     }
 
     /// As [`Emitter::op`], with any number of operands, some of which may be literals.
-    #[inline(never)]
     pub fn pure(&self, op: Op, ty: Ty, operands: &[u32]) -> Val<'_> {
         if self.verbatim.get() {
             return self.append(Code::Op(op), ty, operands, self.precision(op, ty, operands));
@@ -147,7 +142,6 @@ impl Emitter {
     }
 
     /// An instruction of the library that the target has, with the type of its first operand.
-    #[inline(never)]
     pub fn library(&self, glsl: GlslStd450Op, opencl: OpenclStd100Op, operands: &[Val]) -> Val<'_> {
         let ty = operands.first().map(|first| first.ty()).unwrap_or_default();
         if self.target.is_opencl() { self.opencl(opencl, ty, operands) } else { self.glsl(glsl, ty, operands) }
@@ -161,7 +155,6 @@ impl Emitter {
         self.extended(Library::OpenCl, op as u32, ty, operands)
     }
 
-    #[inline(never)]
     fn extended(&self, library: Library, number: u32, ty: Ty, operands: &[Val]) -> Val<'_> {
         let mut words = [library as u32, number, 0, 0, 0];
         words.iter_mut().skip(2).zip(operands).for_each(|(word, operand)| *word = operand.id.0);
@@ -169,13 +162,11 @@ impl Emitter {
     }
 
     /// An instruction that depends on memory or on other invocations. It is dropped if its result is not used.
-    #[inline(never)]
     pub fn read(&self, op: Op, ty: Ty, operands: &[u32]) -> Val<'_> {
         self.append(Code::Op(op), ty, operands, Flags::NONE)
     }
 
     /// An instruction that is always kept.
-    #[inline(never)]
     pub fn effect(&self, op: Op, ty: Ty, operands: &[u32]) -> Val<'_> {
         self.keep_constructs();
         self.append(Code::Op(op), ty, operands, Flags::LIVE)
@@ -205,12 +196,10 @@ impl Emitter {
     }
 
     /// A scalar, or a vector with these bits in every lane.
-    #[inline(never)]
     pub fn constant(&self, ty: Ty, bits: u64) -> Val<'_> {
         if ty == Ty::I32 { self.word(bits as u32) } else { self.splat(ty, bits & ty.mask()) }
     }
 
-    #[inline(never)]
     fn splat(&self, ty: Ty, bits: u64) -> Val<'_> {
         let lane = self.number(Op::Constant, ty.lane(), &[bits as u32, (bits >> 32) as u32], Self::CONSTANT);
         match [lane.id.0; 4].get(..ty.lanes() as usize) {
@@ -236,7 +225,6 @@ impl Emitter {
         self.number(Op::ConstantComposite, ty, members, Self::CONSTANT)
     }
 
-    #[inline(never)]
     pub fn word(&self, bits: u32) -> Val<'_> {
         let Some(recent) = self.recent_words.get((bits.wrapping_add(bits / 32 * 7) % 32) as usize) else {
             return self.val(Id::NONE);
@@ -247,7 +235,6 @@ impl Emitter {
         self.val(recent.get().1)
     }
 
-    #[inline(never)]
     pub fn boolean(&self, truth: bool) -> Val<'_> {
         self.constant(Ty::BOOL, truth.into())
     }
@@ -257,7 +244,6 @@ impl Emitter {
         self.constant(ty, fold::float_bits(ty, value))
     }
 
-    #[inline(never)]
     pub fn undef(&self, ty: Ty) -> Val<'_> {
         self.number(Op::Undef, ty, &[], Flags::HOISTED)
     }
@@ -298,12 +284,10 @@ impl Emitter {
         if contractible && self.exact.get() { Flags::EXACT } else { Flags::NONE }
     }
 
-    #[inline(never)]
     fn number(&self, op: Op, ty: Ty, operands: &[u32], flags: Flags) -> Val<'_> {
         self.grow(operands, |module| module.number(op, ty, operands, flags))
     }
 
-    #[inline(never)]
     pub(super) fn append(&self, code: Code, ty: Ty, operands: &[u32], flags: Flags) -> Val<'_> {
         self.grow(operands, |module| module.append(code, ty, operands, flags))
     }

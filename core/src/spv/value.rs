@@ -64,7 +64,6 @@ impl<'b> Val<'b> {
         self.b.view(|module| module.insts.get(self.id.0 as usize).map_or(Ty::VOID, |inst| inst.ty))
     }
 
-    #[inline(never)]
     pub fn is(self, op: Op) -> bool {
         self.b.view(|module| module.insts.get(self.id.0 as usize).is_some_and(|inst| inst.is(op)))
     }
@@ -75,19 +74,16 @@ impl<'b> Val<'b> {
         self.is(Op::ExtInst) && [0, 1].map(|n| self.operand(n).id.0) == [Library::Glsl as u32, function as u32]
     }
 
-    #[inline(never)]
     pub fn operand(self, n: usize) -> Self {
         self.b.val(self.b.view(|module| module.operand(self.id, n)))
     }
 
     /// The bits of a constant whose lanes are all the same.
-    #[inline(never)]
     pub fn constant(self) -> Option<u64> {
         self.b.view(|module| module.splat(self.id))
     }
 
     /// As [`Val::constant`], read as a signed integer.
-    #[inline(never)]
     pub fn signed_constant(self) -> Option<i64> {
         self.b.view(|module| {
             Some(fold::sign_extend(module.splat(self.id)?, module.insts.get(self.id.0 as usize)?.ty.bits()))
@@ -95,19 +91,16 @@ impl<'b> Val<'b> {
     }
 
     /// As [`Val::constant`], read as a float.
-    #[inline(never)]
     pub fn real_constant(self) -> Option<f64> {
         Some(self.ty().float_kind().decode(self.constant()?))
     }
 
     /// A constant of this value's type with these bits in every lane.
-    #[inline(never)]
     pub fn literal(self, bits: u64) -> Self {
         self.b.constant(self.ty(), bits)
     }
 
     /// A constant of this value's float type.
-    #[inline(never)]
     pub fn real(self, value: f64) -> Self {
         self.b.real(self.ty(), value)
     }
@@ -121,7 +114,6 @@ impl<'b> Val<'b> {
         if self.is(op) { Some((self.operand(0), self.operand(1).constant()?)) } else { None }
     }
 
-    #[inline(never)]
     pub fn known(self) -> Known {
         self.b.view(|module| module.known(self.id))
     }
@@ -137,46 +129,38 @@ impl<'b> Val<'b> {
     }
 
     /// An instruction with one operand and a result of as many lanes of type `lane`.
-    #[inline(never)]
     pub fn convert(self, op: Op, lane: Ty) -> Self {
         self.b.pure(op, self.ty().with_lane(lane), &[self.id.0])
     }
 
-    #[inline(never)]
     pub fn unary(self, op: Op) -> Self {
         self.b.pure(op, self.ty(), &[self.id.0])
     }
 
-    #[inline(never)]
     pub fn binary(self, op: Op, other: impl Operand<'b>) -> Self {
         self.b.pure(op, self.ty(), &[self.id.0, other.like(self).id.0])
     }
 
-    #[inline(never)]
     pub fn compare(self, op: Op, other: impl Operand<'b>) -> Self {
         self.b.pure(op, self.ty().with_lane(Ty::BOOL), &[self.id.0, other.like(self).id.0])
     }
 
     /// The same bits as lanes of another type of the same width.
-    #[inline(never)]
     pub fn bitcast(self, lane: Ty) -> Self {
         if self.ty().lane() == lane.lane() { self } else { self.convert(Op::Bitcast, lane) }
     }
 
     /// Truncates an integer, or extends it with zeros, to lanes of type `lane`.
-    #[inline(never)]
     pub fn resize(self, lane: Ty) -> Self {
         if self.ty().bits() == lane.bits() { self } else { self.convert(Op::UConvert, lane) }
     }
 
     /// Truncates an integer, or extends it with its sign, to lanes of type `lane`.
-    #[inline(never)]
     pub fn resize_signed(self, lane: Ty) -> Self {
         if self.ty().bits() == lane.bits() { self } else { self.convert(Op::SConvert, lane) }
     }
 
     /// Clears the bits from `width` up, unless they are known to be clear.
-    #[inline(never)]
     pub fn zero_extend_from(self, width: u32) -> Self {
         let spare = self.ty().bits().saturating_sub(width);
         if u32::from(self.known().leading_zeros) >= spare { self } else { self & self.ty().mask().unbounded_shr(spare) }
@@ -201,31 +185,26 @@ impl<'b> Val<'b> {
     }
 
     /// Equality of bools or integers, or ordered equality of floats.
-    #[inline(never)]
     pub fn eq(self, other: impl Operand<'b>) -> Self {
         self.compare(self.by_kind(Op::LogicalEqual, Op::IEqual, Op::FOrdEqual), other)
     }
 
     /// The negation of [`Val::eq`].
-    #[inline(never)]
     pub fn ne(self, other: impl Operand<'b>) -> Self {
         self.compare(self.by_kind(Op::LogicalNotEqual, Op::INotEqual, Op::FUnordNotEqual), other)
     }
 
     /// Signed for integers, ordered for floats.
-    #[inline(never)]
     pub fn lt(self, other: impl Operand<'b>) -> Self {
         self.compare(self.by_kind(Op::Nop, Op::SLessThan, Op::FOrdLessThan), other)
     }
 
     /// Signed for integers, ordered for floats.
-    #[inline(never)]
     pub fn ge(self, other: impl Operand<'b>) -> Self {
         self.compare(self.by_kind(Op::Nop, Op::SGreaterThanEqual, Op::FOrdGreaterThanEqual), other)
     }
 
     /// Signed for integers, ordered for floats.
-    #[inline(never)]
     pub fn gt(self, other: impl Operand<'b>) -> Self {
         self.compare(self.by_kind(Op::Nop, Op::SGreaterThan, Op::FOrdGreaterThan), other)
     }
@@ -235,44 +214,37 @@ impl<'b> Val<'b> {
     }
 
     /// `yes` where this is true, else `no`. Scalars among the three go to every lane.
-    #[inline(never)]
     pub fn select(self, yes: Self, no: impl Operand<'b>) -> Self {
         let yes = yes.like(self);
         self.b.op(Op::Select, yes.ty(), &[self.like(yes), yes, no.like(yes)])
     }
 
     /// A function of the target's library.
-    #[inline(never)]
     pub fn library(self, glsl: Gl, opencl: Cl) -> Self {
         self.b.library(glsl, opencl, &[self])
     }
 
     /// Signed for integers.
-    #[inline(never)]
     pub fn abs(self) -> Self {
         if self.is_float() { self.library(Gl::FAbs, Cl::fabs) } else { self.library(Gl::SAbs, Cl::s_abs) }
     }
 
     /// Signed for integers. For floats, undefined if one is NaN.
-    #[inline(never)]
     pub fn min(self, other: impl Operand<'b>) -> Self {
         let (glsl, opencl) = if self.is_float() { (Gl::FMin, Cl::fmin) } else { (Gl::SMin, Cl::s_min) };
         self.b.library(glsl, opencl, &[self, other.like(self)])
     }
 
     /// As [`Val::min`].
-    #[inline(never)]
     pub fn max(self, other: impl Operand<'b>) -> Self {
         let (glsl, opencl) = if self.is_float() { (Gl::FMax, Cl::fmax) } else { (Gl::SMax, Cl::s_max) };
         self.b.library(glsl, opencl, &[self, other.like(self)])
     }
 
-    #[inline(never)]
     pub fn unsigned_min(self, other: impl Operand<'b>) -> Self {
         self.b.library(Gl::UMin, Cl::u_min, &[self, other.like(self)])
     }
 
-    #[inline(never)]
     pub fn unsigned_max(self, other: impl Operand<'b>) -> Self {
         self.b.library(Gl::UMax, Cl::u_max, &[self, other.like(self)])
     }
@@ -321,14 +293,12 @@ impl<'b> Val<'b> {
     }
 
     /// One lane of a vector. A scalar is its own only lane.
-    #[inline(never)]
     pub fn lane(self, lane: u32) -> Self {
         let ty = self.ty();
         if ty.lanes() == 1 { self } else { self.b.pure(Op::CompositeExtract, ty.lane(), &[self.id.0, lane]) }
     }
 
     /// A scalar in each of so many lanes. A vector stays as it is.
-    #[inline(never)]
     pub fn spread(self, lanes: u32) -> Self {
         if lanes > 1 && self.ty().lanes() == 1 { self.b.vector(lanes, &mut |_| self) } else { self }
     }
@@ -349,7 +319,6 @@ impl<'b> Val<'b> {
 
 impl Emitter {
     /// A vector of `lane(0)`, `lane(1)` and so on, or that scalar if there is one lane.
-    #[inline(never)]
     pub fn vector<'b>(&'b self, lanes: u32, lane: &mut dyn FnMut(u32) -> Val<'b>) -> Val<'b> {
         let first = lane(0);
         let mut ids = [first.id.0; 4];
@@ -407,7 +376,6 @@ impl<'b> core::ops::Div<Val<'b>> for f64 {
 impl core::ops::Neg for Val<'_> {
     type Output = Self;
 
-    #[inline(never)]
     fn neg(self) -> Self {
         self.unary(self.by_kind(Op::Nop, Op::SNegate, Op::FNegate))
     }
@@ -416,7 +384,6 @@ impl core::ops::Neg for Val<'_> {
 impl core::ops::Not for Val<'_> {
     type Output = Self;
 
-    #[inline(never)]
     fn not(self) -> Self {
         self.unary(self.by_kind(Op::LogicalNot, Op::Not, Op::Nop))
     }

@@ -157,7 +157,6 @@ impl Target {
     }
 
     /// Whether a module may declare the capability: the target has it, and the version or extension that defines it.
-    #[inline(never)]
     pub fn allows(&self, capability: Capability) -> bool {
         match capability {
             Capability::Shader => self.features.has_capability(capability) || !self.is_opencl(),
@@ -167,7 +166,6 @@ impl Target {
     }
 
     /// Whether the target has the extension, or a version that absorbed it.
-    #[inline(never)]
     pub fn provides(&self, extension: Extension) -> bool {
         self.features.has_extension(extension) || self.version >= extension.since()
     }

@@ -31,7 +31,6 @@ pub(super) enum Field {
 }
 
 /// What the attribute with this name means to an operation, if anything.
-#[inline(never)]
 pub(super) fn field(kind: OpKind, name: &str) -> Option<Field> {
     use {Field as F, OpKind::*};
     Some(match (kind, name) {
@@ -144,7 +143,6 @@ impl<'p> Parser<'p> {
     /// Takes `name = value` entries in these brackets. `read` gets each name, and says whether it took the value.
     ///
     /// A unit attribute has no value, so the cursor is then at what ends the entry.
-    #[inline(never)]
     pub fn entries(&mut self, open: u8, read: &mut dyn FnMut(&mut Self, &str) -> Result<bool>) -> Result {
         self.list(open, &mut |p| {
             let name = p.word_or_string("the name of an attribute")?;
@@ -156,7 +154,6 @@ impl<'p> Parser<'p> {
         })
     }
 
-    #[inline(never)]
     pub fn skip_attribute(&mut self) -> Result {
         match self.peek() {
             b'(' => return self.skip_type(),
@@ -232,7 +229,6 @@ impl<'p> Parser<'p> {
     }
 
     /// Gives the operation an attribute, unless that is a default which may be left out.
-    #[inline(never)]
     pub fn set(&mut self, key: Key, data: AttrData) -> Result {
         let is_default = match (key, data) {
             (Key::FastMath | Key::Overflow, AttrData::Number(0)) => true,
@@ -259,7 +255,6 @@ impl<'p> Parser<'p> {
     }
 
     /// An attribute that the operation has been given.
-    #[inline(never)]
     pub fn get(&self, key: Key) -> Option<AttrData> {
         let mut attrs = self.scratch.attrs.iter().skip(self.op.first_attr as usize);
         attrs.find(|attr| attr.key == key).map(|attr| self.ir.attr(attr.value))
@@ -279,7 +274,6 @@ impl<'p> Parser<'p> {
         Ok(data)
     }
 
-    #[inline(never)]
     fn annotated_integer(&mut self, custom: bool) -> Result<i64> {
         let integer = self.integer()?;
         if custom { Ok(integer) } else { self.skip_annotation().map(|()| integer) }
@@ -343,7 +337,6 @@ impl<'p> Parser<'p> {
     }
 
     /// Takes `@name` or `@scope::@name`. Of a longer path, the last two names are kept.
-    #[inline(never)]
     pub fn symbol(&mut self) -> Result<Symbol> {
         let mut symbol = Symbol { scope: None, name: self.symbol_name()? };
         while self.eat_word("::") {
@@ -380,7 +373,6 @@ impl<'p> Parser<'p> {
         if is_wrapped { self.expect(b'>').map(|()| found) } else { Ok(found) }
     }
 
-    #[inline(never)]
     pub fn enumerant(&mut self, names: &str) -> Result<u32> {
         self.keyword(names, &|word| words(names).position(|name| name == word).map(|n| n as u32))
     }

@@ -7,14 +7,12 @@ use crate::ir::{ArgumentAbi, Function};
 use crate::target::{Capability, DeviceLimits, Extension, Target, Version};
 
 /// The name of an attribute of the `spirv` dialect, without its current or older prefix.
-#[inline(never)]
 pub(super) fn spirv_name(name: &str) -> Option<&str> {
     name.strip_prefix("spirv.").or_else(|| name.strip_prefix("spv."))
 }
 
 impl Parser<'_> {
     /// Takes `#spirv.name`, if that comes next.
-    #[inline(never)]
     pub fn eat_spirv(&mut self, name: &str) -> bool {
         let token = utf8(self.text(self.token()));
         let is_next = token.strip_prefix("#").and_then(spirv_name) == Some(name);
@@ -24,13 +22,11 @@ impl Parser<'_> {
         is_next
     }
 
-    #[inline(never)]
     fn expect_spirv(&mut self, name: &str) -> Result {
         if self.eat_spirv(name) { Ok(()) } else { Err(self.expected(&crate::base::Sentence("`#spirv.{}`", &[&name]))) }
     }
 
     /// Takes a `#spirv.target_env<…>` or an alias of one, and adds it to the program's targets.
-    #[inline(never)]
     pub fn add_target(&mut self) -> Result<Option<u32>> {
         self.attribute(&mut |p| p.target_env().and_then(|target| p.ir.targets.push(target)))?;
         Ok(self.ir.targets.count().checked_sub(1))
@@ -117,7 +113,6 @@ impl Parser<'_> {
     }
 
     /// Takes a size along up to three axes, unless the list is empty.
-    #[inline(never)]
     pub fn extents(&mut self) -> Result<Option<[u32; 3]>> {
         let (start, mut list) = (self.at, Default::default());
         self.attribute(&mut |p| p.ints(false).map(|read| list = read))?;

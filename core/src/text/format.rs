@@ -187,7 +187,6 @@ impl Parser<'_> {
         if self.eat_inline(b':') { Ok(()) } else { Err(self.expected_byte(b':')) }
     }
 
-    #[inline(never)]
     fn flags_and_dictionary(&mut self) -> Result {
         match self.peek() {
             b'f' if self.eat_word("fastmath") => self.field(Field::FastMath, true)?,
@@ -200,7 +199,6 @@ impl Parser<'_> {
         self.dictionary()
     }
 
-    #[inline(never)]
     pub fn follow(&mut self, format: &str) -> Result {
         let (mut format, mut ty) = (format.as_bytes(), Type::NONE);
         while let [directive, rest @ ..] = format {
@@ -267,7 +265,6 @@ impl Parser<'_> {
     }
 
     /// Takes the type of the operand in `slot`.
-    #[inline(never)]
     pub fn type_of(&mut self, slot: u32) -> Result<Type> {
         let (start, ty) = (self.at, self.ty()?);
         let slot = if slot < self.op.first_operand { u32::MAX } else { slot };
@@ -284,7 +281,6 @@ impl Parser<'_> {
     }
 
     /// Takes the types of the operands from `first` on.
-    #[inline(never)]
     fn types_of(&mut self, first: u32) -> Result {
         self.type_of(first)?;
         (first + 1..self.ir.operands.count())
@@ -342,7 +338,6 @@ impl Parser<'_> {
         self.scratch.jumps.push(Jump { branch: self.ir.ops.next(), label, number: self.ir.operands.count() - first })
     }
 
-    #[inline(never)]
     pub fn case_value(&mut self) -> Result {
         let negative = self.eat(b'-');
         let case = self.unsigned()? as i64;
@@ -350,7 +345,6 @@ impl Parser<'_> {
     }
 
     /// Gives the operation the cases that [`Parser::case_value`] took.
-    #[inline(never)]
     pub fn set_cases(&mut self) -> Result {
         let cases = self.ir.ints.intern(&self.scratch.ints)?;
         self.set(Key::Cases, AttrData::Ints(cases))
@@ -366,7 +360,6 @@ impl Parser<'_> {
     }
 
     /// Adds a result with the lanes of `like`. Its shape is `leading`, then that of `rest` without its first `skip` sizes.
-    #[inline(never)]
     fn vector_result(&mut self, like: Type, leading: Option<i64>, rest: Type, skip: usize) -> Result {
         let (element, sizes) = (self.ir.element(like), &mut self.scratch.ints);
         sizes.clear();

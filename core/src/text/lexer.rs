@@ -56,13 +56,11 @@ impl Word {
 }
 
 /// Bytes as text to `match` on, which takes far less code than matching bytes. What is not UTF-8 matches nothing.
-#[inline(never)]
 pub(super) fn utf8(bytes: &[u8]) -> &str {
     core::str::from_utf8(bytes).unwrap_or_default()
 }
 
 /// The length of the space or comment that `text` starts with.
-#[inline(never)]
 pub(crate) fn space(text: &[u8]) -> usize {
     match text {
         [b'/', b'/', ..] => text.iter().take_while(|&&byte| byte != b'\n' && byte != b'\r').count(),
@@ -147,7 +145,6 @@ impl<'p> Parser<'p> {
     }
 
     /// Goes to just after a token that was seen before.
-    #[inline(never)]
     pub fn resume(&mut self, behind: usize) {
         self.at = behind;
         self.take(0);
@@ -172,7 +169,6 @@ impl<'p> Parser<'p> {
         }
     }
 
-    #[inline(never)]
     pub fn expect(&mut self, byte: u8) -> Result {
         if self.eat_inline(byte) { Ok(()) } else { Err(self.expected_byte(byte)) }
     }
@@ -183,7 +179,6 @@ impl<'p> Parser<'p> {
         self.eat_bytes(word.as_bytes())
     }
 
-    #[inline(never)]
     pub fn eat_bytes(&mut self, word: &[u8]) -> bool {
         let is_next = word.first() == Some(&self.peek())
             && self.rest().starts_with(word)
@@ -194,7 +189,6 @@ impl<'p> Parser<'p> {
         is_next
     }
 
-    #[inline(never)]
     pub fn expect_word(&mut self, word: &str) -> Result {
         if self.eat_word(word) { Ok(()) } else { Err(self.expected_text(word.as_bytes())) }
     }
@@ -216,7 +210,6 @@ impl<'p> Parser<'p> {
         self.scan(self.at, 0, IN_WORD)
     }
 
-    #[inline(never)]
     pub fn peek_word(&self) -> &'p [u8] {
         self.text(self.peek_hashed().span)
     }
@@ -237,7 +230,6 @@ impl<'p> Parser<'p> {
     }
 
     /// Takes a word, which may be empty.
-    #[inline(never)]
     pub fn word(&mut self) -> &'p [u8] {
         let word = self.peek_word();
         self.take(word.len());
@@ -245,7 +237,6 @@ impl<'p> Parser<'p> {
     }
 
     /// Takes a name with its sigil, which is `%`, `^`, `#` or `!`.
-    #[inline(never)]
     pub fn name(&mut self, sigil: u8) -> Result<Word> {
         self.name_inline(sigil)
     }
@@ -261,7 +252,6 @@ impl<'p> Parser<'p> {
     }
 
     /// The next token, roughly.
-    #[inline(never)]
     pub fn token(&self) -> Span {
         match self.rest() {
             [b'"', ..] => Span { start: self.at as u32, end: self.string_end().unwrap_or(self.at + 1) as u32 },
@@ -309,7 +299,6 @@ impl<'p> Parser<'p> {
     }
 
     /// Takes digits in base 10, or in base 16 after `0x`, and leaves the cursor just after them.
-    #[inline(never)]
     pub fn digits(&mut self, allow_hex: bool) -> Result<u64> {
         let is_hex = allow_hex && matches!(self.rest(), [b'0', b'x', digit, ..] if digit.is_ascii_hexdigit());
         let (start, radix) = (self.at, if is_hex { 16 } else { 10 });
@@ -327,13 +316,11 @@ impl<'p> Parser<'p> {
         Ok(value)
     }
 
-    #[inline(never)]
     pub fn unsigned(&mut self) -> Result<u64> {
         self.digits(true).inspect(|_| self.take(0))
     }
 
     /// Takes an integer whose magnitude is below 2⁶³.
-    #[inline(never)]
     pub fn integer(&mut self) -> Result<i64> {
         let (start, negative) = (self.at, self.eat(b'-'));
         match i64::try_from(self.unsigned()?) {
@@ -343,7 +330,6 @@ impl<'p> Parser<'p> {
     }
 
     /// Takes an integer that is not negative and fits in 32 bits.
-    #[inline(never)]
     pub fn small(&mut self) -> Result<u32> {
         let start = self.at;
         u32::try_from(self.integer()?).or_else(|_| self.out_of_range(start))
@@ -368,7 +354,6 @@ impl<'p> Parser<'p> {
     }
 
     /// Takes a string, and gives what is between its quotes as it was written.
-    #[inline(never)]
     pub fn raw_string(&mut self) -> Result<&'p [u8]> {
         if self.peek() != b'"' {
             return Err(self.expected(&"a string"));
@@ -403,7 +388,6 @@ impl<'p> Parser<'p> {
     }
 
     /// Takes a word, or a string that stands for one.
-    #[inline(never)]
     pub fn word_or_string(&mut self, what: &str) -> Result<&'p [u8]> {
         match self.peek() {
             b'"' => self.raw_string(),
@@ -413,7 +397,6 @@ impl<'p> Parser<'p> {
     }
 
     /// Takes `@name` or `@"name"`.
-    #[inline(never)]
     pub fn symbol_name(&mut self) -> Result<Name> {
         let name = self.scan(self.at + 1, 0, IN_NAME).span;
         match (self.peek(), self.byte(self.at + 1)) {
@@ -430,7 +413,6 @@ impl<'p> Parser<'p> {
     }
 
     /// Takes the bracket `open`, items between commas, and the bracket that matches.
-    #[inline(never)]
     pub fn list(&mut self, open: u8, item: &mut dyn FnMut(&mut Self) -> Result) -> Result {
         self.expect(open)?;
         let close = closing(open);
@@ -449,7 +431,6 @@ impl<'p> Parser<'p> {
     }
 
     /// Steps over one token, or over a bracket with all that it holds.
-    #[inline(never)]
     pub fn skip(&mut self) -> Result {
         match self.peek() {
             b'"' => self.raw_string().map(drop),
@@ -490,19 +471,16 @@ impl<'p> Parser<'p> {
     }
 
     /// Steps over a `loc(…)`, if one comes next.
-    #[inline(never)]
     pub fn skip_location(&mut self) -> Result {
         if self.eat_word("loc") { self.skip_bracket(b'(') } else { Ok(()) }
     }
 
     /// Steps over a bracket of this kind, which must come next.
-    #[inline(never)]
     pub fn skip_bracket(&mut self, open: u8) -> Result {
         if self.peek() == open { self.skip() } else { Err(self.expected_byte(open)) }
     }
 
     /// Steps over a bracket of this kind, if one comes next.
-    #[inline(never)]
     pub fn skip_any(&mut self, open: u8) -> Result {
         if self.peek() == open { self.skip() } else { Ok(()) }
     }

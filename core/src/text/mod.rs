@@ -81,7 +81,6 @@ struct Parser<'p> {
 }
 
 impl<'p> Parser<'p> {
-    #[inline(never)]
     fn new(
         source: &'p [u8],
         ir: &'p mut Ir,
@@ -113,7 +112,6 @@ impl<'p> Parser<'p> {
     }
 
     /// Refuses whatever nests this deeply, if that is too deep.
-    #[inline(never)]
     fn nest(&self, depth: usize) -> Result {
         Limits::enforce(
             self.reporter.on(self.token()),
@@ -125,7 +123,6 @@ impl<'p> Parser<'p> {
     }
 
     /// Accounts for work beyond reading the source once.
-    #[inline(never)]
     fn spend(&mut self, steps: u32, place: Span) -> Result {
         const FREE_PER_BYTE: u64 = 16;
         self.spent += u64::from(steps);

@@ -52,7 +52,6 @@ impl Table {
         }
     }
 
-    #[inline(never)]
     pub(super) fn find(&self, source: &[u8], name: Word, floor: u32) -> Option<&Definition> {
         self.find_inline(source, name, floor)
     }
@@ -96,7 +95,6 @@ impl Table {
     }
 }
 
-#[inline(never)]
 fn same_text(source: &[u8], a: Span, b: Span) -> bool {
     source.get(a.start as usize..a.end as usize) == source.get(b.start as usize..b.end as usize)
 }
@@ -144,17 +142,14 @@ impl Parser<'_> {
         Ok(Use { name, number: if self.peek() == b'#' { self.result_number()? } else { 0 } })
     }
 
-    #[inline(never)]
     fn result_number(&mut self) -> Result<u32> {
         if self.byte(self.at + 1).is_ascii_digit() && self.eat(b'#') { self.small() } else { Ok(0) }
     }
 
-    #[inline(never)]
     pub fn value_use(&mut self) -> Result<Use> {
         self.use_inline()
     }
 
-    #[inline(never)]
     pub fn operand(&mut self) -> Result {
         let used = self.use_inline()?;
         match self.scratch.locals.find_inline(self.source, used.name, self.floor) {
@@ -164,7 +159,6 @@ impl Parser<'_> {
     }
 
     /// Takes any number of operands between commas.
-    #[inline(never)]
     pub fn operands(&mut self) -> Result {
         while self.peek() == b'%' {
             self.operand()?;
@@ -179,7 +173,6 @@ impl Parser<'_> {
     }
 
     /// Adds an operand, or a stand-in for one that is not defined yet.
-    #[inline(never)]
     pub fn add_operand(&mut self, used: Use) -> Result {
         let (value, stand_in) = (self.lookup(used)?, Value(FORWARD | self.scratch.forwards.count()));
         if value.is_none() {
@@ -189,7 +182,6 @@ impl Parser<'_> {
         self.ir.operands.push(value.unwrap_or(stand_in))
     }
 
-    #[inline(never)]
     fn lookup(&self, used: Use) -> Result<Option<Value>> {
         let Some(found) = self.scratch.locals.find(self.source, used.name, self.floor) else { return Ok(None) };
         if used.number < found.count {
@@ -242,14 +234,12 @@ impl Parser<'_> {
     }
 
     /// The type of the operand in `slot`, as far as it is known.
-    #[inline(never)]
     pub fn operand_type(&self, slot: u32) -> Type {
         let value = self.ir.operands.at(slot);
         self.scratch.forwards.get((value.0 ^ FORWARD) as usize).map_or(self.ir.type_of(value), |forward| forward.ty)
     }
 
     /// Defines an alias, a value or a block. That is an error if it is among the names from `floor` on.
-    #[inline(never)]
     pub fn define(&mut self, name: Word, first: u32, count: u32, floor: u32) -> Result {
         let table = if matches!(self.byte(name.span.start as usize), b'#' | b'!') {
             &mut self.scratch.aliases
@@ -360,7 +350,6 @@ impl Parser<'_> {
     }
 
     /// Takes the name of an alias with this sigil, if one comes next and not a dialect's type or attribute.
-    #[inline(never)]
     pub fn alias(&mut self, sigil: u8) -> Result<Option<Definition>> {
         let token = if self.peek() == sigil { self.token() } else { return Ok(None) };
         if self.text(token).contains(&b'.') || self.byte(token.end as usize) == b'<' {
@@ -374,7 +363,6 @@ impl Parser<'_> {
     }
 
     /// Reads an attribute with `read`, from its definition if it is an alias.
-    #[inline(never)]
     pub fn attribute(&mut self, read: &mut dyn FnMut(&mut Self) -> Result) -> Result {
         let Some(alias) = self.alias(b'#')? else { return read(self) };
         let behind = self.behind;

@@ -196,7 +196,6 @@ impl Parser<'_> {
     }
 
     /// Completes the operation, which has begun unless `id` is `NONE`. Names its results, and takes its location.
-    #[inline(never)]
     pub fn finish(&mut self, mut id: OpId, blocks: BlockId) -> Result {
         let kind = self.op.kind;
         let is_plain =

@@ -64,7 +64,6 @@ impl Parser<'_> {
         self.open_region(frame, self.arguments())
     }
 
-    #[inline(never)]
     fn open_region(&mut self, mut frame: Frame, arguments: Arguments) -> Result {
         self.nest(self.scratch.frames.len() + 1)?;
         self.expect(b'{')?;
@@ -88,7 +87,6 @@ impl Parser<'_> {
         self.scratch.frames.push(frame)
     }
 
-    #[inline(never)]
     fn begin_block(&mut self, frame: &mut Frame, arguments: Arguments) -> Result {
         let types = &self.scratch.types;
         let values = self.ir.begin_block(&mut frame.chain, types.list(types.since(arguments.first_type)))?;
@@ -104,7 +102,6 @@ impl Parser<'_> {
         self.push_type()
     }
 
-    #[inline(never)]
     fn argument_name(&mut self) -> Result {
         let name = self.name(b'%')?;
         self.scratch.bindings.push(Binding { name, count: 1 })

@@ -59,7 +59,6 @@ const RENAMED: &str = "\
     memref_cast memref.cast memref_reinterpret_cast memref.reinterpret_cast get_global_memref memref.get_global";
 
 /// The operation with any name, such as `return` or `std.zexti`, and its format unless that is the current one.
-#[inline(never)]
 pub(super) fn any(name: &[u8]) -> Option<(OpKind, &'static str)> {
     let name = name.strip_prefix(b"std.").unwrap_or(name);
     if let Some(kind) = joined(b"", name).or_else(|| words(HEIRS).find_map(|heir| joined(heir, name))) {
@@ -75,7 +74,6 @@ pub(super) fn any(name: &[u8]) -> Option<(OpKind, &'static str)> {
     Some((kind, format))
 }
 
-#[inline(never)]
 fn joined(dialect: &[u8], name: &[u8]) -> Option<OpKind> {
     let mut whole = heapless::Vec::<u8, 64>::new();
     dialect.iter().chain(name).try_for_each(|&byte| whole.push(byte)).ok()?;
@@ -84,7 +82,6 @@ fn joined(dialect: &[u8], name: &[u8]) -> Option<OpKind> {
 
 /// The words of a table that is kept as one string, which takes less room than a string for each.
 pub(super) fn words(mut table: &str) -> impl Iterator<Item = &[u8]> {
-    #[inline(never)]
     fn next<'t>(table: &mut &'t str) -> Option<&'t [u8]> {
         let (word, rest) = table.split_at_checked(table.bytes().take_while(|&byte| byte != b' ').count())?;
         *table = rest.get(1..).unwrap_or_default();
@@ -94,7 +91,6 @@ pub(super) fn words(mut table: &str) -> impl Iterator<Item = &[u8]> {
 }
 
 /// The second word of the first pair in `table` whose first word `matches`.
-#[inline(never)]
 pub(super) fn look_up(table: &'static str, matches: &dyn Fn(&[u8]) -> bool) -> Option<&'static [u8]> {
     let mut words = words(table);
     loop {

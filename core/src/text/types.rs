@@ -17,7 +17,6 @@ const DEEPEST: u32 = 3;
 const MOST_ELEMENTS: i64 = 1 << 55;
 
 impl Parser<'_> {
-    #[inline(never)]
     pub fn ty(&mut self) -> Result<Type> {
         let (len, ty) = match self.rest() {
             [b'f', b'3', b'2', b'\n' | b' ' | b',' | b')', ..] => (3, Type::of(Scalar::Float(FloatKind::F32))),
@@ -47,7 +46,6 @@ impl Parser<'_> {
         Ok(ty)
     }
 
-    #[inline(never)]
     fn type_at(&mut self, depth: u32) -> Result<Type> {
         let (start, word) = (self.at, self.peek_word());
         if let Some(scalar) = scalar(word) {
@@ -74,7 +72,6 @@ impl Parser<'_> {
         self.ir.intern_type(data)
     }
 
-    #[inline(never)]
     pub fn skip_type(&mut self) -> Result {
         if self.peek() == b'(' {
             self.skip()?;
@@ -103,14 +100,12 @@ impl Parser<'_> {
     }
 
     /// Checks the shape of a vector.
-    #[inline(never)]
     pub fn within_limits(&self, shape: List<i64>, start: usize) -> Result {
         self.rank(shape.len as usize, start)?;
         let lanes = verify::count(self.ir.ints.list(shape)) as u64;
         Limits::enforce(self.reporter, "lanes in a vector", lanes, "lanes", self.limits.lanes)
     }
 
-    #[inline(never)]
     fn rank(&self, rank: usize, start: usize) -> Result {
         let most = self.limits.rank.min(MAX_RANK as u32);
         Limits::enforce(self.reporter.on(self.since(start)), "dimensions", rank as u64, "rank", most)
@@ -280,27 +275,23 @@ impl Parser<'_> {
     }
 
     /// Moves the types from `first` on into the IR.
-    #[inline(never)]
     pub fn intern_types(&mut self, first: u32) -> Result<List<Type>> {
         let list = self.ir.type_lists.intern(self.scratch.types.list(self.scratch.types.since(first)));
         self.scratch.types.truncate(first);
         list
     }
 
-    #[inline(never)]
     pub fn push_type(&mut self) -> Result {
         let ty = self.ty()?;
         self.scratch.types.push(ty)
     }
 
     /// Takes the types after an arrow: one, or any number in parentheses.
-    #[inline(never)]
     pub fn result_types(&mut self) -> Result {
         if self.peek() == b'(' { self.list(b'(', &mut Self::push_type) } else { self.push_type() }
     }
 
     /// Steps over the `: type` of an attribute, if it has one.
-    #[inline(never)]
     pub fn skip_annotation(&mut self) -> Result {
         if self.eat(b':') { self.skip_type() } else { Ok(()) }
     }

@@ -47,7 +47,6 @@ impl Block {
         Ok(())
     }
 
-    #[inline(never)]
     fn free(&mut self, item_size: usize) {
         if let (1.., Some(layout)) = (self.capacity, Self::layout(item_size, self.capacity as usize)) {
             // SAFETY: `start` came from this heap with this layout, and the pool is not used again.

@@ -42,7 +42,6 @@ impl Checker<'_> {
     }
 
     /// The type of each lane of a vector or tensor. Any other type is its own lane.
-    #[inline(never)]
     pub(super) fn lane(&self, ty: Type) -> Type {
         match self.ty(ty) {
             TypeData::Vector { element, .. } | TypeData::Tensor { element, .. } => element,
@@ -50,7 +49,6 @@ impl Checker<'_> {
         }
     }
 
-    #[inline(never)]
     pub(super) fn in_domain(&self, value: Value, domain: Domain) -> Result {
         let ty = self.type_of(value);
         let expected = match domain {
@@ -65,13 +63,11 @@ impl Checker<'_> {
         Err(self.mismatch(value, &expected))
     }
 
-    #[inline(never)]
     fn is_complex(&self, ty: Type) -> bool {
         matches!(self.ty(ty), TypeData::Complex(part) if matches!(part.scalar(), Some(Scalar::Float(_))))
     }
 
     /// Checks that a value is a scalar, vector or tensor as `ty` is, with the same shape.
-    #[inline(never)]
     fn same_container(&self, value: Value, ty: Type) -> Result {
         let container = |ty| match self.ty(ty) {
             TypeData::Vector { shape, .. } => Some((true, shape)),
@@ -84,7 +80,6 @@ impl Checker<'_> {
         Err(self.mismatch(value, &Sentence("the shape of `{}`", &[&self.ir.spell(ty)])))
     }
 
-    #[inline(never)]
     fn bool_like(&self, value: Value, ty: Type) -> Result {
         if self.lane(self.type_of(value)) != Type::I1 {
             return Err(self.mismatch(value, &"`i1` lanes"));
@@ -92,7 +87,6 @@ impl Checker<'_> {
         self.same_container(value, ty)
     }
 
-    #[inline(never)]
     fn cast(&self, domain: Domain) -> Result {
         use OpKind::*;
         let (from, to) = (self.lane(self.operand(0)), self.lane(self.result(0)));

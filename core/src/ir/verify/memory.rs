@@ -8,12 +8,10 @@ fn compatible(a: i64, b: i64) -> bool {
     a == b || a == DYNAMIC || b == DYNAMIC
 }
 
-#[inline(never)]
 fn all_compatible(a: &[i64], b: &[i64]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| compatible(a, b))
 }
 
-#[inline(never)]
 fn are_sizes(sizes: &[i64]) -> bool {
     sizes.iter().all(|&size| size >= 0 || size == DYNAMIC)
 }
@@ -180,7 +178,6 @@ impl Checker<'_> {
     }
 
     /// The dimension that each result of a map is. No two are the same, and a broadcast is -1.
-    #[inline(never)]
     pub(super) fn projection(&self, map: AffineMap, rank: usize, broadcasts: bool) -> Result<PerDimension<i64>> {
         self.counts("map dimension", map.dimensions as usize, rank)?;
         let mut order = PerDimension::new();

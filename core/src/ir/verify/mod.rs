@@ -70,14 +70,12 @@ fn next_unusual(ir: &Ir, mut id: OpId) -> Option<OpId> {
     }
 }
 
-#[inline(never)]
 fn accesses(ir: &Ir, memref: Value, indices: &[Value], element: Type) -> bool {
     matches!(ir.types.at(ir.type_of(memref)), TypeData::MemRef(memref) if memref.element == element && memref.shape.len as usize == indices.len())
         && indices.iter().all(|&index| ir.type_of(index) == Type::INDEX)
 }
 
 /// Checks one operation that has no successors, ahead of the rest of its function.
-#[inline(never)]
 pub(crate) fn operation(ir: &Ir, id: OpId, reporter: &Reporter) -> Result {
     Checker { ir, reporter, op: ir.op(id), id }.operation()
 }
@@ -117,7 +115,6 @@ fn elements(ir: &Ir, value: AttrData, ty: Type, reporter: &Reporter) -> Result {
 }
 
 /// The width of a scalar, 64 for an `index`, and 0 for any other type.
-#[inline(never)]
 pub(crate) fn bits(ty: Type) -> u32 {
     match ty.scalar() {
         Some(Scalar::Int(width, _)) => width,
@@ -128,7 +125,6 @@ pub(crate) fn bits(ty: Type) -> u32 {
 }
 
 /// The elements of a shape, or [`DYNAMIC`].
-#[inline(never)]
 pub(crate) fn count(shape: &[i64]) -> i64 {
     shape.iter().fold(1, |count, &size| times(count, size))
 }
@@ -142,7 +138,6 @@ struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    #[inline(never)]
     fn operation(&self) -> Result {
         if self.op.blocks != BlockId::NONE && !self.op.kind.has_regions() {
             return self.require(false, "cannot have a region");
@@ -191,12 +186,10 @@ impl<'a> Checker<'a> {
         }
     }
 
-    #[inline(never)]
     fn value(&self, n: usize) -> Value {
         self.ir.operands(self.op).get(n).copied().unwrap_or_default()
     }
 
-    #[inline(never)]
     fn operand(&self, n: usize) -> Type {
         self.type_of(self.value(n))
     }
@@ -205,12 +198,10 @@ impl<'a> Checker<'a> {
         self.op.operands.len as usize
     }
 
-    #[inline(never)]
     fn operands_from(&self, n: usize) -> Types<'a> {
         Types { ir: self.ir, listed: self.ir.operands(self.op).get(n..).unwrap_or_default().iter(), numbered: 0..0 }
     }
 
-    #[inline(never)]
     fn result(&self, n: u32) -> Type {
         self.type_of(self.op.results().nth(n))
     }
@@ -225,7 +216,6 @@ impl<'a> Checker<'a> {
         self.types(self.op.results())
     }
 
-    #[inline(never)]
     fn ty(&self, ty: Type) -> TypeData {
         self.ir.ty(ty)
     }
@@ -235,12 +225,10 @@ impl<'a> Checker<'a> {
         self.ir.shape(ty)
     }
 
-    #[inline(never)]
     fn element(&self, ty: Type) -> Type {
         self.ir.element(ty)
     }
 
-    #[inline(never)]
     fn ints(&self, key: Key) -> &'a [i64] {
         self.ir.ints(self.op, key)
     }
@@ -261,7 +249,6 @@ impl<'a> Checker<'a> {
         }
     }
 
-    #[inline(never)]
     fn require(&self, holds: bool, rule: &str) -> Result {
         if holds { Ok(()) } else { Err(self.fail(rule, &[])) }
     }
@@ -287,7 +274,6 @@ impl<'a> Checker<'a> {
         self.ir.values.at(value).ty
     }
 
-    #[inline(never)]
     fn has_type(&self, value: Value, ty: Type) -> Result {
         if self.type_of(value) == ty { Ok(()) } else { Err(self.wrong_type(value, ty)) }
     }
@@ -298,13 +284,11 @@ impl<'a> Checker<'a> {
         self.mismatch(value, &Sentence("`{}`", &[&self.ir.spell(ty)]))
     }
 
-    #[inline(never)]
     fn result_is(&self, n: u32, ty: Type) -> Result {
         self.has_type(self.op.results().nth(n), ty)
     }
 
     /// Checks that a value has this shape.
-    #[inline(never)]
     fn has_shape(&self, value: Value, mut shape: &mut dyn Iterator<Item = i64>) -> Result {
         let mut sizes = PerDimension::new();
         let fits = (&mut shape).all(|size| sizes.push(size).is_ok());
@@ -314,13 +298,11 @@ impl<'a> Checker<'a> {
         Err(self.mismatch(value, &Sentence("the shape [{}]", &[&Sizes(&sizes)])))
     }
 
-    #[inline(never)]
     fn shaped_like(&self, value: Value, ty: Type) -> Result {
         self.has_shape(value, &mut self.shape(ty).iter().copied())
     }
 
     /// Checks that two lists of types are the same.
-    #[inline(never)]
     fn agree(
         &self,
         what: &str,
@@ -349,7 +331,6 @@ impl<'a> Checker<'a> {
         self.fail("expects {} {}{}, found {}", &[&expected, &what, &if expected == 1 { "" } else { "s" }, &found])
     }
 
-    #[inline(never)]
     fn counts(&self, what: &str, found: usize, expected: usize) -> Result {
         if found == expected { Ok(()) } else { Err(self.miscount(what, found, expected)) }
     }
@@ -365,7 +346,6 @@ struct Types<'a> {
 impl Iterator for Types<'_> {
     type Item = Type;
 
-    #[inline(never)]
     fn next(&mut self) -> Option<Type> {
         self.listed.next().copied().or_else(|| self.numbered.next().map(Value)).map(|value| self.ir.type_of(value))
     }

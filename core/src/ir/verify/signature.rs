@@ -229,7 +229,6 @@ fn bind(letter: &mut Type, ty: Type) -> Type {
 }
 
 /// How many entries are given by operands.
-#[inline(never)]
 pub(super) fn dynamic(entries: &[i64]) -> usize {
     entries.iter().filter(|&&entry| entry == DYNAMIC).count()
 }

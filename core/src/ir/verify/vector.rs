@@ -120,13 +120,11 @@ impl Checker<'_> {
         }
     }
 
-    #[inline(never)]
     fn is_vector(&self, ty: Type) -> bool {
         matches!(self.ty(ty), TypeData::Vector { .. })
     }
 
     /// Checks that a value is a scalar or a vector, with the lanes of `vector`.
-    #[inline(never)]
     fn lanes_of(&self, value: Value, vector: Type) -> Result {
         let (ty, lane) = (self.type_of(value), self.element(vector));
         if ty == lane || self.is_vector(ty) && self.element(ty) == lane {
@@ -215,7 +213,6 @@ impl Checker<'_> {
         Ok(mask)
     }
 
-    #[inline(never)]
     fn is_mask(&self, value: Value, shape: &[i64]) -> Result {
         let ty = self.type_of(value);
         self.require(self.is_vector(ty) && self.element(ty) == Type::I1, "needs a vector of `i1` as its mask")?;

@@ -40,7 +40,6 @@ impl Lowering<'_> {
         reflection.entries.push(row)
     }
 
-    #[inline(never)]
     fn attempt(&mut self, function: &Function, reflection: &mut Reflection) -> Result<Id> {
         self.begin_attempt();
         function.subgroup_size.map_or(Ok(()), |size| self.assume_subgroup_size(size))?;

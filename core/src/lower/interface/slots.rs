@@ -55,7 +55,6 @@ impl<'a> Lowering<'a> {
         (0..lanes).try_for_each(|lane| self.plan_slot(argument, SlotRole::Value, lane, self.ir.element(ty), reflection))
     }
 
-    #[inline(never)]
     fn plan_slot(
         &mut self,
         argument: u32,

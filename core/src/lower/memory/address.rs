@@ -67,7 +67,6 @@ impl<'a> Sum<'a> {
     }
 
     /// The quotient and the remainder, if the remainder is known.
-    #[inline(never)]
     pub fn divide(self, divisor: u32) -> Option<(Self, u32)> {
         if divisor == 1 {
             return Some((self, 0));
@@ -188,7 +187,6 @@ impl<'a> Lowering<'a> {
     }
 
     /// A view on `root` with its base and offset 0, and its sizes and strides still to be set.
-    #[inline(never)]
     pub fn new_view(&mut self, memref: MemRef, root: Val) -> Result<View> {
         let rank = memref.shape.len;
         let view = View { ids: self.reserve(View::width(rank as usize))?, rank, element: memref.element };
@@ -210,7 +208,6 @@ impl<'a> Lowering<'a> {
     }
 
     /// The view of a whole root. What neither `sizes` nor the type say is still to be set.
-    #[inline(never)]
     pub fn whole_view(&mut self, memref: MemRef, root: Val, sizes: List<i64>) -> Result<View> {
         let view = self.new_view(memref, root)?;
         for dimension in 0..view.rank {
@@ -221,7 +218,6 @@ impl<'a> Lowering<'a> {
     }
 
     /// A copy of a view with what its type knows filled in. Other values stay as they are.
-    #[inline(never)]
     pub fn refine(&mut self, ids: List<Id>, ty: Type) -> Result<List<Id>> {
         let Some(memref) = self.ir.memref(ty) else { return Ok(ids) };
         let view = View { ids: self.copy_ids(ids)?, rank: memref.shape.len, element: memref.element };
@@ -230,7 +226,6 @@ impl<'a> Lowering<'a> {
     }
 
     /// Sets what a view's type knows about it.
-    #[inline(never)]
     pub fn fill_in(&mut self, view: View, MemRef { shape, layout, .. }: MemRef) {
         self.set_known(view, view.size(0), self.ir.ints.list(shape));
         self.set_known(view, View::OFFSET, &[layout.map_or(0, |layout| layout.offset)]);
@@ -241,7 +236,6 @@ impl<'a> Lowering<'a> {
     }
 
     /// Sets the parts of a view from `first` on, except where they are dynamic.
-    #[inline(never)]
     fn set_known(&mut self, view: View, first: u32, parts: &[i64]) {
         for (n, &part) in parts.iter().enumerate() {
             if part != DYNAMIC {

@@ -11,7 +11,6 @@ use crate::spv::Val;
 /// The real part, and the imaginary one.
 type Parts<'b> = (Val<'b>, Val<'b>);
 
-#[inline(never)]
 fn parts(z: Val) -> Parts {
     (z.lane(0), z.lane(1))
 }
@@ -84,7 +83,6 @@ impl<'b> Math<'b> {
     }
 
     /// Smith's algorithm, with the infinities and zeros of C's annex G.
-    #[inline(never)]
     fn divide(self, z: Val<'b>, w: Val<'b>) -> Val<'b> {
         // Multiplying both by -i makes the divisor's real part the larger one.
         let (re, im) = parts(w.abs());
@@ -105,7 +103,6 @@ impl<'b> Math<'b> {
         is_zero(w).select(z * re.real(f64::INFINITY).signed_like(w.lane(0)), limit)
     }
 
-    #[inline(never)]
     fn square_root(self, z: Val<'b>) -> Val<'b> {
         let (re, im) = parts(z);
         let larger = (re.abs() * 0.5 + self.modulus(z) * 0.5).sqrt();
@@ -115,21 +112,18 @@ impl<'b> Math<'b> {
         join(is_left.select(smaller, larger), imaginary.copy_sign(im))
     }
 
-    #[inline(never)]
     fn complex_exp(self, z: Val<'b>) -> Val<'b> {
         let (re, im) = parts(z);
         let radius = self.call(OpKind::Exp, re, re);
         im.eq(0.0).select(join(radius, im), join(im.cos(), im.sin()) * radius)
     }
 
-    #[inline(never)]
     fn complex_log(self, z: Val<'b>) -> Val<'b> {
         let ((re, im), radius) = (parts(z), self.modulus(z));
         join(radius.eq(0.0).select(re.real(f64::NEG_INFINITY), radius.ln()), self.call(OpKind::Atan2, im, re))
     }
 
     /// (sinh a cosh a + i sin b cos b) / (sinh² a + cos² b), with `a` cut off where the result has saturated.
-    #[inline(never)]
     fn complex_tanh(self, z: Val<'b>) -> Val<'b> {
         let (re, im) = parts(z);
         let re = re.abs().gt(40.0).select(re.real(40.0).signed_like(re), re);
@@ -142,28 +136,23 @@ impl<'b> Math<'b> {
     }
 }
 
-#[inline(never)]
 fn multiply<'b>(z: Val<'b>, w: Val<'b>) -> Val<'b> {
     let ((a, b), (c, d)) = (parts(z), parts(w));
     join(a * c - b * d, a * d + b * c)
 }
 
-#[inline(never)]
 fn conjugate(z: Val) -> Val {
     join(z.lane(0), -z.lane(1))
 }
 
-#[inline(never)]
 fn swap(z: Val) -> Val {
     join(z.lane(1), z.lane(0))
 }
 
-#[inline(never)]
 fn is_zero(z: Val) -> Val {
     z.lane(0).eq(0.0) & z.lane(1).eq(0.0)
 }
 
-#[inline(never)]
 fn one(like: Val) -> Val {
     let ty = like.ty().lane();
     join(like.b.real(ty, 1.0), like.b.real(ty, 0.0))

@@ -73,7 +73,6 @@ fn long_division<'b>([x_low, x_high, y_low, y_high]: [Val<'b>; 4]) -> Val<'b> {
 
 /// One step of Knuth's algorithm D in base 2¹⁶: the quotient and remainder of `upper` followed by the digit `next`.
 /// The divisor has its top bit set and is greater than `upper`.
-#[inline(never)]
 fn digit<'b>(upper: Val<'b>, next: Val<'b>, divisor: Val<'b>) -> (Val<'b>, Val<'b>) {
     let leading = divisor >> 16;
     let guess = upper / leading;

@@ -4,20 +4,17 @@ use crate::spv::{Kind, Ty, Val};
 use spirv::Op;
 
 /// A vector of two scalars.
-#[inline(never)]
 pub(super) fn join<'b>(first: Val<'b>, second: Val<'b>) -> Val<'b> {
     first.b.vector(2, &mut |lane| if lane == 0 { first } else { second })
 }
 
 /// The lower and upper words of each 64-bit lane. It needs no `Int64`.
-#[inline(never)]
 pub(super) fn split_words(x: Val) -> [Val; 2] {
     let words = |lane| x.b.op(Op::Bitcast, Ty::I32.with_lanes(2), &[x.lane(lane)]);
     [0, 1].map(|word| x.b.vector(x.ty().lanes(), &mut |lane| words(lane).lane(word)))
 }
 
 /// The inverse of [`split_words`].
-#[inline(never)]
 pub(super) fn join_words<'b>([low, high]: [Val<'b>; 2], ty: Ty) -> Val<'b> {
     let b = low.b;
     b.vector(low.ty().lanes(), &mut |lane| b.op(Op::Bitcast, ty.lane(), &[join(low.lane(lane), high.lane(lane))]))
@@ -25,7 +22,6 @@ pub(super) fn join_words<'b>([low, high]: [Val<'b>; 2], ty: Ty) -> Val<'b> {
 
 impl<'b> Val<'b> {
     /// The same number in lanes of another float type, rounded by the device.
-    #[inline(never)]
     pub(super) fn to_float(self, lane: Ty) -> Self {
         let from = self.ty().lane();
         let is_bfloat = from.kind() == Kind::BFloat || lane.kind() == Kind::BFloat;
@@ -39,13 +35,11 @@ impl<'b> Val<'b> {
     }
 
     /// The same number in at least 32 bits.
-    #[inline(never)]
     pub(super) fn widened(self) -> Self {
         if self.ty().bits() < 32 { self.to_float(Ty::F32) } else { self }
     }
 
     /// The word with the sign and exponent of an `f32` or `f64`.
-    #[inline(never)]
     pub(super) fn top_word(self) -> Self {
         match self.ty().bits() {
             64 => split_words(self)[1],
@@ -54,13 +48,11 @@ impl<'b> Val<'b> {
     }
 
     /// The `f32` or `f64` that has this top word and zeros below.
-    #[inline(never)]
     pub(super) fn as_top_of(self, ty: Ty) -> Self {
         if ty.bits() == 64 { join_words([self.literal(0), self], ty) } else { self.bitcast(Ty::F32) }
     }
 
     /// Whether the sign bit is set, as it is in -0.
-    #[inline(never)]
     pub(super) fn sign_bit(self) -> Self {
         self.widened().top_word().lt(0)
     }
@@ -75,7 +67,6 @@ impl<'b> Val<'b> {
         self.merge_sign(other, false)
     }
 
-    #[inline(never)]
     fn merge_sign(self, other: Self, has_sign: bool) -> Self {
         let (b, ty, integer) = (self.b, self.ty(), self.ty().as_int());
         if !b.computes(integer) {

@@ -87,7 +87,6 @@ fn divide_signed<'b>(kind: OpKind, x: Num<'b>, y: Num<'b>) -> Num<'b> {
     quotient.binary(step, x.one_if(is_off))
 }
 
-#[inline(never)]
 fn ceiling_quotient<'b>(x: Num<'b>, y: Num<'b>) -> Num<'b> {
     if x.is_natural() && y.is_natural() { (x + (y - 1)) / y } else { x.if_else(x.is_zero(), (x - 1) / y + 1) }
 }
@@ -109,7 +108,6 @@ fn count_bits(kind: OpKind, x: Num) -> Num {
     Num::by_words(x.repr(), count, || count.literal(0))
 }
 
-#[inline(never)]
 fn trailing_zeros(word: Val, width: u32) -> Val {
     let lowest = match word.b.target.is_opencl() {
         true => (!word & (word - 1)).unary(Op::BitCount),
@@ -140,7 +138,6 @@ fn full_product<'b>(x: Num<'b>, y: Num<'b>, extend: Extend) -> [Num<'b>; 2] {
 
 impl Val<'_> {
     /// How many of the low `width` bits of a word are leading zeros. Any bits above those must be clear.
-    #[inline(never)]
     pub(super) fn leading_zeros(self, width: u32) -> Self {
         let ty = self.ty().with_lane(Ty::I32);
         if self.b.target.is_opencl() {

@@ -81,7 +81,6 @@ impl<'b> Arithmetic<'b> {
     }
 
     /// What is not one instruction on an `i32` or an `f32`.
-    #[inline(never)]
     fn expand(&self, kind: OpKind, modifiers: Modifiers, operands: &[Num<'b>], result: Repr) -> Result<[Num<'b>; 2]> {
         use OpKind::*;
         let kind = if let Recipe::Like(other) = kind.row().recipe { other } else { kind };

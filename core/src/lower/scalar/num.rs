@@ -60,7 +60,6 @@ impl<'b> Num<'b> {
     }
 
     /// `self` where `condition` holds, else `other`.
-    #[inline(never)]
     pub fn if_else(self, condition: Val<'b>, other: Self) -> Self {
         Self::by_words(self.repr(), condition.select(self.low(), other.low()), || {
             condition.select(self.high(), other.high())
@@ -73,7 +72,6 @@ impl<'b> Num<'b> {
     }
 
     /// A constant from each lane's bits in its source type.
-    #[inline(never)]
     pub(super) fn of_bits(b: &'b Emitter, repr: Repr, lanes: u32, mut bits: [u64; 4]) -> Self {
         let (ty, mask) = (repr.container().with_lanes(lanes), !u64::MAX.unbounded_shl(repr.bits()));
         for lane in bits.iter_mut().take(lanes as usize) {
@@ -87,14 +85,12 @@ impl<'b> Num<'b> {
     }
 
     /// An integer constant like this one that fills its containers.
-    #[inline(never)]
     pub(super) fn literal(self, value: i64) -> Self {
         let (b, ty) = (self.low().b, self.low().ty());
         Self::by_words(self.repr(), b.constant(ty, value as u64), || b.constant(ty, value as u64 >> 32))
     }
 
     /// The bits of a constant whose lanes are all the same.
-    #[inline(never)]
     pub(super) fn constant(self) -> Option<u64> {
         Some(self.low().constant()? | if self.is_pair() { self.high().constant()? << 32 } else { 0 })
     }
@@ -117,7 +113,6 @@ impl<'b> Num<'b> {
         self.repr().container().bits() * self.repr().words() - self.repr().width()
     }
 
-    #[inline(never)]
     pub(super) fn extended(self, extend: Extend) -> Self {
         let width = self.repr().container().bits() - self.spare_bits().min(self.repr().container().bits());
         let high = match extend {
@@ -129,7 +124,6 @@ impl<'b> Num<'b> {
     }
 
     /// An integer of another width. `extend` says how it grows.
-    #[inline(never)]
     pub(super) fn resize(self, extend: Extend, to: Repr) -> Self {
         let lanes = self.low().ty().lanes();
         match (self.is_bool(), to.container() == Ty::BOOL) {
@@ -156,7 +150,6 @@ impl<'b> Num<'b> {
     }
 
     /// An integer instruction on the whole of the containers.
-    #[inline(never)]
     pub(super) fn binary(self, op: Op, other: Self) -> Self {
         if !self.is_pair() {
             return Self::new(self.repr(), self.low().binary(op, other.low()));
@@ -176,7 +169,6 @@ impl<'b> Num<'b> {
     }
 
     /// An integer comparison of the whole of the containers.
-    #[inline(never)]
     pub(super) fn compare(self, op: Op, other: Self) -> Val<'b> {
         if self.is_pair() { wide::compare(op, self, other) } else { self.low().compare(op, other.low()) }
     }
@@ -190,13 +182,11 @@ impl<'b> Num<'b> {
         self.high().lt(0)
     }
 
-    #[inline(never)]
     pub(super) fn negate_if(self, condition: Val<'b>) -> Self {
         (self.literal(0) - self).if_else(condition, self)
     }
 
     /// The absolute value of an integer whose sign is extended.
-    #[inline(never)]
     pub(super) fn magnitude(self) -> Self {
         if self.is_pair() { self.negate_if(self.is_negative()) } else { Self::new(self.repr(), self.low().abs()) }
     }

@@ -7,7 +7,6 @@ use crate::spv::{Loop, Val};
 use spirv::Op;
 
 /// The magnitude of a signed exponent in containers of at least 32 bits, and whether it is negative.
-#[inline(never)]
 pub(super) fn split_exponent(exponent: Num) -> (Num, Val) {
     let whole = match exponent.repr().width() {
         ..32 => exponent.resize(Extend::Sign, Repr::I32),
@@ -25,7 +24,6 @@ pub(super) fn of_integer<'b>(base: Num<'b>, exponent: Num<'b>) -> Num<'b> {
 }
 
 /// The product of `count` copies of `base`.
-#[inline(never)]
 pub(super) fn repeat<'b>(
     base: Num<'b>,
     count: Num<'b>,
@@ -60,7 +58,6 @@ fn carry(first: Num) -> Num {
     first.map(|word| word.b.carry(word))
 }
 
-#[inline(never)]
 fn set_next(carried: Num, next: Num) {
     carried.low().b.set_next(carried.low().id, next.low().id);
     carried.low().b.set_next(carried.high().id, next.high().id);

@@ -119,7 +119,6 @@ impl<'b> Math<'b> {
     }
 
     /// A function of one or two floats that [`Math::apply`] knows.
-    #[inline(never)]
     pub fn call(self, kind: OpKind, x: Val<'b>, y: Val<'b>) -> Val<'b> {
         self.apply(kind, [x, y, y]).unwrap_or(x)
     }

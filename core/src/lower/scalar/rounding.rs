@@ -61,7 +61,6 @@ pub(super) fn to_integer(x: Val, mode: Rounding) -> Val {
 }
 
 /// Whether a float is an odd integer.
-#[inline(never)]
 pub(super) fn is_odd(x: Val) -> Val {
     let half = x * 0.5;
     (half - half.floor()).eq(0.5)
@@ -98,7 +97,6 @@ fn cut_mantissa(x: Val, kind: FloatKind, mode: Rounding, fast: FastMath) -> Val 
 }
 
 /// The value of an `f8E8M0FNU` in the low byte of a word.
-#[inline(never)]
 pub(super) fn power_of_two(word: Val) -> Val {
     let exponent = word & 0xff;
     exponent

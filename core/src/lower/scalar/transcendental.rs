@@ -107,7 +107,6 @@ impl<'b> Math<'b> {
 }
 
 /// With the constant term first.
-#[inline(never)]
 fn polynomial<'b>(x: Val<'b>, coefficients: &[f32]) -> Val<'b> {
     let terms = coefficients.iter().rev().map(|&coefficient| x.real(coefficient.into()));
     terms.reduce(|sum, term| x.b.library(Gl::Fma, Cl::fma, &[sum, x, term])).unwrap_or(x)

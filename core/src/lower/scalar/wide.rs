@@ -8,7 +8,6 @@ use spirv::{Op, OpenclStd100Op as Cl};
 pub(super) const PAIR: Repr = Repr::new(Element::Int(64), Ty::I32);
 
 /// 1 where `x < y`, else 0: the carry out of a sum `x` that `y` went into, or the borrow of `x - y`.
-#[inline(never)]
 fn carry<'b>(x: Val<'b>, y: Val<'b>) -> Val<'b> {
     x.ult(y).select(x.literal(1), 0)
 }
@@ -58,7 +57,6 @@ pub(super) fn product<'b>(op: Op, x: Val<'b>, y: Val<'b>) -> Num<'b> {
 }
 
 /// The upper 64 bits of the unsigned `x * y`.
-#[inline(never)]
 pub(super) fn upper_product<'b>(x: Num<'b>, y: Num<'b>) -> Num<'b> {
     let partial = |x, y| product(Op::UMulExtended, x, y);
     let word = |low: Val<'b>| Num::pair(low, low.literal(0));
@@ -68,7 +66,6 @@ pub(super) fn upper_product<'b>(x: Num<'b>, y: Num<'b>) -> Num<'b> {
     partial(x.high(), y.high()) + word(first.high()) + word(second.high())
 }
 
-#[inline(never)]
 pub(super) fn shift_left<'b>(x: Num<'b>, amount: Val<'b>) -> Num<'b> {
     let by = amount & 31;
     let (low, crossing) = (x.low() << by, x.low() >> 1 >> (by ^ 31));

@@ -31,7 +31,6 @@ pub(super) type LaneSource<'s, 'a> = &'s mut dyn FnMut(&mut Lowering<'a>, u32) -
 pub(super) type ChunkSource<'s, 'a> = &'s mut dyn FnMut(&mut Lowering<'a>, u32, u32) -> Result<Num<'a>>;
 
 impl<'a> Lowering<'a> {
-    #[inline(never)]
     pub fn lanes(&self, value: Value) -> Result<Lanes> {
         Ok(Lanes { shape: self.shape(self.ir.type_of(value))?, ids: self.ids(value)? })
     }
@@ -41,26 +40,22 @@ impl<'a> Lowering<'a> {
     }
 
     /// A value of one chunk.
-    #[inline(never)]
     pub fn num(&self, value: Value) -> Result<Num<'a>> {
         let (repr, ids) = (self.shape(self.ir.type_of(value))?.repr, self.ids(value)?);
         Ok(Num::by_words(repr, self.val(ids, 0), || self.val(ids, 1)))
     }
 
-    #[inline(never)]
     pub fn chunk(&self, value: Lanes, chunk: u32) -> Num<'a> {
         let repr = value.shape.repr;
         let low = self.val(value.ids, chunk.wrapping_mul(repr.words()));
         Num::by_words(repr, low, || self.val(value.ids, chunk.wrapping_mul(2) | 1))
     }
 
-    #[inline(never)]
     pub fn lane(&self, value: Lanes, lane: u32) -> Num<'a> {
         self.chunk(value, lane / 4).map(|word| word.lane(lane % 4))
     }
 
     /// A value whose chunks are still to be set.
-    #[inline(never)]
     pub fn blank(&mut self, shape: Shape) -> Result<Lanes> {
         if shape.lanes > 4 {
             self.spend((shape.lanes / 4).into())?;
@@ -68,7 +63,6 @@ impl<'a> Lowering<'a> {
         Ok(Lanes { shape, ids: self.reserve(width(shape))? })
     }
 
-    #[inline(never)]
     pub fn set_chunk(&mut self, value: Lanes, chunk: u32, content: Num) {
         let words = value.shape.repr.words();
         self.set(value.ids, chunk.wrapping_mul(words), content.low());
@@ -78,12 +72,10 @@ impl<'a> Lowering<'a> {
     }
 
     /// The value that is this one chunk.
-    #[inline(never)]
     pub fn single(&mut self, chunk: Num) -> Result<Lanes> {
         Ok(Lanes { shape: Shape { repr: chunk.repr(), lanes: chunk.low().ty().lanes() }, ids: self.ids_of(chunk)? })
     }
 
-    #[inline(never)]
     pub fn define(&mut self, value: Value, chunk: Num) -> Result {
         self.ids_of(chunk).map(|ids| self.bind(value, ids))
     }
@@ -95,7 +87,6 @@ impl<'a> Lowering<'a> {
         Ok(List::new(start, chunk.repr().words()))
     }
 
-    #[inline(never)]
     pub fn build_chunks(&mut self, shape: Shape, chunk: ChunkSource<'_, 'a>) -> Result<Lanes> {
         let value = self.blank(shape)?;
         for n in 0..shape.lanes.div_ceil(4) {
@@ -105,13 +96,11 @@ impl<'a> Lowering<'a> {
         Ok(value)
     }
 
-    #[inline(never)]
     pub fn build(&mut self, shape: Shape, lane: LaneSource<'_, 'a>) -> Result<Lanes> {
         self.build_chunks(shape, &mut |this, first, count| this.join(first, count, lane))
     }
 
     /// The chunk of `count` lanes from `first` on.
-    #[inline(never)]
     pub fn join(&mut self, first: u32, count: u32, lane: LaneSource<'_, 'a>) -> Result<Num<'a>> {
         let head = lane(self, first)?;
         let mut parts = [head; 4];
@@ -124,12 +113,10 @@ impl<'a> Lowering<'a> {
     }
 
     /// A value whose lane `n` is lane `pick(n)` of `source`.
-    #[inline(never)]
     pub fn pick(&mut self, source: Lanes, lanes: u32, pick: &dyn Fn(u32) -> u32) -> Result<Lanes> {
         self.build(Shape { lanes, ..source.shape }, &mut |this, n| Ok(this.lane(source, pick(n))))
     }
 
-    #[inline(never)]
     pub fn poison(&mut self, shape: Shape) -> Result<Lanes> {
         self.build_chunks(shape, &mut |this, _, count| {
             Ok(Num::new(shape.repr, this.b.undef(shape.repr.container().with_lanes(count))))
@@ -137,7 +124,6 @@ impl<'a> Lowering<'a> {
     }
 
     /// `yes` in the lanes where `mask` holds, else `no`. A mask of one lane decides for all.
-    #[inline(never)]
     pub fn blend(&mut self, mask: Lanes, yes: Lanes, no: Lanes) -> Result<Lanes> {
         self.build_chunks(yes.shape, &mut |this, first, _| {
             let condition = this.chunk(mask, if mask.shape.lanes == 1 { 0 } else { first / 4 }).low();
@@ -164,7 +150,6 @@ impl Indexer {
     }
 
     /// Where the position with this number lies.
-    #[inline(never)]
     pub fn at(&self, mut position: u32) -> u32 {
         self.dimensions.iter().rev().fold(0, |sum: u32, &(size, stride)| {
             let coordinate = position.checked_rem(size).unwrap_or_default();
@@ -180,13 +165,11 @@ pub(super) fn divisor(lanes: u32) -> NonZeroU32 {
 }
 
 /// The lanes between neighbours along one dimension of a vector.
-#[inline(never)]
 pub(super) fn stride(sizes: &[i64], dimension: usize) -> u32 {
     sizes.iter().skip(dimension).skip(1).fold(1, |stride, &size| stride.wrapping_mul(size as u32))
 }
 
 /// Where a lane lies along one dimension of a vector.
-#[inline(never)]
 pub(super) fn coordinate(sizes: &[i64], dimension: usize, lane: u32) -> u32 {
     let size = sizes.get(dimension).map_or(1, |&size| size as u32);
     lane.checked_div(stride(sizes, dimension)).and_then(|row| row.checked_rem(size)).unwrap_or_default()

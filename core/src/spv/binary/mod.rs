@@ -122,7 +122,6 @@ impl Writer<'_> {
 }
 
 /// Appends a whole instruction.
-#[inline(never)]
 fn put(section: &mut Pool<u32>, op: Op, operands: &[u32]) -> Result {
     section.push((operands.len() as u32 + 1) << 16 | op as u32)?;
     operands.iter().try_for_each(|&operand| section.push(operand))

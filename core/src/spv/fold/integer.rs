@@ -10,7 +10,6 @@ pub(crate) fn sign_extend(bits: u64, width: u32) -> i64 {
 }
 
 /// One lane of the result, with any high bits, from operands of type `from`. What is undefined is not folded.
-#[inline(never)]
 pub(super) fn evaluate(function: Function, from: Ty, [a, b, c]: [u64; 3]) -> Option<u64> {
     let (signed_a, signed_b) = (sign_extend(a, from.bits()), sign_extend(b, from.bits()));
     let op = match function {

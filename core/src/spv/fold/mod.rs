@@ -55,7 +55,6 @@ impl Function {
 }
 
 /// Computes an elementwise instruction on constants.
-#[inline(never)]
 fn evaluate<'b>(b: &'b Emitter, function: Function, ty: Ty, values: &[u32]) -> Option<Val<'b>> {
     let from = b.val(Id(*values.first()?)).ty();
     if from.lanes() != ty.lanes() || values.len() > 3 || !b.computes(ty) {
