@@ -141,6 +141,11 @@ impl<H: Handle, T: Copy + Default + Eq + Hash> Interner<H, T> {
         self.items.at(handle)
     }
 
+    #[inline]
+    pub fn get(&self, handle: H) -> Option<&T> {
+        self.items.get(handle.index() as usize)
+    }
+
     pub fn len(&self) -> usize {
         self.items.len()
     }

@@ -123,11 +123,11 @@ impl Converter<'_> {
     /// The scalars that a type is a dense run of.
     pub fn lanes(&self, ty: Type) -> Result<(Element, u32)> {
         let (mut leaf, mut lanes) = (ty, Some(1u32));
-        if let TypeData::Vector { element, .. } | TypeData::Tensor { element, .. } = self.ir.ty(ty) {
+        if let Some(&(TypeData::Vector { element, .. } | TypeData::Tensor { element, .. })) = self.ir.types.get(ty) {
             let grow = |lanes: u32, &size: &i64| lanes.checked_mul(u32::try_from(size).ok().filter(|&size| size > 0)?);
             (leaf, lanes) = (element, self.ir.shape(ty).iter().try_fold(1, grow));
         }
-        if let TypeData::Complex(part) = self.ir.ty(leaf) {
+        if let Some(&TypeData::Complex(part)) = self.ir.types.get(leaf) {
             (leaf, lanes) = (part, lanes.and_then(|lanes| lanes.checked_mul(2)));
         }
         match (leaf.scalar(), lanes) {

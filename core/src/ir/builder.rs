@@ -49,18 +49,44 @@ impl Ir {
     }
 
     /// Completes an operation after what it nests. It has fewer than 2¹⁶ results, and each key at most once.
-    #[inline]
     pub fn end_op(&mut self, id: OpId, results: &[Type], attrs: &[NamedAttr], blocks: BlockId) -> Result<Values> {
-        let (first_attr, end) = (self.named_attrs.count(), self.ops.next());
+        let Op { kind, operands, .. } = *self.op(id);
+        let op = Op { kind, operands, blocks, end: self.ops.next(), ..self.outputs(id, results, attrs)? };
+        self.ops.edit(id, |begun| *begun = op);
+        Ok(op.results())
+    }
+
+    /// Begins and completes an operation that nests nothing.
+    #[inline]
+    pub fn add_leaf(
+        &mut self,
+        kind: OpKind,
+        span: Span,
+        first_operand: u32,
+        results: &[Type],
+        attrs: &[NamedAttr],
+    ) -> Result<Values> {
+        let (id, operands) = (self.ops.next(), self.operands.since(first_operand));
+        let op = Op { kind, operands, end: OpId(id.0.wrapping_add(1)), ..self.outputs(id, results, attrs)? };
+        self.spans.push(span)?;
+        self.ops.push(op).map(|_| op.results())
+    }
+
+    /// Appends an operation's results and attributes, and gives the fields that refer to them.
+    #[inline]
+    fn outputs(&mut self, id: OpId, results: &[Type], attrs: &[NamedAttr]) -> Result<Op> {
+        let first_attr = self.named_attrs.count();
         for &attr in attrs {
             self.named_attrs.push(attr)?;
         }
-        let values = self.add_values(results, id)?;
-        if let Some(op) = self.ops.get_mut(id.0 as usize) {
-            (op.attr_count, op.result_count) = (attrs.len() as u8, results.len() as u16);
-            (op.first_attr, op.first_result, op.blocks, op.end) = (first_attr, values.first, blocks, end);
-        }
-        Ok(values)
+        let first_result = self.add_values(results, id)?.first;
+        Ok(Op {
+            attr_count: attrs.len() as u8,
+            result_count: results.len() as u16,
+            first_attr,
+            first_result,
+            ..Op::NONE
+        })
     }
 
     #[inline]

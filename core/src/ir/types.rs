@@ -210,7 +210,7 @@ impl Ir {
     }
 
     pub fn memref(&self, ty: Type) -> Option<MemRef> {
-        match self.ty(ty) {
+        match *self.types.get(ty)? {
             TypeData::MemRef(memref) => Some(memref),
             _ => None,
         }
@@ -218,16 +218,20 @@ impl Ir {
 
     /// The sizes of a vector, tensor or memref. Other types have none.
     pub fn shape(&self, ty: Type) -> &[i64] {
-        match self.ty(ty) {
-            TypeData::Vector { shape, .. } | TypeData::Tensor { shape, .. } => self.ints.list(shape),
-            TypeData::MemRef(memref) => self.ints.list(memref.shape),
+        match self.types.get(ty) {
+            Some(
+                &(TypeData::Vector { shape, .. }
+                | TypeData::Tensor { shape, .. }
+                | TypeData::MemRef(MemRef { shape, .. })),
+            ) => self.ints.list(shape),
             _ => &[],
         }
     }
 
     /// What a type is made of, one level down. A scalar is made of itself.
     pub fn element(&self, ty: Type) -> Type {
-        match self.ty(ty) {
+        let Some(&data) = self.types.get(ty) else { return ty };
+        match data {
             TypeData::Complex(element)
             | TypeData::Vector { element, .. }
             | TypeData::Tensor { element, .. }

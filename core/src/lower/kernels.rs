@@ -58,6 +58,12 @@ impl<'k> Kernels<'k> {
             .filter(move |&(id, function)| self.only.map_or(self.is_kernel(function), |only| only == id))
     }
 
+    /// Roughly how many operations their bodies have.
+    pub fn operations(self) -> usize {
+        let bodies = self.iter().map(|(_, function)| self.ir.blocks.at(function.body));
+        bodies.map(|body| body.terminator.0.saturating_sub(body.first_op.0) as usize).sum()
+    }
+
     fn is_kernel(self, function: &Function) -> bool {
         function.is_kernel && self.scope.is_none_or(|scope| scope == function.scope)
     }

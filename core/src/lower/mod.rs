@@ -142,6 +142,7 @@ pub(crate) fn lower(
     let target = kernels.target(options)?;
     let lowered = scratch.run(Converter::new(ir, &target, options, reporter), options, limits, &mut |lowering| {
         kernels.survey(&mut lowering.pools.names)?;
+        lowering.b.reserve(kernels.operations().saturating_mul(2));
         kernels.iter().try_for_each(|(id, function)| {
             let name = kernels.admit(function, &mut lowering.pools.names, &mut module.reflection)?;
             (lowering.function, lowering.workgroup_size) = (id, options.workgroup_size.or(function.workgroup_size));

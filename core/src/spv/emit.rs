@@ -20,8 +20,8 @@ pub(crate) struct Emitter {
     pub verbatim: Cell<bool>,
     module: RefCell<Module>,
     pub target: Target,
-    /// A cache of 32-bit constants, which addresses ask for all the time.
-    recent_words: [Cell<(u32, Id)>; 32],
+    /// Constants of at most 32 bits that were asked for lately: addresses want the same few all the time.
+    recent_constants: [Cell<(Ty, u32, Id)>; 32],
 }
 
 /// Operands whose last one is optional.
@@ -37,7 +37,7 @@ impl Emitter {
         Self {
             module: RefCell::new(module),
             failure: Cell::new(None),
-            recent_words: Default::default(),
+            recent_constants: Default::default(),
             target: Target::default(),
             budget: Cell::new(0),
             exact: Cell::new(true),
@@ -48,14 +48,14 @@ impl Emitter {
     /// Starts an empty module.
     pub fn reset(&mut self, target: &Target) {
         self.module.get_mut().clear();
-        self.recent_words = Default::default();
+        self.recent_constants = Default::default();
         (self.failure, self.target, self.budget) = (Cell::new(None), *target, Cell::new(Id::MOST));
         (self.exact, self.verbatim) = (Cell::new(true), Cell::new(false));
     }
 
-    /// Makes room for a function of about so many instructions, which saves rehashing and stranded memory.
+    /// Makes room for about so many instructions, which saves copies and stranded memory.
     pub fn reserve(&self, count: usize) {
-        self.edit(|module| module.numbered.reserve(count / 4).and_then(|()| module.insts.reserve(count)));
+        self.edit(|module| module.insts.reserve(count));
     }
 
     pub fn module(&mut self) -> &mut Module {
@@ -196,10 +196,28 @@ impl Emitter {
     }
 
     /// A scalar, or a vector with these bits in every lane.
+    #[inline]
     pub fn constant(&self, ty: Ty, bits: u64) -> Val<'_> {
-        if ty == Ty::I32 { self.word(bits as u32) } else { self.splat(ty, bits & ty.mask()) }
+        if ty == Ty::I32 { self.word(bits as u32) } else { self.masked(ty, bits) }
     }
 
+    #[inline(never)]
+    fn masked(&self, ty: Ty, bits: u64) -> Val<'_> {
+        let bits = bits & ty.mask();
+        u32::try_from(bits).map_or_else(|_| self.splat(ty, bits), |bits| self.small(ty, bits))
+    }
+
+    #[inline]
+    fn small(&self, ty: Ty, bits: u32) -> Val<'_> {
+        let slot = (bits ^ ty.number() ^ Ty::I32.number()).wrapping_add(bits / 32 * 7) % 32;
+        let Some(recent) = self.recent_constants.get(slot as usize) else { return self.val(Id::NONE) };
+        if !matches!(recent.get(), (known_ty, known_bits, _) if known_ty == ty && known_bits == bits) {
+            recent.set((ty, bits, self.splat(ty, bits.into()).id));
+        }
+        self.val(recent.get().2)
+    }
+
+    #[inline(never)]
     fn splat(&self, ty: Ty, bits: u64) -> Val<'_> {
         let lane = self.number(Op::Constant, ty.lane(), &[bits as u32, (bits >> 32) as u32], Self::CONSTANT);
         match [lane.id.0; 4].get(..ty.lanes() as usize) {
@@ -226,13 +244,7 @@ impl Emitter {
     }
 
     pub fn word(&self, bits: u32) -> Val<'_> {
-        let Some(recent) = self.recent_words.get((bits.wrapping_add(bits / 32 * 7) % 32) as usize) else {
-            return self.val(Id::NONE);
-        };
-        if recent.get().0 != bits || recent.get().1 == Id::NONE {
-            recent.set((bits, self.splat(Ty::I32, bits.into()).id));
-        }
-        self.val(recent.get().1)
+        self.small(Ty::I32, bits)
     }
 
     pub fn boolean(&self, truth: bool) -> Val<'_> {

@@ -7,28 +7,32 @@ impl Module {
     /// Marks what is live from `function` on, in one backward sweep. An operand that the sweep has already passed,
     /// as loops and markers have them, is visited out of turn.
     pub(super) fn mark_live(&mut self, function: Id) -> Result {
-        let (mut position, insts) = (self.insts.next().0, &mut *self.insts);
-        loop {
-            let user = match self.worklist.pop() {
-                Some(passed) => passed.0,
-                None if position > function.0 => {
-                    position -= 1;
-                    position
-                }
-                None => return Ok(()),
-            };
-            let Some(&inst) = insts.get(user as usize).filter(|inst| inst.flags.has(Flags::LIVE)) else { continue };
-            for (n, &operand) in inst.operands(&self.long_operands).iter().enumerate() {
-                if let Some(used) = insts.get_mut(operand as usize)
-                    && !used.flags.has(Flags::LIVE)
-                    && inst.is_id(n)
-                {
-                    used.flags = used.flags.with(Flags::LIVE);
-                    if operand > position {
-                        self.worklist.push(Id(operand))?;
-                    }
+        for position in (function.0..self.insts.next().0).rev() {
+            let mut user = Some(Id(position)).filter(|&id| self.flags(id).has(Flags::LIVE));
+            while let Some(id) = user {
+                self.mark_operands(id, position)?;
+                user = self.worklist.pop();
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn mark_operands(&mut self, user: Id, position: u32) -> Result {
+        let insts = &mut *self.insts;
+        let Some(&inst) = insts.get(user.0 as usize) else { return Ok(()) };
+        let mut literals = inst.literals;
+        for &operand in inst.operands(&self.long_operands) {
+            let is_id = literals & 1 == 0;
+            literals >>= 1;
+            if let Some(used) = insts.get_mut(operand as usize).filter(|_| is_id) {
+                let was_dead = !used.flags.has(Flags::LIVE);
+                used.flags = used.flags.with(Flags::LIVE);
+                if operand > position && was_dead {
+                    self.worklist.push(Id(operand))?;
                 }
             }
         }
+        Ok(())
     }
 }

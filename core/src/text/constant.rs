@@ -23,7 +23,7 @@ struct Literal {
 
 impl Parser<'_> {
     fn literal(&mut self) -> Result<Literal> {
-        let (start, negative) = (self.at, self.eat(b'-'));
+        let (start, negative) = (self.at, self.eat_inline(b'-'));
         let digits = self.rest().iter().take_while(|byte| byte.is_ascii_digit()).count();
         let magnitude = match self.byte(self.at + digits) {
             _ if digits == 0 && !negative && self.eat_word("true") => Magnitude::Bool(true),
@@ -42,11 +42,11 @@ impl Parser<'_> {
 
     /// A literal's bits as a scalar of type `ty`. An integer wider than one bit is sign-extended.
     fn bits(&self, literal: Literal, ty: Type) -> Result<u64> {
-        let (width, reporter, spelling) = (verify::bits(ty), self.reporter.on(literal.span), self.ir.spell(ty));
+        let (width, reporter) = (verify::bits(ty), self.reporter.on(literal.span));
         let unused = 64u32.wrapping_sub(width);
         let bits = match (ty.scalar(), literal.magnitude) {
             (Some(_), _) if unused > 63 => {
-                return fail!(reporter, Unsupported, "a constant of `{}` cannot be lowered", spelling);
+                return fail!(reporter, Unsupported, "a constant of `{}` cannot be lowered", self.ir.spell(ty));
             }
             (Some(Scalar::Int(1, _)), Magnitude::Bool(value)) => Some(value.into()),
             (Some(Scalar::Float(kind)), Magnitude::Real(value)) => {
@@ -82,7 +82,7 @@ impl Parser<'_> {
             }
             _ => None,
         };
-        bits.map_or_else(|| fail!(reporter, Invalid, "this number is not a value of `{}`", spelling), Ok)
+        bits.map_or_else(|| fail!(reporter, Invalid, "this number is not a value of `{}`", self.ir.spell(ty)), Ok)
     }
 
     pub fn integer_bits(&self, value: i64, ty: Type) -> Result<u64> {

@@ -116,7 +116,7 @@ impl Parser<'_> {
             self.skip_attribute()?;
             (start as u32, self.since(start).len())
         };
-        self.define(name, first, count, 0).map(|()| true)
+        self.define_alias(name, first, count).map(|()| true)
     }
 
     fn open_module(&mut self, keyword: Span, is_gpu: bool, is_generic: bool) -> Result {

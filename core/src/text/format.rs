@@ -2,7 +2,7 @@
 
 use super::Parser;
 use super::attribute::{Field, field};
-use super::lexer::utf8;
+
 use super::names::Jump;
 use crate::base::{Result, fail};
 use crate::ir::{AttrData, Form, Key, OpKind, Type, TypeData};
@@ -140,10 +140,10 @@ fn custom_format(kind: OpKind) -> &'static str {
     }
 }
 
-/// Splits off the word that a format starts with.
-fn word(format: &[u8]) -> (&[u8], &[u8]) {
+/// The word that a format starts with.
+fn word(format: &str) -> &str {
     format
-        .split_at_checked(format.iter().take_while(|byte| byte.is_ascii_alphabetic() || **byte == b'_').count())
+        .get(..format.bytes().take_while(|byte| byte.is_ascii_alphabetic() || *byte == b'_').count())
         .unwrap_or_default()
 }
 
@@ -200,35 +200,37 @@ impl Parser<'_> {
     }
 
     pub fn follow(&mut self, format: &str) -> Result {
-        let (mut format, mut ty) = (format.as_bytes(), Type::NONE);
-        while let [directive, rest @ ..] = format {
-            let whole = core::mem::replace(&mut format, rest.strip_prefix(b" ").unwrap_or(rest));
-            let (first, end) = (self.op.first_operand, self.ir.operands.count());
+        let (mut at, mut ty) = (0, Type::NONE);
+        let from = |at: usize| format.get(at..).unwrap_or_default();
+        while let Some(&directive) = format.as_bytes().get(at) {
+            at += 1;
+            if matches!(directive, b' ' | b'>' | b'}') {
+                continue;
+            }
+            let first = self.op.first_operand;
             match directive {
-                b' ' | b'>' | b'}' => {}
                 b'%' => self.operand()?,
                 b'*' => self.operands()?,
                 b'{' if self.peek() != b':' => self.flags_and_dictionary()?,
                 b'{' => {}
-                b'<' if self.starts(rest) => {}
-                b'<' => format = after_group(rest),
+                b'<' if self.starts(from(at)) => {}
+                b'<' => at += group_length(from(at)),
                 b'$' => {
-                    let name;
-                    (name, format) = word(rest);
-                    if let Some(field) = field(self.op.kind, utf8(name)) {
+                    let name = word(from(at));
+                    at += name.len();
+                    if let Some(field) = field(self.op.kind, name) {
                         self.attribute(&mut |p| p.field(field, true))?;
                     }
                 }
                 b'a'..=b'z' | b'-' => {
-                    let keyword;
-                    (keyword, format) =
-                        if *directive == b'-' { whole.split_at_checked(2).unwrap_or_default() } else { word(whole) };
-                    if !self.eat_bytes(keyword) {
-                        return Err(self.expected_text(keyword));
-                    }
+                    let keyword = if directive == b'-' { "->" } else { word(from(at - 1)) };
+                    at += keyword.len() - 1;
+                    self.expect_word(keyword)?;
                 }
                 b'0'..=b'2' => ty = self.type_of(first + u32::from(directive - b'0'))?,
-                b'X'..=b'Z' => ty = self.type_of(end.wrapping_sub(u32::from(b'Z' - directive) + 1))?,
+                b'X'..=b'Z' => {
+                    ty = self.type_of(self.ir.operands.count().wrapping_sub(u32::from(b'Z' - directive) + 1))?
+                }
                 b'A' => ty = self.type_of_all()?,
                 b'L' | b'M' => self.types_of(first + u32::from(directive - b'L'))?,
                 b'R' | b'+' | b'E' | b'B' | b'I' | b'P' => {
@@ -243,24 +245,26 @@ impl Parser<'_> {
                     self.scratch.types.push(ty)?;
                 }
                 b'Q' => while self.push_type().map(|()| self.eat(b','))? {},
-                b'F' => self.functional_type(end)?,
+                b'F' => self.functional_type(self.ir.operands.count())?,
                 b'S' => self.subscripts().and_then(|map| self.set(Key::Map, AttrData::Map(map)))?,
                 b'U' => self.map_operands(Key::Map)?,
                 b'^' => self.successor()?,
                 b'_' => self.skip()?,
                 b'!' => self.irregular()?,
-                _ => self.expect(*directive)?,
+                _ => self.expect(directive)?,
             }
         }
         Ok(())
     }
 
     /// Whether the next token is the first of this format.
-    fn starts(&self, format: &[u8]) -> bool {
-        match format {
-            [b'$', ..] => matches!(self.peek(), b't' | b'd' | b'u'),
-            [b'a'..=b'z', ..] => self.peek() == *format.first().unwrap_or(&0) && self.peek_word() == word(format).0,
-            _ => format.first() == Some(&self.peek()),
+    fn starts(&self, format: &str) -> bool {
+        match format.as_bytes().first() {
+            Some(b'$') => matches!(self.peek(), b't' | b'd' | b'u'),
+            Some(&first) => {
+                first == self.peek() && (!first.is_ascii_lowercase() || self.peek_word() == word(format).as_bytes())
+            }
+            None => false,
         }
     }
 
@@ -437,15 +441,17 @@ impl Parser<'_> {
     }
 }
 
-/// What follows the optional part that `format` is inside.
-fn after_group(mut format: &[u8]) -> &[u8] {
-    let mut depth = 1u32;
-    loop {
-        (depth, format) = match format {
-            _ if depth == 0 => return format,
-            [b'-', b'>', rest @ ..] => (depth, rest),
-            [byte, rest @ ..] => (depth + u32::from(*byte == b'<') - u32::from(*byte == b'>'), rest),
-            [] => return format,
-        };
-    }
+/// What is left of the optional part that `format` is inside.
+fn group_length(format: &str) -> usize {
+    let (mut depth, mut previous) = (1u32, 0);
+    let is_inside = |byte: &u8| {
+        match byte {
+            b'<' => depth += 1,
+            b'>' if previous != b'-' => depth -= 1,
+            _ => {}
+        }
+        previous = *byte;
+        depth > 0
+    };
+    format.bytes().take_while(is_inside).count()
 }

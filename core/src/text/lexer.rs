@@ -52,7 +52,14 @@ pub(super) struct Word {
 
 impl Word {
     /// The hash holds all of a word that is no longer than this.
-    pub const SHORT: u32 = u64::BITS / 7;
+    const SHORT: usize = u64::BITS as usize / 7;
+    /// Set in the hash of any longer word.
+    const LONG: u64 = 1 << 63;
+
+    /// Whether the hash tells it from every other word.
+    pub fn is_short(self) -> bool {
+        self.hash & Self::LONG == 0
+    }
 }
 
 /// Bytes as text to `match` on, which takes far less code than matching bytes. What is not UTF-8 matches nothing.
@@ -94,7 +101,6 @@ impl<'p> Parser<'p> {
         self.source.get(self.at..).unwrap_or_default()
     }
 
-    #[inline(never)]
     pub fn text(&self, span: Span) -> &'p [u8] {
         self.source.get(span.start as usize..span.end as usize).unwrap_or_default()
     }
@@ -151,12 +157,10 @@ impl<'p> Parser<'p> {
     }
 
     /// Takes a token of this length, away from the paths where speed counts.
-    #[inline(never)]
     pub fn take(&mut self, len: usize) {
         self.advance(len);
     }
 
-    #[inline(never)]
     pub fn eat(&mut self, byte: u8) -> bool {
         self.eat_inline(byte)
     }
@@ -201,6 +205,7 @@ impl<'p> Parser<'p> {
         {
             (hash, end) = (roll(hash, byte), end + 1);
         }
+        let hash = if end - start > Word::SHORT { hash | Word::LONG } else { hash };
         Word { span: Span { start: start as u32, end: end as u32 }, hash }
     }
 
@@ -211,7 +216,8 @@ impl<'p> Parser<'p> {
     }
 
     pub fn peek_word(&self) -> &'p [u8] {
-        self.text(self.peek_hashed().span)
+        let rest = self.rest();
+        rest.get(..rest.iter().take_while(|&&byte| is(byte, IN_WORD)).count()).unwrap_or_default()
     }
 
     /// What comes before the next space or early punctuation: a guess at a word, made eight bytes at a time.

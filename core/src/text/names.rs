@@ -40,12 +40,16 @@ impl Table {
     /// The latest definition of a name, unless it is among the first `floor`.
     #[inline(always)]
     fn find_inline(&self, source: &[u8], name: Word, floor: u32) -> Option<&Definition> {
-        let mut index = *self.buckets.get(self.bucket(name.hash) as usize)?;
+        self.find_from(*self.buckets.get(self.bucket(name.hash) as usize)?, source, name, floor)
+    }
+
+    #[inline(always)]
+    fn find_from(&self, mut index: u32, source: &[u8], name: Word, floor: u32) -> Option<&Definition> {
         loop {
             let definition = self.definitions.get(index as usize).filter(|_| index >= floor)?;
-            let (known, span) = (definition.name.span, name.span);
-            let are_short = known.end - known.start <= Word::SHORT && span.end - span.start <= Word::SHORT;
-            if { definition.name.hash } == { name.hash } && (are_short || same_text(source, known, span)) {
+            if { definition.name.hash } == { name.hash }
+                && (name.is_short() || same_text(source, definition.name.span, name.span))
+            {
                 return Some(definition);
             }
             index = definition.older;
@@ -56,15 +60,19 @@ impl Table {
         self.find_inline(source, name, floor)
     }
 
-    #[inline]
-    fn insert(&mut self, name: Word, first: u32, count: u32) -> Result {
+    /// Adds a definition, unless there is one from `floor` on, whose place it then gives.
+    fn insert(&mut self, source: &[u8], name: Word, first: u32, count: u32, floor: u32) -> Result<Option<Span>> {
         if self.count() >= self.buckets.count() / 2 {
             self.grow()?;
         }
-        let bucket = self.bucket(name.hash);
-        self.definitions.push(Definition { name, first, count, older: self.buckets.at(bucket) })?;
-        self.buckets.set(bucket, self.count() - 1);
-        Ok(())
+        let (bucket, index) = (self.bucket(name.hash), self.count());
+        let older = self.buckets.at(bucket);
+        if let Some(earlier) = self.find_from(older, source, name, floor) {
+            return Ok(Some(earlier.name.span));
+        }
+        self.definitions.push(Definition { name, first, count, older })?;
+        self.buckets.set(bucket, index);
+        Ok(None)
     }
 
     #[cold]
@@ -95,6 +103,8 @@ impl Table {
     }
 }
 
+#[cold]
+#[inline(never)]
 fn same_text(source: &[u8], a: Span, b: Span) -> bool {
     source.get(a.start as usize..a.end as usize) == source.get(b.start as usize..b.end as usize)
 }
@@ -239,17 +249,16 @@ impl Parser<'_> {
         self.scratch.forwards.get((value.0 ^ FORWARD) as usize).map_or(self.ir.type_of(value), |forward| forward.ty)
     }
 
-    /// Defines an alias, a value or a block. That is an error if it is among the names from `floor` on.
+    /// Defines a value or a block. That is an error if it is among the names from `floor` on.
+    #[inline]
     pub fn define(&mut self, name: Word, first: u32, count: u32, floor: u32) -> Result {
-        let table = if matches!(self.byte(name.span.start as usize), b'#' | b'!') {
-            &mut self.scratch.aliases
-        } else {
-            &mut self.scratch.locals
-        };
-        match table.find_inline(self.source, name, floor) {
-            Some(&earlier) => Err(self.redefined(name.span, earlier.name.span)),
-            None => table.insert(name, first, count),
-        }
+        let earlier = self.scratch.locals.insert(self.source, name, first, count, floor)?;
+        earlier.map_or(Ok(()), |earlier| Err(self.redefined(name.span, earlier)))
+    }
+
+    pub fn define_alias(&mut self, name: Word, first: u32, count: u32) -> Result {
+        let earlier = self.scratch.aliases.insert(self.source, name, first, count, 0)?;
+        earlier.map_or(Ok(()), |earlier| Err(self.redefined(name.span, earlier)))
     }
 
     #[cold]

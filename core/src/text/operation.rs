@@ -204,12 +204,18 @@ impl Parser<'_> {
             self.normalise()?;
         }
         let Draft { span, first_operand, first_type, first_attr, first_binding, .. } = self.op;
-        if id == OpId::NONE {
-            id = self.ir.begin_op(kind, span, first_operand)?;
-        }
         let (types, attrs) = (&mut self.scratch.types, &mut self.scratch.attrs);
-        let (results, own) = (types.get(first_type as usize..), attrs.get(first_attr as usize..));
-        let results = self.ir.end_op(id, results.unwrap_or_default(), own.unwrap_or_default(), blocks)?;
+        let (results, own) = (
+            types.get(first_type as usize..).unwrap_or_default(),
+            attrs.get(first_attr as usize..).unwrap_or_default(),
+        );
+        let results = match id {
+            OpId::NONE => {
+                id = self.ir.ops.next();
+                self.ir.add_leaf(kind, span, first_operand, results, own)?
+            }
+            _ => self.ir.end_op(id, results, own, blocks)?,
+        };
         types.truncate(first_type);
         attrs.truncate(first_attr);
         self.last_op = id;

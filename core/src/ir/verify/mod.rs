@@ -47,7 +47,7 @@ pub(crate) fn body(
     if in_order { Ok(()) } else { scratch.graph.check(ir, function.body, limits, reporter) }
 }
 
-/// Passes over the commonest operations on scalars while they are right. All else is left to the [`Checker`].
+/// Passes over the commonest operations while they are right. All else is left to the [`Checker`].
 #[inline(never)]
 fn next_unusual(ir: &Ir, mut id: OpId) -> Option<OpId> {
     loop {
@@ -58,9 +58,17 @@ fn next_unusual(ir: &Ir, mut id: OpId) -> Option<OpId> {
             (OpKind::Constant, [], 1) => Domain::Any.has(result),
             (OpKind::Load, [memref, indices @ ..], 1) => accesses(ir, *memref, indices, result),
             (OpKind::Store, [value, memref, indices @ ..], 0) => accesses(ir, *memref, indices, type_of(*value)),
-            (kind, &[left, right], 1) if kind.row().form == Form::Same(2) => {
-                type_of(left) == result && type_of(right) == result && kind.row().domain.has(result)
-            }
+            // A terminator's operands are checked with its block.
+            (OpKind::Yield | OpKind::Return | OpKind::GpuReturn, _, 0) | (OpKind::Barrier, [], 0) => true,
+            (kind, _, 1) => match kind.row().form {
+                Form::Same(count) => {
+                    operands.len() == count.into()
+                        && operands.iter().all(|&operand| type_of(operand) == result)
+                        && kind.row().domain.has(result)
+                }
+                Form::Axis => operands.is_empty() && result == Type::INDEX,
+                _ => false,
+            },
             _ => false,
         };
         if !is_right || op.blocks != BlockId::NONE {
@@ -220,7 +228,6 @@ impl<'a> Checker<'a> {
         self.ir.ty(ty)
     }
 
-    #[inline(never)]
     fn shape(&self, ty: Type) -> &'a [i64] {
         self.ir.shape(ty)
     }
@@ -269,7 +276,6 @@ impl<'a> Checker<'a> {
         error
     }
 
-    #[inline(never)]
     fn type_of(&self, value: Value) -> Type {
         self.ir.values.at(value).ty
     }

@@ -15,8 +15,6 @@ impl Lowering<'_> {
         self.check_argument_options(self.ir.type_lists.list(function.inputs))?;
         self.check_workgroup_size()?;
         self.pools.needs.clear();
-        let body = self.ir.blocks.at(function.body);
-        self.b.reserve(body.terminator.0.saturating_sub(body.first_op.0) as usize);
         let (bindings, slots) = (reflection.bindings.count(), reflection.slots.count());
         let mut entry = self.attempt(function, reflection)?;
         while self.findings.stale {

@@ -164,7 +164,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn is_tensor(&self, ty: Type) -> bool {
-        matches!(self.ir.ty(ty), TypeData::Tensor { .. })
+        matches!(self.ir.types.get(ty), Some(TypeData::Tensor { .. }))
     }
 
     #[inline]

@@ -110,7 +110,7 @@ impl<'b> Num<'b> {
 
     /// The bits of the top container that are above the width.
     pub(super) fn spare_bits(self) -> u32 {
-        self.repr().container().bits() * self.repr().words() - self.repr().width()
+        (self.repr().container().bits() * self.repr().words()).saturating_sub(self.repr().bits())
     }
 
     pub(super) fn extended(self, extend: Extend) -> Self {
