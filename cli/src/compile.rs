@@ -1,9 +1,9 @@
 //! `spvlower compile`.
 
 use crate::failure::{Failure, Result};
-use crate::files;
+use crate::files::{self, Input};
 use crate::flags::{LimitFlags, TypeFlags, choice};
-use spvlower_core::{Bind, Bound, Context, Entry, FastMath, NarrowFloats, Scalars};
+use spvlower_core::{Bind, Bound, Context, Entry, Error, FastMath, FixedBuffer, NarrowFloats, Options, Scalars};
 use std::borrow::Cow;
 use std::path::PathBuf;
 
@@ -87,11 +87,25 @@ pub fn run(arguments: &Arguments) -> Result {
     options.fastmath = arguments.fastmath.iter().fold(FastMath::NONE, |all, &flag| all | flag);
     options.narrow_floats = arguments.narrow_floats;
 
-    let input = files::read(&arguments.input, &context.limits)?;
+    let mut input = files::read(&arguments.input, &context.limits)?;
+    if let Some(spare) = input.spare.take() {
+        let buffer = FixedBuffer::from(spare);
+        let mut first = Context::new(&buffer);
+        first.limits = context.limits;
+        let done = lower(&mut first, &input, &options, arguments);
+        if first.diagnostic().error() != Error::OutOfMemory {
+            return done;
+        }
+    }
+    lower(&mut context, &input, &options, arguments)
+}
+
+/// Lowers the input and writes the outputs.
+fn lower(context: &mut Context, input: &Input, options: &Options, arguments: &Arguments) -> Result {
     let lowered = match arguments.emit {
-        Emit::Binary => context.compile(&input.bytes, &options).map(|module| (little_endian(module.words()), module)),
+        Emit::Binary => context.compile(&input.bytes, options).map(|module| (little_endian(module.words()), module)),
         Emit::Dialect => {
-            context.compile_to_mlir(&input.bytes, &options).map(|(text, module)| (text.as_bytes().into(), module))
+            context.compile_to_mlir(&input.bytes, options).map(|(text, module)| (text.as_bytes().into(), module))
         }
     };
     let Ok((bytes, module)) = lowered else {

@@ -5,15 +5,12 @@ mod failure;
 mod files;
 mod flags;
 mod layout;
+mod memory;
 mod opt;
 mod targets;
 
 use clap::Parser;
 use std::process::ExitCode;
-
-/// It takes memory in huge pages. On a large file, faulting in small ones is a quarter of the time.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Lowers MLIR kernels to SPIR-V.
 ///

@@ -131,6 +131,14 @@ impl<'m> FixedBuffer<'m> {
     }
 }
 
+/// An allocator over bytes that are given up for good, such as a leaked mapping.
+impl From<&'static mut [u8]> for FixedBuffer<'static> {
+    fn from(buffer: &'static mut [u8]) -> Self {
+        // SAFETY: the layouts are the same, and the borrow never ends, so nobody can see the bytes uninitialised.
+        Self::new(unsafe { core::slice::from_raw_parts_mut(buffer.as_mut_ptr().cast(), buffer.len()) })
+    }
+}
+
 /// A layout's size is at most `isize::MAX`, so this cannot overflow.
 fn footprint(layout: Layout) -> usize {
     layout.size().max(1).div_ceil(GRAIN) * GRAIN
