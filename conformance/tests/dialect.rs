@@ -21,9 +21,10 @@ const GAPS: [Gap; 5] = [
     ("an initialised variable in UniformConstant", |_, class| class.name.starts_with("opencl")),
 ];
 
-const NOT_THROUGH_OPT: [&str; 7] = [
+const NOT_THROUGH_OPT: [&str; 8] = [
     // `opt` prints the plain instruction, which lavapipe gets wrong.
     "arith/extended_comparison",
+    "arith/extended_lane_comparison",
     "arith/remainder",
     "math/integer_powers",
     // `mlir-opt` and `mlir-translate` make an invalid module of these interfaces.
