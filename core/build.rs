@@ -1,4 +1,6 @@
 //! Derives the build id from everything that can change a module's bytes: the sources, and the version of `libm`.
+//!
+//! It also sets `cfg(small)` at `opt-level = "z"`, where LLVM still inlines some accessors that a call is shorter than.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -16,6 +18,10 @@ fn main() -> io::Result<()> {
     let id = identity.iter().filter(|&&byte| byte != b'\r').fold(0xcbf2_9ce4_8422_2325, step);
     println!("cargo::rustc-env=SPVLOWER_BUILD_ID={id:016x}");
     println!("cargo::rerun-if-changed=src");
+    println!("cargo::rustc-check-cfg=cfg(small)");
+    if env::var("OPT_LEVEL").is_ok_and(|level| level == "z") {
+        println!("cargo::rustc-cfg=small");
+    }
     Ok(())
 }
 

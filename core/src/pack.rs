@@ -108,9 +108,6 @@ impl Packing {
 /// Moves eight values at a time between the bytes of a word and its low `8 × BITS` bits.
 struct Fields<const BITS: usize>;
 
-/// The bits of the last, partial, group of eight.
-type Tail = BitArray<[u8; 8], Lsb0>;
-
 impl<const BITS: usize> Fields<BITS> {
     const IS_BOOL: bool = BITS == 1 || BITS == 8;
     const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
@@ -159,15 +156,7 @@ impl<const BITS: usize> Fields<BITS> {
         for (group, packed) in groups.iter().zip(whole.as_chunks_mut::<BITS>().0) {
             copy(&Self::gather(*group), packed);
         }
-        let fields = last.iter().map(|value| if Self::IS_BOOL { value.to_byte().min(1) } else { value.to_byte() });
-        let bits = fields.flat_map(|field| (0..BITS).map(move |bit| field >> bit & 1 == 1));
-        let mut tail = Tail::ZERO;
-        for (index, bit) in bits.enumerate() {
-            if let Some(slot) = tail.get_mut(index) {
-                slot.commit(bit);
-            }
-        }
-        copy(&tail.data, rest);
+        pack_tail(last, BITS, Self::IS_BOOL, rest);
     }
 
     fn unpack<T: Unpacked>(buffer: &[u8], values: &mut [T]) {
@@ -178,6 +167,20 @@ impl<const BITS: usize> Fields<BITS> {
         }
         copy(&Self::scatter(rest), last);
     }
+}
+
+/// Packs the last, partial, group of eight.
+fn pack_tail<T: Unpacked>(values: &[T], bits: usize, is_bool: bool, buffer: &mut [u8]) {
+    let mut tail = BitArray::<[u8; 8], Lsb0>::ZERO;
+    for (index, value) in values.iter().enumerate() {
+        let field = if is_bool { value.to_byte().min(1) } else { value.to_byte() };
+        for bit in 0..bits {
+            if let Some(slot) = tail.get_mut(index * bits + bit) {
+                slot.commit(field >> bit & 1 == 1);
+            }
+        }
+    }
+    copy(&tail.data, buffer);
 }
 
 /// Copies as much as both slices hold.

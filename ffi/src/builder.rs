@@ -20,7 +20,7 @@ pub type spvl_value = u32;
 /// What a call stores where it has no value to give.
 pub const SPVL_NO_VALUE: spvl_value = 0xffff_ffff;
 
-const FINISHED: Failure = Failure::Misuse("the builder is finished");
+const FINISHED: &Failure = &Failure::Misuse("the builder is finished");
 
 unsafe fn call(
     builder: *mut spvl_builder,

@@ -7,7 +7,7 @@ use crate::memory::{Source, spvl_memory};
 use allocator_api2::alloc::{Allocator, Layout};
 use core::cell::RefCell;
 use core::ptr::NonNull;
-use spvlower_core::{Context, Error, Limits, Metered};
+use spvlower_core::{Context, Limits, Metered};
 
 /// Owns working memory, the last diagnostic, and every handle that is made with it. One thread at a time may use it.
 pub struct spvl_context {
@@ -39,7 +39,7 @@ impl spvl_context {
             report.record(failure, workspace.core.diagnostic(), &workspace.name);
         }
         // The core does the same when it is the one that runs out.
-        if let Err(Failure::Other(Error::OutOfMemory, _)) = done {
+        if let Err(&Failure::Other(SPVL_ERROR_OUT_OF_MEMORY, _)) = done {
             workspace.core.release_memory();
         }
         workspace.name = SourceName::default();

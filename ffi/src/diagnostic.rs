@@ -56,32 +56,34 @@ pub struct spvl_diagnostic {
 
 growable!(spvl_diagnostic);
 
-#[derive(Clone, Copy)]
 pub(crate) enum Failure {
     /// The core has a diagnostic for it.
-    Core(Error),
+    Core(spvl_status),
     Misuse(&'static str),
-    Other(Error, &'static str),
+    Other(spvl_status, &'static str),
 }
 
-pub(crate) type Result<T = ()> = core::result::Result<T, Failure>;
+/// A reference, so that a result is passed in registers.
+pub(crate) type Result<T = ()> = core::result::Result<T, &'static Failure>;
 
-impl From<Error> for Failure {
+impl From<Error> for &'static Failure {
     fn from(error: Error) -> Self {
-        Self::Core(error)
+        match error {
+            Error::Syntax => &Failure::Core(SPVL_ERROR_SYNTAX),
+            Error::Unsupported => &Failure::Core(SPVL_ERROR_UNSUPPORTED),
+            Error::Limit => &Failure::Core(SPVL_ERROR_LIMIT),
+            Error::OutOfMemory => &Failure::Core(SPVL_ERROR_OUT_OF_MEMORY),
+            Error::Usage => &Failure::Core(SPVL_ERROR_INVALID_OPTIONS),
+            _ => &Failure::Core(SPVL_ERROR_INVALID_PROGRAM),
+        }
     }
 }
 
 impl Failure {
-    pub fn status(self) -> spvl_status {
-        let (Self::Core(error) | Self::Other(error, _)) = self else { return SPVL_ERROR_MISUSE };
-        match error {
-            Error::Syntax => SPVL_ERROR_SYNTAX,
-            Error::Unsupported => SPVL_ERROR_UNSUPPORTED,
-            Error::Limit => SPVL_ERROR_LIMIT,
-            Error::OutOfMemory => SPVL_ERROR_OUT_OF_MEMORY,
-            Error::Usage => SPVL_ERROR_INVALID_OPTIONS,
-            _ => SPVL_ERROR_INVALID_PROGRAM,
+    pub fn status(&self) -> spvl_status {
+        match *self {
+            Self::Core(status) | Self::Other(status, _) => status,
+            Self::Misuse(_) => SPVL_ERROR_MISUSE,
         }
     }
 }
@@ -119,7 +121,7 @@ pub(crate) struct Report {
 
 impl Report {
     #[cold]
-    pub fn record(&mut self, failure: Failure, diagnostic: &Diagnostic, name: &SourceName) {
+    pub fn record(&mut self, failure: &Failure, diagnostic: &Diagnostic, name: &SourceName) {
         let place = |at: Option<&Location>| {
             at.map(|&Location { line, column, offset, length, .. }| spvl_location { line, column, offset, length })
         };

@@ -1,11 +1,10 @@
 //! Handles that a context owns. They are in a list, so that destroying the context destroys them.
 
 use crate::context::spvl_context;
-use crate::diagnostic::{Failure, Result};
+use crate::diagnostic::{Failure, Result, SPVL_ERROR_OUT_OF_MEMORY};
 use allocator_api2::alloc::{Allocator, Layout};
 use core::cell::Cell;
 use core::ptr::{NonNull, null_mut};
-use spvlower_core::Error;
 
 /// What lies just before each handle's value. Its size suits any value's alignment.
 #[repr(C, align(8))]
@@ -30,7 +29,7 @@ pub(crate) struct Handles {
     spare: Cell<Option<(NonNull<u8>, Layout)>>,
 }
 
-pub(crate) const OUT_OF_MEMORY: Failure = Failure::Other(Error::OutOfMemory, "out of memory");
+pub(crate) const OUT_OF_MEMORY: &Failure = &Failure::Other(SPVL_ERROR_OUT_OF_MEMORY, "out of memory");
 
 unsafe fn link_of<T>(handle: NonNull<T>) -> *mut Link {
     // SAFETY: the caller promises a handle, which is the value of a node.

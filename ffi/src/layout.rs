@@ -2,12 +2,12 @@
 
 use crate::arguments::{Growable, array, growable, required, spvl_string};
 use crate::context::{produce, spvl_context};
-use crate::diagnostic::{Failure, SourceName, spvl_status, status};
+use crate::diagnostic::{Failure, SPVL_ERROR_LIMIT, SourceName, spvl_status, status};
 use crate::feature::{self, spvl_feature};
 use crate::handle::{self, OUT_OF_MEMORY};
 use crate::options::{self, Binds, spvl_options};
 use allocator_api2::{alloc::Allocator, boxed::Box};
-use spvlower_core::{Error, Features, Layout};
+use spvlower_core::{Features, Layout};
 
 /// What a type becomes on a target. What its queries return lasts as long as it does.
 pub struct spvl_layout {
@@ -110,7 +110,7 @@ pub unsafe extern "C" fn spvl_layout_get_bytes(
     status(|| unsafe {
         let found = Layout::dense_bytes(required(layout)?.info.element_bits, array(shape, rank)?);
         required(core::ptr::NonNull::new(bytes))?
-            .write(found.ok_or(Failure::Other(Error::Limit, "the size overflows"))?);
+            .write(found.ok_or(&Failure::Other(SPVL_ERROR_LIMIT, "the size overflows"))?);
         Ok(())
     })
 }

@@ -99,7 +99,7 @@ mod printer {
     use crate::diagnostic::{Failure, Result};
 
     const ABSENT: Result =
-        Err(Failure::Other(spvlower_core::Error::Unsupported, "this library was built without the printer"));
+        Err(&Failure::Other(crate::diagnostic::SPVL_ERROR_UNSUPPORTED, "this library was built without the printer"));
 
     pub fn lower(
         _: &mut Workspace,

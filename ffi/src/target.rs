@@ -74,7 +74,8 @@ pub unsafe extern "C" fn spvl_target_create(
     spirv_minor: u32,
     target: *mut *mut spvl_target,
 ) -> spvl_status {
-    let version = Version::new(spirv_major, spirv_minor).ok_or(Failure::Misuse("the SPIR-V version is not 1.0 to 1.6"));
+    let version =
+        Version::new(spirv_major, spirv_minor).ok_or(&Failure::Misuse("the SPIR-V version is not 1.0 to 1.6"));
     // SAFETY: the header's rules.
     unsafe { produce(context, target, |_| Ok(spvl_target(Target::new(version?)))) }
 }
@@ -91,7 +92,7 @@ pub unsafe extern "C" fn spvl_target_destroy(target: *mut spvl_target) {
 pub extern "C" fn spvl_target_add_capability(target: Option<&mut spvl_target>, capability: u32) -> spvl_status {
     status(|| {
         let target = &mut required(target)?.0;
-        u16::try_from(capability).map_err(|_| Failure::Misuse("no capability has this number"))?;
+        u16::try_from(capability).map_err(|_| &Failure::Misuse("no capability has this number"))?;
         Capability::from_code(capability).inspect(|&known| target.add_capability(known));
         Ok(())
     })
@@ -103,7 +104,7 @@ pub unsafe extern "C" fn spvl_target_add_extension(target: Option<&mut spvl_targ
     status(|| {
         // SAFETY: the header's rules.
         let (target, name) = (&mut required(target)?.0, unsafe { name.text() }?);
-        name.strip_prefix("SPV_").ok_or(Failure::Misuse("no SPIR-V extension has this name"))?;
+        name.strip_prefix("SPV_").ok_or(&Failure::Misuse("no SPIR-V extension has this name"))?;
         Extension::from_name(name.as_bytes()).inspect(|&known| target.add_extension(known));
         Ok(())
     })

@@ -109,7 +109,8 @@ impl<'m> Context<'m> {
     /// Gives back the memory that the context keeps between calls, as running out of it also does.
     pub fn release_memory(&mut self) {
         let old = core::mem::replace(self, Self::empty(self.lease.clone()));
-        (self.limits, self.diagnostic) = (old.limits, old.diagnostic);
+        self.limits = old.limits;
+        self.diagnostic.clone_from(&old.diagnostic);
     }
 
     /// The target that a preset's name or a `#spirv.target_env<…>` describes.

@@ -247,7 +247,7 @@ impl Ir {
         self.ops.get(id.0 as usize).unwrap_or(&Op::NONE)
     }
 
-    #[inline]
+    #[cfg_attr(small, inline(never))]
     pub fn operands(&self, op: &Op) -> &[Value] {
         self.operands.list(op.operands)
     }

@@ -209,6 +209,7 @@ impl Ir {
         ty.scalar().map_or_else(|| self.types.at(ty), TypeData::Scalar)
     }
 
+    #[cfg_attr(small, inline(never))]
     pub fn memref(&self, ty: Type) -> Option<MemRef> {
         match *self.types.get(ty)? {
             TypeData::MemRef(memref) => Some(memref),

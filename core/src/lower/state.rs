@@ -147,12 +147,12 @@ impl<'a> Lowering<'a> {
         self.reporter.fail(Error::Unsupported, "a parameter of type {} cannot be used", &[&ty])
     }
 
-    #[inline]
+    #[cfg_attr(small, inline(never))]
     pub fn val(&self, ids: List<Id>, n: u32) -> Val<'a> {
         self.b.val(self.pools.ids.at(ids.start.wrapping_add(n)))
     }
 
-    #[inline]
+    #[cfg_attr(small, inline(never))]
     pub fn bind(&mut self, value: Value, ids: List<Id>) {
         self.pools.values.set(value.0, ids);
     }
@@ -171,6 +171,7 @@ impl<'a> Lowering<'a> {
         Ok(self.pools.ids.since(start))
     }
 
+    #[cfg_attr(small, inline(never))]
     pub fn set(&mut self, ids: List<Id>, n: u32, value: Val) {
         self.pools.ids.set(ids.start.wrapping_add(n), value.id);
     }

@@ -61,7 +61,7 @@ impl Ty {
     }
 
     /// The width of one lane.
-    #[inline]
+    #[cfg_attr(small, inline(never))]
     pub fn bits(self) -> u32 {
         if self.0 >> 4 == Kind::Bool as u32 { 1 } else { 8 << (self.0 >> 2 & 3) }
     }
@@ -72,13 +72,13 @@ impl Ty {
     }
 
     /// From 1 to 4. An aggregate has one.
-    #[inline]
+    #[cfg_attr(small, inline(never))]
     pub fn lanes(self) -> u32 {
         if self.0 < Self::AGGREGATES { (self.0 & 3) + 1 } else { 1 }
     }
 
     /// The same lane type, from 1 to 4 times.
-    #[inline]
+    #[cfg_attr(small, inline(never))]
     pub fn with_lanes(self, lanes: u32) -> Self {
         if self.0 < Self::AGGREGATES { Self(self.0 & !3 | lanes.wrapping_sub(1) & 3) } else { self }
     }
@@ -241,10 +241,12 @@ impl Types {
         self.intern(TyData::Function { result, parameters })
     }
 
+    #[cfg_attr(small, inline(never))]
     pub fn data(&self, ty: Ty) -> TyData {
         self.aggregates.at(ty)
     }
 
+    #[cfg_attr(small, inline(never))]
     pub fn members(&self, members: List<Member>) -> &[Member] {
         self.members.list(members)
     }

@@ -307,6 +307,10 @@ impl<'b> Val<'b> {
         self.ty().kind() == Kind::Float
     }
 
+    fn operator(self, other: Self, &[boolean, integer, float]: &[Op; 3]) -> Self {
+        self.b.pure(self.by_kind(boolean, integer, float), self.ty(), &[self.id.0, other.id.0])
+    }
+
     #[inline]
     fn by_kind(self, boolean: Op, integer: Op, float: Op) -> Op {
         match self.ty().kind() {
@@ -337,7 +341,7 @@ macro_rules! operators {
 
             #[inline(never)]
             fn $method(self, other: T) -> Self {
-                self.binary(self.by_kind(Op::$boolean, Op::$integer, Op::$float), other)
+                self.operator(other.like(self), &[Op::$boolean, Op::$integer, Op::$float])
             }
         }
     )*};

@@ -101,6 +101,7 @@ impl<'p> Parser<'p> {
         self.source.get(self.at..).unwrap_or_default()
     }
 
+    #[cfg_attr(small, inline(never))]
     pub fn text(&self, span: Span) -> &'p [u8] {
         self.source.get(span.start as usize..span.end as usize).unwrap_or_default()
     }

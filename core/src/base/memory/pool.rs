@@ -47,6 +47,19 @@ impl Block {
         Ok(())
     }
 
+    /// Lengthens the block by `count` items, which the caller must write, and points at the first of them.
+    #[cfg_attr(small, inline(never))]
+    #[cfg_attr(not(small), inline)]
+    fn claim(&mut self, item_size: usize, count: usize) -> Result<NonNull<u8>> {
+        if count > (self.capacity - self.len) as usize {
+            self.grow(item_size, count)?;
+        }
+        // SAFETY: `len` items fit in the block.
+        let first = unsafe { self.start.add(self.len as usize * item_size) };
+        self.len += count as u32;
+        Ok(first)
+    }
+
     fn free(&mut self, item_size: usize) {
         if let (1.., Some(layout)) = (self.capacity, Self::layout(item_size, self.capacity as usize)) {
             // SAFETY: `start` came from this heap with this layout, and the pool is not used again.
@@ -83,24 +96,19 @@ impl<T: Copy> Pool<T> {
 
     #[inline]
     pub fn push(&mut self, item: T) -> Result {
-        if self.block.len == self.block.capacity {
-            self.block.grow(size_of::<T>(), 1)?;
-        }
-        let end = self.end();
-        self.block.len += 1;
-        // SAFETY: there was room for one more item.
-        unsafe { end.write(item) };
+        let slot = self.block.claim(size_of::<T>(), 1)?;
+        // SAFETY: the slot is room for one item.
+        unsafe { slot.cast().write(item) };
         Ok(())
     }
 
     /// Appends the items and says where they are.
     #[inline]
     pub fn extend(&mut self, items: &[T]) -> Result<List<T>> {
-        self.reserve(items.len())?;
-        // SAFETY: there is room for the items, and they cannot be part of a pool that is borrowed mutably.
-        unsafe { self.end().copy_from_nonoverlapping(items.as_ptr(), items.len()) };
         let added = List::new(self.block.len, items.len() as u32);
-        self.block.len += added.len;
+        let room = self.block.claim(size_of::<T>(), items.len())?;
+        // SAFETY: it is room for the items, and they cannot be part of a pool that is borrowed mutably.
+        unsafe { room.cast::<T>().as_ptr().copy_from_nonoverlapping(items.as_ptr(), items.len()) };
         Ok(added)
     }
 
@@ -157,13 +165,13 @@ impl<T: Copy> Pool<T> {
     }
 
     /// The items of a list, or none if it is not from this pool.
-    #[inline]
+    #[cfg_attr(small, inline(never))]
     pub fn list(&self, list: List<T>) -> &[T] {
         self.get(list.range()).unwrap_or_default()
     }
 
     /// An item, or the default for an index out of range: an inconsistency must never become a panic.
-    #[inline]
+    #[cfg_attr(small, inline(never))]
     pub fn at(&self, index: u32) -> T
     where
         T: Default,

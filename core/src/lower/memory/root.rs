@@ -51,6 +51,7 @@ pub(in crate::lower) struct Root {
 }
 
 impl Default for Root {
+    #[cfg_attr(small, inline(never))]
     fn default() -> Self {
         Self {
             pointer: Id::NONE,

@@ -24,6 +24,7 @@ impl<'b> Num<'b> {
     }
 
     /// `high` is `low` again unless `repr` is a pair.
+    #[cfg_attr(small, inline(never))]
     pub fn of_words(repr: Repr, low: Val<'b>, high: Val<'b>) -> Self {
         let ids = u64::from(low.id.0) << Id::BITS | u64::from(high.id.0 & Id::MOST);
         Self { b: low.b, parts: ids << u16::BITS | u64::from(repr.to_bits()) }
