@@ -1,5 +1,6 @@
 //! The choices that a caller makes for one lowering.
 
+use crate::base::utf8;
 use crate::target::Target;
 
 /// How to lower. Start from `Options::default()` and set fields.
@@ -161,16 +162,16 @@ impl FastMath {
 
     /// The flag with MLIR's name, such as `nnan`, `fast` or `none`.
     pub fn from_name(name: &[u8]) -> Option<Self> {
-        Some(match name {
-            b"none" => Self::NONE,
-            b"reassoc" => Self::REASSOC,
-            b"nnan" => Self::NNAN,
-            b"ninf" => Self::NINF,
-            b"nsz" => Self::NSZ,
-            b"arcp" => Self::ARCP,
-            b"contract" => Self::CONTRACT,
-            b"afn" => Self::AFN,
-            b"fast" => Self::FAST,
+        Some(match utf8(name) {
+            "none" => Self::NONE,
+            "reassoc" => Self::REASSOC,
+            "nnan" => Self::NNAN,
+            "ninf" => Self::NINF,
+            "nsz" => Self::NSZ,
+            "arcp" => Self::ARCP,
+            "contract" => Self::CONTRACT,
+            "afn" => Self::AFN,
+            "fast" => Self::FAST,
             _ => return None,
         })
     }

@@ -15,7 +15,7 @@ pub struct spvl_context {
     workspace: RefCell<Workspace>,
     report: RefCell<Report>,
     pub(crate) handles: Handles,
-    /// The workspace and the handles borrow this, so they are dropped first.
+    /// The workspace and the handles borrow this, so they are emptied first.
     pub(crate) memory: Metered<Source>,
 }
 
@@ -144,13 +144,13 @@ pub unsafe extern "C" fn spvl_context_create(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spvl_context_destroy(context: *mut spvl_context) {
     let Some(block) = NonNull::new(context) else { return };
-    // SAFETY: the header's rules. Whatever borrows the allocator is dropped before that is moved out of its block.
+    // SAFETY: the header's rules. Whatever borrows the allocator is done with it before that is moved out of its block.
     unsafe {
-        let Ok(workspace) = (*context).workspace.try_borrow_mut() else { return };
-        // It stays borrowed, so that the callbacks below cannot use the context.
-        core::mem::forget(workspace);
+        let Ok(mut workspace) = (*context).workspace.try_borrow_mut() else { return };
         (*context).free_handles();
-        (*context).workspace.as_ptr().drop_in_place();
+        workspace.core.release_memory();
+        // It owns nothing now. It stays borrowed, so that the last callback cannot use the context either.
+        core::mem::forget(workspace);
         (&raw const (*context).memory).read().deallocate(block.cast(), Layout::new::<spvl_context>());
     }
 }

@@ -38,7 +38,7 @@ impl Buffer {
     }
 
     pub fn as_str(&self) -> &str {
-        core::str::from_utf8(&self.bytes).unwrap_or_default()
+        super::utf8(&self.bytes)
     }
 }
 

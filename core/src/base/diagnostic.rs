@@ -49,7 +49,7 @@ struct Text<const N: usize>(heapless::Vec<u8, N>);
 
 impl<const N: usize> Text<N> {
     fn as_str(&self) -> &str {
-        core::str::from_utf8(&self.0).unwrap_or_default()
+        super::utf8(&self.0)
     }
 }
 

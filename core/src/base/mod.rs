@@ -19,7 +19,7 @@ pub(crate) use limits::{MAX_RANK, PerDimension};
 pub use memory::{FixedBuffer, Metered};
 pub(crate) use memory::{Heap, Lease, Pool};
 pub(crate) use report::{Failed, Reporter, Span, fail};
-pub(crate) use show::{Sentence, Show, Sink, write};
+pub(crate) use show::{Sentence, Show, Sink, utf8, write};
 
 /// The result of anything that can be refused, or run out of memory.
 pub(crate) type Result<T = (), E = Failed> = core::result::Result<T, E>;

@@ -96,3 +96,8 @@ impl Show for usize {
         (*self as u64).show(out);
     }
 }
+
+/// Bytes as text, or none if they are not UTF-8. A `match` on text takes far less code than one on bytes.
+pub(crate) fn utf8(bytes: &[u8]) -> &str {
+    core::str::from_utf8(bytes).unwrap_or_default()
+}

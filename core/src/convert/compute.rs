@@ -1,7 +1,7 @@
 //! How values are computed.
 
 use super::{Converter, EMULATION_IS_OFF};
-use crate::base::{Result, fail};
+use crate::base::{Failed, Result, fail};
 use crate::ir::{DYNAMIC, FloatKind, Scalar, Type, TypeData};
 use crate::options::TypeRules;
 use crate::spv::Ty;
@@ -111,9 +111,9 @@ impl Converter<'_> {
         let repr = self.repr(element)?;
         if !self.emulate_narrow && self.rules == TypeRules::Default && repr.container().bits() != element.bits() {
             match element {
-                Element::Int(8) => return self.lacks(ty, Capability::Int8, EMULATION_IS_OFF),
-                Element::Int(16) => return self.lacks(ty, Capability::Int16, EMULATION_IS_OFF),
-                Element::Float(FloatKind::F16) => return self.lacks(ty, Capability::Float16, EMULATION_IS_OFF),
+                Element::Int(8) => return Err(self.lacks(ty, Capability::Int8, EMULATION_IS_OFF)),
+                Element::Int(16) => return Err(self.lacks(ty, Capability::Int16, EMULATION_IS_OFF)),
+                Element::Float(FloatKind::F16) => return Err(self.lacks(ty, Capability::Float16, EMULATION_IS_OFF)),
                 _ => {}
             }
         }
@@ -134,13 +134,13 @@ impl Converter<'_> {
             (Some(Scalar::Int(width, _)), Some(lanes)) => Ok((Element::Int(width), lanes)),
             (Some(Scalar::Index), Some(lanes)) => Ok((Element::Int(self.index_bits), lanes)),
             (Some(Scalar::Float(kind)), Some(lanes)) => Ok((Element::Float(kind), lanes)),
-            _ => self.refuse_kind(ty),
+            _ => Err(self.refuse_kind(ty)),
         }
     }
 
     /// Says why a type is not a run of scalars.
     #[cold]
-    pub(super) fn refuse_kind<T>(&self, ty: Type) -> Result<T> {
+    pub(super) fn refuse_kind(&self, ty: Type) -> Failed {
         let sizes = self.ir.shape(ty);
         let rule = match self.ir.ty(ty) {
             TypeData::MemRef(_) | TypeData::Matrix { .. } => "it cannot be part of a value or of memory",

@@ -47,7 +47,7 @@ impl<'c> Converter<'c> {
     pub(super) fn mlir_value(&self, ty: Type) -> Result<Value<'c>> {
         let TypeData::Tensor { element, .. } = self.ir.ty(ty) else { return self.mlir_element(ty, None) };
         if !self.is_addressable(element) {
-            return self.refuse(ty, emulated!("in MLIR, a tensor holds scalars of whole bytes"));
+            return Err(self.refuse(ty, emulated!("in MLIR, a tensor holds scalars of whole bytes")));
         }
         Ok(Value::Array(self.mlir_lane(element, None)?, self.lanes(ty)?.1))
     }
@@ -63,26 +63,31 @@ impl<'c> Converter<'c> {
                 let lane = self.mlir_native(part)?;
                 match needed(lane, class).filter(|&capability| !self.target.allows(capability)) {
                     Some(capability) => {
-                        self.lacks(ty, capability, emulated!(", and MLIR does not widen complex parts"))
+                        Err(self.lacks(ty, capability, emulated!(", and MLIR does not widen complex parts")))
                     }
-                    None if lane.bits() != scalar_bits(part, 0) => {
-                        self.refuse(ty, emulated!("MLIR does not widen complex parts"))
+                    None if lane.bits() != part.bits(0) => {
+                        Err(self.refuse(ty, emulated!("MLIR does not widen complex parts")))
                     }
                     None => Ok(Value::Simple(lane.with_lanes(2))),
                 }
             }
             TypeData::Vector { element, .. } => {
                 let (lane, sizes) = (self.mlir_lane(element, class)?, self.ir.shape(ty));
-                let is_sub_byte = matches!(scalar_bits(element, self.index_bits), 2 | 4);
+                let is_sub_byte = matches!(element.bits(self.index_bits), 2 | 4);
                 match (sizes, self.lanes(ty)?.1) {
                     ([] | [_], lanes @ ..=4) => Ok(Value::Simple(lane.with_lanes(lanes))),
                     (_, ..=4) if is_sub_byte => Ok(Value::Vector(lane, sizes)),
                     ([8 | 16], _) if !is_sub_byte => Ok(Value::Vector(lane, sizes)),
-                    _ if is_sub_byte => self.refuse(ty, emulated!("in MLIR, a vector of i2 or i4 has at most 4 lanes")),
-                    _ => self.refuse(ty, emulated!("in MLIR, a vector has one dimension of 1, 2, 3, 4, 8 or 16 lanes")),
+                    _ if is_sub_byte => {
+                        Err(self.refuse(ty, emulated!("in MLIR, a vector of i2 or i4 has at most 4 lanes")))
+                    }
+                    _ => {
+                        Err(self
+                            .refuse(ty, emulated!("in MLIR, a vector has one dimension of 1, 2, 3, 4, 8 or 16 lanes")))
+                    }
                 }
             }
-            _ => self.refuse_kind(ty),
+            _ => Err(self.refuse_kind(ty)),
         }
     }
 
@@ -91,9 +96,11 @@ impl<'c> Converter<'c> {
         let native = self.mlir_native(ty)?;
         match needed(native, class).filter(|&capability| !self.target.allows(capability)) {
             None => Ok(native),
-            Some(capability) if native.kind() == Kind::Float && native.bits() == 64 => self.lacks(ty, capability, ""),
-            Some(capability) if native.bits() == 64 => self.lacks(ty, capability, emulated!("")),
-            Some(capability) if !self.emulate_narrow => self.lacks(ty, capability, EMULATION_IS_OFF),
+            Some(capability) if native.kind() == Kind::Float && native.bits() == 64 => {
+                Err(self.lacks(ty, capability, ""))
+            }
+            Some(capability) if native.bits() == 64 => Err(self.lacks(ty, capability, emulated!(""))),
+            Some(capability) if !self.emulate_narrow => Err(self.lacks(ty, capability, EMULATION_IS_OFF)),
             Some(_) if native.kind() == Kind::BFloat => Ok(Ty::F32),
             Some(_) => Ok(Ty::scalar(native.kind(), 32)),
         }
@@ -111,28 +118,27 @@ impl<'c> Converter<'c> {
             Some(Scalar::Int(1, _)) => Ok(Ty::BOOL),
             Some(Scalar::Int(2 | 4, sign)) => Ok(Ty::scalar(kind(sign), 32)),
             Some(Scalar::Int(width @ (8 | 16 | 32 | 64), sign)) => Ok(Ty::scalar(kind(sign), width)),
-            Some(Scalar::Int(1..=64, _)) => self.refuse(ty, emulated!("in MLIR, a width is a power of two")),
-            Some(Scalar::Int(..)) => self.refuse(ty, "integers have 1 to 64 bits"),
+            Some(Scalar::Int(1..=64, _)) => Err(self.refuse(ty, emulated!("in MLIR, a width is a power of two"))),
+            Some(Scalar::Int(..)) => Err(self.refuse(ty, "integers have 1 to 64 bits")),
             Some(Scalar::Float(kind @ (FloatKind::F16 | FloatKind::F32 | FloatKind::F64))) => {
                 Ok(Ty::float(kind.bits()))
             }
             Some(Scalar::Float(FloatKind::BF16)) => match self.target.allows(Capability::BFloat16TypeKHR) {
                 true => Ok(Ty::scalar(Kind::BFloat, 16)),
-                false => self.lacks(ty, Capability::BFloat16TypeKHR, emulated!("")),
+                false => Err(self.lacks(ty, Capability::BFloat16TypeKHR, emulated!(""))),
             },
             Some(Scalar::Float(kind)) if kind.bits() == 8 && self.emulate_floats => Ok(Ty::int(8)),
-            Some(Scalar::Float(kind)) if kind.bits() == 8 => {
-                self.refuse(ty, "floats have 16, 32 or 64 bits\nemulate it: drop emulate-unsupported-float-types=false")
-            }
+            Some(Scalar::Float(kind)) if kind.bits() == 8 => Err(self
+                .refuse(ty, "floats have 16, 32 or 64 bits\nemulate it: drop emulate-unsupported-float-types=false")),
             Some(Scalar::Float(kind)) if kind.bits() < 8 => {
-                self.refuse(ty, emulated!("in MLIR, a float has whole bytes"))
+                Err(self.refuse(ty, emulated!("in MLIR, a float has whole bytes")))
             }
-            _ => self.refuse(ty, "the floats are f16, bf16, f32 and f64"),
+            _ => Err(self.refuse(ty, "the floats are f16, bf16, f32 and f64")),
         }
     }
 
     fn is_addressable(&self, scalar: Type) -> bool {
-        scalar_bits(scalar, self.index_bits) >= 8
+        scalar.bits(self.index_bits) >= 8
     }
 
     /// The array that holds a memref.
@@ -148,7 +154,7 @@ impl<'c> Converter<'c> {
             }
             TypeData::Scalar(Scalar::Int(width @ (2 | 4), _)) => (self.mlir_element(element, None)?, Some(width)),
             TypeData::Vector { element: lane, .. } | TypeData::Complex(lane)
-                if scalar_bits(lane, 0) == 1 || scalar_bits(lane, 0) < 8 && !sizes.contains(&DYNAMIC) =>
+                if lane.bits(0) == 1 || lane.bits(0) < 8 && !sizes.contains(&DYNAMIC) =>
             {
                 return refuse(emulated!("MLIR cannot size a vector of index, or of less than bytes"));
             }
@@ -189,14 +195,4 @@ impl<'c> Converter<'c> {
 /// The capability that it takes to keep a scalar in `class`, or else to compute with it.
 fn needed(scalar: Ty, class: Option<StorageClass>) -> Option<Capability> {
     class.map_or(scalar.capability(), |class| scalar.storage_capability(class))
-}
-
-/// The width of a scalar, and 0 for any other type.
-fn scalar_bits(ty: Type, index_bits: u32) -> u32 {
-    match ty.scalar() {
-        Some(Scalar::Int(width, _)) => width,
-        Some(Scalar::Float(kind)) => kind.bits(),
-        Some(Scalar::Index) => index_bits,
-        None => 0,
-    }
 }

@@ -11,7 +11,7 @@ pub(crate) use storage::Storage;
 #[cfg(feature = "printer")]
 pub(crate) use storage::class_of;
 
-use crate::base::{Reporter, Result, Show};
+use crate::base::{Failed, Reporter, Result, Show};
 use crate::ir::{Ir, Type, TypeData};
 use crate::options::{BoolBits, IndexBits, Options, TypeRules};
 use crate::spv::{Ty, TyData, Types};
@@ -82,20 +82,20 @@ impl<'c> Converter<'c> {
     }
 
     fn require(&self, ty: Type, capability: Capability) -> Result {
-        if self.target.allows(capability) { Ok(()) } else { self.lacks(ty, capability, "") }
+        if self.target.allows(capability) { Ok(()) } else { Err(self.lacks(ty, capability, "")) }
     }
 
     /// Refuses a type for want of a capability. `more` goes on with the sentence.
     #[cold]
-    fn lacks<T>(&self, ty: Type, capability: Capability, more: &str) -> Result<T> {
+    fn lacks(&self, ty: Type, capability: Capability, more: &str) -> Failed {
         let arguments: [&dyn Show; 3] = [&self.ir.spell(ty), &Lacking(self.target, capability), &more];
-        Err(self.reporter.fail(crate::Error::Unsupported, "{} needs {}{}", &arguments))
+        self.reporter.fail(crate::Error::Unsupported, "{} needs {}{}", &arguments)
     }
 
     /// Refuses a type because of a rule. A second line of the rule is the way out.
     #[cold]
-    fn refuse<T>(&self, ty: Type, rule: &str) -> Result<T> {
-        Err(self.reporter.fail(crate::Error::Unsupported, "{} has no SPIR-V type: {}", &[&self.ir.spell(ty), &rule]))
+    fn refuse(&self, ty: Type, rule: &str) -> Failed {
+        self.reporter.fail(crate::Error::Unsupported, "{} has no SPIR-V type: {}", &[&self.ir.spell(ty), &rule])
     }
 }
 

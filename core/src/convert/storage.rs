@@ -66,21 +66,21 @@ impl Converter<'_> {
     pub fn class(&self, ty: Type) -> Result<StorageClass> {
         let space = self.ir.memref(ty).unwrap_or_default().space;
         if !self.map_spaces && !matches!(space, Space::Class(_)) {
-            return self.refuse(ty, "its memory space is not a storage class\nadd -map-memref-spirv-storage-class");
+            return Err(self.refuse(ty, "its memory space is not a storage class\nadd -map-memref-spirv-storage-class"));
         }
         let Some(class) = class_of(space, self.opencl_spaces) else {
-            return self.refuse(ty, "its memory space stands for no storage class");
+            return Err(self.refuse(ty, "its memory space stands for no storage class"));
         };
         match (class, self.target.is_opencl()) {
-            (Image, _) => self.refuse(ty, "images are not supported"),
+            (Image, _) => Err(self.refuse(ty, "images are not supported")),
             _ if self.print_only => Ok(class),
             (Private, true) => Ok(Function),
             (Generic, true) => self.require(ty, Capability::GenericPointer).map(|()| class),
             (CrossWorkgroup | UniformConstant, true)
             | (StorageBuffer | Uniform | PushConstant | Private, false)
             | (Workgroup | Function, _) => Ok(class),
-            (_, true) => self.refuse(ty, "an OpenCL kernel has no array in that storage class"),
-            (_, false) => self.refuse(ty, "a Vulkan kernel has no array in that storage class"),
+            (_, true) => Err(self.refuse(ty, "an OpenCL kernel has no array in that storage class")),
+            (_, false) => Err(self.refuse(ty, "a Vulkan kernel has no array in that storage class")),
         }
     }
 
@@ -174,7 +174,7 @@ impl Converter<'_> {
         if let (false, 8 | 16, Some(capability)) = (self.emulate_narrow, bits, native.storage_capability(class))
             && !stores(&native)
         {
-            return self.lacks(memref.element, capability, EMULATION_IS_OFF);
+            return Err(self.lacks(memref.element, capability, EMULATION_IS_OFF));
         }
         let lane = [native, integer].into_iter().find(stores).unwrap_or(Ty::I32);
         let is_plain = !as_words && lane.bits() == element.bits();
@@ -216,7 +216,7 @@ impl Converter<'_> {
     #[cold]
     pub(super) fn refuse_memref<T>(&self, memref: MemRef, rule: &str) -> Result<T> {
         match self.ir.types.find(&TypeData::MemRef(memref)) {
-            Some(ty) => self.refuse(ty, rule),
+            Some(ty) => Err(self.refuse(ty, rule)),
             None => fail!(
                 self.reporter,
                 Unsupported,

@@ -2,7 +2,7 @@
 
 use super::{AffineStep, Attr, AttrData, NamedAttr, OpKind, Symbol, Type, TypeData};
 use crate::base::{
-    Arena, Error, Index, Interner, List, ListInterner, Pool, Reporter, Result, Span, handle, hash_of, pools,
+    Arena, Error, Index, Interner, List, ListInterner, Pool, Reporter, Result, Span, handle, hash_of, pools, utf8,
 };
 use crate::target::Target;
 
@@ -309,7 +309,7 @@ impl Ir {
     /// Turns a defect, if there is one, into the error that it stood for.
     pub fn check(&self, defect: Option<Defect>, reporter: &Reporter) -> Result {
         let Some(defect) = defect else { return Ok(()) };
-        let text = |name| core::str::from_utf8(self.name(name)).unwrap_or_default();
+        let text = |name| utf8(self.name(name));
         reporter.at.set(defect.span);
         let error = reporter.fail(defect.error, text(defect.message), &[]);
         reporter.note(defect.note_span, text(defect.note), &[]);

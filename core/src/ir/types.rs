@@ -194,6 +194,16 @@ impl Type {
             _ => None,
         }
     }
+
+    /// The width of a scalar, and 0 for any other type.
+    pub fn bits(self, index_bits: u32) -> u32 {
+        match self.scalar() {
+            Some(Scalar::Int(width, _)) => width,
+            Some(Scalar::Float(kind)) => kind.bits(),
+            Some(Scalar::Index) => index_bits,
+            None => 0,
+        }
+    }
 }
 
 impl Ir {

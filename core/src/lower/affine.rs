@@ -71,7 +71,7 @@ impl<'a> Lowering<'a> {
 
     /// The quotient rounded down, and the remainder that goes with it.
     fn floor_divide(&self, dividend: Num<'a>, divisor: Num<'a>) -> Result<[Num<'a>; 2]> {
-        if let Some(power) = self.constant_of(divisor).filter(|&power| power > 0 && power.count_ones() == 1) {
+        if let Some(power) = divisor.signed_constant().filter(|&power| power > 0 && power.count_ones() == 1) {
             let (shift, mask) =
                 (self.integer(self.index, power.trailing_zeros().into()), self.integer(self.index, power - 1));
             return Ok([
@@ -82,13 +82,6 @@ impl<'a> Lowering<'a> {
         let quotient = self.compute(OpKind::FloorDivSI, &[dividend, divisor])?;
         let multiple = self.compute(OpKind::MulI, &[quotient, divisor])?;
         Ok([quotient, self.compute(OpKind::SubI, &[dividend, multiple])?])
-    }
-
-    /// The value of a constant integer, read as signed.
-    pub fn constant_of(&self, value: Num) -> Option<i64> {
-        let spare = 64u32.saturating_sub(value.repr().bits());
-        let high = if value.repr().is_pair() { value.high().constant()? << 32 } else { 0 };
-        Some(((value.low().constant()? | high) as i64).wrapping_shl(spare).wrapping_shr(spare))
     }
 
     /// The sizes of a basis from the innermost outwards. Those that are dynamic are the last operands.

@@ -1,7 +1,7 @@
 //! `-map-memref-spirv-storage-class` by itself, which rewrites types and converts nothing.
 
 use super::source::{Tokens, copy};
-use crate::base::{Buffer, Span, write};
+use crate::base::{Buffer, Span, utf8, write};
 use crate::convert::class_of;
 use crate::ir::Space;
 
@@ -32,12 +32,12 @@ pub(super) fn copy_mapped(source: &[u8], span: Span, opencl: bool, out: &mut Buf
 /// The memory space that comes next, or `None` for a layout. An alias is taken for a layout.
 fn space_of(mut tokens: Tokens) -> Option<Space> {
     Some(match tokens.significant()? {
-        b"strided" | b"affine_map" => return None,
+        word if matches!(utf8(word), "strided" | "affine_map") => return None,
         [b'#', name @ ..] if !name.contains(&b'.') => return None,
         b"0" => Space::Default,
-        b"#gpu.address_space" => match tokens.significant().and(tokens.significant())? {
-            b"global" => Space::GpuGlobal,
-            b"workgroup" => Space::GpuWorkgroup,
+        word if word == b"#gpu.address_space" => match utf8(tokens.significant().and(tokens.significant())?) {
+            "global" => Space::GpuGlobal,
+            "workgroup" => Space::GpuWorkgroup,
             _ => Space::GpuPrivate,
         },
         &[ones @ b'1'..=b'9'] => Space::Number((ones - b'0').into()),

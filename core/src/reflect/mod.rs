@@ -5,7 +5,7 @@ mod vulkan;
 
 pub use vulkan::{VulkanExtension, VulkanNeeds};
 
-use crate::base::{Lease, List, Pool, Show, pools};
+use crate::base::{Lease, List, Pool, Show, pools, utf8};
 use crate::target::{Features, Version};
 
 /// A short type as MLIR spells it, such as `f16` or `vector<4xi8>`.
@@ -23,7 +23,7 @@ impl TypeName {
 
     /// The spelling. A NUL follows it in memory.
     pub fn as_str(&self) -> &str {
-        self.0.split(|&byte| byte == 0).next().and_then(|text| core::str::from_utf8(text).ok()).unwrap_or_default()
+        self.0.split(|&byte| byte == 0).next().map(utf8).unwrap_or_default()
     }
 }
 
@@ -129,7 +129,7 @@ pub struct EntryPoint<'a> {
 impl<'a> EntryPoint<'a> {
     /// The name to create a pipeline with. A NUL follows it in memory.
     pub fn name(&self) -> &'a str {
-        core::str::from_utf8(self.reflection.names.list(self.row.name)).unwrap_or_default()
+        utf8(self.reflection.names.list(self.row.name))
     }
 
     /// Invocations along each axis of a workgroup; zeros if an OpenCL kernel leaves that to its launch.

@@ -87,6 +87,11 @@ impl Emitter {
         self.close(start, 2, Code::EndIf);
     }
 
+    pub fn end_if_without_else(&self, branch: Branch) {
+        self.begin_else(branch);
+        self.end_if(branch);
+    }
+
     /// The value that is `yes` after the first arm and `no` after the second.
     pub fn merge(&self, Branch(start): Branch, yes: Id, no: Id) -> Val<'_> {
         let (yes, no) = (self.val(yes), self.val(no));
@@ -103,8 +108,7 @@ impl Emitter {
             }
             // Selects may have been made since the end, and a phi cannot follow them.
             let again = self.begin_if(condition);
-            self.begin_else(again);
-            self.end_if(again);
+            self.end_if_without_else(again);
             start = again.0;
         }
         self.append(Code::Merge, yes.ty(), &[start.0, yes.id.0, no.id.0], Flags::NONE)
@@ -118,8 +122,7 @@ impl Emitter {
             None => {
                 let branch = self.begin_if(condition);
                 body();
-                self.begin_else(branch);
-                self.end_if(branch);
+                self.end_if_without_else(branch);
             }
         }
     }

@@ -138,11 +138,19 @@ impl<'b> Val<'b> {
     }
 
     pub fn binary(self, op: Op, other: impl Operand<'b>) -> Self {
-        self.b.pure(op, self.ty(), &[self.id.0, other.like(self).id.0])
+        self.with(op, self.ty(), other.like(self))
     }
 
     pub fn compare(self, op: Op, other: impl Operand<'b>) -> Self {
-        self.b.pure(op, self.ty().with_lane(Ty::BOOL), &[self.id.0, other.like(self).id.0])
+        self.compare_alike(op, other.like(self))
+    }
+
+    fn compare_alike(self, op: Op, other: Self) -> Self {
+        self.with(op, self.ty().with_lane(Ty::BOOL), other)
+    }
+
+    fn with(self, op: Op, ty: Ty, other: Self) -> Self {
+        self.b.pure(op, ty, &[self.id.0, other.id.0])
     }
 
     /// The same bits as lanes of another type of the same width.
@@ -308,7 +316,7 @@ impl<'b> Val<'b> {
     }
 
     fn operator(self, other: Self, &[boolean, integer, float]: &[Op; 3]) -> Self {
-        self.b.pure(self.by_kind(boolean, integer, float), self.ty(), &[self.id.0, other.id.0])
+        self.with(self.by_kind(boolean, integer, float), self.ty(), other)
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! The SPIR-V capabilities that can change how a kernel is lowered, with what each implies and needs.
 
 use super::{Extension, Version, without_nul};
+use crate::base::utf8;
 
 macro_rules! capabilities {
     ($($name:ident $(implies $implied:ident)? $(since $since:literal)? $(from $extension:ident)?,)*) => {
@@ -102,9 +103,9 @@ capabilities! {
 impl Capability {
     /// The capability with this name or an older one, if spvlower has a use for it.
     pub fn from_name(name: &[u8]) -> Option<Self> {
-        match name {
-            b"StorageUniform16" => Some(Self::UniformAndStorageBuffer16BitAccess),
-            b"StorageUniformBufferBlock16" => Some(Self::StorageBuffer16BitAccess),
+        match utf8(name) {
+            "StorageUniform16" => Some(Self::UniformAndStorageBuffer16BitAccess),
+            "StorageUniformBufferBlock16" => Some(Self::StorageBuffer16BitAccess),
             _ => Self::ALL.iter().copied().find(|capability| {
                 let known = capability.name().as_bytes();
                 known == name || name.strip_suffix(b"KHR") == Some(known)

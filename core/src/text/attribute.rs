@@ -1,10 +1,9 @@
 //! An operation's attributes: the ones that matter are read into one form, and the others stepped over.
 
 use super::Parser;
-use super::lexer::utf8;
 use super::spelling::words;
 use crate::FastMath;
-use crate::base::{List, Result, fail};
+use crate::base::{List, Result, fail, utf8};
 use crate::ir::{AttrData, DYNAMIC, Form, Key, NamedAttr, OpKind, Symbol, Type};
 
 /// How an attribute is written, and where it goes.

@@ -1,8 +1,7 @@
 //! The `spirv` dialect's attributes that describe a target or a kernel's interface.
 
 use super::Parser;
-use super::lexer::utf8;
-use crate::base::{Result, fail};
+use crate::base::{Result, fail, utf8};
 use crate::ir::{ArgumentAbi, Function};
 use crate::target::{Capability, DeviceLimits, Extension, Target, Version};
 

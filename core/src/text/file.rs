@@ -1,9 +1,8 @@
 //! The outer structure of a file: aliases, modules, and the host code between them.
 
 use super::environment::spirv_name;
-use super::lexer::utf8;
 use super::{Parser, suggest};
-use crate::base::{Result, Span, fail};
+use crate::base::{Result, Span, fail, utf8};
 use crate::ir::{FunctionId, Scope, ScopeId};
 
 /// The operations that give a file its structure.

@@ -62,11 +62,6 @@ impl Word {
     }
 }
 
-/// Bytes as text to `match` on, which takes far less code than matching bytes. What is not UTF-8 matches nothing.
-pub(super) fn utf8(bytes: &[u8]) -> &str {
-    core::str::from_utf8(bytes).unwrap_or_default()
-}
-
 /// The length of the space or comment that `text` starts with.
 pub(crate) fn space(text: &[u8]) -> usize {
     match text {

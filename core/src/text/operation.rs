@@ -1,11 +1,10 @@
 //! One operation, from the names of its results to its place in the IR.
 
 use super::attribute::{ASSIGN, Combining, Field, field};
-use super::lexer::utf8;
 use super::names::{Binding, Jump};
 use super::spelling::words;
 use super::{Parser, spelling, suggest};
-use crate::base::{Error, List, Result, Span, fail};
+use crate::base::{Error, List, Result, Span, fail, utf8};
 use crate::ir::{AffineStep, AttrData, BlockId, DYNAMIC, Form, Key, OpId, OpKind, Scalar, Type, verify};
 
 /// An operation that is being read. Its parts are on the scratch stacks, from these positions on.

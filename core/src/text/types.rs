@@ -1,8 +1,7 @@
 //! Types. One that nothing lowers is stepped over and kept as its spelling, so none nests deeply.
 
 use super::Parser;
-use super::lexer::utf8;
-use crate::base::{Limits, List, MAX_RANK, PerDimension, Result, fail};
+use crate::base::{Limits, List, MAX_RANK, PerDimension, Result, fail, utf8};
 use crate::ir::{DYNAMIC, FloatKind, MemRef, Scalar, Sign, Space, Strided, Type, TypeData, times, verify};
 use spirv::CooperativeMatrixUse;
 

@@ -124,12 +124,7 @@ fn elements(ir: &Ir, value: AttrData, ty: Type, reporter: &Reporter) -> Result {
 
 /// The width of a scalar, 64 for an `index`, and 0 for any other type.
 pub(crate) fn bits(ty: Type) -> u32 {
-    match ty.scalar() {
-        Some(Scalar::Int(width, _)) => width,
-        Some(Scalar::Index) => 64,
-        Some(Scalar::Float(kind)) => kind.bits(),
-        None => 0,
-    }
+    ty.bits(64)
 }
 
 /// The elements of a shape, or [`DYNAMIC`].

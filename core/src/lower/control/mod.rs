@@ -145,8 +145,7 @@ impl<'a> Lowering<'a> {
                 self.merge(branch, first_arm, yielded)?
             }
             State::Case { branch, case, earlier, matched } => {
-                self.b.begin_else(branch);
-                self.b.end_if(branch);
+                self.b.end_if_without_else(branch);
                 let merged = self.merge(branch, yielded, earlier)?;
                 return self.next_case(id, op, case + 1, merged, self.b.val(matched));
             }
@@ -206,8 +205,7 @@ impl<'a> Lowering<'a> {
     /// `yes` if the condition holds, else `no`, for values of any type.
     pub fn choose(&mut self, condition: Val, yes: List<Id>, no: List<Id>) -> Result<List<Id>> {
         let branch = self.b.begin_if(condition);
-        self.b.begin_else(branch);
-        self.b.end_if(branch);
+        self.b.end_if_without_else(branch);
         self.merge(branch, yes, no)
     }
 

@@ -211,8 +211,7 @@ impl<'a> Lowering<'a> {
         results: List<Id>,
     ) -> Result<List<Id>> {
         let Some(rotated) = rotated else { return self.end_loop(repeat, carried, next, results) };
-        self.b.begin_else(rotated.branch);
-        self.b.end_if(rotated.branch);
+        self.b.end_if_without_else(rotated.branch);
         let next = self.merge(rotated.branch, next, List::default())?;
         self.end_loop(repeat, carried, next, List::default())?;
         self.carry_out(repeat, rotated.results, results)

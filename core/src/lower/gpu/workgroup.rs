@@ -90,8 +90,7 @@ impl<'a> Lowering<'a> {
     /// Takes the combination of the two partial results, and gives the total.
     pub fn end_tree(&self, tree: Tree, combined: Num<'a>) -> Num<'a> {
         self.set_leaf(tree, combined);
-        self.b.begin_else(tree.branch);
-        self.b.end_if(tree.branch);
+        self.b.end_if_without_else(tree.branch);
         self.barrier(false);
         self.b.set_next(tree.distance, (self.b.val(tree.distance) << 1).id);
         self.b.end_loop(tree.repeat);

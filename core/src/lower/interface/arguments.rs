@@ -86,7 +86,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// A scalar's buffer is a memref of rank 0.
+    /// A value's buffer is a memref of rank 0. A tensor counts as a value here, so that it is refused.
     fn as_memref(&self, ty: Type) -> MemRef {
         self.ir.memref(ty).unwrap_or(MemRef { element: ty, ..MemRef::default() })
     }

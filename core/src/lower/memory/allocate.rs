@@ -18,7 +18,7 @@ impl<'a> Lowering<'a> {
         let sizes = self.pools.sizes.extend(self.ir.shape(ty))?;
         for n in sizes.start..self.pools.sizes.count() {
             if self.pools.sizes.at(n) == DYNAMIC {
-                let given = self.constant_of(self.num(dynamic.next().copied().unwrap_or_default())?);
+                let given = self.num(dynamic.next().copied().unwrap_or_default())?.signed_constant();
                 self.pools.sizes.set(n, given.filter(|&size| size >= 0).unwrap_or(DYNAMIC));
             }
         }
@@ -40,7 +40,7 @@ impl<'a> Lowering<'a> {
         let sizes = self.pools.sizes.extend(self.ir.shape(ty))?;
         self.spend((self.pools.roots.count() / 16).into())?;
         let declared = self.pools.roots.iter().find(|root| root.global == id && id != GlobalId::NONE);
-        let pointer = match (declared, global.initial.map(|initial| self.ir.attrs.at(initial)), self.types.class(ty)?) {
+        let pointer = match (declared, global.initial.map(|initial| self.ir.attr(initial)), self.types.class(ty)?) {
             (Some(root), ..) => self.b.val(root.pointer),
             (_, None | Some(AttrData::Unit), class @ (StorageClass::Workgroup | StorageClass::Private)) => {
                 let class = if class == StorageClass::Private { StorageClass::Function } else { class };

@@ -185,8 +185,7 @@ impl<'a> Lowering<'a> {
             (None, Some(padding)) => {
                 let branch = self.b.begin_if(accessed);
                 let loaded = self.load(place, shape)?;
-                self.b.begin_else(branch);
-                self.b.end_if(branch);
+                self.b.end_if_without_else(branch);
                 Ok(Lanes { shape, ids: self.merge(branch, loaded.ids, padding.ids)? })
             }
             _ => self.load(place, shape),

@@ -96,6 +96,12 @@ impl<'b> Num<'b> {
         Some(self.low().constant()? | if self.is_pair() { self.high().constant()? << 32 } else { 0 })
     }
 
+    /// The same, read as a signed integer.
+    pub fn signed_constant(self) -> Option<i64> {
+        let spare = 64u32.saturating_sub(self.repr().bits());
+        Some((self.constant()? as i64).wrapping_shl(spare).wrapping_shr(spare))
+    }
+
     pub(super) fn is_bool(self) -> bool {
         self.repr().container() == Ty::BOOL
     }

@@ -125,7 +125,7 @@ impl<'a> Lowering<'a> {
         let rank = |n| self.ir.shape(self.ir.type_of(self.operand(op, n))).len();
         match self.ir.attribute(op, Key::IndexingMaps) {
             Some(AttrData::Array(maps)) => [0, 1, 2].map(|n| {
-                let steps = match self.ir.attr_lists.list(maps).get(n).map(|&map| self.ir.attrs.at(map)) {
+                let steps = match self.ir.attr_lists.list(maps).get(n).map(|&map| self.ir.attr(map)) {
                     Some(AttrData::Map(map)) => self.ir.affine_steps.list(map.steps),
                     _ => &[],
                 };
