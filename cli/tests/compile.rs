@@ -238,6 +238,15 @@ fn the_manual_is_true() {
 }
 
 #[test]
+fn a_tensor_argument_is_refused_however_scalars_are_passed() {
+    let folder = Folder::new();
+    folder.write("k.mlir", &KERNEL.replace("%on: i1", "%on: i1, %t: tensor<2xf32>"));
+    for flags in ["", "--scalars buffer"] {
+        assert!(folder.refusal(&format!("spvlower compile k.mlir -o - {flags}"), 1).contains("a tensor can only be"));
+    }
+}
+
+#[test]
 fn a_large_file_gives_what_the_same_stream_gives() {
     let folder = Folder::new();
     let padding = "// padding\n".repeat(20_000);
