@@ -4,6 +4,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
+use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use anyhow::{Result, anyhow, ensure};
@@ -36,12 +37,16 @@ fn an_edit_gives_a_valid_module_or_an_error() {
     let (first, count) = (setting("FIRST_EDIT", 0), setting("EDITS", 1500));
     let (kernels, editor) = (kernels(), Editor::default());
     let (mut memory, mut lowered, mut failures) = (Vec::with_capacity(1 << 29), 0, 0);
+    let mut slowest = Duration::ZERO;
     for seed in first..first + count {
         let random = &mut Rng::with_seed(seed);
         let original = random.choice(&kernels).unwrap();
         let class = random.choice(&original.classes).unwrap();
         let kernel = Kernel { source: editor.edit(&original.source, random), ..original.clone() };
-        match catch_unwind(AssertUnwindSafe(|| check(&kernel, class, &mut memory))).unwrap_or(Err(anyhow!("a panic"))) {
+        let start = Instant::now();
+        let outcome = catch_unwind(AssertUnwindSafe(|| check(&kernel, class, &mut memory)));
+        slowest = slowest.max(start.elapsed());
+        match outcome.unwrap_or(Err(anyhow!("a panic"))) {
             Ok(is_lowered) => lowered += u64::from(is_lowered),
             Err(error) => {
                 let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("edit-{seed}.mlir"));
@@ -51,7 +56,7 @@ fn an_edit_gives_a_valid_module_or_an_error() {
             }
         }
     }
-    println!("{count} edits: {lowered} lowered, {failures} failed");
+    println!("{count} edits: {lowered} lowered, {failures} failed; the slowest took {slowest:.0?} with its validation");
     assert_eq!(failures, 0);
     assert!(lowered > count / 10, "too few edits get past the parser to test the lowering");
 }
