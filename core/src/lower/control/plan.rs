@@ -145,7 +145,11 @@ impl Planner {
             }
         }
         self.nodes.push(Node::default())?;
-        self.nodes.reverse();
+        // `reverse` would leave a bounds check in the build for size.
+        let mut ends = self.nodes.iter_mut();
+        while let (Some(first), Some(last)) = (ends.next(), ends.next_back()) {
+            core::mem::swap(first, last);
+        }
         (0..).zip(self.nodes.iter()).for_each(|(number, node)| self.numbers.set(node.block.0, number));
         Ok(())
     }
