@@ -13,11 +13,13 @@ use spvlower_conformance::{Class, Editor, Kernel, kernels, validate};
 use spvlower_core::{Context, FixedBuffer};
 
 /// Whether the kernel lowers. It is given less than 1 GiB, of which it touches only what it needs.
-fn check(kernel: &Kernel, class: &Class, memory: &mut Vec<u8>) -> Result<bool> {
+fn check(kernel: &Kernel, class: &Class, memory: &mut Vec<u8>, slowest: &mut Duration) -> Result<bool> {
     let buffer = FixedBuffer::new(memory.spare_capacity_mut());
     let mut context = Context::new(&buffer);
+    let start = Instant::now();
     let words =
         kernel.with_options(class, |options| Ok(context.compile(kernel.source.as_bytes(), options)?.words().to_vec()));
+    *slowest = start.elapsed().max(*slowest);
     match words {
         Ok(words) => validate(&words, class).map(|()| true),
         Err(spvlower_core::Error::OutOfMemory) => Err(anyhow!("out of memory")),
@@ -43,10 +45,9 @@ fn an_edit_gives_a_valid_module_or_an_error() {
         let original = random.choice(&kernels).unwrap();
         let class = random.choice(&original.classes).unwrap();
         let kernel = Kernel { source: editor.edit(&original.source, random), ..original.clone() };
-        let start = Instant::now();
-        let outcome = catch_unwind(AssertUnwindSafe(|| check(&kernel, class, &mut memory)));
-        slowest = slowest.max(start.elapsed());
-        match outcome.unwrap_or(Err(anyhow!("a panic"))) {
+        match catch_unwind(AssertUnwindSafe(|| check(&kernel, class, &mut memory, &mut slowest)))
+            .unwrap_or(Err(anyhow!("a panic")))
+        {
             Ok(is_lowered) => lowered += u64::from(is_lowered),
             Err(error) => {
                 let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("edit-{seed}.mlir"));
@@ -56,7 +57,7 @@ fn an_edit_gives_a_valid_module_or_an_error() {
             }
         }
     }
-    println!("{count} edits: {lowered} lowered, {failures} failed; the slowest took {slowest:.0?} with its validation");
+    println!("{count} edits: {lowered} lowered, {failures} failed; the slowest lowering took {slowest:.0?}");
     assert_eq!(failures, 0);
     assert!(lowered > count / 10, "too few edits get past the parser to test the lowering");
 }
