@@ -88,6 +88,7 @@ pub fn run(arguments: &Arguments) -> Result {
     options.narrow_floats = arguments.narrow_floats;
 
     let mut input = files::read(&arguments.input, &context.limits)?;
+    // The spare memory is a guess, and the heap takes over where it falls short.
     if let Some(spare) = input.spare.take() {
         let buffer = FixedBuffer::from(spare);
         let mut first = Context::new(&buffer);
