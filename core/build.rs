@@ -18,7 +18,6 @@ fn main() -> io::Result<()> {
     let id = identity.iter().filter(|&&byte| byte != b'\r').fold(0xcbf2_9ce4_8422_2325, step);
     println!("cargo::rustc-env=SPVLOWER_BUILD_ID={id:016x}");
     println!("cargo::rerun-if-changed=src");
-    println!("cargo::rustc-check-cfg=cfg(small)");
     if env::var("OPT_LEVEL").is_ok_and(|level| level == "z") {
         println!("cargo::rustc-cfg=small");
     }

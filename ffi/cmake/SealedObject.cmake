@@ -6,12 +6,11 @@ if(NOT CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND NOT ANDROID)
 endif()
 
 set(SPVLOWER_CARGO_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
-set(profile small)
+set(rustc_flags "")
 if(SPVLOWER_FAST)
   set(profile release)
-endif()
-set(rustc_flags "")
-if(NOT SPVLOWER_FAST)
+else()
+  set(profile small)
   # Even when it optimises for size, LLVM makes sparse jump tables, hoists what it must then spill, and lays blocks out
   # for speed. These options are its own and may go away, so they are given only to a compiler that takes them.
   set(for_size optsize-jump-table-density=70 min-jump-table-entries=12 disable-machine-licm apply-ext-tsp-for-size)

@@ -1,5 +1,5 @@
 //! What Rust demands of a library that is linked without `std`. None of it is reachable: nothing else
-//! calls `abort`, and a test links the library without it.
+//! calls `abort`, and a test links the build for speed without it.
 
 use core::alloc::{GlobalAlloc, Layout};
 

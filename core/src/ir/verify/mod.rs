@@ -52,18 +52,17 @@ pub(crate) fn body(
 fn next_unusual(ir: &Ir, mut id: OpId) -> Option<OpId> {
     loop {
         let op = ir.ops.get(id.0 as usize)?;
-        let (operands, result) = (ir.operands.list(op.operands), ir.values.at(op.first_result).ty);
-        let type_of = |value| ir.values.at(value).ty;
+        let (operands, result) = (ir.operands.list(op.operands), ir.type_of(op.first_result));
         let is_right = match (op.kind, operands, op.result_count) {
             (OpKind::Constant, [], 1) => Domain::Any.has(result),
             (OpKind::Load, [memref, indices @ ..], 1) => accesses(ir, *memref, indices, result),
-            (OpKind::Store, [value, memref, indices @ ..], 0) => accesses(ir, *memref, indices, type_of(*value)),
+            (OpKind::Store, [value, memref, indices @ ..], 0) => accesses(ir, *memref, indices, ir.type_of(*value)),
             // A terminator's operands are checked with its block.
             (OpKind::Yield | OpKind::Return | OpKind::GpuReturn, _, 0) | (OpKind::Barrier, [], 0) => true,
             (kind, _, 1) => match kind.row().form {
                 Form::Same(count) => {
                     operands.len() == count.into()
-                        && operands.iter().all(|&operand| type_of(operand) == result)
+                        && operands.iter().all(|&operand| ir.type_of(operand) == result)
                         && kind.row().domain.has(result)
                 }
                 Form::Axis => operands.is_empty() && result == Type::INDEX,
@@ -272,7 +271,7 @@ impl<'a> Checker<'a> {
     }
 
     fn type_of(&self, value: Value) -> Type {
-        self.ir.values.at(value).ty
+        self.ir.type_of(value)
     }
 
     fn has_type(&self, value: Value, ty: Type) -> Result {
