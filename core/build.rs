@@ -1,6 +1,6 @@
 //! Derives the build id from everything that can change a module's bytes: the sources, and the version of `libm`.
 //!
-//! It also sets `cfg(small)` at `opt-level = "z"`, where LLVM still inlines some accessors that a call is shorter than.
+//! It also sets `cfg(small)` at `opt-level = "z"`, which lets a function be inlined for speed and called for size.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};

@@ -13,7 +13,8 @@ else()
   set(profile small)
   # Even when it optimises for size, LLVM makes sparse jump tables, hoists what it must then spill, and lays blocks out
   # for speed. These options are its own and may go away, so they are given only to a compiler that takes them.
-  set(for_size optsize-jump-table-density=70 min-jump-table-entries=12 disable-machine-licm apply-ext-tsp-for-size)
+  set(for_size optsize-jump-table-density=70 min-jump-table-entries=12 disable-machine-licm split-spill-mode=size
+               apply-ext-tsp-for-size)
   list(TRANSFORM for_size PREPEND -Cllvm-args=-)
   execute_process(COMMAND "${SPVLOWER_RUSTC}" ${for_size} --print sysroot WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
                   RESULT_VARIABLE refused OUTPUT_QUIET ERROR_QUIET)

@@ -66,11 +66,12 @@ impl Index {
         u64::from(hash) << 32 | u64::from(hash)
     }
 
+    #[inline(never)]
     pub fn find(&self, hash: u32, matches: &dyn Fn(u32) -> bool) -> Option<u32> {
         self.find_inline(hash, matches)
     }
 
-    #[inline]
+    #[cfg_attr(not(small), inline(always))]
     pub fn find_inline(&self, hash: u32, matches: impl Fn(u32) -> bool) -> Option<u32> {
         self.0.find(Self::spread(hash), |entry| entry.hash == hash && matches(entry.value)).map(|entry| entry.value)
     }
@@ -82,6 +83,7 @@ impl Index {
         }
     }
 
+    #[inline(never)]
     pub fn insert(&mut self, hash: u32, value: u32) -> Result {
         // A loop, so that the optimiser sees that the insertion never takes its own, aborting, way to grow.
         while self.0.capacity() == self.0.len() {
@@ -92,6 +94,7 @@ impl Index {
     }
 
     /// Clears a table whose old entries do no harm, unless that would take far longer than making them did.
+    #[inline(never)]
     pub fn tidy(&mut self) {
         if self.0.capacity() / 64 <= self.0.len() {
             self.0.clear();

@@ -2,6 +2,7 @@
 
 mod buffer;
 mod diagnostic;
+mod fallback;
 mod handle;
 mod intern;
 mod limits;
@@ -12,6 +13,7 @@ mod show;
 pub(crate) use buffer::Buffer;
 pub(crate) use diagnostic::Origin;
 pub use diagnostic::{Diagnostic, Error, Location};
+pub(crate) use fallback::Fallback;
 pub(crate) use handle::{Arena, Handle, List, handle, pools};
 pub(crate) use intern::{Index, Interner, ListInterner, hash_of, mix};
 pub use limits::Limits;

@@ -121,7 +121,22 @@ impl Converter<'_> {
     }
 
     /// The scalars that a type is a dense run of.
+    #[inline]
     pub fn lanes(&self, ty: Type) -> Result<(Element, u32)> {
+        ty.scalar().map_or_else(|| self.many_lanes(ty), |scalar| Ok((self.element(scalar), 1)))
+    }
+
+    #[inline]
+    fn element(&self, scalar: Scalar) -> Element {
+        match scalar {
+            Scalar::Int(width, _) => Element::Int(width),
+            Scalar::Index => Element::Int(self.index_bits),
+            Scalar::Float(kind) => Element::Float(kind),
+        }
+    }
+
+    #[inline(never)]
+    fn many_lanes(&self, ty: Type) -> Result<(Element, u32)> {
         let (mut leaf, mut lanes) = (ty, Some(1u32));
         if let Some(&(TypeData::Vector { element, .. } | TypeData::Tensor { element, .. })) = self.ir.types.get(ty) {
             let grow = |lanes: u32, &size: &i64| lanes.checked_mul(u32::try_from(size).ok().filter(|&size| size > 0)?);
@@ -130,12 +145,7 @@ impl Converter<'_> {
         if let Some(&TypeData::Complex(part)) = self.ir.types.get(leaf) {
             (leaf, lanes) = (part, lanes.and_then(|lanes| lanes.checked_mul(2)));
         }
-        match (leaf.scalar(), lanes) {
-            (Some(Scalar::Int(width, _)), Some(lanes)) => Ok((Element::Int(width), lanes)),
-            (Some(Scalar::Index), Some(lanes)) => Ok((Element::Int(self.index_bits), lanes)),
-            (Some(Scalar::Float(kind)), Some(lanes)) => Ok((Element::Float(kind), lanes)),
-            _ => Err(self.refuse_kind(ty)),
-        }
+        leaf.scalar().map(|scalar| self.element(scalar)).zip(lanes).ok_or_else(|| self.refuse_kind(ty))
     }
 
     /// Says why a type is not a run of scalars.

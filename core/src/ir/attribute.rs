@@ -11,6 +11,12 @@ handle! {
 impl Attr {
     /// Marks a handle that spells out a small `Number`, which saves interning most constants.
     pub(super) const SMALL: u32 = 1 << 31;
+
+    /// A number that the handle itself holds, if it is small enough.
+    #[inline]
+    pub fn small(number: u64) -> Option<Self> {
+        (number < u64::from(Self::SMALL - 1)).then_some(Self(Self::SMALL | number as u32))
+    }
 }
 
 /// One step of an affine map in postfix order. Running all steps leaves the results on the stack.

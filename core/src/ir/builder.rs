@@ -36,7 +36,7 @@ impl Ir {
     #[inline]
     pub fn intern_attr(&mut self, data: AttrData) -> Result<Attr> {
         match data {
-            AttrData::Number(number) if number < u64::from(Attr::SMALL - 1) => Ok(Attr(Attr::SMALL | number as u32)),
+            AttrData::Number(number) => Attr::small(number).map_or_else(|| self.attrs.intern(data), Ok),
             _ => self.attrs.intern(data),
         }
     }
@@ -57,7 +57,7 @@ impl Ir {
     }
 
     /// Begins and completes an operation that nests nothing.
-    #[inline]
+    #[cfg_attr(not(small), inline(always))]
     pub fn add_leaf(
         &mut self,
         kind: OpKind,
@@ -73,7 +73,7 @@ impl Ir {
     }
 
     /// Appends an operation's results and attributes, and gives the fields that refer to them.
-    #[inline]
+    #[cfg_attr(not(small), inline(always))]
     fn outputs(&mut self, id: OpId, results: &[Type], attrs: &[NamedAttr]) -> Result<Op> {
         let first_attr = self.named_attrs.count();
         for &attr in attrs {
@@ -89,7 +89,7 @@ impl Ir {
         })
     }
 
-    #[inline]
+    #[cfg_attr(not(small), inline(always))]
     fn add_values(&mut self, types: &[Type], definition: OpId) -> Result<Values> {
         let first = self.values.next();
         for &ty in types {

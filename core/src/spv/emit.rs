@@ -77,12 +77,15 @@ impl Emitter {
     }
 
     /// Changes the module, and remembers a failure.
-    #[inline]
+    #[cfg_attr(not(small), inline(always))]
     pub fn edit<R: Default>(&self, change: impl FnOnce(&mut Module) -> Result<R>) -> R {
-        self.module.try_borrow_mut().map_or(Err(Failed), |mut module| change(&mut module)).unwrap_or_else(|Failed| {
-            self.give_up(Error::OutOfMemory);
-            R::default()
-        })
+        if let Ok(mut module) = self.module.try_borrow_mut()
+            && let Ok(result) = change(&mut module)
+        {
+            return result;
+        }
+        self.give_up(Error::OutOfMemory);
+        R::default()
     }
 
     #[cold]
@@ -126,18 +129,35 @@ impl Emitter {
     }
 
     /// As [`Emitter::op`], with any number of operands, some of which may be literals.
+    #[inline(never)]
     pub fn pure(&self, op: Op, ty: Ty, operands: &[u32]) -> Val<'_> {
+        self.unless_shared(op, ty, operands).unwrap_or_else(|| self.share(op, ty, operands))
+    }
+
+    /// As [`Emitter::op`] on two values, which is most instructions.
+    #[inline(never)]
+    pub fn pair(&self, op: Op, ty: Ty, x: Id, y: Id) -> Val<'_> {
+        let operands = &[x.0, y.0];
+        self.unless_shared(op, ty, operands).unwrap_or_else(|| self.share_inline(op, ty, operands))
+    }
+
+    /// What stands for an instruction that is verbatim or has a simpler form.
+    #[cfg_attr(not(small), inline(always))]
+    fn unless_shared(&self, op: Op, ty: Ty, operands: &[u32]) -> Option<Val<'_>> {
         if self.verbatim.get() {
-            return self.append(Code::Op(op), ty, operands, self.precision(op, ty, operands));
+            return Some(self.append(Code::Op(op), ty, operands, self.precision(op, ty, operands)));
         }
-        match fold::simplify(self, op, ty, operands) {
-            Some(simpler) => simpler,
-            None => self.share(op, ty, operands),
-        }
+        fold::simplify(self, op, ty, operands)
     }
 
     /// The same instruction if it is already there and dominates this place, else a new one.
+    #[inline(never)]
     pub(super) fn share(&self, op: Op, ty: Ty, operands: &[u32]) -> Val<'_> {
+        self.share_inline(op, ty, operands)
+    }
+
+    #[cfg_attr(not(small), inline(always))]
+    fn share_inline(&self, op: Op, ty: Ty, operands: &[u32]) -> Val<'_> {
         self.number(op, ty, operands, self.precision(op, ty, operands))
     }
 
@@ -240,7 +260,7 @@ impl Emitter {
 
     /// A constant vector, array or matrix of constants.
     pub fn composite(&self, ty: Ty, members: &[u32]) -> Val<'_> {
-        self.number(Op::ConstantComposite, ty, members, Self::CONSTANT)
+        self.hoist(Op::ConstantComposite, ty, members, Self::CONSTANT)
     }
 
     pub fn word(&self, bits: u32) -> Val<'_> {
@@ -257,12 +277,12 @@ impl Emitter {
     }
 
     pub fn undef(&self, ty: Ty) -> Val<'_> {
-        self.number(Op::Undef, ty, &[], Flags::HOISTED)
+        self.hoist(Op::Undef, ty, &[], Flags::HOISTED)
     }
 
     /// An `OpString` of text that is already packed into words.
     pub fn string(&self, words: &[u32]) -> Val<'_> {
-        self.number(Op::String, Ty::VOID, words, Flags::HOISTED)
+        self.hoist(Op::String, Ty::VOID, words, Flags::HOISTED)
     }
 
     pub fn variable(&self, pointer: Ty, variable: Variable, initialiser: Option<Id>) -> Val<'_> {
@@ -275,7 +295,7 @@ impl Emitter {
 
     const CONSTANT: Flags = Flags::HOISTED.with(Flags::CONSTANT);
 
-    #[inline]
+    #[cfg_attr(not(small), inline(always))]
     fn precision(&self, op: Op, ty: Ty, operands: &[u32]) -> Flags {
         const FMA: [u32; 2] = [Library::Glsl as u32, GlslStd450Op::Fma as u32];
         let contractible = matches!(ty.kind(), Kind::Float | Kind::BFloat | Kind::Other)
@@ -296,24 +316,37 @@ impl Emitter {
         if contractible && self.exact.get() { Flags::EXACT } else { Flags::NONE }
     }
 
+    #[cfg_attr(not(small), inline(always))]
     fn number(&self, op: Op, ty: Ty, operands: &[u32], flags: Flags) -> Val<'_> {
-        self.grow(operands, |module| module.number(op, ty, operands, flags))
+        self.grow(
+            operands,
+            #[cfg_attr(not(small), inline(always))]
+            |module| module.number(op, ty, operands, flags),
+        )
+    }
+
+    #[inline(never)]
+    fn hoist(&self, op: Op, ty: Ty, operands: &[u32], flags: Flags) -> Val<'_> {
+        self.number(op, ty, operands, flags.with(Flags::HOISTED))
     }
 
     pub(super) fn append(&self, code: Code, ty: Ty, operands: &[u32], flags: Flags) -> Val<'_> {
-        self.grow(operands, |module| module.append(code, ty, operands, flags))
+        self.grow(operands, |module| module.append(Inst::new(code, ty, operands, flags), operands))
     }
 
     /// Lets `add` make an instruction, unless the module or the instruction would be too large.
-    #[inline]
+    #[cfg_attr(not(small), inline(always))]
     fn grow(&self, operands: &[u32], add: impl FnOnce(&mut Module) -> Result<Id>) -> Val<'_> {
-        self.val(self.edit(|module| {
-            if module.insts.next().0 < self.budget.get() && operands.len() <= Inst::MAX_OPERANDS {
-                return add(module);
-            }
-            self.give_up(Error::Limit);
-            Ok(Id::NONE)
-        }))
+        self.val(self.edit(
+            #[cfg_attr(not(small), inline(always))]
+            |module| {
+                if module.insts.next().0 < self.budget.get() && operands.len() <= Inst::MAX_OPERANDS {
+                    return add(module);
+                }
+                self.give_up(Error::Limit);
+                Ok(Id::NONE)
+            },
+        ))
     }
 
     /// Makes the constructs around an effect live, as far as its function.

@@ -45,7 +45,7 @@ impl Known {
         ty.mask().unbounded_shr(self.leading_zeros.into()) & u64::MAX.unbounded_shl(self.trailing_zeros.into())
     }
 
-    #[inline]
+    #[cfg_attr(not(small), inline(always))]
     pub(super) fn infer(module: &Module, code: Code, ty: Ty, operands: &[u32]) -> Self {
         let width = ty.bits() as i32;
         let id = |n: usize| operands.get(n).map_or(Id::NONE, |&word| Id(word));

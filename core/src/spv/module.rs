@@ -48,8 +48,8 @@ pub(crate) enum Code {
 
 impl Code {
     /// A bit for each operand that is a literal and not an [`Id`]. The top bit goes for all later operands too.
-    #[inline]
-    pub(super) fn literals(self) -> i8 {
+    #[cfg_attr(not(small), inline(always))]
+    fn literals(self) -> i8 {
         let Code::Op(op) = self else { return 0 };
         match op {
             Op::Constant | Op::String => !0,
@@ -118,16 +118,7 @@ pub(crate) struct Inst {
 
 impl Default for Inst {
     fn default() -> Self {
-        Self {
-            code: Code::Keep,
-            ty: Ty::VOID,
-            inline: [0; 3],
-            len: 0,
-            literals: 0,
-            flags: Flags::NONE,
-            known: Known::default(),
-            first_user: Id::NONE,
-        }
+        Self::new(Code::Keep, Ty::VOID, &[], Flags::NONE)
     }
 }
 
@@ -135,6 +126,19 @@ impl Inst {
     pub(super) const INLINE: usize = 3;
     /// What a word count of 16 bits leaves beside the opcode, the type and the result.
     pub const MAX_OPERANDS: usize = u16::MAX as usize - 3;
+
+    /// An instruction with its first operands, of which nothing is known yet.
+    #[cfg_attr(not(small), inline(always))]
+    pub(super) fn new(code: Code, ty: Ty, operands: &[u32], flags: Flags) -> Self {
+        let inline = match *operands {
+            [] => [0; 3],
+            [a] => [a, 0, 0],
+            [a, b] => [a, b, 0],
+            [a, b, c, ..] => [a, b, c],
+        };
+        let (len, literals) = (operands.len() as u16, code.literals());
+        Self { code, ty, inline, len, literals, flags, known: Known::default(), first_user: Id::NONE }
+    }
 
     #[inline]
     pub fn is(&self, op: Op) -> bool {
@@ -157,7 +161,7 @@ impl Inst {
     }
 
     /// Whether an operand is an [`Id`], and not a literal.
-    #[inline]
+    #[cfg(feature = "printer")]
     pub fn is_id(&self, operand: usize) -> bool {
         self.literals == 0 || (self.literals >> operand.min(7)) & 1 == 0
     }

@@ -150,7 +150,7 @@ impl<'b> Val<'b> {
     }
 
     fn with(self, op: Op, ty: Ty, other: Self) -> Self {
-        self.b.pure(op, ty, &[self.id.0, other.id.0])
+        self.b.pair(op, ty, self.id, other.id)
     }
 
     /// The same bits as lanes of another type of the same width.

@@ -23,7 +23,7 @@ struct Literal {
 
 impl Parser<'_> {
     fn literal(&mut self) -> Result<Literal> {
-        let (start, negative) = (self.at, self.eat_inline(b'-'));
+        let (start, negative) = (self.at, self.eat(b'-'));
         let digits = self.rest().iter().take_while(|byte| byte.is_ascii_digit()).count();
         let magnitude = match self.byte(self.at + digits) {
             _ if digits == 0 && !negative && self.eat_word("true") => Magnitude::Bool(true),

@@ -32,6 +32,7 @@ fn format(kind: OpKind) -> &'static str {
     match (kind, kind.row().form) {
         (TruncF, _) => "% <$roundingmode> {} : 0 to R",
 
+        (_, Form::Same(_)) => "* {} : A +",
         (_, Form::Bare(_)) => "* {} I",
         (_, Form::Test(_)) => "* {} : A B",
         (_, Form::Pair(_)) => "* {} : A + +",
@@ -82,7 +83,8 @@ fn custom_format(kind: OpKind) -> &'static str {
         Alloc | Alloca => "( * ) <[ * ]> {} : R",
         Dealloc => "% {} : 0",
         GetGlobal => "$name : R {}",
-        TensorExtract => "% [ * ] {} : 0 E",
+        Load | TensorExtract => "% [ * ] {} : 0 E",
+        Store => "% , % [ * ] {} : 1",
         AtomicRmw => "$kind % , % [ * ] {} : ( 0 , 1 ) -> R",
         Copy => "% , % {} : 0 to 1",
         Prefetch => "% [ * ] , _ , locality _ , _ {} : 0",
@@ -149,42 +151,8 @@ fn word(format: &str) -> &str {
 
 impl Parser<'_> {
     /// Takes the rest of an operation in its custom form. `older` is the format of an older spelling, or empty.
-    #[inline]
     pub fn custom_form(&mut self, older: &str) -> Result {
-        // The commonest operations go without the interpreter.
-        match (self.op.kind, self.op.kind.row().form) {
-            (_, Form::Same(_)) => {
-                self.operands()?;
-                let ty = self.flags_and_colon().and_then(|()| self.type_of_all())?;
-                self.scratch.types.push(ty)
-            }
-            (OpKind::Constant, _) if !matches!(self.peek(), b'{' | b'#') => {
-                let value = self.value()?;
-                self.set(Key::Value, value)?;
-                self.scratch.types.push(self.op.value_type)
-            }
-            (kind @ (OpKind::Load | OpKind::Store), _) => {
-                if kind == OpKind::Store {
-                    self.operand().and_then(|()| self.expect(b','))?;
-                }
-                let memref = self.ir.operands.count();
-                self.operand()?;
-                self.expect(b'[')?;
-                self.operands()?;
-                self.expect(b']')?;
-                let ty = self.flags_and_colon().and_then(|()| self.type_of(memref))?;
-                if kind == OpKind::Load { self.scratch.types.push(self.ir.element(ty)) } else { Ok(()) }
-            }
-            (kind, _) => self.follow(if older.is_empty() { format(kind) } else { older }),
-        }
-    }
-
-    #[inline]
-    fn flags_and_colon(&mut self) -> Result {
-        if self.peek() != b':' {
-            self.flags_and_dictionary()?;
-        }
-        if self.eat_inline(b':') { Ok(()) } else { Err(self.expected_byte(b':')) }
+        self.follow(if older.is_empty() { format(self.op.kind) } else { older })
     }
 
     fn flags_and_dictionary(&mut self) -> Result {

@@ -1,7 +1,7 @@
 //! Tokens, read straight from the bytes as the grammar asks for them.
 
 use super::Parser;
-use crate::base::{Error, Failed, Result, Show, Span, fail};
+use crate::base::{Error, Failed, Fallback, Result, Show, Span, fail};
 use crate::ir::Name;
 
 const IN_WORD: u8 = 1;
@@ -31,15 +31,33 @@ fn is(byte: u8, class: u8) -> bool {
     CLASSES.get(byte as usize).is_some_and(|classes| classes & class != 0)
 }
 
+/// Where the bytes of a class from `start` on end.
+#[inline]
+fn run_end(source: &[u8], mut start: usize, class: u8) -> usize {
+    while source.get(start).is_some_and(|&byte| is(byte, class)) {
+        start += 1;
+    }
+    start
+}
+
 #[cfg(feature = "printer")]
 pub(crate) fn is_in_name(byte: u8) -> bool {
     is(byte, IN_NAME)
 }
 
-/// Folds one more byte into the hash of a word.
-#[inline]
-fn roll(hash: u64, byte: u8) -> u64 {
-    hash.rotate_left(7) ^ byte as u64
+const EACH_BYTE: u64 = u64::from_le_bytes([1; 8]);
+
+/// What comes before the first space or early punctuation: a guess at a word, made eight bytes at a time.
+#[cfg_attr(not(small), inline(always))]
+pub(super) fn rough_word(text: &[u8]) -> &[u8] {
+    for (n, bytes) in text.as_chunks().0.iter().take(5).enumerate() {
+        let word = u64::from_le_bytes(*bytes);
+        let below_dot = word.wrapping_sub(EACH_BYTE * u64::from(b'.')) & !word & EACH_BYTE << 7;
+        if below_dot != 0 {
+            return text.get(..8 * n + below_dot.trailing_zeros() as usize / 8).or_rarely_default();
+        }
+    }
+    &[]
 }
 
 /// A word or a name in the source, with the hash of its bytes.
@@ -47,14 +65,36 @@ fn roll(hash: u64, byte: u8) -> u64 {
 #[repr(C, packed(4))]
 pub(super) struct Word {
     pub span: Span,
+    /// Its bytes, if they fit, with the last one lowest.
     pub hash: u64,
 }
 
 impl Word {
-    /// The hash holds all of a word that is no longer than this.
-    const SHORT: usize = u64::BITS as usize / 7;
-    /// Set in the hash of any longer word.
+    /// Set in the hash of a word whose bytes do not fit. No byte of a word has this bit.
     const LONG: u64 = 1 << 63;
+
+    /// The length and hash of the first `skip` bytes with those of this class after them.
+    #[inline(never)]
+    fn scan(text: &[u8], skip: usize, class: u8) -> (usize, u64) {
+        let bytes = text.get(..run_end(text, skip, class)).unwrap_or_default();
+        let hash = bytes.iter().fold(0u64, |hash, &byte| (hash << 8) ^ ((hash >> 56) * 0x9e37_79b9) ^ u64::from(byte));
+        (bytes.len(), if bytes.len() > size_of::<u64>() { hash | Self::LONG } else { hash })
+    }
+
+    /// The sigil and name that `text` starts with, and their length. It is the source from `start` on.
+    #[cfg_attr(not(small), inline(always))]
+    pub fn name(text: &[u8], start: usize) -> (Self, usize) {
+        let word =
+            |len: usize, hash| (Self { span: Span { start: start as u32, end: (start + len) as u32 }, hash }, len);
+        // Most names end within a few bytes, which one check of the length covers.
+        if let Some(bytes @ [first @ .., _]) = text.first_chunk::<9>()
+            && let Some(len) = bytes.iter().skip(1).position(|&byte| !is(byte, IN_NAME))
+        {
+            return word(len + 1, u64::from_be_bytes(*first) >> (56 - 8 * len));
+        }
+        let (len, hash) = Self::scan(text, 1, IN_NAME);
+        word(len, hash)
+    }
 
     /// Whether the hash tells it from every other word.
     pub fn is_short(self) -> bool {
@@ -76,7 +116,7 @@ pub(crate) fn space(text: &[u8]) -> usize {
 impl<'p> Parser<'p> {
     #[inline]
     pub fn byte(&self, at: usize) -> u8 {
-        self.source.get(at).copied().unwrap_or(0)
+        self.source.get(at).copied().or_rarely_default()
     }
 
     /// The first byte of the next token, or 0 at the end.
@@ -93,12 +133,12 @@ impl<'p> Parser<'p> {
 
     #[inline]
     pub fn rest(&self) -> &'p [u8] {
-        self.source.get(self.at..).unwrap_or_default()
+        self.source.get(self.at..).or_rarely_default()
     }
 
     #[cfg_attr(small, inline(never))]
     pub fn text(&self, span: Span) -> &'p [u8] {
-        self.source.get(span.start as usize..span.end as usize).unwrap_or_default()
+        self.source.get(span.start as usize..span.end as usize).or_rarely_default()
     }
 
     /// From `start` to the end of the last token that was taken.
@@ -122,21 +162,21 @@ impl<'p> Parser<'p> {
 
     #[inline(never)]
     fn skip_space(&mut self) {
-        const SPACES: u64 = u64::from_le_bytes([b' '; 8]);
-        loop {
-            let len = match (self.next, self.rest()) {
-                // Indentation goes a word at a time.
-                (b' ' | b'\t'..=b'\r', [_, rest @ ..]) => {
-                    1 + rest
-                        .first_chunk()
-                        .map_or(0, |next| (u64::from_le_bytes(*next) ^ SPACES).trailing_zeros() as usize / 8)
-                }
-                (_, rest) => space(rest),
-            };
-            self.move_to(self.at + len);
-            if len == 0 || !is(self.next, SPACE) {
+        // Indentation goes a word at a time.
+        while let Some([b'\n' | b' ', spaces @ .., _]) = self.rest().first_chunk::<10>() {
+            let others = u64::from_le_bytes(*spaces) ^ (EACH_BYTE * u64::from(b' '));
+            self.move_to(self.at + 1 + others.trailing_zeros() as usize / 8);
+            if !is(self.next, SPACE) {
                 return;
             }
+        }
+        self.skip_other_space();
+    }
+
+    #[inline(never)]
+    fn skip_other_space(&mut self) {
+        while let len @ 1.. = if matches!(self.next, b' ' | b'\t'..=b'\r') { 1 } else { space(self.rest()) } {
+            self.move_to(self.at + len);
         }
     }
 
@@ -158,11 +198,6 @@ impl<'p> Parser<'p> {
     }
 
     pub fn eat(&mut self, byte: u8) -> bool {
-        self.eat_inline(byte)
-    }
-
-    #[inline]
-    pub fn eat_inline(&mut self, byte: u8) -> bool {
         self.peek() == byte && {
             self.advance(1);
             true
@@ -170,7 +205,7 @@ impl<'p> Parser<'p> {
     }
 
     pub fn expect(&mut self, byte: u8) -> Result {
-        if self.eat_inline(byte) { Ok(()) } else { Err(self.expected_byte(byte)) }
+        if self.eat(byte) { Ok(()) } else { Err(self.expected_byte(byte)) }
     }
 
     /// Takes a keyword, or punctuation of several bytes, if it comes next.
@@ -193,42 +228,15 @@ impl<'p> Parser<'p> {
         if self.eat_word(word) { Ok(()) } else { Err(self.expected_text(word.as_bytes())) }
     }
 
-    #[inline]
-    fn scan(&self, start: usize, skip: usize, class: u8) -> Word {
-        let (mut end, mut hash) = (start + skip, if skip == 0 { 0 } else { self.byte(start).into() });
-        while let Some(&byte) = self.source.get(end)
-            && is(byte, class)
-        {
-            (hash, end) = (roll(hash, byte), end + 1);
-        }
-        let hash = if end - start > Word::SHORT { hash | Word::LONG } else { hash };
-        Word { span: Span { start: start as u32, end: end as u32 }, hash }
-    }
-
     /// The word that comes next, which may be empty.
     #[inline]
     pub fn peek_hashed(&self) -> Word {
-        self.scan(self.at, 0, IN_WORD)
+        let (len, hash) = Word::scan(self.rest(), 0, IN_WORD);
+        Word { span: Span { start: self.at as u32, end: (self.at + len) as u32 }, hash }
     }
 
     pub fn peek_word(&self) -> &'p [u8] {
-        let rest = self.rest();
-        rest.get(..rest.iter().take_while(|&&byte| is(byte, IN_WORD)).count()).unwrap_or_default()
-    }
-
-    /// What comes before the next space or early punctuation: a guess at a word, made eight bytes at a time.
-    #[inline]
-    pub fn peek_roughly(&self) -> &'p [u8] {
-        const EACH_BYTE: u64 = u64::from_le_bytes([1; 8]);
-        let rest = self.rest();
-        for (n, bytes) in rest.as_chunks().0.iter().take(5).enumerate() {
-            let word = u64::from_le_bytes(*bytes);
-            let below_dot = word.wrapping_sub(EACH_BYTE * u64::from(b'.')) & !word & EACH_BYTE << 7;
-            if below_dot != 0 {
-                return rest.get(..8 * n + below_dot.trailing_zeros() as usize / 8).unwrap_or_default();
-            }
-        }
-        &[]
+        self.source.get(self.at..run_end(self.source, self.at, IN_WORD)).or_rarely_default()
     }
 
     /// Takes a word, which may be empty.
@@ -240,28 +248,24 @@ impl<'p> Parser<'p> {
 
     /// Takes a name with its sigil, which is `%`, `^`, `#` or `!`.
     pub fn name(&mut self, sigil: u8) -> Result<Word> {
-        self.name_inline(sigil)
-    }
-
-    #[inline(always)]
-    pub fn name_inline(&mut self, sigil: u8) -> Result<Word> {
-        let name = self.scan(self.at, 1, IN_NAME);
-        if self.peek() != sigil || name.span.end as usize == self.at + 1 {
+        let (name, len) = Word::name(self.rest(), self.at);
+        if self.peek() != sigil || len < 2 {
             return Err(self.expected_name(sigil));
         }
-        self.advance(name.span.end as usize - self.at);
+        self.advance(len);
         Ok(name)
     }
 
     /// The next token, roughly.
     pub fn token(&self) -> Span {
-        match self.rest() {
-            [b'"', ..] => Span { start: self.at as u32, end: self.string_end().unwrap_or(self.at + 1) as u32 },
-            [b'%' | b'^' | b'#' | b'!' | b'@', ..] => self.scan(self.at, 1, IN_NAME).span,
-            [b'-', b'>', ..] => self.scan(self.at, 2, 0).span,
-            [first, ..] => self.scan(self.at, 1, if is(*first, IN_WORD) { IN_WORD } else { 0 }).span,
-            [] => self.since(self.behind),
-        }
+        let (skip, class) = match self.rest() {
+            [b'"', ..] => (self.string_end().map_or(1, |end| end - self.at), 0),
+            [b'%' | b'^' | b'#' | b'!' | b'@', ..] => (1, IN_NAME),
+            [b'-', b'>', ..] => (2, 0),
+            [first, ..] => (1, if is(*first, IN_WORD) { IN_WORD } else { 0 }),
+            [] => return self.since(self.behind),
+        };
+        Span { start: self.at as u32, end: run_end(self.source, self.at + skip, class) as u32 }
     }
 
     #[cold]
@@ -400,7 +404,7 @@ impl<'p> Parser<'p> {
 
     /// Takes `@name` or `@"name"`.
     pub fn symbol_name(&mut self) -> Result<Name> {
-        let name = self.scan(self.at + 1, 0, IN_NAME).span;
+        let name = Span { start: self.at as u32 + 1, end: run_end(self.source, self.at + 1, IN_NAME) as u32 };
         match (self.peek(), self.byte(self.at + 1)) {
             (b'@', b'"') => {
                 self.move_to(self.at + 1);

@@ -13,6 +13,7 @@ mod host;
 mod lexer;
 mod names;
 mod operation;
+mod plain;
 mod region;
 mod spelling;
 mod suggest;

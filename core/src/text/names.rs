@@ -29,7 +29,7 @@ impl Table {
     /// Names that are numbered in sequence get neighbouring buckets, which keeps a long function in the cache.
     #[inline]
     fn bucket(&self, hash: u64) -> u32 {
-        (((hash >> 7).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 36) as u32).wrapping_add(hash as u32)
+        (((hash >> 8).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 36) as u32).wrapping_add(hash as u32)
             & self.buckets.count().wrapping_sub(1)
     }
 
@@ -38,12 +38,12 @@ impl Table {
     }
 
     /// The latest definition of a name, unless it is among the first `floor`.
-    #[inline(always)]
-    fn find_inline(&self, source: &[u8], name: Word, floor: u32) -> Option<&Definition> {
+    #[cfg_attr(not(small), inline(always))]
+    pub(super) fn find(&self, source: &[u8], name: Word, floor: u32) -> Option<&Definition> {
         self.find_from(*self.buckets.get(self.bucket(name.hash) as usize)?, source, name, floor)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(small), inline(always))]
     fn find_from(&self, mut index: u32, source: &[u8], name: Word, floor: u32) -> Option<&Definition> {
         loop {
             let definition = self.definitions.get(index as usize).filter(|_| index >= floor)?;
@@ -56,11 +56,8 @@ impl Table {
         }
     }
 
-    pub(super) fn find(&self, source: &[u8], name: Word, floor: u32) -> Option<&Definition> {
-        self.find_inline(source, name, floor)
-    }
-
     /// Adds a definition, unless there is one from `floor` on, whose place it then gives.
+    #[cfg_attr(not(small), inline(always))]
     fn insert(&mut self, source: &[u8], name: Word, first: u32, count: u32, floor: u32) -> Result<Option<Span>> {
         if self.count() >= self.buckets.count() / 2 {
             self.grow()?;
@@ -109,6 +106,11 @@ fn same_text(source: &[u8], a: Span, b: Span) -> bool {
     source.get(a.start as usize..a.end as usize) == source.get(b.start as usize..b.end as usize)
 }
 
+/// Whether the name of this length that `text` starts with is an alias, and not a dialect's type or attribute.
+pub(super) fn is_alias(text: &[u8], len: usize) -> bool {
+    text.iter().take(len).all(|&byte| byte != b'.') && text.get(len) != Some(&b'<')
+}
+
 /// A name that is about to stand for so many values.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Binding {
@@ -146,9 +148,8 @@ pub(super) struct Jump {
 const FORWARD: u32 = 1 << 31;
 
 impl Parser<'_> {
-    #[inline(always)]
-    fn use_inline(&mut self) -> Result<Use> {
-        let name = self.name_inline(b'%')?;
+    pub fn value_use(&mut self) -> Result<Use> {
+        let name = self.name(b'%')?;
         Ok(Use { name, number: if self.peek() == b'#' { self.result_number()? } else { 0 } })
     }
 
@@ -156,16 +157,9 @@ impl Parser<'_> {
         if self.byte(self.at + 1).is_ascii_digit() && self.eat(b'#') { self.small() } else { Ok(0) }
     }
 
-    pub fn value_use(&mut self) -> Result<Use> {
-        self.use_inline()
-    }
-
     pub fn operand(&mut self) -> Result {
-        let used = self.use_inline()?;
-        match self.scratch.locals.find_inline(self.source, used.name, self.floor) {
-            Some(found) if used.number < found.count => self.ir.operands.push(Value(found.first + used.number)),
-            _ => self.add_operand(used),
-        }
+        let used = self.value_use()?;
+        self.add_operand(used)
     }
 
     /// Takes any number of operands between commas.
@@ -173,7 +167,7 @@ impl Parser<'_> {
         while self.peek() == b'%' {
             self.operand()?;
             let behind = self.behind;
-            if !self.eat_inline(b',') {
+            if !self.eat(b',') {
                 break;
             } else if self.peek() != b'%' {
                 self.resume(behind);
@@ -250,7 +244,7 @@ impl Parser<'_> {
     }
 
     /// Defines a value or a block. That is an error if it is among the names from `floor` on.
-    #[inline]
+    #[inline(never)]
     pub fn define(&mut self, name: Word, first: u32, count: u32, floor: u32) -> Result {
         let earlier = self.scratch.locals.insert(self.source, name, first, count, floor)?;
         earlier.map_or(Ok(()), |earlier| Err(self.redefined(name.span, earlier)))
@@ -358,10 +352,9 @@ impl Parser<'_> {
         self.reporter.on(span).fail(Error::Invalid, "there is no {} `{}`{}", &[&what, &name, &help])
     }
 
-    /// Takes the name of an alias with this sigil, if one comes next and not a dialect's type or attribute.
+    /// Takes the name of an alias with this sigil, if one comes next.
     pub fn alias(&mut self, sigil: u8) -> Result<Option<Definition>> {
-        let token = if self.peek() == sigil { self.token() } else { return Ok(None) };
-        if self.text(token).contains(&b'.') || self.byte(token.end as usize) == b'<' {
+        if self.peek() != sigil || !is_alias(self.rest(), self.token().len() as usize) {
             return Ok(None);
         }
         let name = self.name(sigil)?;

@@ -1,6 +1,7 @@
 //! One operation, from the names of its results to its place in the IR.
 
 use super::attribute::{ASSIGN, Combining, Field, field};
+use super::lexer::rough_word;
 use super::names::{Binding, Jump};
 use super::spelling::words;
 use super::{Parser, spelling, suggest};
@@ -55,13 +56,13 @@ fn required(kind: OpKind) -> &'static str {
 
 impl Parser<'_> {
     /// Takes an operation, or all of it up to the inside of its first region.
-    #[inline]
+    #[inline(never)]
     pub fn operation(&mut self) -> Result {
         let first_binding = self.scratch.bindings.count();
         if self.peek() == b'%' {
             self.result_names()?;
         }
-        let (name, start, is_generic) = (self.peek_roughly(), self.at, self.peek() == b'"');
+        let (name, start, is_generic) = (rough_word(self.rest()), self.at, self.peek() == b'"');
         let (kind, span, older) = match spelling::current(name).filter(|_| self.byte(start + name.len()) != b'$') {
             Some(kind) => {
                 self.advance(name.len());
@@ -97,10 +98,10 @@ impl Parser<'_> {
     #[inline]
     fn result_names(&mut self) -> Result {
         loop {
-            let name = self.name_inline(b'%')?;
-            let count = if self.peek() == b':' && self.eat(b':') { self.small()? } else { 1 };
+            let name = self.name(b'%')?;
+            let count = if self.eat(b':') { self.small()? } else { 1 };
             self.scratch.bindings.push(Binding { name, count })?;
-            if self.eat_inline(b'=') {
+            if self.eat(b'=') {
                 return Ok(());
             } else if !self.eat(b',') {
                 return Err(self.expected_byte(b'='));
@@ -197,9 +198,7 @@ impl Parser<'_> {
     /// Completes the operation, which has begun unless `id` is `NONE`. Names its results, and takes its location.
     pub fn finish(&mut self, mut id: OpId, blocks: BlockId) -> Result {
         let kind = self.op.kind;
-        let is_plain =
-            kind.row().form != Form::Custom || matches!(kind, OpKind::Constant | OpKind::Load | OpKind::Store);
-        if self.op.is_generic || !is_plain {
+        if self.op.is_generic || kind.row().form == Form::Custom {
             self.normalise()?;
         }
         let Draft { span, first_operand, first_type, first_attr, first_binding, .. } = self.op;

@@ -45,6 +45,7 @@ impl Parser<'_> {
                     }
                     self.after_region(frame)?;
                 }
+                _ if self.plain_operation()? => {}
                 _ => self.operation()?,
             }
         }

@@ -30,7 +30,7 @@ static BY_HASH: [Option<OpKind>; SLOTS] = {
 };
 
 /// The operation with this name.
-#[inline]
+#[cfg_attr(not(small), inline(always))]
 pub(super) fn current(name: &[u8]) -> Option<OpKind> {
     let mut at = slot(name);
     loop {

@@ -1,6 +1,8 @@
 //! Types. One that nothing lowers is stepped over and kept as its spelling, so none nests deeply.
 
 use super::Parser;
+use super::lexer::Word;
+use super::names::is_alias;
 use crate::base::{Limits, List, MAX_RANK, PerDimension, Result, fail, utf8};
 use crate::ir::{DYNAMIC, FloatKind, MemRef, Scalar, Sign, Space, Strided, Type, TypeData, times, verify};
 use spirv::CooperativeMatrixUse;
@@ -8,6 +10,14 @@ use spirv::CooperativeMatrixUse;
 /// Shaped types that were read lately, by the hash of their first bytes: a kernel spells the same few again and again.
 #[derive(Default)]
 pub(super) struct Recent([(crate::base::Span, Type); 32]);
+
+impl Recent {
+    #[inline]
+    fn slot(text: &[u8]) -> usize {
+        let key = text.get(7..).and_then(<[u8]>::first_chunk).map_or(0, |bytes| u64::from_le_bytes(*bytes));
+        (crate::base::mix(0, key) >> 59) as usize
+    }
+}
 
 /// A function type may hold a memref, which may hold a vector, which holds a scalar.
 const DEEPEST: u32 = 3;
@@ -17,32 +27,43 @@ const MOST_ELEMENTS: i64 = 1 << 55;
 
 impl Parser<'_> {
     pub fn ty(&mut self) -> Result<Type> {
-        let (len, ty) = match self.rest() {
-            [b'f', b'3', b'2', b'\n' | b' ' | b',' | b')', ..] => (3, Type::of(Scalar::Float(FloatKind::F32))),
-            [b'i', b'3', b'2', b'\n' | b' ' | b',' | b')', ..] => (3, Type::I32),
-            [b'i', b'n', b'd', b'e', b'x', b'\n' | b' ' | b',' | b')', ..] => (5, Type::INDEX),
-            [b'm' | b'v', ..] => return self.recent_type(),
-            _ => return self.type_at(0),
-        };
-        self.advance(len);
-        Ok(ty)
-    }
-
-    #[inline(never)]
-    fn recent_type(&mut self) -> Result<Type> {
-        let (start, rest) = (self.at, self.rest());
-        let key = rest.get(7..).and_then(<[u8]>::first_chunk).map_or(0, |bytes| u64::from_le_bytes(*bytes));
-        let slot = (crate::base::mix(0, key) >> 59) as usize;
-        let (span, ty) = self.recent_types.0.get(slot).copied().unwrap_or_default();
-        if ty != Type::NONE && rest.starts_with(self.text(span)) {
-            self.take(span.len() as usize);
+        let (start, text) = (self.at, self.rest());
+        if let Some((ty, len)) = self.familiar_type(text) {
+            self.take(len as usize);
             return Ok(ty);
         }
         let (ty, span) = (self.type_at(0)?, self.since(start));
-        if let Some(recent) = self.recent_types.0.get_mut(slot) {
+        if let ([b'm' | b'v', ..], Some(recent)) = (text, self.recent_types.0.get_mut(Recent::slot(text))) {
             *recent = (span, ty);
         }
         Ok(ty)
+    }
+
+    /// The type that `text` starts with and its length, if it is a common scalar or was read lately.
+    #[cfg_attr(not(small), inline(always))]
+    pub fn familiar_type(&self, text: &[u8]) -> Option<(Type, u32)> {
+        let int = |width: u8| Type::of(Scalar::Int(width.into(), Sign::Signless));
+        let (ty, len) = match text.first_chunk::<6>()? {
+            [b'f', b'3', b'2', ..] => (Type::of(Scalar::Float(FloatKind::F32)), 3),
+            [b'i', b'n', b'd', b'e', b'x', _] => (Type::INDEX, 5),
+            [b'i', tens @ b'1'..=b'9', ones @ b'0'..=b'9', ..] => (int((tens - b'0') * 10 + (ones - b'0')), 3),
+            [b'i', ones @ b'1'..=b'9', ..] => (int(ones - b'0'), 2),
+            _ => return Some(self.known_type(text)).filter(|&(ty, _)| ty != Type::NONE),
+        };
+        matches!(text.get(len as usize), Some(b'\n' | b' ' | b',' | b')' | b'>')).then_some((ty, len))
+    }
+
+    /// As [`Parser::familiar_type`], for a type that was read lately or has an alias. Any other is `NONE`.
+    #[inline(never)]
+    fn known_type(&self, text: &[u8]) -> (Type, u32) {
+        if let [b'!', ..] = text {
+            let (name, len) = Word::name(text, 0);
+            let alias =
+                (name.is_short() && is_alias(text, len)).then(|| self.scratch.aliases.find(&[], name, 0)).flatten();
+            return (alias.map_or(Type::NONE, |alias| Type(alias.first)), len as u32);
+        }
+        let (span, ty) = self.recent_types.0.get(Recent::slot(text)).copied().unwrap_or_default();
+        (if text.starts_with(self.text(span)) { ty } else { Type::NONE }, span.len())
     }
 
     fn type_at(&mut self, depth: u32) -> Result<Type> {

@@ -1,7 +1,7 @@
 //! A vector of plain data whose every growth can fail.
 
 use super::Heap;
-use crate::base::{Failed, List, Result};
+use crate::base::{Failed, Fallback, List, Result};
 use allocator_api2::alloc::Layout;
 use core::marker::PhantomData;
 use core::ops::{Deref, DerefMut};
@@ -49,15 +49,27 @@ impl Block {
 
     /// Lengthens the block by `count` items, which the caller must write, and points at the first of them.
     #[cfg_attr(small, inline(never))]
-    #[cfg_attr(not(small), inline)]
+    #[cfg_attr(not(small), inline(always))]
     fn claim(&mut self, item_size: usize, count: usize) -> Result<NonNull<u8>> {
         if count > (self.capacity - self.len) as usize {
-            self.grow(item_size, count)?;
+            return self.grow_and_claim(item_size, count);
         }
+        Ok(self.take(item_size, count))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow_and_claim(&mut self, item_size: usize, count: usize) -> Result<NonNull<u8>> {
+        self.grow(item_size, count).map(|()| self.take(item_size, count))
+    }
+
+    /// As [`Block::claim`], where there is room.
+    #[inline(always)]
+    fn take(&mut self, item_size: usize, count: usize) -> NonNull<u8> {
         // SAFETY: `len` items fit in the block.
         let first = unsafe { self.start.add(self.len as usize * item_size) };
         self.len += count as u32;
-        Ok(first)
+        first
     }
 
     fn free(&mut self, item_size: usize) {
@@ -114,33 +126,41 @@ impl<T: Copy> Pool<T> {
 
     /// Appends a copy of some of the pool's own items, and says where it is.
     pub fn extend_from_within(&mut self, list: List<T>) -> Result<List<T>> {
-        self.reserve(list.len as usize)?;
-        let (start, items) = (self.block.len, self.list(list));
-        // SAFETY: there is room for the items, which all lie before the end.
-        unsafe { self.end().copy_from_nonoverlapping(items.as_ptr(), items.len()) };
-        self.block.len += items.len() as u32;
+        let (start, len) = (self.block.len, self.list(list).len());
+        let room = self.block.claim(size_of::<T>(), len)?;
+        // SAFETY: it is room for the items, which all lie before it. An empty list may start anywhere, and is not read.
+        unsafe {
+            room.cast::<T>()
+                .as_ptr()
+                .copy_from_nonoverlapping(self.block.start.cast::<T>().as_ptr().wrapping_add(list.start as usize), len)
+        };
         Ok(self.since(start))
     }
 
-    /// Puts the items before those that are there.
-    pub fn prepend(&mut self, items: &[T]) -> Result {
-        self.reserve(items.len())?;
-        let start = self.block.start.cast::<T>();
-        // SAFETY: there is room for both, and `items` cannot be part of a pool that is borrowed mutably.
+    /// Puts the parts, in their order, before the items that are there.
+    pub fn prepend(&mut self, parts: &[&[T]]) -> Result {
+        let (kept, added) =
+            (self.len(), parts.iter().try_fold(0usize, |sum, part| sum.checked_add(part.len())).ok_or(Failed)?);
+        self.block.claim(size_of::<T>(), added)?;
+        let mut next = self.block.start.cast::<T>();
+        // SAFETY: there is room for all, and no part can lie in a pool that is borrowed mutably.
         unsafe {
-            start.copy_to(start.add(items.len()), self.block.len as usize);
-            start.as_ptr().copy_from_nonoverlapping(items.as_ptr(), items.len());
+            next.copy_to(next.add(added), kept);
+            for part in parts {
+                next.as_ptr().copy_from_nonoverlapping(part.as_ptr(), part.len());
+                next = next.add(part.len());
+            }
         }
-        self.block.len += items.len() as u32;
         Ok(())
     }
 
     /// Truncates the pool, or pads it with `filler`.
+    #[inline(never)]
     pub fn resize(&mut self, len: usize, filler: T) -> Result {
-        let extra = len.saturating_sub(self.block.len as usize);
-        self.reserve(extra)?;
-        // SAFETY: there is room for `extra` more items.
-        (0..extra).for_each(|offset| unsafe { self.end().add(offset).write(filler) });
+        let extra = len.saturating_sub(self.len());
+        let room = self.block.claim(size_of::<T>(), extra)?.cast::<T>();
+        // SAFETY: it is room for `extra` items.
+        (0..extra).for_each(|offset| unsafe { room.add(offset).write(filler) });
         self.block.len = len as u32;
         Ok(())
     }
@@ -167,7 +187,7 @@ impl<T: Copy> Pool<T> {
     /// The items of a list, or none if it is not from this pool.
     #[cfg_attr(small, inline(never))]
     pub fn list(&self, list: List<T>) -> &[T] {
-        self.get(list.range()).unwrap_or_default()
+        self.get(list.range()).or_rarely_default()
     }
 
     /// An item, or the default for an index out of range: an inconsistency must never become a panic.
@@ -176,7 +196,7 @@ impl<T: Copy> Pool<T> {
     where
         T: Default,
     {
-        self.get(index as usize).copied().unwrap_or_default()
+        self.get(index as usize).copied().or_rarely_default()
     }
 
     /// Replaces an item, if there is one at `index`.
@@ -185,10 +205,6 @@ impl<T: Copy> Pool<T> {
         if let Some(slot) = self.get_mut(index as usize) {
             *slot = item;
         }
-    }
-
-    fn end(&self) -> *mut T {
-        self.block.start.cast::<T>().as_ptr().wrapping_add(self.block.len as usize)
     }
 }
 

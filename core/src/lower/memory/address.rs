@@ -58,6 +58,7 @@ impl<'a> Sum<'a> {
         Self { variable: self.variable.map(|variable| variable * factor), constant, ..self }
     }
 
+    #[cfg_attr(not(small), inline(always))]
     fn add(self, term: Val<'a>, factor: i64) -> Self {
         if let Some(constant) = term.signed_constant() {
             return self.plus(constant.wrapping_mul(factor));
@@ -114,7 +115,7 @@ pub(in crate::lower) struct Place<'a> {
 
 impl<'a> Place<'a> {
     /// Moves on by `index` times `stride` elements.
-    #[inline]
+    #[cfg_attr(not(small), inline(always))]
     pub fn step(mut self, index: Val<'a>, stride: Val<'a>) -> Self {
         let (index, factor) = match stride.signed_constant() {
             Some(stride) => (index, stride),
@@ -174,7 +175,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// The place of a view's first element.
-    #[inline]
+    #[cfg_attr(not(small), inline(always))]
     pub fn start_of(&self, view: View) -> Result<Place<'a>> {
         let shape = self.shape(view.element)?;
         let (root, bits) =

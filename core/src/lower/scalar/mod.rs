@@ -74,8 +74,8 @@ impl<'b> Arithmetic<'b> {
     #[inline]
     pub fn direct(&self, kind: OpKind, modifiers: Modifiers, ty: Ty, [x, y]: [Id; 2]) -> Option<Val<'b>> {
         match kind.row().recipe {
-            Recipe::Integer(op, _) => Some(self.b.pure(op, ty, &[x.0, y.0])),
-            Recipe::Real(op) => Some(real::contracted(self.b, modifiers.fastmath, || self.b.pure(op, ty, &[x.0, y.0]))),
+            Recipe::Integer(op, _) => Some(self.b.pair(op, ty, x, y)),
+            Recipe::Real(op) => Some(real::contracted(self.b, modifiers.fastmath, || self.b.pair(op, ty, x, y))),
             _ => None,
         }
     }

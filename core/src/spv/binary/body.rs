@@ -20,7 +20,8 @@ impl Writer<'_> {
         self.put(Op::Function, &head)?;
         let mut position = function.0 + 1;
         for _ in 0..parameters.len {
-            self.instruction(Id(position), Op::FunctionParameter, &module.insts.at(Id(position)))?;
+            let operands = [self.ty(module.insts.at(Id(position)).ty)?, self.result(Id(position))];
+            self.put(Op::FunctionParameter, &operands)?;
             position += 1;
         }
         let entry = self.fresh();
@@ -32,49 +33,50 @@ impl Writer<'_> {
         }
         let end = module.operand(function, 0).0;
         while let Some(inst) = module.insts.get(position as usize).filter(|_| position < end) {
-            if inst.is(Op::Function) {
-                position = position.max(module.operand(Id(position), 0).0);
-            } else if inst.is_code() {
-                self.step(Id(position), inst)?;
+            match inst.code {
+                Code::Op(Op::Function) => position = position.max(module.operand(Id(position), 0).0),
+                _ if !inst.is_code() => {}
+                Code::Op(op) => self.instruction(Id(position), op, inst)?,
+                _ => self.marker(Id(position), inst)?,
             }
             position += 1;
         }
         self.put(Op::FunctionEnd, &[])
     }
 
-    fn step(&mut self, id: Id, inst: &Inst) -> Result {
+    #[inline(never)]
+    fn marker(&mut self, id: Id, inst: &Inst) -> Result {
         let [first, second, third] = inst.inline.map(Id);
         match inst.code {
-            Code::Op(op) => self.instruction(id, op, inst),
             Code::If => self.begin_selection(first, second, third),
             Code::Else | Code::EndIf => self.end_arm(id, inst.code == Code::Else),
             Code::Merge => {
-                let [yes, no] = [1, 2].map(|marker| self.out.ids.at(self.module.operand(first, marker).0));
+                let [yes, no] = [1, 2].map(|marker| self.ids.at(self.module.operand(first, marker).0));
                 self.phi(id, inst.ty, [(second, yes), (third, no)])
             }
             Code::Loop => {
                 self.close_header()?;
                 let [header, ..] = [(); 3].map(|()| self.fresh());
-                [first, second].iter().for_each(|marker| self.out.ids.set(marker.0, header));
+                [first, second].iter().for_each(|marker| self.ids.set(marker.0, header));
                 self.put(Op::Branch, &[header])?;
                 (self.preheader, self.open_header) = (self.block, Some(header));
                 self.label(header)
             }
             Code::Carried => self.phi(id, inst.ty, [(first, self.preheader), (second, self.block + CONTINUE)]),
             Code::While => {
-                let (header, condition, body) = (self.out.ids.at(id.0), self.id(first)?, self.fresh());
+                let (header, condition, body) = (self.ids.at(id.0), self.id(first)?, self.fresh());
                 self.loop_merge()?;
                 self.put(Op::BranchConditional, &[condition, body, header + MERGE])?;
                 self.label(body)
             }
             Code::EndLoop => {
-                let header = self.out.ids.at(id.0);
+                let header = self.ids.at(id.0);
                 self.put(Op::Branch, &[header + CONTINUE])?;
                 self.label(header + CONTINUE)?;
                 self.put(Op::Branch, &[header])?;
                 self.label(header + MERGE)
             }
-            Code::Exit | Code::Keep => Ok(()),
+            Code::Exit | Code::Keep | Code::Op(_) => Ok(()),
         }
     }
 
@@ -87,23 +89,23 @@ impl Writer<'_> {
         let second_arm = if has_second_arm { self.fresh() } else { merge };
         self.put(Op::SelectionMerge, &[merge, 0])?;
         self.put(Op::BranchConditional, &[condition, first_arm, second_arm])?;
-        self.out.ids.set(middle.0, merge);
-        self.out.ids.set(end.0, merge);
+        self.ids.set(middle.0, merge);
+        self.ids.set(end.0, merge);
         self.out.arms.push((self.block, second_arm))?;
         self.label(first_arm)
     }
 
     fn end_arm(&mut self, marker: Id, is_first: bool) -> Result {
-        let merge = self.out.ids.at(marker.0);
+        let merge = self.ids.at(marker.0);
         let (header, second_arm) = self.out.arms.last().copied().unwrap_or_default();
         if !is_first {
             self.out.arms.pop();
             if second_arm == merge {
-                self.out.ids.set(marker.0, header);
+                self.ids.set(marker.0, header);
                 return Ok(());
             }
         }
-        self.out.ids.set(marker.0, self.block);
+        self.ids.set(marker.0, self.block);
         self.put(Op::Branch, &[merge])?;
         self.label(if is_first { second_arm } else { merge })
     }
@@ -139,6 +141,7 @@ impl Writer<'_> {
         put(self.code, op, operands)
     }
 
+    #[cfg_attr(not(small), inline(always))]
     fn instruction(&mut self, id: Id, op: Op, inst: &Inst) -> Result {
         let operands = self.module.operands(inst);
         let has_result = inst.ty != Ty::VOID || matches!(op, Op::ExtInst | Op::FunctionCall);
@@ -149,15 +152,18 @@ impl Writer<'_> {
         } else {
             self.code.push(count(1))?;
         }
-        let start = self.code.count();
-        for (n, &operand) in operands.iter().enumerate() {
-            let word = if inst.is_id(n) { self.id(Id(operand))? } else { operand };
+        let (start, mut literals) = (self.code.count(), inst.literals);
+        for &operand in operands {
+            let word = if literals & 1 == 0 { self.id(Id(operand))? } else { operand };
             self.code.push(word)?;
+            literals >>= 1;
         }
-        self.exact |= inst.flags.has(Flags::EXACT);
-        if inst.flags.has(Flags::EXACT) && !self.environment.target.is_opencl() {
-            let operands = [self.result(id), Decoration::NoContraction as u32];
-            put(&mut self.out.decorations, Op::Decorate, &operands)?;
+        if inst.flags.has(Flags::EXACT) {
+            self.exact = true;
+            if !self.environment.target.is_opencl() {
+                let operands = [self.result(id), Decoration::NoContraction as u32];
+                put(&mut self.out.decorations, Op::Decorate, &operands)?;
+            }
         }
         if let (Op::ExtInst, Some(&library)) = (op, operands.first()) {
             let set = self.library(library);

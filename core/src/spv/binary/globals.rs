@@ -10,7 +10,7 @@ impl Writer<'_> {
     /// The binary's id for a value.
     #[inline]
     pub(super) fn id(&mut self, id: Id) -> Result<u32> {
-        match self.out.ids.at(id.0) {
+        match self.ids.at(id.0) {
             0 => self.introduce(id),
             known => Ok(known),
         }
@@ -20,7 +20,7 @@ impl Writer<'_> {
     #[inline(never)]
     fn introduce(&mut self, mut id: Id) -> Result<u32> {
         let module = self.module;
-        while let Some(inst) = module.insts.get(id.0 as usize).filter(|_| self.out.ids.at(id.0) == 0) {
+        while let Some(inst) = module.insts.get(id.0 as usize).filter(|_| self.ids.at(id.0) == 0) {
             match inst.code {
                 Code::Exit => id = module.operand(id, 1),
                 Code::Op(Op::Function) => return self.out.callees.push(id).map(|()| self.result(id)),
@@ -32,13 +32,13 @@ impl Writer<'_> {
                 }
             }
         }
-        Ok(self.out.ids.at(id.0))
+        Ok(self.ids.at(id.0))
     }
 
     /// The id of an instruction that is being written. A phi may have needed it earlier.
     #[inline]
     pub(super) fn result(&mut self, id: Id) -> u32 {
-        let Some(slot) = self.out.ids.get_mut(id.0 as usize) else { return 0 };
+        let Some(slot) = self.ids.0.get_mut(id.0 as usize) else { return 0 };
         if *slot == 0 {
             (*slot, self.bound) = (self.bound, self.bound.saturating_add(1));
         }
@@ -66,7 +66,7 @@ impl Writer<'_> {
                 operands.iter().try_for_each(|&member| self.id(Id(member)).map(drop))?;
                 let start = self.out.globals.count();
                 self.global(op, &[ty, result])?;
-                operands.iter().try_for_each(|&member| self.out.globals.push(self.out.ids.at(member)))?;
+                operands.iter().try_for_each(|&member| self.out.globals.push(self.ids.at(member)))?;
                 finish(&mut self.out.globals, start, self.reporter)
             }
             _ => Ok(()),
@@ -102,7 +102,7 @@ impl Writer<'_> {
     /// The binary's id for a type.
     #[inline]
     pub(super) fn ty(&mut self, ty: Ty) -> Result<u32> {
-        match self.out.type_ids.at(ty.number()) {
+        match self.type_ids.at(ty.number()) {
             0 => self.declare_type(ty),
             known => Ok(known),
         }
@@ -113,7 +113,7 @@ impl Writer<'_> {
     fn declare_type(&mut self, ty: Ty) -> Result<u32> {
         let types = &self.module.types;
         let result = self.fresh();
-        self.out.type_ids.set(ty.number(), result);
+        self.type_ids.set(ty.number(), result);
         match types.data(ty) {
             TyData::Simple => self.declare_simple(ty, result)?,
             TyData::OddVector { .. } => {
@@ -188,7 +188,7 @@ impl Writer<'_> {
         all.clone().try_for_each(|ty| self.ty(ty).map(drop))?;
         let start = self.out.globals.count();
         self.global(op, &[result])?;
-        all.try_for_each(|ty| self.out.globals.push(self.out.type_ids.at(ty.number())))?;
+        all.try_for_each(|ty| self.out.globals.push(self.type_ids.at(ty.number())))?;
         finish(&mut self.out.globals, start, self.reporter)
     }
 

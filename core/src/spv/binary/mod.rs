@@ -8,7 +8,7 @@ mod globals;
 mod preamble;
 
 use super::{Id, Module, Variable};
-use crate::base::{Pool, Reporter, Result, fail, pools};
+use crate::base::{Fallback, Pool, Reporter, Result, fail, pools};
 use crate::target::{Features, Target, Version};
 use spirv::{Op, StorageClass};
 
@@ -28,15 +28,13 @@ pools! {
     /// The writer's working memory.
     pub(crate) struct WriterScratch {
         preamble: Pool<u32>,
+        ids: Pool<u32>,
         rest: Tables,
     }
 }
 
 pools! {
     struct Tables {
-        /// The binary's id for each instruction, or 0. Markers keep labels here.
-        ids: Pool<u32>,
-        type_ids: Pool<u32>,
         /// Functions that are called and not yet written.
         callees: Pool<Id>,
         /// For each open selection: its header, and where its false branch goes.
@@ -47,10 +45,30 @@ pools! {
     }
 }
 
+/// The binary's ids, which are 0 until they are given out.
+struct Ids<'w>(&'w mut [u32]);
+
+impl Ids<'_> {
+    #[cfg_attr(small, inline(never))]
+    fn at(&self, index: u32) -> u32 {
+        self.0.get(index as usize).copied().or_rarely_default()
+    }
+
+    #[cfg_attr(small, inline(never))]
+    fn set(&mut self, index: u32, id: u32) {
+        if let Some(slot) = self.0.get_mut(index as usize) {
+            *slot = id;
+        }
+    }
+}
+
 struct Writer<'w> {
     module: &'w Module,
     environment: Environment<'w>,
     reporter: &'w Reporter,
+    /// Of each instruction. Markers keep labels here.
+    ids: Ids<'w>,
+    type_ids: Ids<'w>,
     out: &'w mut Tables,
     code: &'w mut Pool<u32>,
     bound: u32,
@@ -77,15 +95,17 @@ pub(crate) fn write_binary(
     const MAX_GLOBALS: usize = 0xffff;
     const MAX_LOCALS: usize = 0x7_ffff;
     scratch.clear();
-    let WriterScratch { preamble, rest: tables } = scratch;
-    tables.ids.resize(module.insts.len(), 0)?;
-    tables.type_ids.resize(module.types.count(), 0)?;
+    let WriterScratch { preamble, ids, rest: tables } = scratch;
+    ids.resize(module.insts.len().saturating_add(module.types.count()), 0)?;
+    let (ids, type_ids) = ids.split_at_mut_checked(module.insts.len()).unwrap_or_default();
     words.clear();
-    words.reserve(module.insts.len().saturating_mul(6))?;
+    words.reserve(module.insts.len().saturating_mul(7))?;
     let mut writer = Writer {
         module,
         environment,
         reporter,
+        ids: Ids(ids),
+        type_ids: Ids(type_ids),
         out: tables,
         code: words,
         bound: 1,
@@ -103,14 +123,14 @@ pub(crate) fn write_binary(
         writer.function(callee, &[])?;
     }
     let is_global =
-        |variable: &&Variable| variable.class != StorageClass::Function && writer.out.ids.at(variable.id.0) != 0;
+        |variable: &&Variable| variable.class != StorageClass::Function && writer.ids.at(variable.id.0) != 0;
     let globals = module.variables.iter().filter(is_global).count();
     if writer.bound > MAX_BOUND || globals > MAX_GLOBALS || module.variables.len() - globals > MAX_LOCALS {
         return fail!(reporter, Limit, "the module has more ids or variables than SPIR-V allows");
     }
     let version = writer.preamble(preamble)?;
     let Tables { strings, decorations, globals, .. } = writer.out;
-    [globals, decorations, strings, preamble].into_iter().try_for_each(|section| writer.code.prepend(section))?;
+    writer.code.prepend(&[preamble, strings, decorations, globals])?;
     Ok((version, writer.features))
 }
 
@@ -122,9 +142,10 @@ impl Writer<'_> {
 }
 
 /// Appends a whole instruction.
+#[inline]
 fn put(section: &mut Pool<u32>, op: Op, operands: &[u32]) -> Result {
     section.push((operands.len() as u32 + 1) << 16 | op as u32)?;
-    operands.iter().try_for_each(|&operand| section.push(operand))
+    section.extend(operands).map(drop)
 }
 
 /// Sets the word count of the instruction at `start`, which has grown to the end of the section.

@@ -55,7 +55,7 @@ impl Writer<'_> {
         let target = self.environment.target;
         let wanted = self.environment.preserve_special_floats && target.allows(Capability::SignedZeroInfNanPreserve);
         let computed =
-            move |ty: Ty| self.out.type_ids.at(ty.number()) != 0 && ty.capability().is_none_or(|c| target.allows(c));
+            move |ty: Ty| self.type_ids.at(ty.number()) != 0 && ty.capability().is_none_or(|c| target.allows(c));
         [16, 32, 64].into_iter().filter(move |&bits| wanted && computed(Ty::float(bits)))
     }
 
@@ -77,10 +77,10 @@ impl Writer<'_> {
         let model =
             if self.environment.target.is_opencl() { ExecutionModel::Kernel } else { ExecutionModel::GLCompute };
         let start = words.count();
-        let head = [model as u32, self.out.ids.at(entry.function.0)];
+        let head = [model as u32, self.ids.at(entry.function.0)];
         self.put_named(words, Op::EntryPoint, &head, self.module.names.list(entry.name))?;
         for variable in self.module.variables.list(entry.variables) {
-            if let (true, id @ 1..) = (variable.is_interface(version), self.out.ids.at(variable.id.0)) {
+            if let (true, id @ 1..) = (variable.is_interface(version), self.ids.at(variable.id.0)) {
                 words.push(id)?;
             }
         }
@@ -88,7 +88,7 @@ impl Writer<'_> {
     }
 
     fn execution_modes(&self, words: &mut Pool<u32>, entry: &EntryPoint) -> Result {
-        let function = self.out.ids.at(entry.function.0);
+        let function = self.ids.at(entry.function.0);
         if let Some([x, y, z]) = entry.workgroup_size {
             put(words, Op::ExecutionMode, &[function, ExecutionMode::LocalSize as u32, x, y, z])?;
         }

@@ -20,7 +20,7 @@ pub(super) fn simplify<'b>(b: &'b Emitter, op: Op, ty: Ty, operands: &[u32]) -> 
         (_, &[x, y]) if x == y => twice(op, ty, val(x)),
         (_, &[x, y]) => match (val(x).constant(), val(y).constant()) {
             (_, Some(c)) => with_constant(op, ty, val(x), c),
-            (Some(_), _) if commutes(op) => Some(b.pure(op, ty, &[y, x])),
+            (Some(_), _) if commutes(op) => Some(b.pair(op, ty, Id(y), Id(x))),
             (Some(0), _) if is_shift(op) => Some(val(x)),
 
             _ if op == Op::BitwiseOr => reunite(val(x), val(y)),
@@ -69,17 +69,22 @@ fn twice(op: Op, ty: Ty, x: Val) -> Option<Val> {
 /// `x op c`.
 fn with_constant(op: Op, ty: Ty, x: Val, c: u64) -> Option<Val> {
     use Op::*;
+    // Addresses are made of these, and need nothing that is known about `x`.
+    match (op, c) {
+        (IAdd, 0) | (IMul, 1) => return Some(x),
+        (IAdd, _) => return x.with_constant(IAdd).map(|(y, d)| y + c.wrapping_add(d)),
+        (IMul, 2..) => return x.with_constant(IMul).map(|(y, d)| y * c.wrapping_mul(d)),
+        _ => {}
+    }
     let constant = |bits| x.b.constant(ty, bits);
     let (known, from) = (x.known(), x.ty());
     let (possible, natural, small) = (known.possible(from), known.leading_zeros > 0, c <= from.mask() >> 1);
     Some(match (op, c) {
-        (IAdd | ISub | BitwiseOr | BitwiseXor | ShiftLeftLogical | ShiftRightLogical | ShiftRightArithmetic, 0) => x,
-        (IMul | UDiv | SDiv | LogicalAnd | LogicalEqual, 1) | (LogicalOr | LogicalNotEqual, 0) => x,
+        (ISub | BitwiseOr | BitwiseXor | ShiftLeftLogical | ShiftRightLogical | ShiftRightArithmetic, 0) => x,
+        (UDiv | SDiv | LogicalAnd | LogicalEqual, 1) | (LogicalOr | LogicalNotEqual, 0) => x,
         (IMul | LogicalAnd, 0) | (LogicalOr, 1) => constant(c),
         (LogicalEqual, 0) | (LogicalNotEqual, 1) => !x,
         (ISub, _) => x + c.wrapping_neg(),
-        (IAdd, _) => x.with_constant(IAdd).map(|(y, d)| y + c.wrapping_add(d))?,
-        (IMul, _) => x.with_constant(IMul).map(|(y, d)| y * c.wrapping_mul(d))?,
         (SDiv, _) if natural && small => x / c,
         (UDiv, _) if c.is_power_of_two() => x >> c.trailing_zeros(),
         (UMod, _) if c.is_power_of_two() => x & (c - 1),
