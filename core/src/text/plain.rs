@@ -1,4 +1,4 @@
-//! A short cut for the commonest operations, spaced as MLIR prints them and without attributes of choice.
+//! A short cut for the commonest operations, spaced as MLIR prints them and without optional attributes.
 //!
 //! It refuses nothing. At the first surprise it leaves the operation to [`Parser::operation`], which reads them all.
 
@@ -72,6 +72,7 @@ impl Parser<'_> {
         if self.peek() == b'l' { self.skip_location().map(|()| true) } else { Ok(true) }
     }
 
+    /// Takes a whole plain operation, and gives its result's name, its kind and the place of its name.
     #[inline]
     fn plain(&mut self) -> Option<(Option<Word>, OpKind, Span, Tail)> {
         let line = &mut Line { bytes: self.rest().first_chunk()?, offset: 0 };
@@ -109,6 +110,7 @@ impl Parser<'_> {
             }
             (OpKind::Constant, _) => {
                 let (value, ty) = (line.natural()?, self.plain_type(line, " : ")?);
+                // A literal that reaches the sign bit is for the long way to accept or refuse.
                 let is_integer = matches!(ty.scalar(), Some(Scalar::Index | Scalar::Int(..=64, Sign::Signless)));
                 (is_integer && u64::BITS - value.leading_zeros() < ty.bits(64)).then_some(())?;
                 return Some(Tail { result: ty, attribute: Some(number(Key::Value, value)?) });
@@ -142,6 +144,7 @@ impl Parser<'_> {
         Some(tail)
     }
 
+    /// Takes a value's name, if it ends within sight.
     #[cfg_attr(not(small), inline(always))]
     fn plain_name(&self, line: &mut Line) -> Option<Word> {
         let [b'%', ..] = line.ahead() else { return None };

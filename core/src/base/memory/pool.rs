@@ -128,12 +128,9 @@ impl<T: Copy> Pool<T> {
     pub fn extend_from_within(&mut self, list: List<T>) -> Result<List<T>> {
         let (start, len) = (self.block.len, self.list(list).len());
         let room = self.block.claim(size_of::<T>(), len)?;
+        let items = self.block.start.cast::<T>().as_ptr().wrapping_add(list.start as usize);
         // SAFETY: it is room for the items, which all lie before it. An empty list may start anywhere, and is not read.
-        unsafe {
-            room.cast::<T>()
-                .as_ptr()
-                .copy_from_nonoverlapping(self.block.start.cast::<T>().as_ptr().wrapping_add(list.start as usize), len)
-        };
+        unsafe { room.cast::<T>().as_ptr().copy_from_nonoverlapping(items, len) };
         Ok(self.since(start))
     }
 

@@ -28,6 +28,7 @@ pools! {
     /// The writer's working memory.
     pub(crate) struct WriterScratch {
         preamble: Pool<u32>,
+        /// The [`Ids`] of the instructions, then those of the types.
         ids: Pool<u32>,
         rest: Tables,
     }
