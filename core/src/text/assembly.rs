@@ -105,6 +105,7 @@ impl<'p> Assembler<'p> {
         let value = if lane == ty { AttrData::Number(bits) } else { parser.splat(bits, lane)? };
         parser.start(OpKind::Constant, Span::NONE);
         parser.set(Key::Value, value)?;
+        parser.op.value_type = ty;
         parser.scratch.types.push(ty)?;
         self.finish_leaf()
     }
