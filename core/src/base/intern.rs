@@ -66,7 +66,8 @@ impl Index {
         u64::from(hash) << 32 | u64::from(hash)
     }
 
-    #[inline(never)]
+    #[cfg_attr(small, inline(never))]
+    #[cfg_attr(not(small), inline(always))]
     pub fn find(&self, hash: u32, matches: &dyn Fn(u32) -> bool) -> Option<u32> {
         self.find_inline(hash, matches)
     }

@@ -1,6 +1,7 @@
 //! What every layer stands on: the caller's memory, handles, interning, text output and errors.
 
 mod buffer;
+mod bytes;
 mod diagnostic;
 mod fallback;
 mod handle;
@@ -11,6 +12,7 @@ mod report;
 mod show;
 
 pub(crate) use buffer::Buffer;
+pub(crate) use bytes::same_bytes;
 pub(crate) use diagnostic::Origin;
 pub use diagnostic::{Diagnostic, Error, Location};
 pub(crate) use fallback::Fallback;

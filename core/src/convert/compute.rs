@@ -164,6 +164,7 @@ impl Converter<'_> {
         self.refuse(ty, rule)
     }
 
+    #[cfg_attr(not(small), inline(always))]
     pub fn repr(&self, element: Element) -> Result<Repr> {
         let has = |ty: Ty| self.allows(ty.capability());
         let container = match element {

@@ -130,9 +130,9 @@ impl OpKind {
         ALL_NAMES.get(self.name_range()).unwrap_or_default()
     }
 
-    #[inline]
+    #[cfg_attr(not(small), inline(always))]
     pub fn is_named(self, name: &[u8]) -> bool {
-        ALL_NAMES.as_bytes().get(self.name_range()) == Some(name)
+        ALL_NAMES.as_bytes().get(self.name_range()).is_some_and(|own| crate::base::same_bytes(own, name))
     }
 
     #[inline]

@@ -182,7 +182,7 @@ impl Type {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(small), inline(always))]
     pub fn scalar(self) -> Option<Scalar> {
         let low = self.0 & 0xff_ffff;
         match (self.0 ^ Self::INT) >> 24 {

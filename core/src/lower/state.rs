@@ -177,6 +177,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// A new run with `change(n, id)` for each id of a run.
+    #[cfg_attr(not(small), inline(always))]
     pub fn map_ids(
         &mut self,
         ids: List<Id>,
@@ -197,6 +198,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// The ids of several values, one after another. Control flow moves such runs without knowing their types.
+    #[cfg_attr(not(small), inline(always))]
     pub fn flatten(&mut self, values: &[Value]) -> Result<List<Id>> {
         if let &[only] = values {
             return self.ids(only);
@@ -228,7 +230,7 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    #[inline]
+    #[cfg_attr(not(small), inline(always))]
     pub fn modifiers(&self, op: &Op) -> Modifiers {
         let mut modifiers = Modifiers { fastmath: self.options.fastmath, ..Modifiers::default() };
         if op.attr_count > 0 {

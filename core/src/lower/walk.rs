@@ -71,7 +71,7 @@ impl<'a> Lowering<'a> {
             }
         }
         let mut parts = [self.num(self.operand(op, 0))?; 3];
-        for (part, &operand) in parts.iter_mut().zip(operands).skip(1) {
+        for (part, &operand) in parts.iter_mut().skip(1).zip(operands.iter().skip(1)) {
             *part = self.num(operand)?;
         }
         let [result, _] = self.apply(op, &parts, self.shape(ty)?.repr)?;

@@ -285,6 +285,7 @@ impl Emitter {
         self.hoist(Op::String, Ty::VOID, words, Flags::HOISTED)
     }
 
+    #[cfg_attr(not(small), inline(always))]
     pub fn variable(&self, pointer: Ty, variable: Variable, initialiser: Option<Id>) -> Val<'_> {
         let operands = [self.view(|module| module.variables.count()), initialiser.unwrap_or_default().0];
         let operands = last_if(initialiser.is_some(), &operands);
@@ -330,6 +331,7 @@ impl Emitter {
         self.number(op, ty, operands, flags.with(Flags::HOISTED))
     }
 
+    #[cfg_attr(not(small), inline(always))]
     pub(super) fn append(&self, code: Code, ty: Ty, operands: &[u32], flags: Flags) -> Val<'_> {
         self.grow(operands, |module| module.append(Inst::new(code, ty, operands, flags), operands))
     }

@@ -111,6 +111,7 @@ impl Ty {
     }
 
     /// The capability that keeping this type in a storage class takes.
+    #[cfg_attr(not(small), inline(always))]
     pub fn storage_capability(self, class: StorageClass) -> Option<Capability> {
         Some(match (class, self.bits()) {
             _ if self.kind() == Kind::Other => return None,
@@ -215,6 +216,7 @@ pools! {
 }
 
 impl Types {
+    #[cfg_attr(not(small), inline(always))]
     pub fn intern(&mut self, data: TyData) -> Result<Ty> {
         self.aggregates.intern(data)
     }

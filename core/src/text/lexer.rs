@@ -214,6 +214,7 @@ impl<'p> Parser<'p> {
         self.eat_bytes(word.as_bytes())
     }
 
+    #[cfg_attr(not(small), inline(always))]
     pub fn eat_bytes(&mut self, word: &[u8]) -> bool {
         let is_next = word.first() == Some(&self.peek())
             && self.rest().starts_with(word)
@@ -247,6 +248,7 @@ impl<'p> Parser<'p> {
     }
 
     /// Takes a name with its sigil, which is `%`, `^`, `#` or `!`.
+    #[cfg_attr(not(small), inline(always))]
     pub fn name(&mut self, sigil: u8) -> Result<Word> {
         let (name, len) = Word::name(self.rest(), self.at);
         if self.peek() != sigil || len < 2 {
@@ -322,6 +324,7 @@ impl<'p> Parser<'p> {
         Ok(value)
     }
 
+    #[cfg_attr(not(small), inline(always))]
     pub fn unsigned(&mut self) -> Result<u64> {
         self.digits(true).inspect(|_| self.take(0))
     }

@@ -186,6 +186,7 @@ impl Parser<'_> {
         self.ir.operands.push(value.unwrap_or(stand_in))
     }
 
+    #[cfg_attr(not(small), inline(always))]
     fn lookup(&self, used: Use) -> Result<Option<Value>> {
         let Some(found) = self.scratch.locals.find(self.source, used.name, self.floor) else { return Ok(None) };
         if used.number < found.count {
@@ -244,7 +245,8 @@ impl Parser<'_> {
     }
 
     /// Defines a value or a block. That is an error if it is among the names from `floor` on.
-    #[inline(never)]
+    #[cfg_attr(small, inline(never))]
+    #[cfg_attr(not(small), inline(always))]
     pub fn define(&mut self, name: Word, first: u32, count: u32, floor: u32) -> Result {
         let earlier = self.scratch.locals.insert(self.source, name, first, count, floor)?;
         earlier.map_or(Ok(()), |earlier| Err(self.redefined(name.span, earlier)))

@@ -34,7 +34,7 @@ impl<'p> Line<'p> {
     }
 
     /// Takes up to 18 decimal digits.
-    #[inline]
+    #[cfg_attr(not(small), inline(always))]
     fn natural(&mut self) -> Option<u64> {
         let (mut value, mut len) = (0, 0);
         for digit in self.ahead().iter().take(18).map(|byte| byte.wrapping_sub(b'0')).take_while(|&digit| digit < 10) {
@@ -169,7 +169,7 @@ impl Parser<'_> {
     }
 
     /// Whether the next token, which may be on another line, is sure to be no operand or attribute of the operation.
-    #[inline]
+    #[cfg_attr(not(small), inline(always))]
     fn has_ended(&self, kind: OpKind) -> bool {
         match self.peek() {
             b'%' => kind != OpKind::GpuReturn,

@@ -3,7 +3,7 @@
 use super::Parser;
 use super::lexer::Word;
 use super::names::is_alias;
-use crate::base::{Limits, List, MAX_RANK, PerDimension, Result, fail, utf8};
+use crate::base::{Limits, List, MAX_RANK, PerDimension, Result, fail, same_bytes, utf8};
 use crate::ir::{DYNAMIC, FloatKind, MemRef, Scalar, Sign, Space, Strided, Type, TypeData, times, verify};
 use spirv::CooperativeMatrixUse;
 
@@ -63,7 +63,8 @@ impl Parser<'_> {
             return (alias.map_or(Type::NONE, |alias| Type(alias.first)), len as u32);
         }
         let (span, ty) = self.recent_types.0.get(Recent::slot(text)).copied().unwrap_or_default();
-        (if text.starts_with(self.text(span)) { ty } else { Type::NONE }, span.len())
+        let is_same = text.get(..span.len() as usize).is_some_and(|start| same_bytes(start, self.text(span)));
+        (if is_same { ty } else { Type::NONE }, span.len())
     }
 
     fn type_at(&mut self, depth: u32) -> Result<Type> {

@@ -106,7 +106,7 @@ impl<T: Copy> Pool<T> {
         self.block.grow(size_of::<T>(), extra)
     }
 
-    #[inline]
+    #[cfg_attr(not(small), inline(always))]
     pub fn push(&mut self, item: T) -> Result {
         let slot = self.block.claim(size_of::<T>(), 1)?;
         // SAFETY: the slot is room for one item.

@@ -16,7 +16,7 @@ impl OpKind {
         })
     }
 
-    #[inline]
+    #[cfg_attr(not(small), inline(always))]
     pub fn has_regions(self) -> bool {
         self.terminator().is_some()
     }

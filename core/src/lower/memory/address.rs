@@ -188,6 +188,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// A view on `root` with its base and offset 0, and its sizes and strides still to be set.
+    #[cfg_attr(not(small), inline(always))]
     pub fn new_view(&mut self, memref: MemRef, root: Val) -> Result<View> {
         let rank = memref.shape.len;
         let view = View { ids: self.reserve(View::width(rank as usize))?, rank, element: memref.element };
@@ -237,6 +238,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Sets the parts of a view from `first` on, except where they are dynamic.
+    #[cfg_attr(not(small), inline(always))]
     fn set_known(&mut self, view: View, first: u32, parts: &[i64]) {
         for (n, &part) in parts.iter().enumerate() {
             if part != DYNAMIC {

@@ -40,6 +40,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// A value of one chunk.
+    #[cfg_attr(not(small), inline(always))]
     pub fn num(&self, value: Value) -> Result<Num<'a>> {
         let (repr, ids) = (self.shape(self.ir.type_of(value))?.repr, self.ids(value)?);
         Ok(Num::by_words(repr, self.val(ids, 0), || self.val(ids, 1)))
@@ -72,6 +73,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// The value that is this one chunk.
+    #[cfg_attr(not(small), inline(always))]
     pub fn single(&mut self, chunk: Num) -> Result<Lanes> {
         Ok(Lanes { shape: Shape { repr: chunk.repr(), lanes: chunk.low().ty().lanes() }, ids: self.ids_of(chunk)? })
     }
