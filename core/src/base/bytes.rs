@@ -14,7 +14,11 @@ pub(crate) fn same_bytes(a: &[u8], b: &[u8]) -> bool {
 
 #[inline(always)]
 fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
-    a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    // `last_chunk` would leave a call to the panic handler.
+    let same_from = |start: usize| {
+        a.get(start..).and_then(<[u8]>::first_chunk::<N>) == b.get(start..).and_then(<[u8]>::first_chunk)
+    };
+    same_from(0) && same_from(a.len().wrapping_sub(N))
 }
 
 #[cfg(test)]
