@@ -41,7 +41,7 @@ impl<'a> Lowering<'a> {
                 AffineStep::NotNegative | AffineStep::Zero => {
                     let predicate = if step == AffineStep::Zero { Predicate::Equal } else { Predicate::AtLeast };
                     let top = self.pop();
-                    Num::new(Repr::BOOL, self.compare(predicate, top, self.integer(self.index, 0))?)
+                    Num::new(Repr::BOOL, self.compare(predicate, top, self.integer(self.index, 0)))
                 }
                 _ => {
                     let (right, left) = (self.pop(), self.pop());

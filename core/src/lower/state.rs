@@ -4,13 +4,14 @@ use super::control::{Change, Frame, Nest, Planner, Step};
 use super::interface::Argument;
 use super::kernels::Names;
 use super::memory::{Needs, Root};
-use super::scalar::{Arithmetic, Modifiers, Num};
-use crate::base::{Error, Failed, Index, Limits, List, Pool, Reporter, Result, fail, pools};
-use crate::convert::{Converter, Repr, Shape};
-use crate::ir::{FloatKind, FunctionId, Ir, Key, Op, OpKind, Scalar, Type, TypeData, Value, Values};
+use super::scalar::{self, Arithmetic, Modifiers, Num};
+use crate::base::{Error, Failed, Index, Limits, List, Memo, Pool, Reporter, Result, fail, pools};
+use crate::convert::{Converter, Repr, Shape, Storage};
+use crate::ir::{FloatKind, FunctionId, Ir, Key, MemRef, Op, OpKind, Scalar, Type, TypeData, Value, Values};
 use crate::options::{FastMath, Options};
 use crate::spv::{Emitter, Id, Member, Ty, Val};
 use core::cell::Cell;
+use spirv::StorageClass;
 
 pools! {
     pub(super) struct Pools {
@@ -76,6 +77,9 @@ pub(super) struct Lowering<'a> {
     /// The variables of the builtins from `NumWorkgroups` on, once they are declared.
     pub builtins: [Cell<Id>; 18],
     pub findings: Findings,
+    pub shapes: Memo<Type, Shape>,
+    /// By a memref with its own sizes, its class, and whether it is stored as words.
+    pub storages: Memo<(MemRef, StorageClass, bool), Storage>,
 }
 
 impl<'a> Lowering<'a> {
@@ -127,6 +131,10 @@ impl<'a> Lowering<'a> {
 
     #[inline(never)]
     fn any_shape(&self, ty: Type) -> Result<Shape> {
+        self.shapes.get(ty, || self.convert_shape(ty))
+    }
+
+    fn convert_shape(&self, ty: Type) -> Result<Shape> {
         if self.is_tensor(ty) {
             let cause = "a tensor can only be a constant that `tensor.extract` reads\nrun `one-shot-bufferize` first";
             return fail!(self.reporter, Unsupported, cause);
@@ -261,9 +269,8 @@ impl<'a> Lowering<'a> {
         self.math.apply(cast, Modifiers::default(), &[value], to).map(|[result, _]| result)
     }
 
-    pub fn compare(&self, predicate: Predicate, left: Num<'a>, right: Num<'a>) -> Result<Val<'a>> {
-        let modifiers = Modifiers { predicate: predicate as u8, ..Modifiers::default() };
-        self.math.apply(OpKind::CmpI, modifiers, &[left, right], Repr::BOOL).map(|[result, _]| result.low())
+    pub fn compare(&self, predicate: Predicate, left: Num<'a>, right: Num<'a>) -> Val<'a> {
+        scalar::compare(predicate as u8, left, right)
     }
 
     pub fn integer(&self, repr: Repr, value: i64) -> Num<'a> {

@@ -78,7 +78,7 @@ impl<'a> Lowering<'a> {
         self.define(op.first_result, result)
     }
 
-    #[inline]
+    #[cfg_attr(not(small), inline(always))]
     fn apply(&self, op: &Op, parts: &[Num<'a>; 3], result: Repr) -> Result<[Num<'a>; 2]> {
         self.b.verbatim.set(self.standalone);
         let results = self.math.apply(

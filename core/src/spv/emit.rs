@@ -182,11 +182,13 @@ impl Emitter {
     }
 
     /// An instruction that depends on memory or on other invocations. It is dropped if its result is not used.
+    #[cfg_attr(not(small), inline(always))]
     pub fn read(&self, op: Op, ty: Ty, operands: &[u32]) -> Val<'_> {
         self.append(Code::Op(op), ty, operands, Flags::NONE)
     }
 
     /// An instruction that is always kept.
+    #[cfg_attr(not(small), inline(always))]
     pub fn effect(&self, op: Op, ty: Ty, operands: &[u32]) -> Val<'_> {
         self.keep_constructs();
         self.append(Code::Op(op), ty, operands, Flags::LIVE)
@@ -333,7 +335,11 @@ impl Emitter {
 
     #[cfg_attr(not(small), inline(always))]
     pub(super) fn append(&self, code: Code, ty: Ty, operands: &[u32], flags: Flags) -> Val<'_> {
-        self.grow(operands, |module| module.append(Inst::new(code, ty, operands, flags), operands))
+        self.grow(
+            operands,
+            #[cfg_attr(not(small), inline(always))]
+            |module| module.append(Inst::new(code, ty, operands, flags), operands),
+        )
     }
 
     /// Lets `add` make an instruction, unless the module or the instruction would be too large.

@@ -307,6 +307,7 @@ impl<'p> Parser<'p> {
     }
 
     /// Takes digits in base 10, or in base 16 after `0x`, and leaves the cursor just after them.
+    #[cfg_attr(not(small), inline(always))]
     pub fn digits(&mut self, allow_hex: bool) -> Result<u64> {
         let is_hex = allow_hex && matches!(self.rest(), [b'0', b'x', digit, ..] if digit.is_ascii_hexdigit());
         let (start, radix) = (self.at, if is_hex { 16 } else { 10 });
@@ -422,6 +423,7 @@ impl<'p> Parser<'p> {
     }
 
     /// Takes the bracket `open`, items between commas, and the bracket that matches.
+    #[cfg_attr(not(small), inline(always))]
     pub fn list(&mut self, open: u8, item: &mut dyn FnMut(&mut Self) -> Result) -> Result {
         self.expect(open)?;
         let close = closing(open);

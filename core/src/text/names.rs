@@ -148,6 +148,7 @@ pub(super) struct Jump {
 const FORWARD: u32 = 1 << 31;
 
 impl Parser<'_> {
+    #[cfg_attr(not(small), inline(always))]
     pub fn value_use(&mut self) -> Result<Use> {
         let name = self.name(b'%')?;
         Ok(Use { name, number: if self.peek() == b'#' { self.result_number()? } else { 0 } })
@@ -177,6 +178,7 @@ impl Parser<'_> {
     }
 
     /// Adds an operand, or a stand-in for one that is not defined yet.
+    #[cfg_attr(not(small), inline(always))]
     pub fn add_operand(&mut self, used: Use) -> Result {
         let (value, stand_in) = (self.lookup(used)?, Value(FORWARD | self.scratch.forwards.count()));
         if value.is_none() {

@@ -130,7 +130,7 @@ impl Parser<'_> {
         let mut frame = self.scratch.frames.pop().unwrap_or_default();
         if frame.entry != BlockId::NONE {
             if !frame.op.is_generic {
-                self.implicit_terminator(frame.op.kind, self.token())?;
+                self.implicit_terminator(frame.op.kind, Span { start: self.at as u32, end: self.at as u32 + 1 })?;
             }
             self.ir.end_block(&frame.chain, self.last_op);
         }

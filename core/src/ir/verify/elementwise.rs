@@ -49,6 +49,7 @@ impl Checker<'_> {
         }
     }
 
+    #[cfg_attr(not(small), inline(always))]
     pub(super) fn in_domain(&self, value: Value, domain: Domain) -> Result {
         let ty = self.type_of(value);
         let expected = match domain {

@@ -199,11 +199,11 @@ impl<'a> Lowering<'a> {
     fn is_taken(&self, Edge { terminator, successor }: Edge) -> Result<Val<'a>> {
         let op = self.ir.op(terminator);
         let (selector, cases) = (self.num(self.operand(op, 0))?, self.ir.ints(op, Key::Cases));
-        match (successor as usize).checked_sub(1).and_then(|case| cases.get(case)) {
-            _ if op.kind == OpKind::CondBranch => Ok(selector.low()),
+        Ok(match (successor as usize).checked_sub(1).and_then(|case| cases.get(case)) {
+            _ if op.kind == OpKind::CondBranch => selector.low(),
             Some(&case) => self.equals(selector, case),
-            None => cases.iter().try_fold(self.b.boolean(true), |none, &case| Ok(none & !self.equals(selector, case)?)),
-        }
+            None => cases.iter().fold(self.b.boolean(true), |none, &case| none & !self.equals(selector, case)),
+        })
     }
 
     fn open(&mut self, construct: Construct) -> Result {

@@ -65,7 +65,7 @@ impl<'a> Lowering<'a> {
         let (selector, cases) = (self.num(self.operand(op, 0))?, self.ir.ints(op, Key::Cases));
         for case in first..=cases.len() as u32 {
             let (region, condition) = match cases.get(case as usize) {
-                Some(&value) => (case + 1, self.equals(selector, value)? & !matched),
+                Some(&value) => (case + 1, self.equals(selector, value) & !matched),
                 None => (0, !matched),
             };
             if self.decided(condition) == Some(false) {
@@ -84,7 +84,7 @@ impl<'a> Lowering<'a> {
         self.finish(op, earlier)
     }
 
-    pub(super) fn equals(&self, selector: Num<'a>, value: i64) -> Result<Val<'a>> {
+    pub(super) fn equals(&self, selector: Num<'a>, value: i64) -> Val<'a> {
         self.compare(Predicate::Equal, selector, self.integer(selector.repr(), value))
     }
 
@@ -94,17 +94,17 @@ impl<'a> Lowering<'a> {
         let initial = self.flatten(initial)?;
         let body = self.ir.blocks.at(op.blocks).arguments;
         let (first, step_ids) = (self.single(lower)?.ids, self.single(step)?.ids);
-        let runs_from = |start| self.compare(predicate, start, upper).map(|runs| self.decided(runs));
-        let (state, counter, carried) = match runs_from(lower)? {
+        let runs_from = |start| self.decided(self.compare(predicate, start, upper));
+        let (state, counter, carried) = match runs_from(lower) {
             Some(false) => return self.finish(op, initial),
-            Some(true) if runs_from(self.compute(OpKind::AddI, &[lower, step])?)? == Some(false) => {
+            Some(true) if runs_from(self.compute(OpKind::AddI, &[lower, step])?) == Some(false) => {
                 (State::Inline, first, initial)
             }
             _ => {
                 let repeat = self.b.begin_loop();
                 let (counter, carried) = (self.carry(first)?, self.carry(initial)?);
                 let count = self.chunk(Lanes { shape: Shape { repr: lower.repr(), lanes: 1 }, ids: counter }, 0);
-                self.b.loop_while(repeat, self.compare(predicate, count, upper)?);
+                self.b.loop_while(repeat, self.compare(predicate, count, upper));
                 self.bound_counter(count, [lower, upper, step]);
                 (State::Counted { repeat, counter, step: step_ids, carried }, counter, carried)
             }

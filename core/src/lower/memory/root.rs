@@ -81,7 +81,10 @@ impl Root {
 impl<'a> Lowering<'a> {
     /// How the root with this number is to be stored.
     pub fn storage_of(&self, root: u32, memref: MemRef, sizes: &[i64], class: StorageClass) -> Result<Storage> {
-        self.b.with_types(|types| self.types.storage(types, memref, sizes, class, self.pools.needs.at(root).words))
+        let as_words = self.pools.needs.at(root).words;
+        let convert = || self.b.with_types(|types| self.types.storage(types, memref, sizes, class, as_words));
+        let has_own_sizes = sizes == self.ir.ints.list(memref.shape);
+        if has_own_sizes { self.storages.get((memref, class, as_words), convert) } else { convert() }
     }
 
     pub fn add_root(&mut self, pointer: Val, storage: Storage, class: StorageClass, root: Root) -> Result {
@@ -178,6 +181,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// A pointer to one of a root's array elements, or to a lane of it.
+    #[cfg_attr(not(small), inline(always))]
     pub fn pointer_to(&self, root: &Root, element: Val, lane: Option<Val>) -> Val<'a> {
         let whole = lane.is_none() && root.word.lanes() > 1;
         let ty = if whole { self.b.pointer_ty(root.word, root.pointer_class) } else { root.lane_pointer };

@@ -96,8 +96,7 @@ impl<'b> Arithmetic<'b> {
             FPToSI => cast::float_to_integer(x, Extend::Sign, result),
             Bitcast => self.bitcast(x, result),
             ScalingExtF | ScalingTruncF => self.scale(kind, x, y, result, modifiers),
-            CmpI if x.is_bool() => Num::new(result, boolean::compare(modifiers.predicate, x.low(), y.low())),
-            CmpI => Num::new(result, integer::compare(modifiers.predicate, x, y)),
+            CmpI => Num::new(result, compare(modifiers.predicate, x, y)),
             ComplexCreate => Num::new(result, float::join(x.low(), y.low())),
             _ => {
                 let results = match kind.row().domain {
@@ -167,4 +166,9 @@ impl Repr {
     fn is_emulated_float(self) -> bool {
         self.container() == Ty::F32 && self.element().bits() < 32
     }
+}
+
+/// Compares bools or integers by one of `arith.cmpi`'s predicates.
+pub(super) fn compare<'b>(predicate: u8, x: Num<'b>, y: Num<'b>) -> Val<'b> {
+    if x.is_bool() { boolean::compare(predicate, x.low(), y.low()) } else { integer::compare(predicate, x, y) }
 }

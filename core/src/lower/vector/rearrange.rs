@@ -122,7 +122,7 @@ impl<'a> Lowering<'a> {
                 };
                 let along = [0, 1, 2, 3].map(|n| coordinate(sizes, dimension, first + n).into());
                 let along = this.math.constant(this.index, count, along);
-                inside = inside & this.compare(Predicate::Less, along, bound.map(|word| word.spread(count)))?;
+                inside = inside & this.compare(Predicate::Less, along, bound.map(|word| word.spread(count)));
             }
             Ok(Num::new(Repr::BOOL, inside))
         })
