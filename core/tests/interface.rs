@@ -91,6 +91,15 @@ fn binding_is_the_same_as_saying_so_in_the_source() {
 }
 
 #[test]
+fn arguments_of_one_type_keep_their_own_bound_sizes() {
+    let bound = vec![Bind::new(0, Bound::Shape(&[8])), Bind::new(2, Bound::Shape(&[20]))].leak();
+    let source = kernel("%a: memref<?xf32>, %b: memref<?xf32>, %c: memref<?xf32>", "");
+    let module = compile(&source, "android-2021", |options| options.bound = bound).unwrap();
+    let bytes: Vec<_> = module.entry_points().next().unwrap().bindings().iter().map(|binding| binding.bytes).collect();
+    assert_eq!(bytes, [Some(32), None, Some(80)]);
+}
+
+#[test]
 fn what_is_bound_must_fit() {
     let source = kernel("%m: memref<?x4xf32>, %n: i8", "");
     let misfits = [
