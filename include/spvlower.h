@@ -186,7 +186,7 @@ typedef struct spvl_options {
   struct spvl_string entry;
   const struct spvl_bind *binds;
   size_t bind_count;
-  // The positions of the arguments that may overlap another.
+  // The positions of the arguments that are excepted from `no_alias`: these may overlap one another.
   const uint32_t *may_alias;
   size_t may_alias_count;
   // Unless all are 0, overrides the size in the source; an axis that is 0 then counts as 1.
@@ -202,6 +202,10 @@ typedef struct spvl_options {
   spvl_type_rules type_rules;
   // Refuses types narrower than 32 bits that the target lacks.
   spvl_bool no_narrow_emulation;
+  // Promises that no argument that is written overlaps another. By default they may, as in MLIR.
+  spvl_bool no_alias;
+  // Unless it is 0, promises that the pipeline has subgroups of this size. Reflection repeats it.
+  uint32_t subgroup_size;
 } spvl_options;
 
 typedef struct spvl_layout_info {
@@ -365,6 +369,9 @@ typedef struct spvl_target_info {
 
 // The call broke a rule of this header: a null pointer, an unknown enum value, a wrong size or index.
 #define SPVL_ERROR_MISUSE 7
+
+// The library broke one of its own rules. This is a bug in spvlower, whatever the input was.
+#define SPVL_ERROR_INTERNAL 8
 
 // A SPIR-V capability, such as `Int8`.
 #define SPVL_FEATURE_CAPABILITY 0

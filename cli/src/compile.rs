@@ -42,9 +42,17 @@ pub struct Arguments {
     #[arg(value_parser = choice(&[("push", Scalars::Push), ("uniform", Scalars::Uniform), ("buffer", Scalars::Buffer)]))]
     scalars: Scalars,
 
-    /// Arguments that may overlap; may be repeated
+    /// Promise that no argument that is written overlaps another
+    #[arg(long)]
+    no_alias: bool,
+
+    /// Except these arguments from --no-alias; may be repeated
     #[arg(long, value_name = "A,B", value_parser = overlapping)]
     may_alias: Vec<Vec<u32>>,
+
+    /// Promise that the pipeline has subgroups of this size
+    #[arg(long, value_name = "N")]
+    subgroup_size: Option<u32>,
 
     /// Add these of MLIR's flags to every operation: reassoc, nnan, ninf, nsz, arcp, contract, afn, fast
     #[arg(long, value_name = "FLAGS", value_delimiter = ',', value_parser = fastmath)]
@@ -83,6 +91,8 @@ pub fn run(arguments: &Arguments) -> Result {
     options.workgroup_size = arguments.workgroup_size;
     options.bound = &bound;
     options.scalars = arguments.scalars;
+    options.no_alias = arguments.no_alias;
+    options.subgroup_size = arguments.subgroup_size;
     options.may_alias = &may_alias;
     options.fastmath = arguments.fastmath.iter().fold(FastMath::NONE, |all, &flag| all | flag);
     options.narrow_floats = arguments.narrow_floats;

@@ -23,12 +23,18 @@ impl Kernel {
         let target = context.target(&class.target()).map_err(|_| refusal(&context))?;
         let mut options = Options::default();
         let (mut values, mut may_alias) = (Vec::new(), Vec::new());
-        for pair in self.flags.chunks(2) {
-            let [flag, value] = pair else { bail!("{} has no value", pair[0]) };
+        let mut words = self.flags.iter();
+        while let Some(flag) = words.next() {
+            if flag == "--no-alias" {
+                options.no_alias = true;
+                continue;
+            }
+            let value = words.next().with_context(|| format!("{flag} has no value"))?;
             let numbers = || value.split(',').map(str::parse).collect::<Result<Vec<u32>, _>>();
             match (&**flag, &**value) {
                 ("--entry", name) => options.entry = Entry::Named(name),
                 ("--workgroup-size", _) => options.workgroup_size = Some(numbers()?[..].try_into()?),
+                ("--subgroup-size", _) => options.subgroup_size = Some(value.parse()?),
                 ("--may-alias", _) => may_alias.extend(numbers()?),
                 ("--scalars", "uniform") => options.scalars = Scalars::Uniform,
                 ("--scalars", "buffer") => options.scalars = Scalars::Buffer,

@@ -20,7 +20,9 @@ pub fn cache_key(source: &[u8], options: &Options) -> [u8; 32] {
         workgroup_size,
         bound,
         scalars,
+        no_alias,
         may_alias,
+        subgroup_size,
         fastmath,
         narrow_floats,
         bool_bits,
@@ -48,7 +50,8 @@ pub fn cache_key(source: &[u8], options: &Options) -> [u8; 32] {
     bound.iter().for_each(|bind| key.bind(bind.argument, bind.value));
     key.list(may_alias);
     key.list(&[scalars as u32, fastmath.bits(), narrow_floats as u32, bool_bits as u32, index_bits as u32]);
-    key.list(&[type_rules as u32, no_narrow_emulation.into()]);
+    key.list(&[type_rules as u32, no_narrow_emulation.into(), no_alias.into()]);
+    key.list(subgroup_size.as_slice());
     key.0.finalize_fixed().into()
 }
 

@@ -17,8 +17,12 @@ pub struct Options<'a> {
     pub bound: &'a [Bind<'a>],
     /// Where scalar arguments and dynamic sizes go.
     pub scalars: Scalars,
-    /// The arguments that may overlap another.
+    /// Promises that no argument that is written overlaps another. By default they may, as in MLIR.
+    pub no_alias: bool,
+    /// The arguments that are excepted from `no_alias`: these may overlap one another.
     pub may_alias: &'a [u32],
+    /// Promises that the pipeline has subgroups of this size, a power of two. Reflection repeats it.
+    pub subgroup_size: Option<u32>,
     /// Added to the flags of every operation in the source.
     pub fastmath: FastMath,
     /// How faithfully floats are emulated.

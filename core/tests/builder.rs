@@ -69,7 +69,7 @@ fn branches_and_refused_calls() -> Result<(), Error> {
 
     assert_eq!(b.kernel(cx, "inner", &[], ""), Err(Error::Usage));
     assert_eq!(b.region(cx, &[]), Err(Error::Usage));
-    assert_eq!(b.integer(cx, TypeId(3), 0), Err(Error::Usage));
+    assert_eq!(b.integer(cx, TypeId(word.0 + 3), 0), Err(Error::Usage));
     assert_eq!(b.integer(cx, bit, 2), Err(Error::Invalid));
     assert_eq!(b.float(cx, word, 0.5), Err(Error::Invalid));
     assert_eq!(b.operation(cx, "math.absi", &[ValueId(seven.0 + 1)], &[word], ""), Err(Error::Usage));
@@ -132,4 +132,21 @@ fn finishing_checks_the_whole() -> Result<(), Error> {
         assert_eq!(b.finish(cx).err(), Some(error));
     }
     Ok(())
+}
+
+#[test]
+fn the_handles_of_another_builder_are_refused() {
+    let (cx, other_context) = (&mut Context::default(), Context::default());
+    let mut builders = [cx.builder(), cx.builder(), other_context.builder()];
+    let handles = builders.each_mut().map(|builder| {
+        let word = builder.ty(cx, "i32").unwrap();
+        (word, builder.kernel(cx, "k", &[word], "").unwrap()[0])
+    });
+    let ([builder, ..], [(word, argument), foreign @ ..]) = (&mut builders, handles);
+    for (ty, value) in foreign {
+        assert_eq!(builder.integer(cx, ty, 1), Err(Error::Usage));
+        assert_eq!(builder.operation(cx, "math.absi", &[value], &[word], ""), Err(Error::Usage));
+    }
+    assert_eq!(builder.operation(cx, "math.absi", &[ValueId(word.0)], &[word], ""), Err(Error::Usage));
+    assert!(builder.operation(cx, "math.absi", &[argument], &[word], "").is_ok());
 }

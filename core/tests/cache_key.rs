@@ -28,6 +28,8 @@ fn each_difference_changes_the_key() {
     vary!(entry: [Entry::Only, Entry::Named(""), Entry::Named("a")]);
     vary!(workgroup_size: [Some([1, 2, 1]), Some([2, 1, 1])]);
     vary!(scalars: [Scalars::Uniform, Scalars::Buffer]);
+    vary!(no_alias: [true]);
+    vary!(subgroup_size: [Some(8), Some(32)]);
     vary!(may_alias: [&[0, 1], &[0, 2]]);
     vary!(fastmath: [FastMath::NNAN, FastMath::FAST]);
     vary!(narrow_floats: [NarrowFloats::Relaxed]);

@@ -21,6 +21,8 @@ pub const SPVL_ERROR_OUT_OF_MEMORY: spvl_status = 5;
 pub const SPVL_ERROR_INVALID_OPTIONS: spvl_status = 6;
 /// The call broke a rule of this header: a null pointer, an unknown enum value, a wrong size or index.
 pub const SPVL_ERROR_MISUSE: spvl_status = 7;
+/// The library broke one of its own rules. This is a bug in spvlower, whatever the input was.
+pub const SPVL_ERROR_INTERNAL: spvl_status = 8;
 
 /// A place in the source. It is all zeros if there is none.
 #[repr(C)]
@@ -74,6 +76,7 @@ impl From<Error> for &'static Failure {
             Error::Limit => &Failure::Core(SPVL_ERROR_LIMIT),
             Error::OutOfMemory => &Failure::Core(SPVL_ERROR_OUT_OF_MEMORY),
             Error::Usage => &Failure::Core(SPVL_ERROR_INVALID_OPTIONS),
+            Error::Internal => &Failure::Core(SPVL_ERROR_INTERNAL),
             _ => &Failure::Core(SPVL_ERROR_INVALID_PROGRAM),
         }
     }

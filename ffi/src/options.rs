@@ -83,7 +83,7 @@ pub struct spvl_options {
     pub entry: spvl_string,
     pub binds: *const spvl_bind,
     pub bind_count: usize,
-    /// The positions of the arguments that may overlap another.
+    /// The positions of the arguments that are excepted from `no_alias`: these may overlap one another.
     pub may_alias: *const u32,
     pub may_alias_count: usize,
     /// Unless all are 0, overrides the size in the source; an axis that is 0 then counts as 1.
@@ -99,6 +99,10 @@ pub struct spvl_options {
     pub type_rules: spvl_type_rules,
     /// Refuses types narrower than 32 bits that the target lacks.
     pub no_narrow_emulation: spvl_bool,
+    /// Promises that no argument that is written overlaps another. By default they may, as in MLIR.
+    pub no_alias: spvl_bool,
+    /// Unless it is 0, promises that the pipeline has subgroups of this size. Reflection repeats it.
+    pub subgroup_size: u32,
 }
 
 growable!(spvl_options);
@@ -160,5 +164,7 @@ pub(crate) unsafe fn convert<'a, 'b: 'a>(given: *const spvl_options, binds: &'a 
     options.type_rules =
         choose(given.type_rules, &[TypeRules::Default, TypeRules::Mlir], &Failure::Misuse("unknown spvl_type_rules"))?;
     options.no_narrow_emulation = boolean(given.no_narrow_emulation)?;
+    options.no_alias = boolean(given.no_alias)?;
+    options.subgroup_size = (given.subgroup_size != 0).then_some(given.subgroup_size);
     Ok(options)
 }

@@ -88,8 +88,9 @@ fn source(kernel: u8, cut: u16) -> spvl_string {
     spvl_string { size: text.size.min(cut.into()), ..text }
 }
 
-fn types(ids: impl IntoIterator<Item = u8>) -> Vec<u32> {
-    ids.into_iter().take(8).map(|id| u32::from(id % 20)).collect()
+/// Picks among the builder's types, and now and then a handle that is not its own.
+fn types(known: &[u32], picks: impl IntoIterator<Item = u8>) -> Vec<u32> {
+    picks.into_iter().take(8).map(|pick| known.get(usize::from(pick % 20)).copied().unwrap_or(pick.into())).collect()
 }
 
 unsafe extern "C" fn discard(_: *mut c_void, _: *const std::ffi::c_char, _: usize) {}
@@ -103,6 +104,7 @@ struct Caller {
     builder: *mut spvl_builder,
     options: Sized<spvl_options>,
     bind: Option<spvl_bind>,
+    types: Vec<u32>,
     values: Vec<u32>,
 }
 
@@ -201,16 +203,18 @@ impl Caller {
                 Call::Builder => {
                     spvl_builder_create(context, &mut self.builder);
                     self.values.clear();
-                    TYPES.split('|').map(|ty| spvl_builder_type(self.builder, string(ty), &mut 0)).last().unwrap()
+                    self.types = vec![0; TYPES.split('|').count()];
+ let spellings = TYPES.split('|').zip(&mut self.types);
+ spellings.map(|(ty, out)| spvl_builder_type(self.builder, string(ty), out)).last().unwrap()
                 }
                 Call::Kernel(inputs) => {
-                    let (inputs, size) = (types(inputs), string("{known_block_size = [4, 1, 1]}"));
+                    let (inputs, size) = (types(&known, inputs), string("{known_block_size = [4, 1, 1]}"));
                     self.gives(inputs.len(), |out| {
                         spvl_builder_kernel(builder, string("k"), inputs.as_ptr(), inputs.len(), size, out)
                     })
                 }
                 Call::Function(inputs, results) => {
-                    let (inputs, results) = (types(inputs), types(results));
+                    let (inputs, results) = (types(&known, inputs), types(&known, results));
                     self.gives(inputs.len(), |out| {
                         spvl_builder_function(
                             builder,
@@ -224,16 +228,16 @@ impl Caller {
                     })
                 }
                 Call::Constant(ty, value, true) => {
-                    self.gives(1, |out| spvl_builder_float(builder, types([ty])[0], value.into(), out))
+                    self.gives(1, |out| spvl_builder_float(builder, types(&known, [ty])[0], value.into(), out))
                 }
                 Call::Constant(ty, value, false) => {
-                    self.gives(1, |out| spvl_builder_integer(builder, types([ty])[0], value.into(), out))
+                    self.gives(1, |out| spvl_builder_integer(builder, types(&known, [ty])[0], value.into(), out))
                 }
                 Call::Operation(operation, operands, result, attributes) => {
                     let value =
                         |back: u8| self.values.iter().rev().nth(usize::from(back % 8)).copied().unwrap_or(back.into());
                     let (operands, results): (Vec<_>, _) =
-                        (operands.into_iter().flatten().map(value).collect(), types(result));
+                        (operands.into_iter().flatten().map(value).collect(), types(&known, result));
                     let (name, attributes) = (pick(OPERATIONS, operation), pick(ATTRIBUTES, attributes));
                     self.gives(results.len(), |out| {
                         spvl_builder_operation(
@@ -249,11 +253,11 @@ impl Caller {
                     })
                 }
                 Call::Region(first, second) => {
-                    let types = types(first.into_iter().chain(second));
+                    let types = types(&known, first.into_iter().chain(second));
                     self.gives(types.len(), |out| spvl_builder_region(builder, types.as_ptr(), types.len(), out))
                 }
                 Call::Block(argument) => {
-                    let types = types(argument);
+                    let types = types(&known, argument);
                     self.gives(types.len(), |out| spvl_builder_block(builder, types.as_ptr(), types.len(), out))
                 }
                 Call::End(count) => {

@@ -19,6 +19,8 @@ pub enum Error {
     OutOfMemory,
     /// The options make no sense, or not for this program.
     Usage,
+    /// The library broke one of its own rules. This is a bug in spvlower, whatever the input was.
+    Internal,
 }
 
 impl Error {
@@ -31,6 +33,7 @@ impl Error {
             Self::Limit => "limit exceeded",
             Self::OutOfMemory => "out of memory",
             Self::Usage => "invalid options",
+            Self::Internal => "internal error",
         }
     }
 }
@@ -143,7 +146,7 @@ impl Origin {
 pub struct Diagnostic {
     error: Error,
     message: Text<320>,
-    help: Text<192>,
+    help: Text<384>,
     note: Text<96>,
     location: Option<Location>,
     note_location: Option<Location>,

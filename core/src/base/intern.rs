@@ -1,51 +1,8 @@
 //! Stores each distinct item once, so that equal items have equal handles.
 
-use super::{Arena, Failed, Handle, Heap, List, Pool, Result};
-use core::hash::{Hash, Hasher};
+use super::{Arena, Failed, Handle, Heap, List, Pool, Result, Seed};
+use core::hash::Hash;
 use hashbrown::HashTable;
-
-/// Folds one more word into a hash.
-#[inline]
-pub(crate) fn mix(hash: u64, word: u64) -> u64 {
-    let product = (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    product ^ (product >> 32)
-}
-
-struct Mixer(u64);
-
-impl Hasher for Mixer {
-    fn write(&mut self, bytes: &[u8]) {
-        let (words, rest) = bytes.as_chunks();
-        words.iter().for_each(|word| self.write_u64(u64::from_le_bytes(*word)));
-        self.write_u64(rest.iter().fold(1, |word, &byte| word << 8 | u64::from(byte)));
-    }
-
-    fn write_u8(&mut self, word: u8) {
-        self.write_u64(word.into());
-    }
-
-    fn write_u32(&mut self, word: u32) {
-        self.write_u64(word.into());
-    }
-
-    fn write_usize(&mut self, word: usize) {
-        self.write_u64(word as u64);
-    }
-
-    fn write_u64(&mut self, word: u64) {
-        self.0 = mix(self.0, word);
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
-    }
-}
-
-pub(crate) fn hash_of<T: Hash + ?Sized>(item: &T) -> u32 {
-    let mut mixer = Mixer(0);
-    item.hash(&mut mixer);
-    mixer.finish() as u32
-}
 
 #[derive(Clone, Copy)]
 struct Entry {
@@ -54,11 +11,19 @@ struct Entry {
 }
 
 /// Finds 32-bit values by hash. The keys stay with the caller, so one table type serves every use.
-pub(crate) struct Index(HashTable<Entry, Heap>);
+pub(crate) struct Index {
+    table: HashTable<Entry, Heap>,
+    seed: Seed,
+}
 
 impl Index {
     pub fn new(heap: Heap) -> Self {
-        Self(HashTable::new_in(heap))
+        Self { table: HashTable::new_in(heap), seed: heap.seed() }
+    }
+
+    /// The hash that this table files a key under.
+    pub fn hash<K: Hash + ?Sized>(&self, key: &K) -> u32 {
+        self.seed.hash(key)
     }
 
     /// The table takes its bucket from a hash's low bits and its tag from the top seven.
@@ -74,12 +39,12 @@ impl Index {
 
     #[cfg_attr(not(small), inline(always))]
     pub fn find_inline(&self, hash: u32, matches: impl Fn(u32) -> bool) -> Option<u32> {
-        self.0.find(Self::spread(hash), |entry| entry.hash == hash && matches(entry.value)).map(|entry| entry.value)
+        self.table.find(Self::spread(hash), |entry| entry.hash == hash && matches(entry.value)).map(|entry| entry.value)
     }
 
     #[inline(never)]
     pub fn replace(&mut self, hash: u32, old: u32, new: u32) {
-        if let Some(entry) = self.0.find_mut(Self::spread(hash), |entry| entry.value == old) {
+        if let Some(entry) = self.table.find_mut(Self::spread(hash), |entry| entry.value == old) {
             entry.value = new;
         }
     }
@@ -87,27 +52,27 @@ impl Index {
     #[inline(never)]
     pub fn insert(&mut self, hash: u32, value: u32) -> Result {
         // A loop, so that the optimiser sees that the insertion never takes its own, aborting, way to grow.
-        while self.0.capacity() == self.0.len() {
+        while self.table.capacity() == self.table.len() {
             self.reserve(1)?;
         }
-        self.0.insert_unique(Self::spread(hash), Entry { hash, value }, |entry| Self::spread(entry.hash));
+        self.table.insert_unique(Self::spread(hash), Entry { hash, value }, |entry| Self::spread(entry.hash));
         Ok(())
     }
 
     /// Clears a table whose old entries do no harm, unless that would take far longer than making them did.
     #[inline(never)]
     pub fn tidy(&mut self) {
-        if self.0.capacity() / 64 <= self.0.len() {
-            self.0.clear();
+        if self.table.capacity() / 64 <= self.table.len() {
+            self.table.clear();
         }
     }
 
     pub fn reserve(&mut self, extra: usize) -> Result {
-        self.0.try_reserve(extra, |entry| Self::spread(entry.hash)).map_err(|_| Failed)
+        self.table.try_reserve(extra, |entry| Self::spread(entry.hash)).map_err(|_| Failed)
     }
 
     pub fn clear(&mut self) {
-        self.0.clear();
+        self.table.clear();
     }
 }
 
@@ -123,7 +88,7 @@ impl<H: Handle, T: Copy + Default + Eq + Hash> Interner<H, T> {
     }
 
     pub fn find(&self, item: &T) -> Option<H> {
-        self.find_hashed(item, hash_of(item))
+        self.find_hashed(item, self.index.hash(item))
     }
 
     fn find_hashed(&self, item: &T, hash: u32) -> Option<H> {
@@ -131,7 +96,7 @@ impl<H: Handle, T: Copy + Default + Eq + Hash> Interner<H, T> {
     }
 
     pub fn intern(&mut self, item: T) -> Result<H> {
-        let hash = hash_of(&item);
+        let hash = self.index.hash(&item);
         if let Some(found) = self.find_hashed(&item, hash) {
             return Ok(found);
         }
@@ -193,7 +158,7 @@ impl<T: Copy + Eq + Hash> ListInterner<T> {
 
     #[cfg(feature = "printer")]
     pub fn find(&self, items: &[T]) -> Option<List<T>> {
-        self.find_hashed(items, hash_of(items))
+        self.find_hashed(items, self.lists.index.hash(items))
     }
 
     fn find_hashed(&self, items: &[T], hash: u32) -> Option<List<T>> {
@@ -205,7 +170,7 @@ impl<T: Copy + Eq + Hash> ListInterner<T> {
     }
 
     pub fn intern(&mut self, items: &[T]) -> Result<List<T>> {
-        let hash = hash_of(items);
+        let hash = self.lists.index.hash(items);
         if let Some(list) = self.find_hashed(items, hash) {
             return Ok(list);
         }

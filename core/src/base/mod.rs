@@ -5,9 +5,9 @@ mod bytes;
 mod diagnostic;
 mod fallback;
 mod handle;
+mod hash;
 mod intern;
 mod limits;
-mod memo;
 mod memory;
 mod report;
 mod show;
@@ -18,13 +18,13 @@ pub(crate) use diagnostic::Origin;
 pub use diagnostic::{Diagnostic, Error, Location};
 pub(crate) use fallback::Fallback;
 pub(crate) use handle::{Arena, Handle, List, handle, pools};
-pub(crate) use intern::{Index, Interner, ListInterner, hash_of, mix};
+pub(crate) use hash::{Seed, mix};
+pub(crate) use intern::{Index, Interner, ListInterner};
 pub use limits::Limits;
 pub(crate) use limits::{MAX_RANK, PerDimension};
-pub(crate) use memo::Memo;
 pub use memory::{FixedBuffer, Metered};
 pub(crate) use memory::{Heap, Lease, Pool};
-pub(crate) use report::{Failed, Reporter, Span, fail};
+pub(crate) use report::{Failed, OrInternal, Reporter, Span, fail};
 pub(crate) use show::{Sentence, Show, Sink, utf8, write};
 
 /// The result of anything that can be refused, or run out of memory.

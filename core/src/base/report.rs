@@ -55,6 +55,14 @@ impl Reporter {
         Failed
     }
 
+    /// Reports a broken invariant. Tests and fuzzers stop here, and a release gives an error.
+    #[cold]
+    #[cfg_attr(debug_assertions, track_caller)]
+    pub fn internal(&self, what: &str) -> Failed {
+        debug_assert!(false, "internal error: {what}");
+        self.fail(Error::Internal, "internal error: {}\nplease report it, with this input", &[&what])
+    }
+
     /// Moves the place of any refusal.
     pub fn on(&self, span: Span) -> &Self {
         self.at.set(span);
@@ -83,6 +91,21 @@ impl Reporter {
     pub fn out_of_memory(&self) -> Failed {
         self.is_pending.set(false);
         Failed
+    }
+}
+
+/// For a value that an earlier check has shown to be there.
+pub(crate) trait OrInternal<T> {
+    fn or_internal(self, reporter: &Reporter) -> Result<T>;
+}
+
+impl<T> OrInternal<T> for Option<T> {
+    #[cfg_attr(debug_assertions, track_caller)]
+    fn or_internal(self, reporter: &Reporter) -> Result<T> {
+        match self {
+            Some(value) => Ok(value),
+            None => Err(reporter.internal("something that was checked before is missing")),
+        }
     }
 }
 

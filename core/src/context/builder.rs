@@ -1,7 +1,7 @@
 //! Makes a program call by call, for an engine that fuses operations at run time.
 
 use super::{Context, Program};
-use crate::base::{Error, Pool, Reporter, Result, fail};
+use crate::base::{Error, Pool, Reporter, Result, Seed, fail};
 use crate::ir::{Type, Value, Values};
 use crate::text::{self, Assembler, Number, Progress};
 
@@ -47,8 +47,40 @@ pub struct Builder<'m> {
     types: Pool<Type>,
     operands: Pool<Value>,
     values: Pool<ValueId>,
+    handles: Handles,
     is_broken: bool,
     program: Program<'m>,
+}
+
+/// Numbers a builder's types and values from a start of its own, so that another builder's are out of range here.
+struct Handles {
+    /// Tells apart the builders of one context.
+    serial: u32,
+    /// Tells apart those of different contexts. The first call makes it from the address of the builder's memory.
+    seed: Option<Seed>,
+}
+
+impl Handles {
+    const TYPE: u32 = 0;
+    const VALUE: u32 = 1;
+    /// Starts lie below this, so that no handle is C's `SPVL_NO_VALUE`.
+    const STARTS: u32 = 1 << 31;
+
+    fn new(serial: u32) -> Self {
+        Self { serial, seed: None }
+    }
+
+    fn start(&self, kind: u32) -> u32 {
+        self.seed.map_or(0, |seed| seed.hash(&(self.serial, kind)) % Self::STARTS)
+    }
+
+    fn encode(&self, kind: u32, index: u32) -> u32 {
+        index.wrapping_add(self.start(kind))
+    }
+
+    fn decode(&self, kind: u32, handle: u32) -> u32 {
+        handle.wrapping_sub(self.start(kind))
+    }
 }
 
 impl<'m> Context<'m> {
@@ -62,6 +94,7 @@ impl<'m> Context<'m> {
             types: Pool::new(heap),
             operands: Pool::new(heap),
             values: Pool::new(heap),
+            handles: Handles::new(self.builders.replace(self.builders.get().wrapping_add(1))),
             is_broken: false,
             program: Program::new(&self.lease),
         }
@@ -79,7 +112,7 @@ impl<'m> Builder<'m> {
             ty = assembler.ty()?;
             Ok(Values::default())
         })?;
-        let id = TypeId(self.known_types.count());
+        let id = TypeId(self.handles.encode(Handles::TYPE, self.known_types.count()));
         context.conclude(self.known_types.push(ty).map(|()| id), &[])
     }
 
@@ -188,7 +221,7 @@ impl<'m> Builder<'m> {
                 Assembler::new(text, &mut program.ir, scratch, progress, &context.limits, &context.reporter)?;
             let values = step(&mut assembler, &self.types, &self.operands)?;
             self.values.clear();
-            values.iter().try_for_each(|value| self.values.push(ValueId(value.0)))
+            values.iter().try_for_each(|value| self.values.push(ValueId(self.handles.encode(Handles::VALUE, value.0))))
         });
         let outcome = context.conclude(outcome, text.as_bytes());
         self.is_broken |= outcome == Err(Error::OutOfMemory);
@@ -199,14 +232,20 @@ impl<'m> Builder<'m> {
         if self.is_broken {
             return fail!(reporter, Usage, "this builder cannot go on from its earlier failure");
         }
+        if self.handles.seed.is_none() {
+            self.known_types.reserve(1)?;
+            self.handles.seed = Some(Seed::new(self.known_types.as_ptr()));
+        }
         self.types.clear();
         for &TypeId(id) in types.into_iter().flatten() {
-            match self.known_types.get(id as usize) {
+            match self.known_types.get(self.handles.decode(Handles::TYPE, id) as usize) {
                 Some(&ty) => self.types.push(ty)?,
                 None => return fail!(reporter, Usage, "{} is not a type of this builder", id),
             }
         }
         self.operands.clear();
-        operands.iter().try_for_each(|operand| self.operands.push(Value(operand.0)))
+        operands
+            .iter()
+            .try_for_each(|operand| self.operands.push(Value(self.handles.decode(Handles::VALUE, operand.0))))
     }
 }

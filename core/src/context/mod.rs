@@ -13,6 +13,7 @@ use crate::reflect::Module;
 use crate::spv::Types;
 use crate::{Options, Target, lower, text};
 use allocator_api2::alloc::Allocator;
+use core::cell::Cell;
 
 /// A parsed and verified source, which can be lowered many times.
 pub struct Program<'m> {
@@ -44,6 +45,8 @@ pub struct Context<'m> {
     opt: crate::opt::Scratch,
     reporter: Reporter,
     diagnostic: Diagnostic,
+    /// How many builders it has made.
+    builders: Cell<u32>,
     lease: Lease<'m>,
 }
 
@@ -66,6 +69,7 @@ impl<'m> Context<'m> {
             opt: crate::opt::Scratch::new(lease.heap()),
             reporter: Reporter::default(),
             diagnostic: Diagnostic::default(),
+            builders: Cell::new(0),
             lease,
         }
     }
@@ -110,6 +114,7 @@ impl<'m> Context<'m> {
     pub fn release_memory(&mut self) {
         let old = core::mem::replace(self, Self::empty(self.lease.clone()));
         self.limits = old.limits;
+        self.builders.set(old.builders.get());
         self.diagnostic.clone_from(&old.diagnostic);
     }
 

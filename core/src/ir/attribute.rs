@@ -132,6 +132,8 @@ pub(crate) enum Key {
     InBounds,
     /// `Array` of three `Map`s: a contraction's indexing maps. Dimensions that the last one lacks are reduced.
     IndexingMaps,
+    /// `Unit`: all invocations of a subgroup or workgroup reach its reduction together, or none does.
+    Uniform,
     /// `Unit`: a scan is inclusive.
     Inclusive,
     /// `Number`: the lanes that `subgroup_reduce` reduces together; the width of `gpu.rotate`.

@@ -1,7 +1,7 @@
 //! The write side of the IR, for the parser and the public builder. The verifier checks what it is given.
 
 use super::*;
-use crate::base::{List, Pool, Reporter, Result, Span, fail, hash_of};
+use crate::base::{List, Pool, Reporter, Result, Span, fail};
 
 /// The blocks of one function or operation, as they are appended.
 #[derive(Clone, Copy, Default)]
@@ -146,7 +146,11 @@ impl Ir {
     /// Lets symbols name a scope, once its name is known.
     pub fn publish_scope(&mut self, id: ScopeId) -> Result {
         let place = (self.scopes.at(id).parent, self.scopes.at(id).name);
-        if self.scope_in(place).is_some() { Ok(()) } else { self.scope_index.insert(hash_of(&place), id.0) }
+        if self.scope_in(place).is_some() {
+            Ok(())
+        } else {
+            self.scope_index.insert(self.scope_index.hash(&place), id.0)
+        }
     }
 
     /// Appends a function. If its scope has a namesake, both get a defect.
@@ -157,7 +161,7 @@ impl Ir {
                 function.defect = self.redefinition(function.span, self.functions.at(first).span, bytes, reporter)?;
                 self.functions.edit(first, |first| first.defect = function.defect);
             }
-            None => self.function_index.insert(hash_of(&place), self.functions.next().0)?,
+            None => self.function_index.insert(self.function_index.hash(&place), self.functions.next().0)?,
         }
         self.functions.push(*function).map(drop)
     }
@@ -170,13 +174,13 @@ impl Ir {
             self.globals.edit(first, |first| first.defect = defect);
             return Ok(());
         }
-        self.global_index.insert(hash_of(&place), self.globals.next().0)?;
+        self.global_index.insert(self.global_index.hash(&place), self.globals.next().0)?;
         self.globals.push(global).map(drop)
     }
 
     pub fn add_resource(&mut self, resource: Resource) -> Result {
         if self.resource(resource.name).is_none() {
-            self.resource_index.insert(hash_of(&resource.name), self.resources.count())?;
+            self.resource_index.insert(self.resource_index.hash(&resource.name), self.resources.count())?;
             self.resources.push(resource)?;
         }
         Ok(())

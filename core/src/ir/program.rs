@@ -2,7 +2,7 @@
 
 use super::{AffineStep, Attr, AttrData, NamedAttr, OpKind, Symbol, Type, TypeData};
 use crate::base::{
-    Arena, Error, Index, Interner, List, ListInterner, Pool, Reporter, Result, Span, handle, hash_of, pools, utf8,
+    Arena, Error, Index, Interner, List, ListInterner, Pool, Reporter, Result, Span, handle, pools, utf8,
 };
 use crate::target::Target;
 
@@ -171,6 +171,8 @@ pub(crate) struct Function {
     /// From its own `spirv.target_env`, else its scope's: an index into [`Ir::targets`].
     pub target: Option<u32>,
     pub argument_abis: List<ArgumentAbi>,
+    /// The positions of the arguments that are marked `llvm.noalias`, in rising order.
+    pub noalias: List<u32>,
     pub defect: Option<Defect>,
 }
 
@@ -215,6 +217,7 @@ pools! {
         pub functions: Arena<FunctionId, Function>,
         pub globals: Arena<GlobalId, Global>,
         pub argument_abis: Pool<ArgumentAbi>,
+        pub noalias: Pool<u32>,
         pub resources: Pool<Resource>,
         pub targets: Pool<Target>,
         /// Scopes by the hash of their parent and name.
@@ -232,7 +235,7 @@ pub scope_index: Index,
 type Place = (ScopeId, Name);
 
 fn find_at(index: &Index, place: Place, place_of: &dyn Fn(usize) -> Option<Place>) -> Option<u32> {
-    index.find(hash_of(&place), &|item| place_of(item as usize) == Some(place))
+    index.find(index.hash(&place), &|item| place_of(item as usize) == Some(place))
 }
 
 impl Ir {
@@ -302,7 +305,9 @@ impl Ir {
     }
 
     pub(super) fn resource(&self, name: Name) -> Option<&[u8]> {
-        let found = self.resource_index.find(hash_of(&name), &|index| self.resources.at(index).name == name)?;
+        let found = self
+            .resource_index
+            .find(self.resource_index.hash(&name), &|index| self.resources.at(index).name == name)?;
         Some(self.name(self.resources.at(found).bytes))
     }
 

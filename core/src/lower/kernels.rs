@@ -1,6 +1,6 @@
 //! Which functions become entry points, under what names, and for which target.
 
-use crate::base::{Index, List, Reporter, Result, fail, hash_of, pools};
+use crate::base::{Index, List, Reporter, Result, fail, pools};
 use crate::ir::{BlockId, Function, FunctionId, Ir, ScopeId};
 use crate::options::{Entry, Options};
 use crate::reflect::Reflection;
@@ -138,7 +138,7 @@ impl<'k> Kernels<'k> {
         for (id, function) in self.iter() {
             let index = if self.is_in(&names.first, function) { &mut names.repeated } else { &mut names.first };
             if !self.is_in(index, function) {
-                index.insert(hash_of(&function.name), id.0)?;
+                index.insert(index.hash(&function.name), id.0)?;
             }
         }
         Ok(())
@@ -147,7 +147,7 @@ impl<'k> Kernels<'k> {
     fn is_in(self, index: &Index, function: &Function) -> bool {
         let is_namesake =
             |other: u32| self.ir.functions.get(other as usize).is_some_and(|other| other.name == function.name);
-        index.find(hash_of(&function.name), &is_namesake).is_some()
+        index.find(index.hash(&function.name), &is_namesake).is_some()
     }
 
     /// Checks that a function can be the next entry point, and appends its name and a NUL to the reflection.
@@ -166,12 +166,13 @@ impl<'k> Kernels<'k> {
         reflection.names.extend(self.ir.name(function.name))?;
         let name = reflection.names.since(start);
         let text = reflection.names.list(name);
-        let is_taken =
-            names.given.find(hash_of(text), &|entry| reflection.names.list(reflection.entries.at(entry).name) == text);
+        let is_taken = names
+            .given
+            .find(names.given.hash(text), &|entry| reflection.names.list(reflection.entries.at(entry).name) == text);
         if is_taken.is_some() || core::str::from_utf8(text).is_err() || text.contains(&0) {
             return fail!(self.reporter, Unsupported, "an entry point's name must be unique, and UTF-8 without a NUL");
         }
-        names.given.insert(hash_of(text), reflection.entries.count())?;
+        names.given.insert(names.given.hash(text), reflection.entries.count())?;
         reflection.names.push(0).map(|()| name)
     }
 }

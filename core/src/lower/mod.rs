@@ -12,7 +12,7 @@ mod state;
 mod vector;
 mod walk;
 
-use crate::base::{Error, Failed, Heap, Limits, List, Memo, Pool, Reporter, Result};
+use crate::base::{Error, Failed, Heap, Limits, List, Pool, Reporter, Result};
 use crate::convert::{Converter, Element};
 use crate::ir::{FunctionId, Ir, Layer, Recipe};
 use crate::options::{FastMath, NarrowFloats, Options};
@@ -113,8 +113,6 @@ impl Scratch {
             mask: None,
             builtins: Default::default(),
             findings: Findings::default(),
-            shapes: Memo::default(),
-            storages: Memo::default(),
         };
         if self.wide_addresses && target.is_opencl() {
             lowering.need("a 64-bit address", Capability::Int64)?;

@@ -5,13 +5,12 @@ use super::interface::Argument;
 use super::kernels::Names;
 use super::memory::{Needs, Root};
 use super::scalar::{self, Arithmetic, Modifiers, Num};
-use crate::base::{Error, Failed, Index, Limits, List, Memo, Pool, Reporter, Result, fail, pools};
-use crate::convert::{Converter, Repr, Shape, Storage};
-use crate::ir::{FloatKind, FunctionId, Ir, Key, MemRef, Op, OpKind, Scalar, Type, TypeData, Value, Values};
+use crate::base::{Error, Failed, Index, Limits, List, Pool, Reporter, Result, fail, pools};
+use crate::convert::{Converter, Repr, Shape};
+use crate::ir::{FloatKind, FunctionId, Ir, Key, Op, OpKind, Scalar, Type, TypeData, Value, Values};
 use crate::options::{FastMath, Options};
 use crate::spv::{Emitter, Id, Member, Ty, Val};
 use core::cell::Cell;
-use spirv::StorageClass;
 
 pools! {
     pub(super) struct Pools {
@@ -77,9 +76,6 @@ pub(super) struct Lowering<'a> {
     /// The variables of the builtins from `NumWorkgroups` on, once they are declared.
     pub builtins: [Cell<Id>; 18],
     pub findings: Findings,
-    pub shapes: Memo<Type, Shape>,
-    /// By a memref with its own sizes, its class, and whether it is stored as words.
-    pub storages: Memo<(MemRef, StorageClass, bool), Storage>,
 }
 
 impl<'a> Lowering<'a> {
@@ -113,7 +109,7 @@ impl<'a> Lowering<'a> {
         match self.plain_word(ty) {
             Some(Ty::F32) => Ok(Shape { repr: Repr::F32, lanes: 1 }),
             Some(_) => Ok(Shape { repr: Repr::I32, lanes: 1 }),
-            None => self.any_shape(ty),
+            None => self.convert_shape(ty),
         }
     }
 
@@ -127,11 +123,6 @@ impl<'a> Lowering<'a> {
             F32 => Some(Ty::F32),
             _ => None,
         }
-    }
-
-    #[inline(never)]
-    fn any_shape(&self, ty: Type) -> Result<Shape> {
-        self.shapes.get(ty, || self.convert_shape(ty))
     }
 
     fn convert_shape(&self, ty: Type) -> Result<Shape> {

@@ -2,7 +2,7 @@
 
 use super::known::Known;
 use super::{Code, Flags, Id, Inst, Kind, Module, Ty};
-use crate::base::{Result, mix};
+use crate::base::{Index, Result};
 use spirv::Op;
 
 impl Inst {
@@ -25,12 +25,8 @@ impl Inst {
     }
 }
 
-#[inline]
-fn hash(op: Op, inst: &Inst, operands: &[u32]) -> u32 {
-    let pair = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
-    let [a, b, c] = inst.inline;
-    let hash = mix(mix(0, pair(b, a)), pair((op as u32) << 16 ^ inst.ty.number(), c));
-    operands.iter().skip(Inst::INLINE).fold(hash, |hash, &word| mix(hash, word.into())) as u32
+fn hash(table: &Index, op: Op, ty: Ty, operands: &[u32]) -> u32 {
+    table.hash(&((op as u32) << 16 ^ ty.number(), operands))
 }
 
 impl Module {
@@ -43,7 +39,7 @@ impl Module {
         let (mut found, mut hashed) = (first.filter(|&first| self.is_same(first, &new, operands)), None);
         if found.is_none() && first != Some(Id::NONE) {
             let table = if hoisted { &self.constants } else { &self.numbered };
-            let hash = *hashed.insert(hash(op, &new, operands));
+            let hash = *hashed.insert(hash(table, op, ty, operands));
             found = table.find_inline(hash, |id| self.is_same(Id(id), &new, operands)).map(Id);
         }
         if let Some(id) = found.filter(|&id| hoisted || self.is_visible(id)) {
@@ -96,6 +92,8 @@ impl Module {
     pub(super) fn find_word(&self, value: u32) -> Option<Id> {
         let operands = [value, 0];
         let word = Inst::new(Code::Op(Op::Constant), Ty::I32, &operands, Flags::NONE);
-        self.constants.find(hash(Op::Constant, &word, &operands), &|id| self.is_same(Id(id), &word, &operands)).map(Id)
+        self.constants
+            .find(hash(&self.constants, Op::Constant, Ty::I32, &operands), &|id| self.is_same(Id(id), &word, &operands))
+            .map(Id)
     }
 }

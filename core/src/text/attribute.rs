@@ -45,6 +45,7 @@ pub(super) fn field(kind: OpKind, name: &str) -> Option<Field> {
         }
         (_, "dimension") if kind.row().form == Form::Axis => F::Enum(Key::Dimension, "x y z"),
         (Scan, "reduction_dim") => F::Number(Key::Dimension),
+        (AllReduce | SubgroupReduce, "uniform") => F::Flag(Key::Uniform),
         (Scan, "inclusive") => F::Flag(Key::Inclusive),
         (AtomicRmw | Reduction | MultiReduction | Scan | OuterProduct | Contract, "kind") => F::Combiner,
         (AllReduce | SubgroupReduce, "op") | (MatrixElementwise, "opType") => F::Combiner,

@@ -145,6 +145,9 @@ impl Parser<'_> {
     /// Takes the dictionary of a function's argument.
     pub fn argument_attributes(&mut self, argument: u32) -> Result {
         self.entries(b'{', &mut |p, name| {
+            if name == "llvm.noalias" {
+                p.ir.noalias.push(argument)?;
+            }
             if spirv_name(name) != Some("interface_var_abi") {
                 return Ok(false);
             }

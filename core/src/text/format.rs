@@ -131,7 +131,9 @@ fn custom_format(kind: OpKind) -> &'static str {
         GpuShuffle => "$mode * {} : 0 + P",
         Rotate => "* <, $offset , $width> {} : 0 + !",
         SubgroupBroadcast => "% , $broadcast_type * {} : 0 +",
-        SubgroupReduce => "$op % <uniform> <cluster ( size = $cluster_size <, stride = $cluster_stride> )> {} : F",
+        SubgroupReduce => {
+            "$op % <uniform $uniform> <cluster ( size = $cluster_size <, stride = $cluster_stride> )> {} : F"
+        }
         Printf => "$format {} ! <: L>",
         MatrixLoad | MatrixExtract => "% [ * ] {} : 0 -> R",
         MatrixStore => "% , % [ * ] {} : 0 , 1",

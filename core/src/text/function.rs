@@ -16,9 +16,12 @@ impl Parser<'_> {
         self.start_function();
         let (arguments, first_abi, mark) = (self.arguments(), self.ir.argument_abis.count(), self.ir.mark());
 
+        let first_noalias = self.ir.noalias.count();
         let mut outcome =
             if is_generic { self.generic_header(&mut function)? } else { self.custom_header(&mut function)? };
         function.argument_abis = self.ir.argument_abis.since(first_abi);
+        function.noalias = self.ir.noalias.since(first_noalias);
+        self.in_kernel = function.is_gpu || function.is_kernel || self.ir.scopes.at(self.scope).is_gpu;
         function.text.signature = Span { start: keyword.start, ..function.text.signature };
         let (behind, body) = (self.behind, function.text.body.start as usize);
         if function.text.body != Span::NONE {

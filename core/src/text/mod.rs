@@ -76,6 +76,8 @@ struct Parser<'p> {
     floor: u32,
     /// Whether each value of the function has so far been defined before its uses, in a region of one block.
     in_order: bool,
+    /// Whether the function is device code, which many invocations run.
+    in_kernel: bool,
     /// The work that no text of its own stands for, such as the bytes of an alias that are read again.
     spent: u64,
     recent_types: types::Recent,
@@ -105,6 +107,7 @@ impl<'p> Parser<'p> {
             last_op: OpId::NONE,
             floor: 0,
             in_order: true,
+            in_kernel: true,
             spent: 0,
             recent_types: types::Recent::default(),
         };

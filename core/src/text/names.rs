@@ -2,7 +2,7 @@
 
 use super::lexer::Word;
 use super::{Parser, suggest};
-use crate::base::{Error, Failed, Pool, Result, Span, fail, pools};
+use crate::base::{Error, Failed, Heap, Pool, Result, Seed, Span, fail};
 use crate::ir::{BlockId, OpId, Type, Value, Values};
 
 #[derive(Clone, Copy, Default)]
@@ -13,24 +13,37 @@ pub(super) struct Definition {
     pub count: u32,
     /// The definition before it in its bucket.
     older: u32,
+    hash: u32,
 }
 
-pools! {
-    /// A hash table that is also a stack, so that a region's names go when it ends.
-    pub(crate) struct Table {
-        definitions: Pool<Definition>,
-        buckets: Pool<u32>,
-    }
+/// A hash table that is also a stack, so that a region's names go when it ends.
+pub(crate) struct Table {
+    definitions: Pool<Definition>,
+    buckets: Pool<u32>,
+    seed: Seed,
 }
 
 impl Table {
     const NONE: u32 = u32::MAX;
 
-    /// Names that are numbered in sequence get neighbouring buckets, which keeps a long function in the cache.
-    #[inline]
-    fn bucket(&self, hash: u64) -> u32 {
-        (((hash >> 8).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 36) as u32).wrapping_add(hash as u32)
-            & self.buckets.count().wrapping_sub(1)
+    pub fn new(heap: Heap) -> Self {
+        Self { definitions: Pool::new(heap), buckets: Pool::new(heap), seed: heap.seed() }
+    }
+
+    pub fn clear(&mut self) {
+        self.definitions.clear();
+        self.buckets.clear();
+    }
+
+    fn hash(&self, source: &[u8], name: Word) -> u32 {
+        if name.is_short() {
+            return self.seed.hash(&{ name.hash });
+        }
+        self.seed.hash(&source.get(name.span.start as usize..name.span.end as usize))
+    }
+
+    fn bucket(&self, hash: u32) -> u32 {
+        hash & self.buckets.count().wrapping_sub(1)
     }
 
     pub(super) fn count(&self) -> u32 {
@@ -40,7 +53,7 @@ impl Table {
     /// The latest definition of a name, unless it is among the first `floor`.
     #[cfg_attr(not(small), inline(always))]
     pub(super) fn find(&self, source: &[u8], name: Word, floor: u32) -> Option<&Definition> {
-        self.find_from(*self.buckets.get(self.bucket(name.hash) as usize)?, source, name, floor)
+        self.find_from(*self.buckets.get(self.bucket(self.hash(source, name)) as usize)?, source, name, floor)
     }
 
     #[cfg_attr(not(small), inline(always))]
@@ -62,12 +75,13 @@ impl Table {
         if self.count() >= self.buckets.count() / 2 {
             self.grow()?;
         }
-        let (bucket, index) = (self.bucket(name.hash), self.count());
+        let hash = self.hash(source, name);
+        let (bucket, index) = (self.bucket(hash), self.count());
         let older = self.buckets.at(bucket);
         if let Some(earlier) = self.find_from(older, source, name, floor) {
             return Ok(Some(earlier.name.span));
         }
-        self.definitions.push(Definition { name, first, count, older })?;
+        self.definitions.push(Definition { name, first, count, older, hash })?;
         self.buckets.set(bucket, index);
         Ok(None)
     }
@@ -80,7 +94,7 @@ impl Table {
         self.buckets.resize(size, Self::NONE)?;
         for index in 0..self.count() {
             let definition = self.definitions.at(index);
-            let bucket = self.bucket(definition.name.hash);
+            let bucket = self.bucket(definition.hash);
             self.definitions.set(index, Definition { older: self.buckets.at(bucket), ..definition });
             self.buckets.set(bucket, index);
         }
@@ -94,7 +108,7 @@ impl Table {
             self.definitions.clear();
         }
         while let Some(&last) = self.definitions.last().filter(|_| self.count() > count) {
-            self.buckets.set(self.bucket(last.name.hash), last.older);
+            self.buckets.set(self.bucket(last.hash), last.older);
             self.definitions.pop();
         }
     }

@@ -125,7 +125,7 @@ impl Parser<'_> {
 
     pub fn kind_of(&self, name: &[u8], span: Span) -> Result<(OpKind, &'static str)> {
         spelling::any(name).ok_or_else(|| {
-            let (reporter, help) = (self.reporter.on(span), suggest::for_operation(name));
+            let (reporter, help) = (self.reporter.on(span), suggest::for_operation(name, self.in_kernel));
             match help {
                 suggest::Help::Meant(_) | suggest::Help::None
                     if !name.contains(&b'.') && name.len() == span.len() as usize =>

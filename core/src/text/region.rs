@@ -206,7 +206,7 @@ impl Parser<'_> {
                 if self.peek() != b'%' {
                     self.follow("$op")?;
                 }
-                self.follow("% <uniform>")?;
+                self.follow("% <uniform $uniform>")?;
             }
             _ => {}
         }

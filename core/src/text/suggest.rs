@@ -53,25 +53,48 @@ pub(super) fn nearest<'a>(name: &[u8], candidates: &mut dyn Iterator<Item = &'a 
     Some([first].into_iter().chain(near).find(|candidate| within(1, name, candidate)).unwrap_or(first))
 }
 
-/// Operations, by the start of their names, and the upstream pass that turns them into ones that can be lowered.
-const PASSES: &str = "\
-    linalg. convert-linalg-to-loops tosa. tosa-to-linalg-pipeline \
-    tensor. one-shot-bufferize bufferization. one-shot-bufferize \
-    scf.parallel convert-scf-to-cf scf.forall scf-forall-to-for affine.parallel lower-affine \
-    memref.reshape memref-expand memref.realloc expand-realloc \
-    builtin.unrealized reconcile-unrealized-casts unrealized reconcile-unrealized-casts \
-    shape. convert-shape-to-std sparse_tensor. sparsification quant. lower-quant-ops";
+/// Sequential loops would make every invocation repeat all the work, so no pass is named.
+const SHARE_ITERATIONS: &str = "write it as an `scf.for` that starts at `gpu.thread_id` and steps by `gpu.block_dim`, \
+    so that each invocation takes its own iterations";
 
-/// The way out of an operation that is not in the table.
-pub(super) fn for_operation(name: &[u8]) -> Help<'static> {
-    let pass = super::spelling::look_up(PASSES, &|start| name.starts_with(start));
-    let meant = nearest(name, &mut crate::ir::OpKind::ALL.iter().map(|kind| kind.name().as_bytes()));
-    match (pass, meant) {
-        _ if name.starts_with(b"gpu.launch") => {
-            Help::Other("a kernel cannot launch another; `--gpu-kernel-outlining` makes a kernel of a `gpu.launch`")
-        }
-        (Some(pass), _) => Help::Pass(pass),
-        (None, Some(meant)) => Help::Meant(meant),
-        (None, None) => Help::None,
+const OUTLINE_KERNELS: &str = "make kernels of it with `mlir-opt --one-shot-bufferize=bufferize-function-boundaries \
+    --convert-linalg-to-parallel-loops --lower-affine --scf-forall-to-parallel --gpu-map-parallel-loops \
+    --convert-parallel-loops-to-gpu --gpu-launch-sink-index-computations --gpu-kernel-outlining`, \
+    then lower and launch those";
+
+const LINALG_IN_KERNEL: &str = "turn it into loops with `mlir-opt --one-shot-bufferize --convert-linalg-to-loops`; \
+    every invocation runs them whole, so give each its own operands or launch only one";
+
+const PARALLEL_LOOPS: [&str; 3] = ["scf.parallel", "scf.forall", "affine.parallel"];
+
+/// Operations, by the start of their names, and the upstream pass that turns them into ones that can be lowered.
+const PASSES: [(&str, &str); 6] = [
+    ("tosa.", "tosa-to-linalg-pipeline"),
+    ("tensor.", "one-shot-bufferize"),
+    ("memref.reshape", "memref-expand"),
+    ("memref.realloc", "expand-realloc"),
+    ("builtin.unrealized", "reconcile-unrealized-casts"),
+    ("unrealized", "reconcile-unrealized-casts"),
+];
+
+/// The way out of an operation that is not in the table. A function that is not `in_kernel` was written to run once.
+pub(super) fn for_operation(name: &[u8], in_kernel: bool) -> Help<'static> {
+    let starts_with = |start: &str| name.starts_with(start.as_bytes());
+    let (is_parallel, is_linalg) = (PARALLEL_LOOPS.into_iter().any(starts_with), starts_with("linalg."));
+    if !in_kernel && (is_parallel || is_linalg || starts_with("tensor.") || starts_with("bufferization.")) {
+        Help::Other(OUTLINE_KERNELS)
+    } else if is_parallel {
+        Help::Other(SHARE_ITERATIONS)
+    } else if is_linalg {
+        Help::Other(LINALG_IN_KERNEL)
+    } else if starts_with("gpu.launch") {
+        Help::Other(
+            "a kernel cannot launch another; `mlir-opt --gpu-kernel-outlining` makes a kernel of a `gpu.launch`",
+        )
+    } else if let Some((_, pass)) = PASSES.into_iter().find(|(start, _)| starts_with(start)) {
+        Help::Pass(pass.as_bytes())
+    } else {
+        nearest(name, &mut crate::ir::OpKind::ALL.iter().map(|kind| kind.name().as_bytes()))
+            .map_or(Help::None, Help::Meant)
     }
 }

@@ -5,6 +5,7 @@ mod fixed;
 mod metered;
 mod pool;
 
+use super::Seed;
 use allocator_api2::alloc::{AllocError, Allocator, Layout};
 use core::marker::PhantomData;
 use core::ptr::NonNull;
@@ -18,6 +19,12 @@ pub(crate) use pool::Pool;
 /// Whatever holds a `Heap` must be owned, in the end, by a public type that holds its [`Lease`].
 #[derive(Clone, Copy)]
 pub(crate) struct Heap(&'static dyn Allocator);
+
+impl Heap {
+    pub fn seed(self) -> Seed {
+        Seed::new(self.0)
+    }
+}
 
 /// Keeps an allocator borrowed for as long as the pools beside this field live.
 #[derive(Clone)]

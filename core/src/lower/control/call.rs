@@ -1,7 +1,7 @@
 //! Calls. In a kernel they are inlined, as drivers would do: a memref cannot be passed any other way.
 
 use super::State;
-use crate::base::{Result, fail};
+use crate::base::{OrInternal, Result, fail};
 use crate::ir::{BlockId, Op, OpId};
 use crate::lower::state::Lowering;
 use crate::lower::walk::Next;
@@ -13,7 +13,7 @@ impl Lowering<'_> {
             return self.call_by_name(op).map(|()| Next::Op(op.end));
         }
         let (symbol, caller) = (self.ir.symbol(op), self.function);
-        let callee = self.ir.find_function(self.ir.functions.at(caller).scope, symbol).unwrap_or_default();
+        let callee = self.ir.find_function(self.ir.functions.at(caller).scope, symbol).or_internal(self.reporter)?;
         let (function, name) = (self.ir.functions.at(callee), self.ir.name(symbol.name));
         self.ir.check(function.defect, self.reporter)?;
         if function.body == BlockId::NONE {

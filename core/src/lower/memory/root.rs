@@ -1,6 +1,6 @@
 //! The memory behind views, and what the kernel does to it.
 
-use crate::base::{Result, fail, hash_of};
+use crate::base::{Result, fail};
 use crate::convert::Storage;
 use crate::ir::{GlobalId, MemRef};
 use crate::lower::state::Lowering;
@@ -82,9 +82,7 @@ impl<'a> Lowering<'a> {
     /// How the root with this number is to be stored.
     pub fn storage_of(&self, root: u32, memref: MemRef, sizes: &[i64], class: StorageClass) -> Result<Storage> {
         let as_words = self.pools.needs.at(root).words;
-        let convert = || self.b.with_types(|types| self.types.storage(types, memref, sizes, class, as_words));
-        let has_own_sizes = sizes == self.ir.ints.list(memref.shape);
-        if has_own_sizes { self.storages.get((memref, class, as_words), convert) } else { convert() }
+        self.b.with_types(|types| self.types.storage(types, memref, sizes, class, as_words))
     }
 
     pub fn add_root(&mut self, pointer: Val, storage: Storage, class: StorageClass, root: Root) -> Result {
@@ -96,7 +94,7 @@ impl<'a> Lowering<'a> {
             TyData::Array { .. } => Path::ThroughArray,
             _ => Path::Direct,
         };
-        self.pools.root_index.insert(hash_of(&pointer.id), self.pools.roots.count())?;
+        self.pools.root_index.insert(self.pools.root_index.hash(&pointer.id), self.pools.roots.count())?;
         self.pools.roots.push(Root {
             pointer: pointer.id,
             class,
@@ -118,7 +116,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn root_number(&self, pointer: Id) -> u32 {
         self.pools
             .root_index
-            .find_inline(hash_of(&pointer), |root| self.pools.roots.at(root).pointer == pointer)
+            .find_inline(self.pools.root_index.hash(&pointer), |root| self.pools.roots.at(root).pointer == pointer)
             .unwrap_or(u32::MAX)
     }
 

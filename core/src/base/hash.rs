@@ -1,0 +1,83 @@
+//! Hashing that an input cannot be built against.
+
+use core::hash::{Hash, Hasher};
+
+/// Folds one more word into a hash. Both halves of the product count, so a change to one word cannot be cancelled by a
+/// change to the next without knowing the hash so far.
+pub(crate) fn mix(hash: u64, word: u64) -> u64 {
+    let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
+    product as u64 ^ (product >> 64) as u64
+}
+
+/// Chooses one of many hash functions, so that names and constants cannot be picked to collide.
+///
+/// The library has no source of randomness, so a seed is made of addresses, which the system randomises. Tables are
+/// never iterated, so no output depends on it.
+#[derive(Clone, Copy)]
+pub(crate) struct Seed(u64);
+
+impl Seed {
+    /// A seed from the addresses of `object`, of the stack and of the library.
+    pub fn new<T: ?Sized>(object: *const T) -> Self {
+        let addresses = [object.addr(), (&raw const object).addr(), "spvlower".as_ptr().addr()];
+        Self(addresses.into_iter().fold(0, |seed, address| mix(seed, address as u64)))
+    }
+
+    pub fn hash<T: Hash + ?Sized>(self, item: &T) -> u32 {
+        let mut mixer = Mixer(self.0);
+        item.hash(&mut mixer);
+        mixer.finish() as u32
+    }
+}
+
+struct Mixer(u64);
+
+impl Hasher for Mixer {
+    fn write(&mut self, bytes: &[u8]) {
+        let (words, rest) = bytes.as_chunks();
+        words.iter().for_each(|word| self.write_u64(u64::from_le_bytes(*word)));
+        self.write_u64(rest.iter().fold(1, |word, &byte| word << 8 | u64::from(byte)));
+    }
+
+    fn write_u8(&mut self, word: u8) {
+        self.write_u64(word.into());
+    }
+
+    fn write_u32(&mut self, word: u32) {
+        self.write_u64(word.into());
+    }
+
+    fn write_usize(&mut self, word: usize) {
+        self.write_u64(word as u64);
+    }
+
+    fn write_u64(&mut self, word: u64) {
+        self.0 = mix(self.0, word);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Seed;
+    use std::{collections::HashSet, format, vec::Vec};
+
+    #[test]
+    fn names_that_collide_under_one_seed_spread_under_another() {
+        let bucket = |seed: u64, name: &str| Seed(seed).hash(name.as_bytes()) % 256;
+        let names = (0..).map(|n| format!("%value{n}"));
+        let colliding: Vec<_> = names.filter(|name| bucket(1, name) == 0).take(256).collect();
+        let buckets: HashSet<_> = colliding.iter().map(|name| bucket(2, name)).collect();
+        assert!(buckets.len() > 128, "{} buckets", buckets.len());
+    }
+
+    #[test]
+    fn a_seed_depends_on_its_address() {
+        let objects = [0u8; 2];
+        let [first, second] = objects.each_ref().map(|object| Seed::new(object).hash("name"));
+        assert_ne!(first, second);
+    }
+}
