@@ -6,10 +6,10 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::{Class, Dispatch, Driver, Kernel, Outcome, module, validate};
 
-/// Checks one kernel on its classes. Classes that give the same binary share one run.
+/// Checks one kernel on its classes. Classes that give the same binary to the same driver share one run.
 pub struct Checker {
     kernel: Kernel,
-    passed: Mutex<Vec<Vec<u32>>>,
+    passed: Mutex<Vec<(Driver, Vec<u32>)>>,
 }
 
 impl Checker {
@@ -34,11 +34,11 @@ impl Checker {
             (lowered, _) => lowered.context("refused")?,
         };
         let mut passed = self.passed.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        if passed.contains(&words) {
+        if passed.iter().any(|(driver, earlier)| *driver == class.driver && *earlier == words) {
             return module::check_declarations(&words, class);
         }
         self.kernel.check_module(&words, class)?;
-        passed.push(words);
+        passed.push((class.driver, words));
         Ok(())
     }
 }
@@ -49,13 +49,15 @@ impl Kernel {
         validate(words, class).context("invalid")?;
         module::check_declarations(words, class).context("invalid")?;
         match &self.outcome {
-            Outcome::Computes(dispatch) if class.driver == Driver::Vulkan => run(words, dispatch).context("wrong"),
+            Outcome::Computes(dispatch) if class.driver.is_vulkan() => {
+                run(words, dispatch, class.driver).context("wrong")
+            }
             _ => Ok(()),
         }
     }
 }
 
-fn run(words: &[u32], dispatch: &Dispatch) -> Result<()> {
-    let results = dispatch.run(words)?;
+fn run(words: &[u32], dispatch: &Dispatch, driver: Driver) -> Result<()> {
+    let results = dispatch.run_on(driver, words)?;
     dispatch.buffers.iter().zip(results).try_for_each(|(buffer, bytes)| buffer.compare(&bytes))
 }

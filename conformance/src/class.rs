@@ -15,18 +15,32 @@ pub struct Class {
     pub(crate) environment: &'static str,
     capabilities: &'static [&'static [Capability]],
     pub(crate) extensions: &'static [&'static str],
+    /// The size that it states for every subgroup, if any.
+    subgroup_size: Option<u32>,
 }
 
 /// What can run a class's modules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Driver {
-    /// Lavapipe.
+    /// The system's Vulkan driver: lavapipe 22, unless `VK_ICD_FILENAMES` offers only another.
     Vulkan,
+    /// The lavapipe 26 that `scripts/setup` installs, for what the system's lacks.
+    Lavapipe26,
     /// An OpenCL driver that takes SPIR-V.
     OpenCl,
     /// No software driver: modules are only validated.
     None,
 }
+
+impl Driver {
+    /// Whether it runs Vulkan shaders.
+    pub fn is_vulkan(self) -> bool {
+        matches!(self, Self::Vulkan | Self::Lavapipe26)
+    }
+}
+
+/// Both versions of lavapipe have subgroups of this size.
+const LAVAPIPE_LANES: Option<u32> = Some(8);
 
 const STORAGE_BUFFERS: &str = "SPV_KHR_storage_buffer_storage_class";
 const NARROW_EXTENSIONS: &[&str] = &[STORAGE_BUFFERS, "SPV_KHR_8bit_storage", "SPV_KHR_16bit_storage"];
@@ -46,8 +60,40 @@ pub static CLASSES: [Class; 5] = [
     Class::vulkan("modern", 5, "vulkan1.2", EVERY_TYPE, NARROW_EXTENSIONS),
 ];
 
+const BFLOAT: &[Capability] = &[BFloat16TypeKHR, BFloat16CooperativeMatrixKHR];
+const EXTRAS: &[Capability] = &[
+    CooperativeMatrixKHR,
+    VulkanMemoryModel,
+    VulkanMemoryModelDeviceScope,
+    AtomicFloat32AddEXT,
+    GroupNonUniformVote,
+    GroupNonUniformBallot,
+    GroupNonUniformShuffleRelative,
+    GroupNonUniformClustered,
+    GroupNonUniformRotateKHR,
+];
+
+const EXTENDED: Class = Class {
+    driver: Driver::Lavapipe26,
+    ..Class::vulkan(
+        "extended",
+        6,
+        "vulkan1.3",
+        &[SHADER, NARROW_STORAGE, NARROW_ARITHMETIC, WIDE_ARITHMETIC, SUBGROUPS, EXTRAS],
+        &[
+            "SPV_KHR_cooperative_matrix",
+            "SPV_KHR_vulkan_memory_model",
+            "SPV_KHR_non_semantic_info",
+            "SPV_KHR_subgroup_rotate",
+            "SPV_KHR_bfloat16",
+            "SPV_EXT_shader_atomic_float_add",
+            "SPV_KHR_8bit_storage",
+        ],
+    )
+};
+
 /// Classes that a kernel asks for by name.
-static SPECIAL_CLASSES: [Class; 6] = [
+static SPECIAL_CLASSES: [Class; 9] = [
     Class::vulkan("buffer-block", 0, "vulkan1.0", &[SHADER], &[]),
     Class::vulkan(
         "latest",
@@ -65,29 +111,14 @@ static SPECIAL_CLASSES: [Class; 6] = [
         ],
         &["SPV_KHR_integer_dot_product", "SPV_KHR_float_controls", "SPV_KHR_8bit_storage", "SPV_KHR_16bit_storage"],
     ),
+    Class { subgroup_size: LAVAPIPE_LANES, ..Class::vulkan("full-8", 3, "vulkan1.1", EVERY_TYPE, NARROW_EXTENSIONS) },
+    EXTENDED,
+    Class { name: "extended-8", subgroup_size: LAVAPIPE_LANES, ..EXTENDED },
     Class {
+        name: "bfloat",
         driver: Driver::None,
-        ..Class::vulkan(
-            "extended",
-            6,
-            "vulkan1.3",
-            &[
-                SHADER,
-                NARROW_STORAGE,
-                NARROW_ARITHMETIC,
-                SUBGROUPS,
-                &[CooperativeMatrixKHR, VulkanMemoryModel, VulkanMemoryModelDeviceScope, AtomicFloat32AddEXT],
-                &[GroupNonUniformClustered, GroupNonUniformRotateKHR, BFloat16TypeKHR],
-            ],
-            &[
-                "SPV_KHR_cooperative_matrix",
-                "SPV_KHR_vulkan_memory_model",
-                "SPV_KHR_non_semantic_info",
-                "SPV_KHR_subgroup_rotate",
-                "SPV_KHR_bfloat16",
-                "SPV_EXT_shader_atomic_float_add",
-            ],
-        )
+        capabilities: &[SHADER, NARROW_STORAGE, NARROW_ARITHMETIC, SUBGROUPS, EXTRAS, BFLOAT],
+        ..EXTENDED
     },
     Class::opencl("opencl", &[&[Kernel, Addresses, Int8, Int16], WIDE_ARITHMETIC]),
     Class { driver: Driver::None, ..Class::opencl("opencl-half", &[&[Kernel, Addresses], NARROW_ARITHMETIC]) },
@@ -102,11 +133,11 @@ impl Class {
         capabilities: &'static [&'static [Capability]],
         extensions: &'static [&'static str],
     ) -> Self {
-        Self { name, driver: Driver::Vulkan, minor_version, environment, capabilities, extensions }
+        Self { name, driver: Driver::Vulkan, minor_version, environment, capabilities, extensions, subgroup_size: None }
     }
 
     const fn opencl(name: &'static str, capabilities: &'static [&'static [Capability]]) -> Self {
-        Self { name, driver: Driver::OpenCl, minor_version: 0, environment: "opencl2.0", capabilities, extensions: &[] }
+        Self { driver: Driver::OpenCl, ..Self::vulkan(name, 0, "opencl2.0", capabilities, &[]) }
     }
 
     /// The class with this name.
@@ -121,11 +152,13 @@ impl Class {
     /// The class as `--target` takes it.
     pub fn target(&self) -> String {
         let capabilities: Vec<_> = self.capabilities().map(|capability| format!("{capability:?}")).collect();
+        let limits = self.subgroup_size.map(|size| format!("min_subgroup_size = {size}, max_subgroup_size = {size}"));
         format!(
-            "#spirv.target_env<#spirv.vce<v1.{}, [{}], [{}]>, #spirv.resource_limits<>>",
+            "#spirv.target_env<#spirv.vce<v1.{}, [{}], [{}]>, #spirv.resource_limits<{}>>",
             self.minor_version,
             capabilities.join(", "),
-            self.extensions.join(", ")
+            self.extensions.join(", "),
+            limits.unwrap_or_default()
         )
     }
 }

@@ -7,6 +7,7 @@
 
 mod check;
 mod class;
+mod device;
 mod directives;
 mod dispatch;
 mod editor;

@@ -7,7 +7,7 @@ use spvlower_core::{
 };
 
 use crate::opencl::Signature;
-use crate::{Class, Dispatch, Driver, Kernel, Outcome};
+use crate::{Class, Dispatch, Kernel, Outcome};
 
 impl Kernel {
     /// Calls `action` with the options that the kernel's flags and the class's target stand for.
@@ -78,7 +78,7 @@ impl Kernel {
     /// The module for a class. Fails with the diagnostic, or if the reflection disagrees with the test's dispatch.
     pub fn lower(&self, class: &Class) -> Result<Vec<u32>> {
         self.compile(class, |module| {
-            if let (Outcome::Computes(dispatch), Driver::Vulkan) = (&self.outcome, class.driver) {
+            if let (Outcome::Computes(dispatch), true) = (&self.outcome, class.driver.is_vulkan()) {
                 module.entry_points().try_for_each(|entry| check_reflection(&entry, dispatch)).context("reflection")?;
             }
             Ok(module.words().to_vec())

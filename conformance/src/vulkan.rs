@@ -1,24 +1,25 @@
-//! Runs compute shaders on a Vulkan driver: lavapipe, unless `VK_ICD_FILENAMES` offers only another.
+//! Runs compute shaders on a Vulkan driver.
 
 use std::ffi::CString;
-use std::sync::{LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow};
 use ash::vk;
-use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_NOW};
 
-use crate::{Buffer, Dispatch, module};
+use crate::device::Device;
+use crate::{Buffer, Dispatch, Driver, module};
 
 const TIMEOUT: Duration = Duration::from_secs(60);
 
-/// Opened on first use, and kept until the process ends.
-static DEVICE: LazyLock<Result<Mutex<Device>>> = LazyLock::new(|| Device::open().map(Mutex::new));
-
 impl Dispatch {
-    /// Runs a valid module's first entry point, and returns the bytes of each buffer afterwards.
+    /// Runs a valid module's first entry point on the system's driver, and returns the bytes of each buffer afterwards.
     pub fn run(&self, words: &[u32]) -> Result<Vec<Vec<u8>>> {
-        self.with_job(words, |job, commands| {
+        self.run_on(Driver::Vulkan, words)
+    }
+
+    /// [`Dispatch::run`] on a chosen driver.
+    pub fn run_on(&self, driver: Driver, words: &[u32]) -> Result<Vec<Vec<u8>>> {
+        self.with_job(driver, words, |job, commands| {
             job.submit(commands)?;
             // SAFETY: each allocation is mapped with this size, and the device has finished with it.
             let read =
@@ -29,7 +30,7 @@ impl Dispatch {
 
     /// Runs it so many times on the same buffers, and returns the time of the quickest run.
     pub fn time(&self, words: &[u32], runs: usize) -> Result<Duration> {
-        self.with_job(words, |job, commands| {
+        self.with_job(Driver::Vulkan, words, |job, commands| {
             (0..runs).try_fold(Duration::MAX, |least, _| {
                 let start = Instant::now();
                 job.submit(commands)?;
@@ -38,60 +39,18 @@ impl Dispatch {
         })
     }
 
-    fn with_job<T>(&self, words: &[u32], action: impl FnOnce(&Job, vk::CommandBuffer) -> Result<T>) -> Result<T> {
-        let device =
-            DEVICE.as_ref().map_err(|error| anyhow!("no Vulkan device (scripts/setup installs one): {error}"))?;
-        let device = device.lock().unwrap_or_else(PoisonError::into_inner);
+    fn with_job<T>(
+        &self,
+        driver: Driver,
+        words: &[u32],
+        action: impl FnOnce(&Job, vk::CommandBuffer) -> Result<T>,
+    ) -> Result<T> {
+        let device = Device::lock(driver)?;
         let mut job = Job::new(&device);
         job.upload(&self.buffers)?;
         job.compile(words, &module::entry_point(words)?, &self.buffers)?;
         let commands = job.record(self)?;
         action(&job, commands)
-    }
-}
-
-struct Device {
-    _libraries: (ash::Entry, Library),
-    api: ash::Device,
-    queue: vk::Queue,
-    host_memory: u32,
-}
-
-impl Device {
-    /// Opens a software device if there is one, with all its core features on.
-    fn open() -> Result<Self> {
-        // SAFETY: every create info outlives its call, and the loader outlives the device.
-        unsafe {
-            // Lavapipe's code for f16 calls `sinf` and the like, which it looks for among the global symbols.
-            let math = Library::open(Some("libm.so.6"), RTLD_NOW | RTLD_GLOBAL)?;
-            let loader = ash::Entry::load()?;
-            let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
-            let instance =
-                loader.create_instance(&vk::InstanceCreateInfo::default().application_info(&application), None)?;
-            let physical = (instance.enumerate_physical_devices()?.into_iter())
-                .min_by_key(|&it| {
-                    instance.get_physical_device_properties(it).device_type != vk::PhysicalDeviceType::CPU
-                })
-                .context("the loader lists none")?;
-            let families = instance.get_physical_device_queue_family_properties(physical);
-            ensure!(families[0].queue_flags.contains(vk::QueueFlags::COMPUTE), "its first queue cannot compute");
-
-            let mut v11 = vk::PhysicalDeviceVulkan11Features::default();
-            let mut v12 = vk::PhysicalDeviceVulkan12Features::default();
-            let mut v13 = vk::PhysicalDeviceVulkan13Features::default();
-            let mut features =
-                vk::PhysicalDeviceFeatures2::default().push_next(&mut v11).push_next(&mut v12).push_next(&mut v13);
-            instance.get_physical_device_features2(physical, &mut features);
-            let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
-            let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).push_next(&mut features);
-            let api = instance.create_device(physical, &info, None)?;
-
-            let wanted = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
-            let host_memory = (instance.get_physical_device_memory_properties(physical).memory_types_as_slice().iter())
-                .position(|memory| memory.property_flags.contains(wanted))
-                .context("no host-visible memory")? as u32;
-            Ok(Self { _libraries: (loader, math), queue: api.get_device_queue(0, 0), api, host_memory })
-        }
     }
 }
 

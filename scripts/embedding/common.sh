@@ -2,6 +2,8 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 
+. scripts/drivers.sh
+
 root=$PWD
 work=$root/target/embedding
 source=$work/source
@@ -75,19 +77,6 @@ build_examples() {
   CC=$2 CXX=$3 cmake -S "$source/examples-c" -B "$1" -DCMAKE_PREFIX_PATH="$prefix" \
     -DCMAKE_C_FLAGS="-g $4" -DCMAKE_CXX_FLAGS="-g $4"
   cmake --build "$1"
-}
-
-use_lavapipe() {
-  export VK_ICD_FILENAMES=/usr/share/vulkan/icd.d/lvp_icd.$(uname -m).json
-}
-
-# SwiftShader comes inside Chromium. Unpacking the package spares installing a browser's dependencies.
-use_swiftshader() {
-  local folder=$root/target/tools/chromium
-  export VK_ICD_FILENAMES=$folder/usr/lib/chromium/vk_swiftshader_icd.json
-  [[ -f $VK_ICD_FILENAMES ]] && return
-  mkdir -p "$folder"
-  (cd "$folder" && apt-get download chromium-common && dpkg-deb -x chromium-common_*.deb . && rm chromium-common_*.deb)
 }
 
 # Makes sure that rustc can build for these targets: with their libraries, or else with the sources of `core`.

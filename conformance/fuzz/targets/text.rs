@@ -10,7 +10,7 @@ use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
 use spvlower_conformance::{Class, Editor, validate};
 use spvlower_core::{BoolBits, Context, IndexBits, Options, Scalars};
 
-const CLASSES: [&str; 8] = ["bare", "storage", "arithmetic", "full", "latest", "extended", "buffer-block", "opencl"];
+const CLASSES: [&str; 8] = ["bare", "storage", "arithmetic", "full", "latest", "bfloat", "buffer-block", "opencl"];
 
 thread_local! {
     /// The hashes of the modules that passed: the validator takes far longer than the lowering.

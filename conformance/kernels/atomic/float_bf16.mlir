@@ -1,6 +1,6 @@
 // Each kind of atomic on bf16, with values whose sums and products are exact in any order.
 //
-// classes: + extended
+// classes: + extended bfloat
 // buffer m bf16: 0.5 1 -9 9 nan nan 0 0 0 3
 // buffer x_in bf16: 2 -0.5 4 1 -2 0.25 -1 2
 // buffer y_in bf16: 1 2 nan 3 -4 5 nan 0
