@@ -232,7 +232,7 @@ impl<'b> Val<'b> {
         self.b.library(glsl, opencl, &[self])
     }
 
-    /// Signed for integers.
+    /// Signed for integers. For floats, only sure to be right on normal numbers and zero.
     pub fn abs(self) -> Self {
         if self.is_float() { self.library(Gl::FAbs, Cl::fabs) } else { self.library(Gl::SAbs, Cl::s_abs) }
     }
@@ -282,22 +282,6 @@ impl<'b> Val<'b> {
 
     pub fn ln(self) -> Self {
         self.library(Gl::Log, Cl::log)
-    }
-
-    pub fn sin(self) -> Self {
-        self.library(Gl::Sin, Cl::sin)
-    }
-
-    pub fn cos(self) -> Self {
-        self.library(Gl::Cos, Cl::cos)
-    }
-
-    pub fn is_nan(self) -> Self {
-        self.convert(Op::IsNan, Ty::BOOL)
-    }
-
-    pub fn is_inf(self) -> Self {
-        self.convert(Op::IsInf, Ty::BOOL)
     }
 
     /// One lane of a vector. A scalar is its own only lane.

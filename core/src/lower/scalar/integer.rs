@@ -15,8 +15,7 @@ pub(super) fn apply<'b>(kind: OpKind, x: Num<'b>, y: Num<'b>) -> Option<[Num<'b>
         (_, Recipe::IntegerLibrary(glsl, opencl, extend)) => {
             let (x, y) = (x.extended(extend), y.extended(extend));
             if x.is_pair() {
-                let less = x.compare(if extend == Extend::Sign { Op::SLessThan } else { Op::ULessThan }, y);
-                if matches!(kind, MinUI | MinSI) { x.if_else(less, y) } else { y.if_else(less, x) }
+                extremum(kind, x, y)
             } else {
                 Num::new(x.repr(), x.low().b.library(glsl, opencl, &[x.low(), y.low()]))
             }
@@ -35,6 +34,22 @@ pub(super) fn apply<'b>(kind: OpKind, x: Num<'b>, y: Num<'b>) -> Option<[Num<'b>
         _ => return None,
     };
     Some([value; 2])
+}
+
+/// `minui`, `maxui`, `minsi` or `maxsi` of the whole of the containers.
+pub(super) fn extremum<'b>(kind: OpKind, x: Num<'b>, y: Num<'b>) -> Num<'b> {
+    use OpKind::*;
+    if x.is_pair() {
+        let less = x.compare(if matches!(kind, MinSI | MaxSI) { Op::SLessThan } else { Op::ULessThan }, y);
+        return if matches!(kind, MinUI | MinSI) { x.if_else(less, y) } else { y.if_else(less, x) };
+    }
+    let value = match kind {
+        MinUI => x.low().unsigned_min(y.low()),
+        MaxUI => x.low().unsigned_max(y.low()),
+        MinSI => x.low().min(y.low()),
+        _ => x.low().max(y.low()),
+    };
+    Num::new(x.repr(), value)
 }
 
 pub(super) fn compare<'b>(predicate: u8, x: Num<'b>, y: Num<'b>) -> Val<'b> {

@@ -5,14 +5,15 @@ mod cast;
 mod complex;
 mod division;
 mod float;
+mod functions;
 mod integer;
 mod num;
+mod order;
 mod packing;
 mod power;
 mod real;
 mod remainder;
 mod rounding;
-mod transcendental;
 mod wide;
 
 pub(crate) use num::Num;
@@ -38,6 +39,7 @@ enum Helper {
     LongDivision,
     Remainder,
     DoubleRemainder,
+    AngleReduction,
 }
 
 /// The scalar layer.

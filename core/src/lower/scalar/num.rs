@@ -237,6 +237,7 @@ operators! {
     Sub sub ISub,
     Mul mul IMul,
     Div div UDiv,
+    BitAnd bitand BitwiseAnd,
     BitOr bitor BitwiseOr,
     Shl shl ShiftLeftLogical,
     Shr shr ShiftRightLogical,

@@ -46,7 +46,7 @@ impl<'b> Arithmetic<'b> {
             Element::Int(_) => low.resize(container),
             Element::Float(kind) => match low.constant_lanes() {
                 Some(bits) => self.constant(repr, stored.lanes(), bits).low(),
-                None if repr.is_emulated_float() => decode_small(low.resize(Ty::I32), kind),
+                None if repr.is_emulated_float() => self.decode_small(low.resize(Ty::I32), kind),
                 None if container.bits() == low.ty().bits() => low.bitcast(container),
                 None if container == Ty::F16 => unpack_halves(low.resize(Ty::I32), Ty::F16),
                 None => low.resize(container.as_int()).bitcast(container),
@@ -95,19 +95,28 @@ impl<'b> Arithmetic<'b> {
             let bits = if held == kind { lanes } else { lanes.map(|lane| kind.narrow(lane as u32)) };
             return self.b.constant_lanes(ty.with_lane(Ty::I32), bits);
         }
-        if kind == FloatKind::F16 && (ty.lane() == Ty::F16 || !self.b.target.is_opencl()) {
-            return pack_halves(x, self.fastmath);
+        if kind == FloatKind::F16 {
+            if let Some(halves) = stored_halves(x) {
+                return halves;
+            } else if ty.lane() == Ty::F16 || self.packs_on_device() {
+                return pack_halves(x);
+            }
         }
         encode_by_fields(if is_loose { self.round_for_store(value) } else { x.widened() }, kind)
     }
-}
 
-fn decode_small(word: Val, kind: FloatKind) -> Val {
-    match kind {
-        FloatKind::F16 if !word.b.target.is_opencl() => unpack_halves(word, Ty::F32),
-        FloatKind::BF16 => (word << 16).bitcast(Ty::F32),
-        FloatKind::F8E8M0FNU => rounding::power_of_two(word),
-        _ => decode_by_fields(word, kind),
+    fn decode_small(&self, word: Val<'b>, kind: FloatKind) -> Val<'b> {
+        match kind {
+            FloatKind::F16 if self.packs_on_device() => unpack_halves(word, Ty::F32),
+            FloatKind::BF16 => (word << 16).bitcast(Ty::F32),
+            FloatKind::F8E8M0FNU => rounding::power_of_two(word),
+            _ => decode_by_fields(word, kind),
+        }
+    }
+
+    /// Whether `PackHalf2x16` and `UnpackHalf2x16` will do. They may flush subnormals and mistake NaN and infinity.
+    fn packs_on_device(&self) -> bool {
+        self.fastmath.contains(FastMath::AFN | FastMath::NNAN | FastMath::NINF) && !self.b.target.is_opencl()
     }
 }
 
@@ -194,42 +203,45 @@ fn source_of_half(words: Val, n: u32) -> (Val, u32) {
     }
 }
 
-/// The bits of each lane as an `f16`. Neighbours are packed together, and lanes that were unpacked are not packed again.
-fn pack_halves<'b>(x: Val<'b>, fast: FastMath) -> Val<'b> {
-    let (b, lanes) = (x.b, x.ty().lanes());
-    let field = |word: Val<'b>, half: u32| if half == 0 { word & 0xffff } else { word >> 16 };
+/// The bits of emulated `f16`s that have only been moved since they were decoded.
+fn stored_halves<'b>(x: Val<'b>) -> Option<Val<'b>> {
     let origin = |n: u32| {
         let lane = x.lane(n);
-        let both = lane.operand(0);
-        (lane.is(Op::CompositeExtract) && both.is_glsl(Gl::UnpackHalf2x16))
-            .then(|| (both.operand(2), lane.operand(1).id.0))
+        let (whole, at) =
+            if lane.is(Op::CompositeExtract) { (lane.operand(0), lane.operand(1).id.0) } else { (lane, 0) };
+        let (word, half) = match whole.is_glsl(Gl::UnpackHalf2x16) {
+            true => (whole.operand(2), at),
+            false => source_of_half(decoded_words(whole)?, at),
+        };
+        Some(half_of(word, half))
     };
-    if (0..lanes).all(|n| origin(n).is_some()) {
-        return b.vector(lanes, &mut |n| origin(n).map_or(x, |(word, half)| field(word, half)));
-    }
-    let is_native = x.ty().lane() == Ty::F16;
-    let (packable, excess) = if is_native { (x, None) } else { tame_specials(x, fast) };
-    b.vector(lanes, &mut |n| {
-        let (first, is_alone) = (n & !1, n | 1 == lanes);
-        let both = join(packable.lane(first), if is_alone { b.real(x.ty().lane(), 0.0) } else { packable.lane(n | 1) });
-        let word =
-            if is_native { b.op(Op::Bitcast, Ty::I32, &[both]) } else { b.glsl(Gl::PackHalf2x16, Ty::I32, &[both]) };
-        let word =
-            excess.map_or(word, |excess| (first..lanes.min(first + 2)).fold(word, |word, n| word + excess.lane(n)));
-        if is_alone { word } else { field(word, n & 1) }
-    })
+    let lanes = x.ty().lanes();
+    let is_stored = !x.b.verbatim.get() && (0..lanes).all(|n| origin(n).is_some());
+    is_stored.then(|| x.b.vector(lanes, &mut |n| origin(n).unwrap_or(x)))
 }
 
-/// Some drivers cannot pack what is not finite in `f16`. This gives the largest finite number in its place, and for
-/// each lane what must then be added to the packed word.
-fn tame_specials(x: Val, fast: FastMath) -> (Val, Option<Val>) {
-    const LARGEST: f64 = 65504.0;
-    const OVERFLOW: f64 = 65520.0;
-    if fast.contains(FastMath::NNAN | FastMath::NINF) {
-        return (x, None);
-    }
-    let in_place = |bits: u64| x.b.constant_lanes(x.ty().as_int(), [bits, bits << 16, bits, bits << 16]);
-    let clamped = x.b.glsl(Gl::FClamp, x.ty(), &[x, x.real(-LARGEST), x.real(LARGEST)]);
-    let (is_nan, excess) = (x.is_nan(), x.abs().ge(OVERFLOW).select(in_place(1), 0));
-    (is_nan.select(x.real(LARGEST), clamped), Some(is_nan.select(in_place(0x201), excess)))
+/// The words that [`decode_by_fields`] made these `f16`s of, if it did.
+fn decoded_words(x: Val) -> Option<Val> {
+    let sign = (x.is(Op::Bitcast) && x.operand(0).is(Op::BitwiseOr)).then(|| x.operand(0).operand(1))?;
+    let (words, _) = sign.with_constant(Op::ShiftLeftLogical)?.0.with_constant(Op::BitwiseAnd)?;
+    // Equal instructions are shared, so decoding the right words again gives the same value.
+    (words.ty() == x.ty().with_lane(Ty::I32) && decode_by_fields(words, FloatKind::F16).id == x.id).then_some(words)
+}
+
+fn half_of(word: Val, half: u32) -> Val {
+    if half == 0 { word & 0xffff } else { word >> 16 }
+}
+
+/// The bits of each lane as an `f16`. Neighbours are packed together.
+fn pack_halves(x: Val) -> Val {
+    let (b, lanes) = (x.b, x.ty().lanes());
+    b.vector(lanes, &mut |n| {
+        let is_alone = n | 1 == lanes;
+        let both = join(x.lane(n & !1), if is_alone { b.real(x.ty().lane(), 0.0) } else { x.lane(n | 1) });
+        let word = match x.ty().lane() {
+            Ty::F16 => b.op(Op::Bitcast, Ty::I32, &[both]),
+            _ => b.glsl(Gl::PackHalf2x16, Ty::I32, &[both]),
+        };
+        if is_alone { word } else { half_of(word, n & 1) }
+    })
 }

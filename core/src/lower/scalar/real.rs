@@ -7,7 +7,7 @@ use crate::convert::Repr;
 use crate::ir::{Domain, FloatKind, Form, OpKind, Recipe, Specials};
 use crate::options::FastMath;
 use crate::spv::{Emitter, Kind, Ty, Val};
-use spirv::{GlslStd450Op as Gl, Op, OpenclStd100Op as Cl};
+use spirv::{Op, OpenclStd100Op as Cl};
 
 /// Emits an operation itself, which may be fused if its flags say so. The steps of an expansion never are.
 #[inline]
@@ -35,7 +35,8 @@ impl<'b> Arithmetic<'b> {
             return fail!(self.reporter, Unsupported, "Vulkan has no {} on f64\n{}", kind.name(), help);
         }
         let widens = repr.container().kind() == Kind::BFloat
-            || matches!(class, Class::Remainder | Class::Compound | Class::Approximated);
+            || matches!(class, Class::Remainder | Class::Compound | Class::Approximated)
+            || matches!(class, Class::Root | Class::Transcendental) && !math.takes_instructions();
         let [x, y, z] = operands.map(|n| if widens && n.repr() == repr { n.low().widened() } else { n.low() });
         let finish = |value: Val<'b>| {
             let value = match result.container() {
@@ -46,10 +47,10 @@ impl<'b> Arithmetic<'b> {
             Num::new(result, value)
         };
         let value = match kind {
-            OpKind::SinCos => return Ok(Some([finish(x.sin()), finish(x.cos())])),
-            OpKind::CmpF => Some(math.compare(modifiers.predicate, x, y)),
-            OpKind::IsNormal => Some(x.abs().ge(libm::scalbn(1.0, repr.float_kind().lowest_exponent())) & is_finite(x)),
-            OpKind::FPowI => Some(integer_power(x, second)),
+            OpKind::SinCos => return Ok(Some([OpKind::Sin, OpKind::Cos].map(|part| finish(math.of(part, x))))),
+            OpKind::CmpF => Some(math.predicate(modifiers.predicate, x, y)),
+            OpKind::IsNormal => Some(is_normal(x, repr.float_kind())),
+            OpKind::FPowI => Some(math.integer_power(x, second)),
             _ if kind.row().domain == Domain::Complex => math.complex(kind, x, y, second),
             _ => math.apply(kind, [x, y, z]),
         };
@@ -67,9 +68,11 @@ enum Class {
     /// The result is an integer near the operand.
     Integral,
     Arithmetic,
+    /// One instruction at any width, but exact to the last place of a narrow type only from `f32`.
+    Root,
     /// Several steps, which need the range and precision of at least `f32`.
     Compound,
-    /// Vulkan has it for 16 and 32 bits only.
+    /// Vulkan has it for 16 and 32 bits only. Its expansion needs `f32`.
     Transcendental,
     /// Both of the last two.
     Approximated,
@@ -83,6 +86,7 @@ impl Class {
             ComplexRe | ComplexIm | ComplexNeg | ComplexConj => Self::Selection,
             Floor | Ceil | Round | RoundEven | Trunc => Self::Integral,
             RemF => Self::Remainder,
+            Sqrt | Rsqrt => Self::Root,
             FPowI | ComplexMul | ComplexDiv | ComplexPowI => Self::Compound,
             ComplexAbs | ComplexSign | ComplexSqrt | ComplexRsqrt => Self::Compound,
             Exp | Exp2 | Log | Log2 | Log10 | Sin | Cos | SinCos | Tan | Tanh => Self::Transcendental,
@@ -118,6 +122,16 @@ impl<'b> Math<'b> {
         self.fast.contains(flags)
     }
 
+    /// Whether neither operands nor results are NaN or infinite.
+    pub fn assumes_finite(self) -> bool {
+        self.assumes(FastMath::NNAN | FastMath::NINF)
+    }
+
+    /// A function of one float that [`Math::apply`] knows.
+    pub fn of(self, kind: OpKind, x: Val<'b>) -> Val<'b> {
+        self.call(kind, x, x)
+    }
+
     /// A function of one or two floats that [`Math::apply`] knows.
     pub fn call(self, kind: OpKind, x: Val<'b>, y: Val<'b>) -> Val<'b> {
         self.apply(kind, [x, y, y]).unwrap_or(x)
@@ -131,26 +145,29 @@ impl<'b> Math<'b> {
         if let Some(function) = self.opencl_function(kind, x.ty()) {
             return Some(b.opencl(function, x.ty(), operands));
         }
-        Some(match (kind, row.recipe) {
-            (Exp | Exp2, _) => self.exponential(kind, x),
-            (Log2, _) if b.target.is_opencl() => x.ln() * core::f64::consts::LOG2_E,
-            (_, Recipe::Real(op)) => contracted(b, self.fast, || b.op(op, x.ty(), operands)),
-            (_, Recipe::RealLibrary(glsl, opencl)) => contracted(b, self.fast, || b.library(glsl, opencl, operands)),
-            (RemF, _) => self.remainder(x, y),
-            (MinNumF, _) if self.assumes(FastMath::NNAN) => x.min(y),
-            (MaxNumF, _) if self.assumes(FastMath::NNAN) => x.max(y),
-            (MinNumF, _) => b.library(Gl::NMin, Cl::fmin, operands),
-            (MaxNumF, _) => b.library(Gl::NMax, Cl::fmax, operands),
-            (MinimumF | MaximumF, _) => self.extremum(kind, x, y),
-            (ClampF, _) => self.extremum(MaximumF, self.extremum(MinimumF, x, z), y),
-            (CopySign, _) => x.copy_sign(y),
-            (Round, _) => rounding::to_integer(x, Rounding::NearestAway),
-            (RoundEven, _) => rounding::to_integer(x, Rounding::NearestEven),
-            (Trunc, _) => rounding::to_integer(x, Rounding::TowardZero),
-            (IsNan, _) => x.is_nan(),
-            (IsInf, _) => x.is_inf(),
-            (IsFinite, _) => is_finite(x),
-            _ => return self.transcendental(kind, x, y),
+        Some(match kind {
+            RemF => self.remainder(x, y),
+            MinimumF | MaximumF | MinNumF | MaxNumF => self.extremum(kind, x, y),
+            ClampF => self.extremum(MaximumF, self.extremum(MinimumF, x, z), y),
+            AbsF if self.assumes_finite() => x.abs(),
+            AbsF => x.magnitude(),
+            CopySign => x.copy_sign(y),
+            Floor => self.to_integer(x, Rounding::Down),
+            Ceil => self.to_integer(x, Rounding::Up),
+            Round => self.to_integer(x, Rounding::NearestAway),
+            RoundEven => self.to_integer(x, Rounding::NearestEven),
+            Trunc => self.to_integer(x, Rounding::TowardZero),
+            IsNan => x.is_nan(),
+            IsInf => x.is_inf(),
+            IsFinite => x.is_finite(),
+            _ => match (self.elementary(kind, x, y), row.recipe) {
+                (Some(expansion), _) => expansion,
+                (_, Recipe::Real(op)) => contracted(b, self.fast, || b.op(op, x.ty(), operands)),
+                (_, Recipe::RealLibrary(glsl, opencl)) => {
+                    contracted(b, self.fast, || b.library(glsl, opencl, operands))
+                }
+                _ => return None,
+            },
         })
     }
 
@@ -183,52 +200,32 @@ impl<'b> Math<'b> {
         })
     }
 
-    /// `predicate` is in `arith`'s order.
-    fn compare(self, predicate: u8, x: Val<'b>, y: Val<'b>) -> Val<'b> {
-        use Op::*;
-        let op = match predicate {
-            1 => FOrdEqual,
-            2 => FOrdGreaterThan,
-            3 => FOrdGreaterThanEqual,
-            4 => FOrdLessThan,
-            5 => FOrdLessThanEqual,
-            6 => FOrdNotEqual,
-            8 => FUnordEqual,
-            9 => FUnordGreaterThan,
-            10 => FUnordGreaterThanEqual,
-            11 => FUnordLessThan,
-            12 => FUnordLessThanEqual,
-            13 => FUnordNotEqual,
-            7 | 14 if !self.assumes(FastMath::NNAN) => {
-                let is_unordered = x.is_nan() | y.is_nan();
-                return if predicate == 7 { !is_unordered } else { is_unordered };
-            }
-            _ => return self.b.constant(x.ty().with_lane(Ty::BOOL), matches!(predicate, 7 | 15).into()),
-        };
-        x.compare(op, y)
+    /// Rounds to an integer, and keeps NaN, infinity and the sign of a result that is 0.
+    fn to_integer(self, x: Val<'b>, mode: Rounding) -> Val<'b> {
+        let whole = rounding::to_integer(x, mode);
+        if self.b.trusts_library() {
+            return whole;
+        }
+        let has_sign = mode == Rounding::NearestAway || self.assumes(FastMath::NSZ);
+        let whole = if has_sign { whole } else { whole.signed_like(x) };
+        if self.assumes_finite() { whole } else { x.is_finite().select(whole, x) }
     }
 
-    /// `minimumf` or `maximumf`, which keep a NaN and put -0 below 0. `FMin` and `FMax` promise neither.
-    fn extremum(self, kind: OpKind, x: Val<'b>, y: Val<'b>) -> Val<'b> {
-        let (x, y) = if x.constant().is_some() { (y, x) } else { (x, y) };
-        let is_min = kind == OpKind::MinimumF;
-        let bound = y.real_constant().filter(|bound| !bound.is_nan());
-        let orders_zeros = !self.assumes(FastMath::NSZ) && bound.is_none_or(|bound| bound == 0.0);
-        if self.assumes(FastMath::NNAN) && !orders_zeros {
-            return if is_min { x.min(y) } else { x.max(y) };
-        }
-        // `x` is chosen where `less < more`.
-        let (less, more) = if is_min { (x, y) } else { (y, x) };
-        let is_chosen = match bound {
-            Some(bound) if bound.is_sign_negative() == is_min => less.compare(Op::FUnordLessThan, more),
-            Some(_) => less.compare(Op::FUnordLessThanEqual, more),
-            None => {
-                let wins = less.lt(more);
-                let wins = if orders_zeros { less.sign_bit().select(more.ge(less), wins) } else { wins };
-                if self.assumes(FastMath::NNAN) { wins } else { wins | x.is_nan() }
-            }
+    /// `math.fpowi`.
+    fn integer_power(self, base: Val<'b>, exponent: Num<'b>) -> Val<'b> {
+        let (count, is_negative) = power::split_exponent(exponent);
+        let lift = |value| Num::new(Repr::F32, value);
+        let raise = |base: Val<'b>, count| {
+            power::repeat(lift(base), count, lift(base.real(1.0)), &|x, y| lift(x.low() * y.low())).low()
         };
-        is_chosen.select(x, y)
+        let power = raise(base, count);
+        if self.takes_instructions() {
+            return is_negative.select(1.0 / power, power);
+        }
+        // The reciprocal of a subnormal can be finite, but the device may have flushed it.
+        let is_lost = is_negative & power.is_within(libm::scalbn(1.0, base.ty().float_kind().lowest_exponent()));
+        let again = if count.constant().is_some() { count } else { count.if_else(is_lost, count.literal(0)) };
+        is_lost.select(raise(1.0 / base, again), is_negative.select(1.0 / power, power))
     }
 
     fn remainder(self, x: Val<'b>, y: Val<'b>) -> Val<'b> {
@@ -238,14 +235,7 @@ impl<'b> Math<'b> {
     }
 }
 
-fn is_finite(x: Val) -> Val {
-    x.abs().lt(f64::INFINITY)
-}
-
-/// `math.fpowi`.
-fn integer_power<'b>(base: Val<'b>, exponent: Num<'b>) -> Val<'b> {
-    let (count, is_negative) = power::split_exponent(exponent);
-    let lift = |value| Num::new(Repr::F32, value);
-    let power = power::repeat(lift(base), count, lift(base.real(1.0)), &|x, y| lift(x.low() * y.low())).low();
-    is_negative.select(1.0 / power, power)
+/// Whether a value of the format `kind` is a normal number there.
+fn is_normal(x: Val, kind: FloatKind) -> Val {
+    x.is_finite() & !x.is_within(libm::scalbn(1.0, kind.lowest_exponent()))
 }

@@ -44,15 +44,15 @@ fn of_singles<'b>([x, y, ..]: [Val<'b>; 4]) -> Val<'b> {
 fn of_doubles<'b>([x, y, ..]: [Val<'b>; 4]) -> Val<'b> {
     /// Twice the binades of `f64`, which ends the loop on a device that flushes subnormals.
     const MOST_STEPS: u32 = 4200;
-    let (b, dividend, divisor) = (x.b, x.abs(), y.abs());
-    let is_defined = dividend.lt(f64::INFINITY) & divisor.gt(0.0);
+    let (b, dividend, divisor) = (x.b, x.magnitude(), y.magnitude());
+    let is_defined = x.is_finite() & !(y.is_zero() | y.is_nan());
     let none = b.word(0);
 
     let division = b.begin_loop();
     let (rest, multiple, steps) = (b.carry(dividend), b.carry(divisor), b.carry(none));
-    b.loop_while(division, is_defined & rest.ge(divisor) & steps.ult(MOST_STEPS));
+    b.loop_while(division, is_defined & y.is_finite() & rest.ge(divisor) & steps.ult(MOST_STEPS));
     let doubled = multiple + multiple;
-    let grows = rest.ge(doubled);
+    let grows = multiple.is_within(libm::scalbn(1.0, 1023)) & rest.ge(doubled);
     b.set_next(rest.id, (rest.ge(multiple) & !grows).select(rest - multiple, rest).id);
     b.set_next(multiple.id, grows.select(doubled, multiple * 0.5).id);
     b.set_next(steps.id, (steps + 1).id);

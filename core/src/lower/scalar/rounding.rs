@@ -1,11 +1,12 @@
 //! Rounds to an integer or to a smaller float format, with the same result on every device.
 
 use super::Arithmetic;
+use super::real::Math;
 use crate::convert::Repr;
 use crate::ir::{FloatKind, Specials};
 use crate::options::FastMath;
 use crate::spv::{Ty, Val};
-use spirv::{GlslStd450Op as Gl, Op, OpenclStd100Op as Cl};
+use spirv::{GlslStd450Op as Gl, OpenclStd100Op as Cl};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Rounding {
@@ -39,7 +40,7 @@ impl<'b> Arithmetic<'b> {
     }
 }
 
-/// Rounds to an integer. `Round` breaks ties as it likes, and some drivers get `RoundEven` and `Trunc` wrong on `f64`.
+/// Rounds a finite number to an integer. `Round` breaks ties as it likes, and some drivers get `RoundEven` and `Trunc` wrong on `f64`.
 pub(super) fn to_integer(x: Val, mode: Rounding) -> Val {
     match mode {
         Rounding::Down => x.floor(),
@@ -112,25 +113,33 @@ fn quantise(x: Val, kind: FloatKind, mode: Rounding, fast: FastMath) -> Val {
     let field = |exponent: i32| exponent.wrapping_shl(shift);
     let (lowest, highest) = (kind.lowest_exponent(), kind.highest_exponent());
     let exponent = (x.top_word() & field(2 * bias + 1)).unsigned_clamp(field(bias + lowest), field(bias + highest + 1));
-    let units = to_integer(x * (exponent.literal(field(2 * bias + places) as u64) - exponent).as_top_of(ty), mode);
-    let scaled = |extra: i32| units * (exponent + field(extra - places)).as_top_of(ty);
+    // A subnormal may be flushed, but it rounds outward as the least normal number does.
+    let least = libm::scalbn(1.0, 1 - bias);
+    let operand = match mode {
+        Rounding::Up | Rounding::Down => (x.is_within(least) & !x.is_zero()).select(x.real(least).signed_like(x), x),
+        _ => x,
+    };
+    let scale = (exponent.literal(field(2 * bias + places) as u64) - exponent).as_top_of(ty);
+    let rounded = to_integer(operand * scale, mode) * (exponent + field(-places)).as_top_of(ty);
 
+    let math = Math { b: x.b, fast };
+    let (largest, step) = (kind.largest(), libm::scalbn(1.0, highest - places));
     let is_nearest = matches!(mode, Rounding::NearestEven | Rounding::NearestAway);
-    if specials == Specials::Ieee && is_nearest {
-        // Lifted until its largest exponent is the container's, the number overflows exactly when it should.
-        let lift = bias - highest;
-        return if fast.contains(FastMath::NINF) { scaled(0) } else { scaled(lift) * libm::scalbn(1.0, -lift) };
-    }
-    let (rounded, largest) = (scaled(0), x.real(kind.largest()));
-    let overflow = x.real(kind.decode(kind.encode(f64::INFINITY)));
-    let limit = match mode {
-        Rounding::Up => x.compare(Op::FUnordGreaterThan, 0.0) | x.is_inf(),
-        Rounding::Down => x.compare(Op::FUnordLessThan, 0.0) | x.is_inf(),
-        Rounding::TowardZero => x.is_inf() | x.is_nan(),
-        _ => x.b.boolean(true),
-    }
-    .select(overflow, largest);
-    let beyond = if specials == Specials::Ieee { Op::FOrdGreaterThan } else { Op::FUnordGreaterThan };
-    let bounded = rounded.abs().compare(beyond, largest).select(limit.signed_like(x), rounded);
-    if specials == Specials::UnsignedZero { bounded.eq(0.0).select(x.real(0.0), bounded) } else { bounded }
+    let bounded = if specials == Specials::Ieee && is_nearest {
+        if fast.contains(FastMath::NINF | FastMath::NSZ) {
+            return math.nan_if(x.is_nan(), rounded);
+        }
+        math.infinite_if(!x.is_within(largest + step / 2.0), rounded)
+    } else {
+        let overflows = match mode {
+            Rounding::Up => !x.sign_bit() | !x.is_finite(),
+            Rounding::Down => x.sign_bit() | !x.is_finite(),
+            Rounding::TowardZero => !x.is_finite(),
+            _ => x.b.boolean(true),
+        };
+        let limit = overflows.select(x.real(kind.decode(kind.encode(f64::INFINITY))), largest);
+        (x.is_within(largest + step) & rounded.is_within(largest + step)).select(rounded, limit)
+    };
+    let value = if specials == Specials::Ieee { math.nan_if(x.is_nan(), bounded) } else { bounded }.signed_like(x);
+    if specials == Specials::UnsignedZero { value.is_zero().select(x.real(0.0), value) } else { value }
 }
