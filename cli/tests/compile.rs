@@ -157,7 +157,6 @@ fn each_flag_changes_the_module() {
         "--bind 3=false",
         "--scalars uniform",
         "--scalars buffer",
-        "--may-alias 0,1",
         "--fastmath nnan,contract,reassoc",
         "--bool-bits 1",
         "--index-bits 64",
@@ -166,6 +165,16 @@ fn each_flag_changes_the_module() {
     .map(|flags| (folder.module(flags), flags));
     modules.sort();
     modules.windows(2).for_each(|pair| assert!(pair[0].0 != pair[1].0, "`{}` and `{}`", pair[0].1, pair[1].1));
+}
+
+#[test]
+fn promises_reach_the_lowering() {
+    let folder = Folder::new();
+    folder.write("k.mlir", &KERNEL.replace("gpu.return", "gpu.barrier gpu.return"));
+    assert_ne!(folder.module("--no-alias"), folder.module(""));
+    assert_eq!(folder.module("--no-alias --may-alias 0,1"), folder.module(""));
+    let reflection = folder.run("spvlower compile k.mlir -o k.spv --subgroup-size 16 --reflect -", 0).stdout;
+    assert_eq!(serde_json::from_slice::<Value>(&reflection).unwrap()["entry_points"][0]["subgroup_size"], json!(16));
 }
 
 #[test]

@@ -21,12 +21,15 @@ const GAPS: [Gap; 5] = [
     ("an initialised variable in UniformConstant", |_, class| class.name.starts_with("opencl")),
 ];
 
-const NOT_THROUGH_OPT: [&str; 8] = [
+const NOT_THROUGH_OPT: [&str; 10] = [
     // `opt` prints the plain instruction, which lavapipe gets wrong.
     "arith/extended_comparison",
     "arith/extended_lane_comparison",
     "arith/remainder",
     "math/integer_powers",
+    // As in MLIR, a target that states no size has subgroups of 32.
+    "gpu/narrow_subgroups",
+    "gpu/wide_subgroups",
     // `mlir-opt` and `mlir-translate` make an invalid module of these interfaces.
     "interface/uniform_memref",
     "interface/workgroup_argument",

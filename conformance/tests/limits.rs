@@ -191,3 +191,13 @@ fn many_modules_with_the_same_names() {
     let module = |n| format!("gpu.module @m{n} {{ func.func @f() {{ func.call @f() : () -> () return }} }}");
     lowers(&kernel(&lines(20_000, module), STORE));
 }
+
+#[test]
+fn early_exits_nest_as_far_as_spirv_allows() {
+    let exits = |count| {
+        let exit = |n| format!("cf.cond_br %b, ^leave{n}, ^stay{n} ^leave{n}: gpu.return ^stay{n}: {STORE}");
+        kernel("", &lines(count, exit))
+    };
+    compile(&exits(1000), Limits::default()).unwrap();
+    is_refused(&exits(1100), "bound of 1023 nested levels");
+}

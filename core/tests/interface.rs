@@ -167,22 +167,33 @@ fn stated_limits_are_enforced_and_others_are_not() {
 }
 
 #[test]
-fn a_shuffle_assumes_its_width() {
+fn a_shuffle_goes_through_memory_unless_its_lanes_are_promised() {
     let body = "%one = arith.constant 1 : i32
         %width = arith.constant 32 : i32
         %v = memref.load %m[%i] : memref<8xf32>
         %other, %valid = gpu.shuffle xor %v, %one, %width : f32
         memref.store %other, %m[%i] : memref<8xf32>";
-    let with_sizes = |least, most| {
+    // The size that reflection asks for, and the bytes of workgroup memory.
+    let needs = |least, most, promised| {
         let mut target = Target::preset("android-15").unwrap();
         (target.limits.min_subgroup_size, target.limits.max_subgroup_size) = (least, most);
-        compile(&kernel("%m: memref<8xf32>", body), "android-15", |options| {
-            options.target = Some(Box::leak(target.into()))
-        })
+        let module = compile(&kernel("%m: memref<8xf32>", body), "android-15", |options| {
+            options.target = Some(Box::leak(target.into()));
+            options.subgroup_size = promised;
+        })?;
+        Ok(module.entry_points().map(|entry| (entry.subgroup_size(), entry.workgroup_memory_bytes() > 0)).next())
     };
-    assert_eq!(with_sizes(16, 64).unwrap().entry_points().next().unwrap().subgroup_size(), Some(32));
-    assert_refused(with_sizes(4, 16), Error::Limit, "at most 16");
-    assert_refused(with_sizes(64, 64), Error::Limit, "at least 64");
+    assert_eq!(needs(16, 64, None), Ok(Some((None, true))));
+    assert_eq!(needs(32, 64, None), Ok(Some((None, false))));
+    assert_eq!(needs(64, 64, None), Ok(Some((Some(64), false))));
+    assert_eq!(needs(16, 64, Some(32)), Ok(Some((Some(32), false))));
+    assert_eq!(needs(16, 64, Some(16)), Ok(Some((Some(16), true))));
+    for (promised, error, cause) in
+        [(128, Error::Limit, "at most 64"), (8, Error::Limit, "at least 16"), (24, Error::Usage, "power of two")]
+    {
+        let (found, message): (Error, String) = needs(16, 64, Some(promised)).unwrap_err();
+        assert!(found == error && message.contains(cause), "{message}");
+    }
 }
 
 #[test]
@@ -224,6 +235,6 @@ fn the_kernel_in_the_architecture_page_is_lowered_as_described() {
     }
     let count = |op| opcodes.iter().filter(|&&found| found == op).count();
     use spirv::Op::*;
-    assert_eq!([AtomicLoad, BitFieldSExtract, SDiv, AtomicAnd, AtomicOr].map(count), [1; 5]);
+    assert_eq!([AtomicLoad, BitFieldSExtract, SDiv, AtomicCompareExchange].map(count), [2, 1, 1, 1]);
     assert_eq!(count(Variable), 2, "the buffer and the invocation's id, and no push constants");
 }

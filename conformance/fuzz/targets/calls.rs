@@ -126,6 +126,7 @@ impl Caller {
 
     unsafe fn call(&mut self, call: Call) -> spvl_status {
         let (context, builder, name) = (self.context, self.builder, string("f"));
+        let known = self.types.clone();
         // SAFETY: every pointer is null or valid, which is all that the header asks.
         unsafe {
             match call {

@@ -1,6 +1,6 @@
-// Rotation within a subgroup of 8, by shuffles where the target has no instruction for it.
+// Rotation within a subgroup of 8, by shuffles or through memory where the target has no instruction for it.
 //
-// classes: full modern latest
+// classes: + latest full-8 extended extended-8
 // buffer m i16: 10..18
 // expect m: 13 14 15 16 17 10 11 12
 gpu.module @kernels {

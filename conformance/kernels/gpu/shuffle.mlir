@@ -1,6 +1,6 @@
-// Shuffles within groups of four lanes, which every subgroup size holds.
+// Shuffles within groups of four lanes.
 //
-// classes: full modern latest
+// classes: + latest full-8 extended extended-8
 // buffer n_in i32: 10 20 30 40
 // buffer long_in i64: 1099511627777 -2 3 1125899906842624
 // buffer half_in f16: 1 2 3 4

@@ -1,6 +1,6 @@
 // One lane's value for all.
 //
-// classes: latest
+// classes: + latest
 // buffer n_in i32: 7 -3 13 5
 // buffer out_i32 i32: 7*8
 gpu.module @kernels {

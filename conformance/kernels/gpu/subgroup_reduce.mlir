@@ -1,6 +1,6 @@
 // Reductions over one subgroup of four active lanes.
 //
-// classes: full modern latest
+// classes: + latest full-8 extended extended-8
 // buffer n_in i32: 7 -3 13 5
 // buffer bytes_in i8: 100 -1 100 2 100 -128 1 4
 // buffer x_in f32: 1.5 -2 nan 4

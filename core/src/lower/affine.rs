@@ -37,7 +37,7 @@ impl<'a> Lowering<'a> {
         for &step in self.ir.affine_steps.list(map.steps) {
             let value = match step {
                 AffineStep::Input(n) => self.num(inputs.get(n as usize).copied().unwrap_or_default())?,
-                AffineStep::Constant(value) => self.integer(self.index, value),
+                AffineStep::Constant(value) => self.index_constant(value)?,
                 AffineStep::NotNegative | AffineStep::Zero => {
                     let predicate = if step == AffineStep::Zero { Predicate::Equal } else { Predicate::AtLeast };
                     let top = self.pop();
@@ -89,7 +89,7 @@ impl<'a> Lowering<'a> {
         let mut dynamic = self.ir.operands(op).iter().rev();
         self.ir.ints(op, Key::Sizes).iter().rev().map(move |&size| match size {
             DYNAMIC => self.num(dynamic.next().copied().unwrap_or_default()),
-            _ => Ok(self.integer(self.index, size)),
+            _ => self.index_constant(size),
         })
     }
 

@@ -1,14 +1,17 @@
 //! Constants.
 
 use super::state::Lowering;
-use crate::base::{Result, fail};
+use crate::base::{List, Result, fail};
 use crate::ir::{AttrData, Key, Op, OpKind, Type};
 
 impl<'a> Lowering<'a> {
     pub fn constant(&mut self, op: &Op) -> Result {
         let ty = self.result_type(op);
         let value = self.ir.attribute(op, Key::Value).unwrap_or_default();
-        if let (AttrData::Number(bits), Some(word)) = (value, self.plain_word(ty)) {
+        if self.wide_constant(op.first_result).is_some() {
+            self.bind(op.first_result, List::default());
+            return Ok(());
+        } else if let (AttrData::Number(bits), Some(word)) = (value, self.plain_word(ty)) {
             return self.define_word(op.first_result, self.b.constant(word, bits));
         } else if self.is_tensor(ty) && op.kind == OpKind::Constant {
             return self.tensor_constant(op, value);
@@ -45,6 +48,9 @@ impl<'a> Lowering<'a> {
                 bytes.len(),
                 self.ir.spell(ty)
             );
+        }
+        if leaf == Type::INDEX {
+            bytes.as_chunks().0.iter().try_for_each(|&index| self.check_index(i64::from_le_bytes(index)).map(drop))?;
         }
         Ok(Dense { bytes, size })
     }

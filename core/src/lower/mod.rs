@@ -4,6 +4,7 @@ mod affine;
 mod constant;
 mod control;
 mod gpu;
+mod index;
 mod interface;
 mod kernels;
 mod memory;
@@ -12,12 +13,12 @@ mod state;
 mod vector;
 mod walk;
 
-use crate::base::{Error, Failed, Heap, Limits, List, Pool, Reporter, Result};
+use crate::base::{Error, Failed, Heap, Limits, List, Pool, Reporter, Result, fail};
 use crate::convert::{Converter, Element};
 use crate::ir::{FunctionId, Ir, Layer, Recipe};
 use crate::options::{FastMath, NarrowFloats, Options};
 use crate::reflect::Module;
-use crate::spv::{self, Emitter, Environment, WriterScratch};
+use crate::spv::{self, Emitter, Environment, Exhausted, WriterScratch};
 use crate::target::{Capability, Target};
 use kernels::Kernels;
 use scalar::Arithmetic;
@@ -113,6 +114,7 @@ impl Scratch {
             mask: None,
             builtins: Default::default(),
             findings: Findings::default(),
+            subgroups: Default::default(),
         };
         if self.wide_addresses && target.is_opencl() {
             lowering.need("a 64-bit address", Capability::Int64)?;
@@ -121,8 +123,22 @@ impl Scratch {
         // Whatever was refused after the emitter gave up may only be a consequence.
         match self.emitter.failure() {
             None => done,
-            Some(Error::Limit) => Err(expansion_error(types.reporter, limits)),
-            Some(_) => Err(types.reporter.out_of_memory()),
+            Some(Exhausted::Memory) => Err(types.reporter.out_of_memory()),
+            Some(Exhausted::Budget) if fuel < spv::Id::MOST.into() => Err(expansion_error(types.reporter, limits)),
+            Some(Exhausted::Budget) => {
+                fail!(types.reporter, Limit, "the module passes the bound of {} instructions\nsplit it", spv::Id::MOST)
+            }
+            Some(Exhausted::Operands) => {
+                let most = spv::Inst::MAX_OPERANDS;
+                fail!(types.reporter, Limit, "an instruction passes SPIR-V's bound of {} operands", most)
+            }
+            Some(Exhausted::Nesting) => fail!(
+                types.reporter,
+                Limit,
+                "control flow passes SPIR-V's bound of {} nested levels, and what follows an early exit nests inside it\n\
+                 combine the conditions of several exits into one",
+                spv::MAX_NESTING
+            ),
         }
     }
 }
@@ -170,6 +186,6 @@ pub(crate) fn convert_function(types: Converter, id: FunctionId, limits: &Limits
 #[cold]
 #[inline(never)]
 fn expansion_error(reporter: &Reporter, limits: &Limits) -> Failed {
-    let template = "the kernel grows past the expansion limit of {} steps, or past SPIR-V's own limits\nraise it with --max-expansion";
+    let template = "the kernel grows past the expansion limit of {} steps\nraise it with --max-expansion";
     reporter.fail(Error::Limit, template, &[&limits.expansion])
 }

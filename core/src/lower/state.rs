@@ -1,6 +1,7 @@
 //! What the lowering of one function works on, and the ids that each source value has become.
 
 use super::control::{Change, Frame, Nest, Planner, Step};
+use super::gpu::{Convergent, ScratchArray, Subgroups};
 use super::interface::Argument;
 use super::kernels::Names;
 use super::memory::{Needs, Root};
@@ -25,6 +26,8 @@ pools! {
         pub root_index: Index,
         /// For each root, what earlier attempts at this kernel found that it needs.
         pub needs: Pool<Needs>,
+        pub convergent: Pool<Convergent>,
+        pub scratch_arrays: Pool<ScratchArray>,
         pub planner: Planner,
         pub steps: Pool<Step>,
         pub nests: Pool<Nest>,
@@ -45,8 +48,15 @@ pub(super) struct Findings {
     /// Memory was accessed in a way that its declaration or an earlier access rules out, so the kernel must be redone.
     pub stale: bool,
     pub has_barrier: bool,
+    /// Something has been emitted that depends on the kernel's [`Subgroups`].
+    pub uses_subgroups: bool,
+    /// The size that the device's subgroups must have.
     pub subgroup_size: Option<u32>,
     pub scratch_bytes: u64,
+    /// The effects that the host can see, where one in a loop counts as several.
+    pub outputs: u32,
+    /// The `memref.distinct_objects` that have been honoured.
+    pub distinct_groups: u32,
 }
 
 /// Lowers one kernel, or one function for `opt`.
@@ -76,6 +86,7 @@ pub(super) struct Lowering<'a> {
     /// The variables of the builtins from `NumWorkgroups` on, once they are declared.
     pub builtins: [Cell<Id>; 18],
     pub findings: Findings,
+    pub subgroups: Subgroups,
 }
 
 impl<'a> Lowering<'a> {
@@ -127,7 +138,8 @@ impl<'a> Lowering<'a> {
 
     fn convert_shape(&self, ty: Type) -> Result<Shape> {
         if self.is_tensor(ty) {
-            let cause = "a tensor can only be a constant that `tensor.extract` reads\nrun `one-shot-bufferize` first";
+            let cause =
+                "a tensor can only be a constant that `tensor.extract` reads\npass a kernel its data as memrefs";
             return fail!(self.reporter, Unsupported, cause);
         }
         self.types.shape(ty)
@@ -142,6 +154,9 @@ impl<'a> Lowering<'a> {
     #[cold]
     #[inline(never)]
     fn unusable(&self, value: Value) -> Failed {
+        if let Some(constant) = self.wide_constant(value) {
+            return self.too_wide(constant);
+        }
         let ty = self.ir.spell(self.ir.type_of(value));
         self.reporter.fail(Error::Unsupported, "a parameter of type {} cannot be used", &[&ty])
     }

@@ -55,7 +55,7 @@ impl<'a> Lowering<'a> {
     pub fn keep_results(&self, op: &Op) {
         for result in op.results().iter() {
             let ids = self.pools.values.at(result.0);
-            let count = if self.is_pointer(self.val(ids, 0)) { 1 } else { ids.len };
+            let count = if ids.len > 0 && self.is_pointer(self.val(ids, 0)) { 1 } else { ids.len };
             (0..count).for_each(|n| self.b.keep(self.val(ids, n).id));
         }
     }
@@ -64,6 +64,10 @@ impl<'a> Lowering<'a> {
     #[inline]
     fn on_scalars(&mut self, op: &Op) -> Result {
         let (operands, ty) = (self.ir.operands(op), self.result_type(op));
+        let mut unbound = operands.iter().filter(|operand| self.pools.values.at(operand.0).len == 0);
+        if let Some(constant) = unbound.find_map(|&operand| self.wide_constant(operand)) {
+            return self.on_wide_constant(op, constant);
+        }
         if let (&[x, y], Some(word), false) = (operands, self.plain_word(ty), self.standalone) {
             let ids = [self.val(self.ids(x)?, 0).id, self.val(self.ids(y)?, 0).id];
             if let Some(result) = self.math.direct(op.kind, self.modifiers(op), word, ids) {

@@ -1,12 +1,11 @@
 //! Functions, selections and loops.
 
 use super::module::Open;
-use super::{Code, Emitter, Flags, Id, Kind, Member, Ty, Val};
-use crate::base::Error;
+use super::{Code, Emitter, Exhausted, Flags, Id, Kind, Member, Ty, Val};
 use spirv::Op;
 
 /// The deepest nesting of control flow that SPIR-V allows.
-const MAX_NESTING: usize = 1023;
+pub(crate) const MAX_NESTING: usize = 1023;
 
 /// A selection: `begin_if`, one arm, `begin_else`, the other, `end_if`, and then at once all its `merge`s.
 #[derive(Clone, Copy, Default)]
@@ -176,6 +175,16 @@ impl Emitter {
         self.append(Code::Exit, self.val(value).ty(), &[start.0, value.0], Flags::NONE)
     }
 
+    /// Whether what is emitted now lies in no selection and no loop.
+    pub fn is_unconditional(&self) -> bool {
+        self.view(|module| module.open.len() == 1)
+    }
+
+    /// Whether what is emitted now lies in a loop.
+    pub fn is_in_loop(&self) -> bool {
+        self.view(|module| module.open.iter().any(|open| module.insts.at(open.marker).code == Code::Loop))
+    }
+
     /// Whether a value that is visible inside a construct was not made there.
     fn precedes(&self, value: Id, marker: Id) -> bool {
         value < marker || self.view(|module| module.flags(value).has(Flags::HOISTED))
@@ -196,7 +205,7 @@ impl Emitter {
             let outer = module.open.last().filter(|_| code != Code::Op(Op::Function));
             let function = outer.map_or(marker, |outer| outer.function);
             if module.open.len() >= MAX_NESTING {
-                self.give_up(Error::Limit);
+                self.give_up(Exhausted::Nesting);
             }
             module.open.push(Open { marker, visible: module.visible.count(), function })
         });

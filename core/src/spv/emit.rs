@@ -1,7 +1,7 @@
 //! Makes instructions: folds, simplifies, looks up, and only then appends.
 
 use super::{Code, Flags, Id, Inst, Kind, Library, Module, Ty, TyData, Types, Val, Variable, fold};
-use crate::base::{Error, Failed, Result};
+use crate::base::{Failed, Result};
 use crate::target::Target;
 use core::cell::{Cell, RefCell};
 use spirv::{GlslStd450Op, MemoryAccess, Op, OpenclStd100Op, StorageClass};
@@ -11,7 +11,7 @@ use spirv::{GlslStd450Op, MemoryAccess, Op, OpenclStd100Op, StorageClass};
 /// Failure is sticky: once memory or the budget runs out, results are meaningless and [`Emitter::failure`] says why.
 #[repr(C)]
 pub(crate) struct Emitter {
-    failure: Cell<Option<Error>>,
+    failure: Cell<Option<Exhausted>>,
     /// The most instructions that the module may have.
     pub budget: Cell<u32>,
     /// Whether float arithmetic that is emitted now must not be contracted.
@@ -22,6 +22,18 @@ pub(crate) struct Emitter {
     pub target: Target,
     /// Constants of at most 32 bits that were asked for lately: addresses want the same few all the time.
     recent_constants: [Cell<(Ty, u32, Id)>; 32],
+}
+
+/// What the emitter ran out of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Exhausted {
+    Memory,
+    /// Instructions: see [`Emitter::budget`].
+    Budget,
+    /// Operands of one instruction: see [`Inst::MAX_OPERANDS`].
+    Operands,
+    /// Levels of control flow: see [`MAX_NESTING`](super::MAX_NESTING).
+    Nesting,
 }
 
 /// Operands whose last one is optional.
@@ -67,7 +79,7 @@ impl Emitter {
         self.failure().map_or(Ok(()), |_| Err(Failed))
     }
 
-    pub fn failure(&self) -> Option<Error> {
+    pub fn failure(&self) -> Option<Exhausted> {
         self.failure.get()
     }
 
@@ -84,13 +96,13 @@ impl Emitter {
         {
             return result;
         }
-        self.give_up(Error::OutOfMemory);
+        self.give_up(Exhausted::Memory);
         R::default()
     }
 
     #[cold]
     #[inline(never)]
-    pub(super) fn give_up(&self, error: Error) {
+    pub(super) fn give_up(&self, error: Exhausted) {
         self.failure.set(self.failure.get().or(Some(error)));
     }
 
@@ -351,7 +363,7 @@ impl Emitter {
                 if module.insts.next().0 < self.budget.get() && operands.len() <= Inst::MAX_OPERANDS {
                     return add(module);
                 }
-                self.give_up(Error::Limit);
+                self.give_up(if operands.len() > Inst::MAX_OPERANDS { Exhausted::Operands } else { Exhausted::Budget });
                 Ok(Id::NONE)
             },
         ))

@@ -91,6 +91,10 @@ impl Flags {
     pub const HIDDEN: Self = Self(16);
     /// It is a variable or a parameter whose memory has been written by now.
     pub const WRITTEN: Self = Self(32);
+    /// Its value may differ between the invocations of a workgroup. See `uniformity`.
+    pub const VARYING: Self = Self(64);
+    /// Some invocations of a workgroup may reach it while others do not.
+    pub const DIVERGENT: Self = Self(128);
 
     #[inline]
     pub fn has(self, flag: Self) -> bool {
@@ -161,7 +165,6 @@ impl Inst {
     }
 
     /// Whether an operand is an [`Id`], and not a literal.
-    #[cfg(feature = "printer")]
     pub fn is_id(&self, operand: usize) -> bool {
         self.literals == 0 || (self.literals >> operand.min(7)) & 1 == 0
     }

@@ -47,8 +47,7 @@ enum State {
     },
     Counted {
         repeat: Loop,
-        counter: List<Id>,
-        step: List<Id>,
+        counter: structured::Counter,
         carried: List<Id>,
     },
     Before(structured::While),
@@ -82,6 +81,7 @@ impl<'a> Lowering<'a> {
             }
             AllReduce if self.ir.combiner(op).is_some() => self.all_reduce(op).map(|()| Next::Op(op.end)),
             AllReduce => {
+                self.check_reached_by_all(op)?;
                 let (tree, pair) = self.begin_tree(self.num(self.operand(op, 0))?)?;
                 let start = self.pools.ids.count();
                 pair.into_iter().try_for_each(|operand| self.single(operand).map(drop))?;
@@ -149,8 +149,8 @@ impl<'a> Lowering<'a> {
                 let merged = self.merge(branch, yielded, earlier)?;
                 return self.next_case(id, op, case + 1, merged, self.b.val(matched));
             }
-            State::Counted { repeat, counter, step, carried } => {
-                self.advance(op, counter, step)?;
+            State::Counted { repeat, counter, carried } => {
+                self.advance(op, counter)?;
                 self.end_loop(repeat, carried, yielded, carried)?
             }
             State::After(state, results) => self.end_while(state, yielded, results)?,
@@ -186,7 +186,7 @@ impl<'a> Lowering<'a> {
         let masked = self.ir.blocks.at(op.blocks);
         if self.mask.take().is_some() && masked.first_op != masked.terminator {
             let name = self.ir.op(masked.first_op).kind.name();
-            return fail!(self.reporter, Unsupported, "`{}` cannot be masked\nrun `lower-vector-mask` first", name);
+            return fail!(self.reporter, Invalid, "`{}` cannot be masked", name);
         }
         let Some(&passthru) = self.operands_from(op, 1).first() else { return Ok(yielded) };
         let (mask, passthru) = (self.lanes(self.operand(op, 0))?, self.lanes(passthru)?);

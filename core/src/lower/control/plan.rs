@@ -181,7 +181,7 @@ impl Planner {
                     return fail!(
                         reporter,
                         Unsupported,
-                        "this branch closes an irreducible loop, which can be entered at several blocks\nrun `lift-cf-to-scf` first"
+                        "this branch closes an irreducible loop, which can be entered at several blocks\n`mlir-opt --lift-cf-to-scf` removes it from a `func.func`, which the kernel can call"
                     );
                 }
             }

@@ -10,6 +10,47 @@ use crate::lower::vector::Lanes;
 use crate::lower::walk::Next;
 use crate::spv::{Branch, Id, Loop, Val};
 
+/// The induction variable of a counted loop.
+#[derive(Clone, Copy)]
+pub(super) struct Counter {
+    value: List<Id>,
+    step: List<Id>,
+    /// The upper bound, if the last step has to be cut short at it.
+    stop: Option<List<Id>>,
+}
+
+/// How a counted loop knows that it is done: it runs while `predicate` holds between its counter and `end`.
+#[derive(Clone, Copy)]
+struct Counting<'a> {
+    predicate: Predicate,
+    end: Num<'a>,
+    saturates: bool,
+}
+
+/// The most that an integer can be, if it is known not to be negative.
+fn greatest(value: Num) -> Option<u64> {
+    if let Some(constant) = value.signed_constant() {
+        return u64::try_from(constant).ok();
+    }
+    let (ty, known) = (value.low().ty(), value.low().known());
+    (value.repr().bits() == ty.bits() && known.leading_zeros > 0).then(|| known.possible(ty))
+}
+
+/// Tells the emitter what the bounds say about a counter in the loop's body, so that its alignment and sign are known.
+fn bound_counter(counter: Num, predicate: Predicate, [lower, upper, step]: [Num; 3]) {
+    let ty = counter.low().ty();
+    if counter.repr().bits() != ty.bits() || ty.bits() == 1 {
+        return;
+    }
+    let (from, to, by) = (lower.low().known(), upper.low().known(), step.low().known());
+    let leading_zeros = match predicate {
+        Predicate::Less if from.leading_zeros == 0 => 0,
+        Predicate::Less => to.leading_zeros.max(1),
+        _ => to.leading_zeros,
+    };
+    counter.low().assume_zeros(leading_zeros, from.trailing_zeros.min(by.trailing_zeros));
+}
+
 /// An `scf.while` that is being walked.
 #[derive(Clone, Copy)]
 pub(super) struct While {
@@ -65,6 +106,7 @@ impl<'a> Lowering<'a> {
         let (selector, cases) = (self.num(self.operand(op, 0))?, self.ir.ints(op, Key::Cases));
         for case in first..=cases.len() as u32 {
             let (region, condition) = match cases.get(case as usize) {
+                Some(&value) if !self.fits_index(value) => continue,
                 Some(&value) => (case + 1, self.equals(selector, value) & !matched),
                 None => (0, !matched),
             };
@@ -93,20 +135,23 @@ impl<'a> Lowering<'a> {
         let predicate = if self.ir.attribute(op, Key::Unsigned).is_some() { Predicate::Below } else { Predicate::Less };
         let initial = self.flatten(initial)?;
         let body = self.ir.blocks.at(op.blocks).arguments;
-        let (first, step_ids) = (self.single(lower)?.ids, self.single(step)?.ids);
-        let runs_from = |start| self.decided(self.compare(predicate, start, upper));
-        let (state, counter, carried) = match runs_from(lower) {
+        let first = self.single(lower)?.ids;
+        let runs_from = |this: &Self, start| this.decided(this.compare(predicate, start, upper));
+        let (state, counter, carried) = match runs_from(self, lower) {
             Some(false) => return self.finish(op, initial),
-            Some(true) if runs_from(self.compute(OpKind::AddI, &[lower, step])?) == Some(false) => {
+            Some(true) if runs_from(self, self.compute(OpKind::AddI, &[lower, step])?) == Some(false) => {
                 (State::Inline, first, initial)
             }
             _ => {
+                let counting = self.counting(predicate, [lower, upper, step])?;
                 let repeat = self.b.begin_loop();
                 let (counter, carried) = (self.carry(first)?, self.carry(initial)?);
                 let count = self.chunk(Lanes { shape: Shape { repr: lower.repr(), lanes: 1 }, ids: counter }, 0);
-                self.b.loop_while(repeat, self.compare(predicate, count, upper));
-                self.bound_counter(count, [lower, upper, step]);
-                (State::Counted { repeat, counter, step: step_ids, carried }, counter, carried)
+                self.b.loop_while(repeat, self.compare(counting.predicate, count, counting.end));
+                bound_counter(count, predicate, [lower, upper, step]);
+                let step = self.single(step)?.ids;
+                let stop = if counting.saturates { Some(self.single(upper)?.ids) } else { None };
+                (State::Counted { repeat, counter: Counter { value: counter, step, stop }, carried }, counter, carried)
             }
         };
         self.push_frame(Frame { op: id, state })?;
@@ -126,28 +171,37 @@ impl<'a> Lowering<'a> {
         let bounds = [
             self.fold_map(lower, self.ir.operands(op), OpKind::MaxSI)?,
             self.fold_map(upper, self.operands_from(op, skip_lower), OpKind::MinSI)?,
-            self.integer(self.index, self.ir.number(op, Key::Step).unwrap_or(1) as i64),
+            self.index_constant(self.ir.number(op, Key::Step).unwrap_or(1) as i64)?,
         ];
         Ok((bounds, self.operands_from(op, skip_lower + skip_upper)))
     }
 
-    /// Tells the emitter what the bounds say about a counter's bits, so that its alignment and sign are known.
-    fn bound_counter(&self, counter: Num<'a>, [lower, upper, step]: [Num<'a>; 3]) {
-        let ty = counter.low().ty();
-        if counter.repr().bits() != ty.bits() || ty.bits() == 1 {
-            return;
+    /// Chooses the cheapest way to count on which the last step cannot wrap round and start the loop again.
+    fn counting(&self, predicate: Predicate, [lower, upper, step]: [Num<'a>; 3]) -> Result<Counting<'a>> {
+        let plain = Counting { predicate, end: upper, saturates: false };
+        let is_signed = matches!(predicate, Predicate::Less);
+        let most = u64::MAX.unbounded_shr(64 - upper.repr().bits() + u32::from(is_signed));
+        let overshoot = greatest(upper).zip(greatest(step)).map(|(upper, step)| upper + step.saturating_sub(1));
+        if greatest(step) == Some(1) || overshoot.is_some_and(|overshoot| overshoot <= most) {
+            return Ok(plain);
+        } else if !is_signed || greatest(lower).is_none() || self.standalone {
+            return Ok(Counting { saturates: true, ..plain });
         }
-        let (from, to, by) = (lower.low().known(), upper.low().known(), step.low().known());
-        let greatest = to.possible(ty).saturating_add(by.possible(ty)).max(from.possible(ty));
-        let leading_zeros = greatest.leading_zeros().saturating_sub(64 - ty.bits()) as u8;
-        counter.low().assume_zeros(leading_zeros, from.trailing_zeros.min(by.trailing_zeros));
+        // The counter is never negative, so its sign bit is free to take the last carry.
+        let zero = self.integer(upper.repr(), 0);
+        let end = if greatest(upper).is_some() { upper } else { self.compute(OpKind::MaxSI, &[upper, zero])? };
+        Ok(Counting { predicate: Predicate::Below, end, saturates: false })
     }
 
-    pub(super) fn advance(&mut self, op: &Op, counter: List<Id>, step: List<Id>) -> Result {
+    pub(super) fn advance(&mut self, op: &Op, Counter { value, step, stop }: Counter) -> Result {
         let shape = self.shape(self.ir.type_of(self.ir.blocks.at(op.blocks).arguments.first))?;
-        let next = self.compute(OpKind::AddI, &[counter, step].map(|ids| self.chunk(Lanes { shape, ids }, 0)))?;
-        let next = self.single(next)?;
-        self.set_next(counter, next.ids)
+        let [count, mut step] = [value, step].map(|ids| self.chunk(Lanes { shape, ids }, 0));
+        if let Some(ids) = stop {
+            let left = self.compute(OpKind::SubI, &[self.chunk(Lanes { shape, ids }, 0), count])?;
+            step = self.compute(OpKind::MinUI, &[step, left])?;
+        }
+        let next = self.single(self.compute(OpKind::AddI, &[count, step])?)?;
+        self.set_next(value, next.ids)
     }
 
     pub(super) fn begin_while(&mut self, id: OpId, op: &Op) -> Result<Next> {

@@ -1,11 +1,16 @@
 //! The `gpu` dialect: ids, barriers, and what invocations do together.
 
+mod convergence;
+mod lanes;
 mod matrix;
 mod printf;
-mod subgroup;
+mod reduce;
+mod shuffle;
 mod workgroup;
 
-pub(super) use workgroup::Tree;
+pub(super) use convergence::Convergent;
+pub(super) use lanes::Subgroups;
+pub(super) use workgroup::{ScratchArray, Tree};
 
 use super::scalar::Num;
 use super::state::Lowering;
@@ -26,17 +31,19 @@ impl<'a> Lowering<'a> {
             OpKind::BlockDim => self.block_size(axis)?,
             OpKind::GridDim => self.builtin(BuiltIn::NumWorkgroups).lane(axis),
             OpKind::GlobalId => self.builtin(BuiltIn::GlobalInvocationId).lane(axis),
-            OpKind::LaneId => self.subgroup_builtin(BuiltIn::SubgroupLocalInvocationId)?,
-            OpKind::SubgroupId => self.subgroup_builtin(BuiltIn::SubgroupId)?,
-            OpKind::NumSubgroups => self.subgroup_count()?,
-            OpKind::SubgroupSize => self.subgroup_builtin(BuiltIn::SubgroupSize)?,
+            OpKind::LaneId => self.use_subgroups().map(|()| self.lane_id())?,
+            OpKind::SubgroupId => self.use_subgroups().map(|()| self.subgroup_id())?,
+            OpKind::NumSubgroups => self.use_subgroups().map(|()| self.subgroup_count())?,
+            OpKind::SubgroupSize => self.use_subgroups().map(|()| self.subgroup_size())?,
             OpKind::Barrier => {
                 self.findings.has_barrier = true;
                 self.barrier(true);
                 return Ok(());
             }
             OpKind::Printf => return self.printf(op),
-            _ => return self.subgroup_op(op),
+            OpKind::SubgroupReduce => return self.subgroup_reduce(op),
+            OpKind::SubgroupBroadcast => return self.subgroup_broadcast(op),
+            _ => return self.shuffle_lanes(op),
         };
         let repr = Repr::new(Element::Int(id.ty().bits()), id.ty());
         self.define(op.first_result, self.cast(OpKind::IndexCastUI, Num::new(repr, id), self.index)?)
@@ -67,19 +74,6 @@ impl<'a> Lowering<'a> {
         self.b.pure(Spv::Load, ty, &[pointer.get().0])
     }
 
-    fn subgroup_builtin(&self, builtin: BuiltIn) -> Result<Val<'a>> {
-        if !self.b.target.is_opencl() {
-            self.need("asking about subgroups", Capability::GroupNonUniform)?;
-        }
-        Ok(self.builtin(builtin))
-    }
-
-    /// Some drivers leave out a last subgroup that is not full.
-    fn subgroup_count(&self) -> Result<Val<'a>> {
-        let (reported, size) = (self.subgroup_builtin(BuiltIn::NumSubgroups)?, self.builtin(BuiltIn::SubgroupSize));
-        Ok(self.invocations().map_or(reported, |invocations| reported.unsigned_max((size + (invocations - 1)) / size)))
-    }
-
     fn invocations(&self) -> Option<u32> {
         self.workgroup_size?.into_iter().try_fold(1, u32::checked_mul).filter(|&invocations| invocations > 0)
     }
@@ -97,6 +91,13 @@ impl<'a> Lowering<'a> {
         let last = size.map_or(u32::MAX >> 1, |size| size.saturating_sub(1));
         id.assume_zeros((last.leading_zeros() + ty.bits() - 32) as u8, 0);
         id
+    }
+
+    /// The number of the invocation in its workgroup.
+    fn invocation_index(&self) -> Val<'a> {
+        let [x, y, z] = [0, 1, 2].map(|axis| self.thread_id(axis).resize(Ty::I32));
+        let [width, height] = [0, 1].map(|axis| self.fixed_size(axis).unwrap_or(1));
+        (z * height + y) * width + x
     }
 
     fn block_size(&self, axis: u32) -> Result<Val<'a>> {

@@ -55,6 +55,7 @@ impl<'a> Lowering<'a> {
             };
             self.pools.words.push(promoted.low().id.0)?;
         }
+        self.findings.outputs = 2;
         self.b.effect(Spv::ExtInst, ty, &self.pools.words);
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use crate::base::{List, Result, fail};
 use crate::ir::{ArgumentAbi, Function, MemRef, Space, Type, Value};
-use crate::lower::memory::Root;
+use crate::lower::memory::{Overlap, Root};
 use crate::lower::state::Lowering;
 use crate::options::Scalars;
 use crate::reflect::{Binding, BindingKind, Reflection, TypeName};
@@ -123,11 +123,15 @@ impl Lowering<'_> {
                 (kind, self.b.variable(storage.pointer, variable, None))
             }
         };
-        let root = Root {
-            binding: Some(reflection.bindings.count()),
-            aliased: self.options.may_alias.contains(&position),
-            ..Root::default()
-        };
+        let overlap = (memref.element != ty && matches!(class, StorageBuffer | CrossWorkgroup)).then(|| Overlap {
+            argument: value,
+            place: (set, binding),
+            is_promised_apart: self.options.no_alias
+                || self.ir.noalias.list(self.ir.functions.at(self.function).noalias).binary_search(&position).is_ok(),
+            is_excepted: self.options.may_alias.contains(&position),
+            distinct_groups: 0,
+        });
+        let root = Root { binding: Some(reflection.bindings.count()), overlap, ..Root::default() };
         self.add_root(pointer, storage, class, root)?;
         reflection.bindings.push(Binding {
             argument: Some(position),

@@ -67,6 +67,7 @@ impl<'a> Lowering<'a> {
         let fits = |value: i64, width: u32| (-(1i128 << (width - 1))..1 << width).contains(&value.into());
         let bits = match (value, repr.element()) {
             _ if ty.scalar().is_none() => return self.misfit(argument, ty),
+            (Bound::Integer(value), _) if ty == Type::INDEX => self.check_index(value)? as u64,
             (Bound::Integer(value), Element::Int(width @ 1..=64)) if fits(value, width) => value as u64,
             (Bound::Integer(value), Element::Float(kind)) => kind.encode(value as f64),
             (Bound::Float(value), Element::Float(kind)) => kind.encode(value),

@@ -15,6 +15,7 @@ impl Lowering<'_> {
         self.check_argument_options(self.ir.type_lists.list(function.inputs))?;
         self.check_workgroup_size()?;
         self.pools.needs.clear();
+        self.promise_subgroups(self.options.subgroup_size.or(function.subgroup_size))?;
         let (bindings, slots) = (reflection.bindings.count(), reflection.slots.count());
         let mut entry = self.attempt(function, reflection)?;
         while self.findings.stale {
@@ -23,6 +24,7 @@ impl Lowering<'_> {
             entry = self.attempt(function, reflection)?;
         }
         self.reporter.at.set(function.span);
+        self.find_aliased()?;
         let slots = reflection.slots.since(slots);
         let row = EntryRow {
             name,
@@ -40,7 +42,7 @@ impl Lowering<'_> {
 
     fn attempt(&mut self, function: &Function, reflection: &mut Reflection) -> Result<Id> {
         self.begin_attempt();
-        function.subgroup_size.map_or(Ok(()), |size| self.assume_subgroup_size(size))?;
+        self.findings.subgroup_size = self.subgroups.promised;
         let first_slot = reflection.slots.count();
         self.plan_arguments(function, reflection)?;
         self.plan_slots(reflection)?;
@@ -56,7 +58,8 @@ impl Lowering<'_> {
         self.allocate_attributions(function)?;
         self.walk(function.body)?;
         self.b.end_function(entry, None);
-        self.b.check().map(|()| entry)
+        self.b.check()?;
+        self.check_convergence(entry).map(|()| entry)
     }
 
     /// Decorates and reflects each buffer by what the kernel does with it, and gives the bytes of workgroup memory.
@@ -73,10 +76,10 @@ impl Lowering<'_> {
                 (binding.read, binding.written) = (root.read, root.written);
                 let number = module.operand(root.pointer, 0).0;
                 if let Some(variable) = module.variables.get_mut(number as usize) {
-                    variable.non_writable = !root.written && root.class == StorageClass::StorageBuffer;
+                    variable.non_writable = !root.written && !root.aliased && root.class == StorageClass::StorageBuffer;
                     variable.aliased = root.aliased;
                     // Without this, the older memory model lets a barrier leave a buffer's accesses unordered.
-                    let communicates = root.written && root.read || root.aliased;
+                    let communicates = root.written || root.aliased;
                     variable.coherent = communicates && self.findings.has_barrier && !self.vulkan_memory_model;
                 }
             }

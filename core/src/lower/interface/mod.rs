@@ -25,6 +25,8 @@ impl Lowering<'_> {
         self.pools.ids.clear();
         self.pools.sizes.clear();
         self.pools.roots.clear();
+        self.pools.convergent.clear();
+        self.pools.scratch_arrays.clear();
         self.pools.root_index.tidy();
         self.pools.arguments.clear();
         self.pools.members.clear();

@@ -79,8 +79,9 @@ impl<'a> Lowering<'a> {
             self.add_root(whole, storage, class, Root::default())?;
             let view = self.new_view(memref, whole)?;
             (View::OFFSET..view.ids.len).for_each(|part| self.set(view.ids, part, unknown));
-            self.fill_in(view, memref);
-            self.bind(value, view.ids);
+            if self.reporter.tolerate(self.fill_in(view, memref))?.is_some() {
+                self.bind(value, view.ids);
+            }
             return Ok(());
         }
         if let TyData::Matrix { .. } = self.b.ty_data(whole.ty()) {
@@ -140,9 +141,10 @@ impl<'a> Lowering<'a> {
             let view = View { ids, rank: self.ir.shape(ty).len() as u32, element: self.ir.element(ty) };
             ids = self.load(self.start_of(view)?, self.whole_shape(ty)?)?.ids;
         } else if self.is_pointer(self.val(ids, 0)) {
-            let [root, base, offset] = [View::ROOT, View::BASE, View::OFFSET].map(|part| self.val(ids, part));
+            let [root, base, skew, offset] =
+                [View::ROOT, View::BASE, View::SKEW, View::OFFSET].map(|part| self.val(ids, part));
             let stated = self.ir.memref(ty).map(|memref| memref.layout.map_or(0, |layout| layout.offset));
-            if root.ty() == wanted && base.constant() == Some(0) && offset.signed_constant() == stated {
+            if root.ty() == wanted && (base | skew).constant() == Some(0) && offset.signed_constant() == stated {
                 return Ok(root);
             }
             return fail!(

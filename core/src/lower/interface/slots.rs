@@ -129,6 +129,9 @@ impl<'a> Lowering<'a> {
                 SlotRole::Stride => view.stride(slot.dimension),
                 _ => View::OFFSET,
             };
+            if slot.role == SlotRole::Size && !repr.is_pair() {
+                content.low().assume_zeros(1, 0);
+            }
             self.set(view.ids, part, content.low());
         }
         arguments.iter().take(self.pools.arguments.len()).try_for_each(|argument| {

@@ -1,9 +1,10 @@
 //! Loads and stores of dense scalars, whatever the width of the words that they lie in.
 
-use super::address::{Place, Sum};
+use super::address::Place;
+use super::sum::Sum;
 use super::{Needs, Root};
 use crate::base::Result;
-use crate::convert::Shape;
+use crate::convert::{Element, Repr, Shape};
 use crate::lower::state::Lowering;
 use crate::lower::vector::{Lanes, divisor};
 use crate::spv::{Kind, Ty, Val};
@@ -14,13 +15,6 @@ use spirv::Op;
 pub(super) struct Field<'a> {
     pub word: Sum<'a>,
     pub shift: Val<'a>,
-}
-
-impl Field<'_> {
-    fn shares_word_with(self, other: Self) -> bool {
-        let key = |field: Self| (field.word.variable.map(|variable| variable.id), field.word.constant);
-        key(self) == key(other)
-    }
 }
 
 /// Bits that are about to be stored in one word.
@@ -40,18 +34,20 @@ impl<'a> Lowering<'a> {
     pub fn load(&mut self, place: Place<'a>, shape: Shape) -> Result<Lanes> {
         let root = self.pools.roots.at(place.root);
         let width = root.word.bits();
-        if place.bits < width {
+        if place.skew.is_some() {
+            return self.load_bytewise(place, shape);
+        } else if place.bits < width {
             return self.load_fields(place, shape, width);
         }
         self.build_chunks(shape, &mut |this, first, count| {
             if let Some(pointer) = this.whole_element(&root, place.skip(first), count) {
-                let element = this.read(place.root, pointer, root.word);
+                let element = this.read(place.root, pointer, root.word, false);
                 return Ok(this.math.decode(place.repr, place.bits, [element; 2]));
             }
             this.join(first, count, &mut |this, lane| {
                 let first_word = place.skip(lane).position.times(place.bits / divisor(width));
-                let low = this.read_word(place.root, first_word);
-                let high = if place.bits > width { this.read_word(place.root, first_word.plus(1)) } else { low };
+                let low = this.read_word(place.root, first_word, false);
+                let high = if place.bits > width { this.read_word(place.root, first_word.plus(1), false) } else { low };
                 Ok(this.math.decode(place.repr, place.bits, [low, high]))
             })
         })
@@ -59,13 +55,17 @@ impl<'a> Lowering<'a> {
 
     /// Loads each word once for the lanes that are known to share it, and shifts a whole chunk at a time.
     fn load_fields(&mut self, place: Place<'a>, shape: Shape, width: u32) -> Result<Lanes> {
+        let per_word = width / divisor(place.bits);
+        let is_partial =
+            shape.lanes % divisor(per_word) != 0 || !matches!(place.position.divide(per_word), Some((_, 0)));
         let mut latest: Option<(Field, Val)> = None;
         self.build_chunks(shape, &mut |this, first, count| {
             let (b, mut shifts) = (this.b, heapless::Vec::<Val, 4>::new());
             let words = b.vector(count, &mut |n| {
                 let field = this.field(place.skip(first + n), width);
-                let known = latest.filter(|(previous, _)| previous.shares_word_with(field)).map(|(_, word)| word);
-                let word = known.unwrap_or_else(|| this.read_word(place.root, field.word).bitcast(Ty::int(width)));
+                let known = latest.filter(|(previous, _)| previous.word.is_same(field.word)).map(|(_, word)| word);
+                let word =
+                    known.unwrap_or_else(|| this.read_word(place.root, field.word, is_partial).bitcast(Ty::int(width)));
                 latest = Some((field, word));
                 let _ = shifts.push(field.shift);
                 word
@@ -76,8 +76,15 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn store(&mut self, place: Place<'a>, value: Lanes) -> Result {
+        if place.skew.is_some() {
+            return self.store_bytewise(place, value);
+        }
         self.note_write(place.root)?;
         let root = self.pools.roots.at(place.root);
+        if value.shape.lanes > 1 || place.bits > root.word.bits() {
+            // Its parts are stored one by one.
+            self.note_output(&root);
+        }
         let (word, width) = (plain(root.word.lane()), root.word.bits());
         if value.shape.lanes == 1 && place.bits == width {
             let [bits, _] = self.math.encode(self.chunk(value, 0), word);
@@ -107,7 +114,7 @@ impl<'a> Lowering<'a> {
 
     /// Gathers the lanes that are known to share a word, and stores each word once.
     fn store_fields(&mut self, place: Place<'a>, value: Lanes, width: u32) -> Result {
-        self.require(place.root, Needs { words: true, atomics: false })?;
+        self.require(place.root, Needs::WORDS)?;
         self.spend(value.shape.lanes.into())?;
         let ones = self.b.constant(Ty::int(width), !u64::MAX.unbounded_shl(place.bits));
         let mut pending: Option<Patch> = None;
@@ -116,39 +123,76 @@ impl<'a> Lowering<'a> {
             let [bits, _] = self.math.encode(self.chunk(value, lane / 4), Ty::int(width));
             let mut patch = Patch { field, bits: bits.lane(lane % 4) << field.shift, mask: ones << field.shift };
             match pending {
-                Some(same) if same.field.shares_word_with(field) => {
+                Some(same) if same.field.word.is_same(field.word) => {
                     (patch.bits, patch.mask) = (same.bits | patch.bits, same.mask | patch.mask);
                 }
-                Some(complete) => self.patch_word(place.root, complete)?,
+                Some(complete) => self.patch_word(place, complete)?,
                 None => {}
             }
             pending = Some(patch);
         }
-        pending.map_or(Ok(()), |last| self.patch_word(place.root, last))
+        pending.map_or(Ok(()), |last| self.patch_word(place, last))
     }
 
     /// Neighbours in the word may be written by other invocations at the same time, and must not lose their writes.
-    fn patch_word(&mut self, number: u32, Patch { field, bits, mask }: Patch<'a>) -> Result {
-        let root = self.pools.roots.at(number);
+    fn patch_word(&mut self, place: Place<'a>, Patch { field, bits, mask }: Patch<'a>) -> Result {
+        let root = self.pools.roots.at(place.root);
         let pointer = self.word_pointer(&root, field.word);
         if mask.constant() == Some(mask.ty().mask()) {
             self.write(&root, pointer, bits);
+            return Ok(());
         } else if self.is_exclusive(&root) {
-            let old = self.read(number, pointer, root.word.lane());
+            let old = self.read(place.root, pointer, root.word.lane(), true);
             self.write(&root, pointer, old & !mask | bits);
+            return Ok(());
+        }
+        self.require(place.root, Needs::ATOMIC_WORDS)?;
+        self.share_words(place.root)?;
+        let [scope, semantics] = self.atomic_operands(&root);
+        let update = |op, operand: Val| self.b.effect(op, bits.ty(), &[pointer.id.0, scope, semantics, operand.id.0]);
+        if bits.constant() == Some(0) {
+            update(Op::AtomicAnd, !mask);
+        } else if bits.id == mask.id {
+            update(Op::AtomicOr, bits);
+        } else if place.repr == Repr::BOOL {
+            // Only one bit of a bool varies, so two of these pairs cannot leave a mixture of their values.
+            update(Op::AtomicAnd, !mask | bits);
+            update(Op::AtomicOr, bits);
         } else {
-            self.require(number, Needs { words: true, atomics: true })?;
-            let [scope, semantics] = self.atomic_operands(&root);
-            let update =
-                |op, operand: Val| self.b.effect(op, bits.ty(), &[pointer.id.0, scope, semantics, operand.id.0]);
-            if bits.id != mask.id {
-                update(Op::AtomicAnd, !mask);
-            }
-            if bits.constant() != Some(0) {
-                update(Op::AtomicOr, bits);
-            }
+            let first = self.b.read(Op::AtomicLoad, bits.ty(), &[pointer.id.0, scope, semantics]);
+            let retry = self.b.begin_loop();
+            let expected = self.b.carry(first);
+            self.swap_or_retry(&root, retry, pointer, expected, expected & !mask | bits);
         }
         Ok(())
+    }
+
+    /// Loads scalars that may not lie at a multiple of their size.
+    fn load_bytewise(&mut self, place: Place<'a>, shape: Shape) -> Result<Lanes> {
+        let [byte, stored] = self.unaligned_shapes(place, shape)?;
+        let bytes = self.load(place.in_bytes(byte.repr), byte)?;
+        let integers = self.reinterpret(bytes, stored)?;
+        self.recode(integers, shape, place.bits)
+    }
+
+    fn store_bytewise(&mut self, place: Place<'a>, value: Lanes) -> Result {
+        let [byte, stored] = self.unaligned_shapes(place, value.shape)?;
+        let integers = self.recode(value, stored, place.bits)?;
+        let bytes = self.reinterpret(integers, byte)?;
+        self.store(place.in_bytes(byte.repr), bytes)
+    }
+
+    /// A value as bytes, and as integers of the size that its scalars are stored in.
+    fn unaligned_shapes(&self, place: Place, shape: Shape) -> Result<[Shape; 2]> {
+        let byte = Shape { repr: self.types.repr(Element::Int(8))?, lanes: shape.lanes.saturating_mul(place.bits / 8) };
+        Ok([byte, Shape { repr: self.types.repr(Element::Int(place.bits))?, ..shape }])
+    }
+
+    /// The value of another type that is stored as the same `bits` bits in each lane.
+    fn recode(&mut self, value: Lanes, shape: Shape, bits: u32) -> Result<Lanes> {
+        self.build_chunks(shape, &mut |this, first, _| {
+            Ok(this.math.decode(shape.repr, bits, this.math.encode(this.chunk(value, first / 4), Ty::I32)))
+        })
     }
 
     pub(super) fn field(&self, place: Place<'a>, width: u32) -> Field<'a> {
@@ -182,15 +226,19 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    pub(super) fn read_word(&mut self, number: u32, word: Sum<'a>) -> Val<'a> {
+    pub(super) fn read_word(&mut self, number: u32, word: Sum<'a>, is_partial: bool) -> Val<'a> {
         let root = self.pools.roots.at(number);
-        self.read(number, self.word_pointer(&root, word), root.word.lane())
+        self.read(number, self.word_pointer(&root, word), root.word.lane(), is_partial)
     }
 
-    pub(super) fn read(&mut self, number: u32, pointer: Val, ty: Ty) -> Val<'a> {
-        let atomic = self.pools.needs.at(number).atomics;
+    /// A read `is_partial` if the source does not ask for all of the word, so that others may write the rest meanwhile.
+    pub(super) fn read(&mut self, number: u32, pointer: Val, ty: Ty, is_partial: bool) -> Val<'a> {
+        let needs = self.pools.needs.at(number);
+        let atomic = needs.atomics || needs.shares_words && is_partial;
         let Some(root) = self.pools.roots.get_mut(number as usize) else { return self.b.undef(ty) };
         (root.read, root.read_plainly) = (true, root.read_plainly || !atomic);
+        root.read_atomically |= atomic;
+        root.read_partly |= is_partial && !atomic;
         let root = *root;
         let loaded = if atomic {
             let [scope, semantics] = self.atomic_operands(&root);

@@ -1,15 +1,17 @@
 //! Views, and the places in memory that they lead to.
 
-use crate::base::{List, Result};
+use super::sum::Sum;
+use crate::base::{List, Result, fail};
 use crate::convert::Repr;
 use crate::ir::{DYNAMIC, MemRef, Type, TypeData, Value};
 use crate::lower::state::Lowering;
 use crate::spv::{Id, Val};
 use spirv::Op;
 
-/// A memref or tensor: the ids of its root's pointer, base, offset, sizes and strides.
+/// A memref or tensor: the ids of its root's pointer, base, skew, offset, sizes and strides.
 ///
-/// The base counts scalars, and is where `memref.view` or `vector.type_cast` put offset 0. The rest count elements.
+/// The base counts scalars, and is where `memref.view` or `vector.type_cast` put offset 0. The skew counts
+/// the bytes by which `memref.view` starts past a whole scalar. The rest count elements.
 #[derive(Clone, Copy)]
 pub(in crate::lower) struct View {
     pub ids: List<Id>,
@@ -20,83 +22,30 @@ pub(in crate::lower) struct View {
 impl View {
     pub const ROOT: u32 = 0;
     pub const BASE: u32 = 1;
-    pub const OFFSET: u32 = 2;
+    pub const SKEW: u32 = 2;
+    pub const OFFSET: u32 = 3;
 
     pub fn width(rank: usize) -> u32 {
-        3 + 2 * rank as u32
+        4 + 2 * rank as u32
     }
 
     pub fn size(self, dimension: u32) -> u32 {
-        3 + dimension
+        4 + dimension
     }
 
     pub fn stride(self, dimension: u32) -> u32 {
-        3 + self.rank + dimension
+        4 + self.rank + dimension
     }
 }
 
-/// A sum whose constant part is kept aside, so that neighbours share the rest and alignment can be seen.
-#[derive(Clone, Copy, Default)]
-pub(in crate::lower) struct Sum<'a> {
-    pub variable: Option<Val<'a>>,
-    pub constant: i64,
-    /// The variable part is a multiple of `1 << promised`, whatever its instruction shows.
-    promised: u32,
-}
-
-impl<'a> Sum<'a> {
-    pub fn of(variable: Val<'a>) -> Self {
-        Self { variable: Some(variable), ..Self::default() }
-    }
-
-    pub fn plus(self, constant: i64) -> Self {
-        Self { constant: self.constant.wrapping_add(constant), ..self }
-    }
-
-    pub fn times(self, factor: u32) -> Self {
-        let constant = self.constant.wrapping_mul(factor.into());
-        Self { variable: self.variable.map(|variable| variable * factor), constant, ..self }
-    }
-
-    #[cfg_attr(not(small), inline(always))]
-    fn add(self, term: Val<'a>, factor: i64) -> Self {
-        if let Some(constant) = term.signed_constant() {
-            return self.plus(constant.wrapping_mul(factor));
-        }
-        let term = if factor == 1 { term } else { term * factor };
-        Self { variable: Some(self.variable.map_or(term, |variable| variable + term)), promised: 0, ..self }
-    }
-
-    /// The quotient and the remainder, if the remainder is known.
-    pub fn divide(self, divisor: u32) -> Option<(Self, u32)> {
-        if divisor == 1 {
-            return Some((self, 0));
-        }
-        let shifted = |variable: Val<'a>| {
-            let zeros = self.promised.max(variable.known().trailing_zeros.into());
-            (divisor.is_power_of_two() && zeros >= divisor.trailing_zeros())
-                .then(|| variable.sar(divisor.trailing_zeros()))
-        };
-        let variable = match self.variable {
-            Some(variable) => Some(cancel(variable, divisor, 2).or_else(|| shifted(variable))?),
-            None => None,
-        };
-        let quotient = Self { variable, constant: self.constant.checked_div_euclid(divisor.into())?, promised: 0 };
-        Some((quotient, self.constant.checked_rem_euclid(divisor.into())? as u32))
-    }
-}
-
-/// `value / divisor`, if that only takes smaller factors. An address that is in bounds did not overflow on the way.
-fn cancel(value: Val, divisor: u32, depth: u32) -> Option<Val> {
-    if value.is(Op::IAdd) && depth > 0 {
-        return Some(cancel(value.operand(0), divisor, depth - 1)? + cancel(value.operand(1), divisor, depth - 1)?);
-    }
-    let factor = match value.with_constant(Op::ShiftLeftLogical) {
-        Some((_, by)) => 1i64.checked_shl(by as u32)?,
-        None => value.operand(1).signed_constant().filter(|_| value.is(Op::IMul))?,
-    };
-    (factor.checked_rem(divisor.into())? == 0).then_some(())?;
-    Some(value.operand(0) * factor.checked_div(divisor.into())?)
+/// Whether an index is another plus a small constant, which did not make it wrap.
+fn is_near_neighbour(index: Val, factor: i64) -> bool {
+    const NEAR: u64 = 1 << 24;
+    let distance = index.with_constant(Op::IAdd).and_then(|_| index.operand(1).signed_constant());
+    distance.is_some_and(|distance| {
+        distance.saturating_mul(factor).unsigned_abs() < NEAR
+            && (distance >= 0 || index.operand(0).known().leading_zeros > 0)
+    })
 }
 
 /// A position in a root.
@@ -109,6 +58,8 @@ pub(in crate::lower) struct Place<'a> {
     pub element_lanes: u32,
     /// In scalars.
     pub position: Sum<'a>,
+    /// The bytes past the position, unless there are sure to be none.
+    pub skew: Option<Val<'a>>,
     /// Whether several scalars share an array element, which makes the position's remainder worth knowing.
     packed: bool,
 }
@@ -124,7 +75,7 @@ impl<'a> Place<'a> {
         let factor = factor.wrapping_mul(self.element_lanes.into());
         self.position = match factor {
             0 => self.position,
-            _ if self.packed && index.with_constant(Op::IAdd).is_some() => {
+            _ if self.packed && is_near_neighbour(index, factor) => {
                 self.position.add(index.operand(0), factor).add(index.operand(1), factor)
             }
             _ => self.position.add(index, factor),
@@ -138,13 +89,17 @@ impl<'a> Place<'a> {
     }
 
     /// Takes the program's word that the address is a multiple of `bytes`.
-    pub fn aligned_to(mut self, bytes: u64) -> Self {
-        let promised = (bytes.trailing_zeros() + 3).saturating_sub(self.bits.trailing_zeros()).min(8);
-        if let (true, Some(variable), None) = (self.packed, self.position.variable, self.position.divide(1 << promised))
-        {
-            self.position = Sum { promised, ..Sum::of(variable + self.position.constant) };
-        }
-        self
+    pub fn aligned_to(self, bytes: u64) -> Self {
+        let zeros = (bytes.trailing_zeros() + 3).saturating_sub(self.bits.trailing_zeros()).min(8);
+        let skew = self.skew.filter(|_| bytes < u64::from(self.bits / 8));
+        Self { position: if self.packed { self.position.promise(zeros) } else { self.position }, skew, ..self }
+    }
+
+    /// The same place, as one that holds bytes.
+    pub fn in_bytes(self, byte: Repr) -> Self {
+        let whole = self.position.times(self.bits / 8);
+        let position = self.skew.map_or(whole, |skew| whole.add(skew, 1));
+        Self { root: self.root, repr: byte, bits: 8, element_lanes: 1, position, skew: None, packed: true }
     }
 }
 
@@ -155,9 +110,36 @@ impl<'a> Lowering<'a> {
         self.b.constant(self.index.container(), value as u64)
     }
 
+    /// A size, stride or offset that the source states, or the count of scalars that they span.
+    pub fn stated(&self, value: i64) -> Result<Val<'a>> {
+        if self.index.container().bits() == 64 || i32::try_from(value).is_ok() {
+            return Ok(self.address(value));
+        }
+        let cause = "a size, stride or offset reaches {}, but addresses have 32 bits\n\
+                     use --index-bits 64 on a target with Int64, or split the buffer";
+        fail!(self.reporter, Unsupported, cause, value)
+    }
+
+    /// Refuses a layout whose known sizes and strides alone lead past what an address can count.
+    fn check_extent(&self, memref: MemRef, sizes: &[i64]) -> Result {
+        let known = |part: i64| if part == DYNAMIC { 0 } else { part.saturating_abs() };
+        let last = match memref.layout {
+            None => {
+                sizes.iter().fold(1i64, |all, &size| all.saturating_mul(if size == DYNAMIC { 1 } else { size })) - 1
+            }
+            Some(layout) => sizes
+                .iter()
+                .zip(self.ir.ints.list(layout.strides))
+                .fold(known(layout.offset), |last, (&size, &stride)| {
+                    last.saturating_add((known(size) - 1).max(0).saturating_mul(known(stride)))
+                }),
+        };
+        self.stated(last.saturating_mul(self.types.lanes(memref.element)?.1.into())).map(drop)
+    }
+
     #[inline]
     pub fn total(&self, sum: Sum<'a>) -> Val<'a> {
-        match sum.variable {
+        match sum.varying_part() {
             Some(variable) if sum.constant == 0 => variable,
             Some(variable) => variable + sum.constant,
             None => self.address(sum.constant),
@@ -171,7 +153,7 @@ impl<'a> Lowering<'a> {
     #[inline]
     pub fn view(&self, value: Value) -> Result<View> {
         let ids = self.ids(value)?;
-        Ok(View { ids, rank: ids.len.saturating_sub(3) / 2, element: self.ir.element(self.ir.type_of(value)) })
+        Ok(View { ids, rank: ids.len.saturating_sub(4) / 2, element: self.ir.element(self.ir.type_of(value)) })
     }
 
     /// The place of a view's first element.
@@ -184,7 +166,9 @@ impl<'a> Lowering<'a> {
         let position = Sum::default().add(self.val(view.ids, View::BASE), 1);
         let position = position.add(self.val(view.ids, View::OFFSET), shape.lanes.into());
         let packed = bits < word.bits() * word.lanes();
-        Ok(Place { root, repr: shape.repr, bits, element_lanes: shape.lanes, position, packed })
+        let skew = Some(self.val(view.ids, View::SKEW))
+            .filter(|skew| self.pools.needs.at(root).skewed && skew.constant() != Some(0));
+        Ok(Place { root, repr: shape.repr, bits, element_lanes: shape.lanes, position, skew, packed })
     }
 
     /// A view on `root` with its base and offset 0, and its sizes and strides still to be set.
@@ -195,6 +179,7 @@ impl<'a> Lowering<'a> {
         let zero = self.address(0);
         self.set(view.ids, View::ROOT, root);
         self.set(view.ids, View::BASE, zero);
+        self.set(view.ids, View::SKEW, zero);
         self.set(view.ids, View::OFFSET, zero);
         Ok(view)
     }
@@ -213,9 +198,10 @@ impl<'a> Lowering<'a> {
     pub fn whole_view(&mut self, memref: MemRef, root: Val, sizes: List<i64>) -> Result<View> {
         let view = self.new_view(memref, root)?;
         for dimension in 0..view.rank {
-            self.set(view.ids, view.size(dimension), self.address(self.pools.sizes.at(sizes.start + dimension).max(0)));
+            self.set(view.ids, view.size(dimension), self.stated(self.pools.sizes.at(sizes.start + dimension).max(0))?);
         }
-        self.fill_in(view, MemRef { shape: List::default(), ..memref });
+        self.fill_in(view, MemRef { shape: List::default(), ..memref })?;
+        self.check_extent(memref, self.pools.sizes.list(sizes))?;
         Ok(view)
     }
 
@@ -223,27 +209,30 @@ impl<'a> Lowering<'a> {
     pub fn refine(&mut self, ids: List<Id>, ty: Type) -> Result<List<Id>> {
         let Some(memref) = self.ir.memref(ty) else { return Ok(ids) };
         let view = View { ids: self.copy_ids(ids)?, rank: memref.shape.len, element: memref.element };
-        self.fill_in(view, memref);
+        self.fill_in(view, memref)?;
         Ok(view.ids)
     }
 
     /// Sets what a view's type knows about it.
-    pub fn fill_in(&mut self, view: View, MemRef { shape, layout, .. }: MemRef) {
-        self.set_known(view, view.size(0), self.ir.ints.list(shape));
-        self.set_known(view, View::OFFSET, &[layout.map_or(0, |layout| layout.offset)]);
+    pub fn fill_in(&mut self, view: View, memref @ MemRef { shape, layout, .. }: MemRef) -> Result {
+        self.check_extent(memref, self.ir.ints.list(shape))?;
+        self.set_known(view, view.size(0), self.ir.ints.list(shape))?;
+        self.set_known(view, View::OFFSET, &[layout.map_or(0, |layout| layout.offset)])?;
         match layout {
-            Some(layout) => self.set_known(view, view.stride(0), self.ir.ints.list(layout.strides)),
+            Some(layout) => self.set_known(view, view.stride(0), self.ir.ints.list(layout.strides))?,
             None => self.lay_out_densely(view),
         }
+        Ok(())
     }
 
     /// Sets the parts of a view from `first` on, except where they are dynamic.
     #[cfg_attr(not(small), inline(always))]
-    fn set_known(&mut self, view: View, first: u32, parts: &[i64]) {
+    fn set_known(&mut self, view: View, first: u32, parts: &[i64]) -> Result {
         for (n, &part) in parts.iter().enumerate() {
             if part != DYNAMIC {
-                self.set(view.ids, first + n as u32, self.address(part));
+                self.set(view.ids, first + n as u32, self.stated(part)?);
             }
         }
+        Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! Atomic read-modify-write: one instruction where the target has it, else a compare-and-swap loop.
 
-use super::Needs;
 use super::address::Place;
+use super::{Needs, Root};
 use crate::base::{Result, fail};
 use crate::convert::{Element, Shape};
 use crate::ir::{Op, OpKind};
@@ -84,10 +84,21 @@ impl<'a> Lowering<'a> {
         if place.element_lanes > 1 || place.bits > word.bits().max(32) {
             return fail!(self.reporter, Unsupported, "an atomic cannot update an element that spans several words");
         }
+        self.check_aligned(place)?;
         self.note_write(place.root)?;
-        self.require(place.root, Needs { words: as_integer, atomics: true })?;
+        self.require(place.root, Needs { words: as_integer, ..Needs::ATOMIC_WORDS })?;
+        if place.bits < 32 {
+            self.share_words(place.root)?;
+        }
         self.note_read(place.root);
         Ok(if as_integer { Ty::int(word.bits().max(32)) } else { word })
+    }
+
+    /// Refuses a place that one instruction cannot be sure to reach.
+    pub fn check_aligned(&self, place: Place) -> Result {
+        let cause = "this access must start at a multiple of its element's size, and its `memref.view` may not\n\
+                     if it does, say so with `memref.assume_alignment`";
+        if place.skew.is_some() { fail!(self.reporter, Unsupported, cause) } else { Ok(()) }
     }
 
     /// Starts an update of the element at `place`, and gives its old value.
@@ -102,7 +113,7 @@ impl<'a> Lowering<'a> {
         let word = self.prepare_atomic(place, true)?;
         let field = self.field(place, word.bits());
         let pointer = self.word_pointer(&root, field.word);
-        let first = self.read(place.root, pointer, word);
+        let first = self.read(place.root, pointer, word, true);
         let retry = self.b.begin_loop();
         let expected = self.b.carry(first);
         let old = self.math.decode(place.repr, place.bits, [expected >> field.shift; 2]);
@@ -121,12 +132,18 @@ impl<'a> Lowering<'a> {
         let [bits, _] = self.math.encode(new, expected.ty());
         let mask = self.b.constant(expected.ty(), !u64::MAX.unbounded_shl(place.bits)) << shift;
         let desired = expected & !mask | bits << shift;
-        let [scope, semantics] = self.atomic_operands(&self.pools.roots.at(place.root));
-        let operands = [exchange.pointer.0, scope, semantics, semantics, desired.id.0, expected.id.0];
+        let (root, pointer) = (self.pools.roots.at(place.root), self.b.val(exchange.pointer));
+        self.swap_or_retry(&root, retry, pointer, expected, desired);
+        Ok(old.map(|word| self.b.exit(retry, word.id)))
+    }
+
+    /// Ends a loop that carries `expected`. It is left once `desired` has replaced that in memory.
+    pub(super) fn swap_or_retry(&self, root: &Root, retry: Loop, pointer: Val, expected: Val<'a>, desired: Val) {
+        let [scope, semantics] = self.atomic_operands(root);
+        let operands = [pointer.id.0, scope, semantics, semantics, desired.id.0, expected.id.0];
         let seen = self.b.effect(Spv::AtomicCompareExchange, expected.ty(), &operands);
         self.b.loop_while(retry, seen.ne(expected));
         self.b.set_next(expected.id, seen.id);
         self.b.end_loop(retry);
-        Ok(old.map(|word| self.b.exit(retry, word.id)))
     }
 }

@@ -4,12 +4,15 @@ mod access;
 mod address;
 mod allocate;
 mod atomic;
+mod overlap;
 mod root;
+mod sum;
 mod transfer;
 mod view;
 
 pub(super) use address::View;
 pub(super) use atomic::Exchange;
+pub(super) use overlap::Overlap;
 pub(super) use root::{Needs, Root};
 
 use super::state::Lowering;
@@ -37,8 +40,8 @@ impl<'a> Lowering<'a> {
 
     pub fn load_element(&mut self, op: &Op) -> Result {
         let place = self.place_of(op, 0)?;
-        if self.plain_word(self.result_type(op)) == Some(self.pools.roots.at(place.root).word) {
-            let word = self.read_word(place.root, place.position);
+        if self.plain_word(self.result_type(op)) == Some(self.pools.roots.at(place.root).word) && place.skew.is_none() {
+            let word = self.read_word(place.root, place.position, false);
             return self.define_word(op.first_result, word);
         }
         let loaded = self.load(place, self.shape(self.result_type(op))?)?;

@@ -1,12 +1,12 @@
 //! The memory behind views, and what the kernel does to it.
 
+use super::Overlap;
 use crate::base::{Result, fail};
 use crate::convert::Storage;
 use crate::ir::{GlobalId, MemRef};
 use crate::lower::state::Lowering;
 use crate::options::TypeRules;
 use crate::spv::{Flags, Id, Kind, Ty, TyData, Val};
-use crate::target::Capability;
 use spirv::{Op, Scope, StorageClass};
 
 /// What an access demands of its memory's declaration and of all other accesses. That is found out by lowering the
@@ -17,6 +17,15 @@ pub(in crate::lower) struct Needs {
     pub words: bool,
     /// Atomics write it, so atomics must read it.
     pub atomics: bool,
+    /// Atomics write parts of its words through another argument, so atomics must read parts of them.
+    pub shares_words: bool,
+    /// Some view of it may start inside a scalar. Otherwise every skew is 0, even one that a loop carries.
+    pub skewed: bool,
+}
+
+impl Needs {
+    pub const WORDS: Self = Self { words: true, atomics: false, shares_words: false, skewed: false };
+    pub const ATOMIC_WORDS: Self = Self { atomics: true, ..Self::WORDS };
 }
 
 /// How a pointer leads to the array's elements.
@@ -40,10 +49,19 @@ pub(in crate::lower) struct Root {
     pub global: GlobalId,
     /// Its row in the reflection's bindings.
     pub binding: Option<u32>,
+    pub overlap: Option<Overlap>,
+    /// Its accesses must keep their order with those to another root.
     pub aliased: bool,
+    /// The bits of one of its scalars.
+    pub bits: u32,
     pub writable: bool,
     pub read: bool,
     pub read_plainly: bool,
+    pub read_atomically: bool,
+    /// Part of a word was read without an atomic.
+    pub read_partly: bool,
+    /// Parts of its words are written by atomics.
+    pub patched: bool,
     pub written: bool,
     pub pointer_class: StorageClass,
     pub lane_pointer: Ty,
@@ -60,10 +78,15 @@ impl Default for Root {
             bytes: None,
             global: GlobalId::NONE,
             binding: None,
+            overlap: None,
             aliased: false,
+            bits: 32,
             writable: true,
             read: false,
             read_plainly: false,
+            read_atomically: false,
+            read_partly: false,
+            patched: false,
             written: false,
             pointer_class: StorageClass::Function,
             lane_pointer: Ty::VOID,
@@ -99,6 +122,7 @@ impl<'a> Lowering<'a> {
             pointer: pointer.id,
             class,
             word: storage.word,
+            bits: storage.bits,
             bytes: storage.bytes,
             writable: root.writable && !matches!(class, Uniform | UniformConstant | PushConstant | Input),
             pointer_class: storage.class,
@@ -125,30 +149,27 @@ impl<'a> Lowering<'a> {
         root.is_private() || root.class == StorageClass::Workgroup && self.workgroup_size == Some([1; 3])
     }
 
-    /// Notes a need, for every root that may overlap this one.
+    /// Notes a need. If the root was already declared or read in another way, the attempt is stale.
     pub(super) fn require(&mut self, number: u32, wanted: Needs) -> Result {
-        let aliased = self.pools.roots.at(number).aliased;
-        let affected = if aliased { 0..self.pools.roots.count() } else { number..number.saturating_add(1) };
-        self.spend(affected.len() as u64 / 8)?;
-        for n in affected {
-            let (root, had) = (self.pools.roots.at(n), self.pools.needs.at(n));
-            if n != number && !root.aliased {
-                continue;
-            }
-            let wants_words = wanted.words || wanted.atomics && n != number;
-            let lacks_words = wants_words && !had.words && (root.word.kind() != Kind::Int || root.word.bits() < 32);
-            if lacks_words && self.types.rules == TypeRules::Mlir {
-                return fail!(
-                    self.reporter,
-                    Unsupported,
-                    "this access needs an array of 32-bit integers, and MLIR's type rules give another\nuse the default type rules"
-                );
-            }
-            let atomics = wanted.atomics
-                && (n == number || root.word.bits() < 64 || self.b.target.allows(Capability::Int64Atomics));
-            self.findings.stale |= lacks_words || atomics && root.read_plainly;
-            self.pools.needs.set(n, Needs { words: had.words || lacks_words, atomics: had.atomics || atomics });
+        let (root, had) = (self.pools.roots.at(number), self.pools.needs.at(number));
+        let lacks_words = wanted.words && !had.words && (root.word.kind() != Kind::Int || root.word.bits() < 32);
+        if lacks_words && self.types.rules == TypeRules::Mlir {
+            return fail!(
+                self.reporter,
+                Unsupported,
+                "this access needs an array of 32-bit integers, and MLIR's type rules give another\nuse the default type rules"
+            );
         }
+        self.findings.stale |=
+            lacks_words || wanted.atomics && root.read_plainly || wanted.shares_words && root.read_partly;
+        self.findings.stale |= wanted.skewed && !had.skewed && (root.read || root.written);
+        let needs = Needs {
+            words: had.words || lacks_words,
+            atomics: had.atomics || wanted.atomics,
+            skewed: had.skewed || wanted.skewed,
+            shares_words: had.shares_words || wanted.shares_words,
+        };
+        self.pools.needs.set(number, needs);
         Ok(())
     }
 
@@ -162,7 +183,9 @@ impl<'a> Lowering<'a> {
         match self.pools.roots.get_mut(number as usize) {
             Some(root) if root.writable => {
                 root.written = true;
+                let root = *root;
                 self.b.flag(root.pointer, Flags::WRITTEN);
+                self.note_output(&root);
             }
             Some(Root { global: GlobalId::NONE, class, .. }) => {
                 return fail!(self.reporter, Unsupported, "memory in the {} storage class cannot be written", *class);

@@ -5,7 +5,7 @@ use super::address::Place;
 use crate::base::{PerDimension, Result};
 use crate::convert::Shape;
 use crate::ir::{AffineStep, Key, Op, OpKind, Value};
-use crate::lower::state::Lowering;
+use crate::lower::state::{Lowering, Predicate};
 use crate::lower::vector::{Lanes, coordinate, divisor};
 use crate::spv::Val;
 
@@ -120,8 +120,10 @@ impl<'a> Lowering<'a> {
                 place = place.step(this.address(offset.into()), stride(this, along));
                 mask_lane = mask_lane * sizes.get(n).map_or(1, |&size| size as u32) + offset;
                 if !axis.in_bounds {
-                    let index = this.num(this.operand(op, tile.first_index + along as usize))?.low() + offset;
-                    accessed = accessed & index.ult(this.val(view.ids, view.size(along)));
+                    let first = this.num(this.operand(op, tile.first_index + along as usize))?;
+                    let index = this.compute(OpKind::AddI, &[first, this.integer(this.index, offset.into())])?;
+                    let size = this.as_index(this.val(view.ids, view.size(along)));
+                    accessed = accessed & this.compare(Predicate::Below, index, size);
                 }
             }
             Ok((place, is_set.map_or(accessed, |is_set| accessed & is_set(this, mask_lane))))

@@ -13,7 +13,7 @@ fn is_native(repr: Repr) -> bool {
 }
 
 impl<'a> Lowering<'a> {
-    pub(super) fn reinterpret(&mut self, source: Lanes, shape: Shape) -> Result<Lanes> {
+    pub fn reinterpret(&mut self, source: Lanes, shape: Shape) -> Result<Lanes> {
         if source.shape == shape {
             return Ok(source);
         }

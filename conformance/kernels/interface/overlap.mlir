@@ -1,8 +1,10 @@
 // Both arguments are one buffer here, so each load has to see the store before it.
 //
-// flags: --may-alias 0,1
 // buffer m i32 at 0,1: 1 0 0
 // expect m: 7 1 7
+// case: default
+// case: excepted
+// flags: --no-alias --may-alias 0,1
 gpu.module @kernels {
   gpu.func @main(%a: memref<3xi32>, %b: memref<3xi32>) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
     %seven = arith.constant 7 : i32

@@ -1,6 +1,5 @@
-// A buffer that may overlap one with atomics is loaded by atomics too, as far as the target has them for its width.
+// Atomics on whole words ask nothing of the buffers that may overlap theirs.
 //
-// flags: --may-alias 0,1 --may-alias 1,2
 // buffer total f32: 1
 // buffer bytes i8: 1 2 3 4
 // buffer longs i64: 10 20 30 40

@@ -1,0 +1,76 @@
+//! Checks that all invocations reach the code that was lowered on that assumption.
+
+use crate::base::{Result, Span, fail};
+use crate::lower::state::Lowering;
+use crate::spv::{Flags, Id};
+use crate::target::Capability;
+
+/// An instruction that all invocations of the workgroup must reach together.
+#[derive(Clone, Copy, Default)]
+pub(in crate::lower) struct Convergent {
+    instruction: Id,
+    span: Span,
+    reason: Reason,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) enum Reason {
+    /// A barrier of `gpu.all_reduce`.
+    #[default]
+    WorkgroupReduction,
+    /// A barrier of a subgroup that lies in workgroup memory.
+    SubgroupInMemory,
+    /// A reduction by shuffles that reads every lane.
+    Butterfly,
+}
+
+impl Lowering<'_> {
+    /// Asks that all invocations reach the next instruction.
+    pub(super) fn must_converge(&mut self, reason: Reason) -> Result {
+        if self.b.is_unconditional() {
+            return Ok(());
+        }
+        let instruction = self.b.view(|module| module.insts.next());
+        self.pools.convergent.push(Convergent { instruction, span: self.reporter.at.get(), reason })
+    }
+
+    /// Ends an attempt. A butterfly that may diverge makes it stale, and a barrier that may is refused.
+    pub fn check_convergence(&mut self, function: Id) -> Result {
+        if self.pools.convergent.is_empty() || self.findings.stale {
+            return Ok(());
+        }
+        let length = self.b.view(|module| module.insts.next().0 - function.0);
+        while self.b.edit(|module| Ok(module.find_divergence(function))) {
+            self.spend((length / 4).into())?;
+        }
+        let diverges = |at: &&Convergent| self.b.val(at.instruction).inst().flags.has(Flags::DIVERGENT);
+        let Some(&Convergent { span, reason, .. }) = self.pools.convergent.iter().find(diverges) else { return Ok(()) };
+        let (reporter, target) = (self.reporter.on(span), &self.b.target);
+        match reason {
+            Reason::Butterfly => {
+                (self.subgroups.may_diverge, self.findings.stale) = (true, true);
+                Ok(())
+            }
+            Reason::WorkgroupReduction => fail!(
+                reporter,
+                Unsupported,
+                "this reduction needs barriers, and some invocations of the workgroup may not reach it\n\
+                 if all or none do, mark it `uniform`; else let all reach it, and the idle ones pass a neutral value"
+            ),
+            Reason::SubgroupInMemory => {
+                let can_promise = self.device_subgroup_size().is_none()
+                    && [Capability::GroupNonUniformShuffle, Capability::GroupNonUniformArithmetic]
+                        .into_iter()
+                        .all(|capability| target.allows(capability));
+                fail!(
+                    reporter,
+                    Unsupported,
+                    "on {} this goes through workgroup memory, and some invocations may not reach its barriers\n\
+                     let the whole workgroup reach it{}",
+                    target,
+                    if can_promise { ", or promise wide enough subgroups with --subgroup-size" } else { "" }
+                )
+            }
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Positions in memory, in a form that shows their alignment.
+
+use crate::spv::Val;
+use spirv::Op;
+
+/// `variable * scale + constant`. Neighbours share the first term, and a division by a factor of the scale is exact.
+#[derive(Clone, Copy, Default)]
+pub(in crate::lower) struct Sum<'a> {
+    variable: Option<Val<'a>>,
+    scale: u64,
+    pub constant: i64,
+    /// The first term is a multiple of `1 << promised`, whatever its instruction shows.
+    promised: u32,
+}
+
+impl<'a> Sum<'a> {
+    pub fn of(variable: Val<'a>) -> Self {
+        Self { variable: Some(variable), scale: 1, ..Self::default() }
+    }
+
+    /// All but the constant.
+    pub fn varying_part(self) -> Option<Val<'a>> {
+        self.variable.map(|variable| if self.scale == 1 { variable } else { variable * self.scale })
+    }
+
+    pub fn is_same(self, other: Self) -> bool {
+        let key = |sum: Self| (sum.variable.map(|variable| variable.id), sum.scale, sum.constant);
+        key(self) == key(other)
+    }
+
+    pub fn plus(self, constant: i64) -> Self {
+        Self { constant: self.constant.wrapping_add(constant), ..self }
+    }
+
+    pub fn times(self, factor: u32) -> Self {
+        let (scale, constant) = (self.scale.wrapping_mul(factor.into()), self.constant.wrapping_mul(factor.into()));
+        Self { scale, constant, ..self }
+    }
+
+    pub fn add(self, term: Val<'a>, factor: i64) -> Self {
+        if let Some(constant) = term.signed_constant() {
+            return self.plus(constant.wrapping_mul(factor));
+        }
+        let Some(scale) = core::num::NonZeroU64::new(gcd(self.scale, factor.unsigned_abs())) else { return self };
+        let multiple = (factor.unsigned_abs() / scale) as i64;
+        let term = term * if factor < 0 { multiple.wrapping_neg() } else { multiple };
+        let variable = self.variable.map_or(term, |variable| variable * (self.scale / scale) + term);
+        Self { variable: Some(variable), scale: scale.get(), promised: 0, ..self }
+    }
+
+    /// Takes the program's word that the sum is a multiple of `1 << zeros`.
+    pub fn promise(self, zeros: u32) -> Self {
+        match (self.divide(1 << zeros), self.varying_part()) {
+            (None, Some(varying)) => Self { promised: zeros, ..Self::of(varying + self.constant) },
+            _ => self,
+        }
+    }
+
+    /// The quotient and the remainder, if the remainder is known.
+    pub fn divide(self, divisor: u32) -> Option<(Self, u32)> {
+        if divisor == 1 {
+            return Some((self, 0));
+        }
+        let common = gcd(self.scale, divisor.into());
+        let (scale, rest) = (self.scale.checked_div(common)?, u64::from(divisor).checked_div(common)? as u32);
+        let shifted = |variable: Val<'a>| {
+            let zeros = self.promised.max(variable.known().trailing_zeros.into());
+            (rest.is_power_of_two() && zeros >= rest.trailing_zeros()).then(|| variable.sar(rest.trailing_zeros()))
+        };
+        let variable = match self.variable {
+            Some(variable) if rest > 1 => Some(cancel(variable, rest, 2).or_else(|| shifted(variable))?),
+            unchanged => unchanged,
+        };
+        let constant = self.constant.checked_div_euclid(divisor.into())?;
+        let remainder = self.constant.checked_rem_euclid(divisor.into())? as u32;
+        Some((Self { variable, scale, constant, promised: 0 }, remainder))
+    }
+}
+
+fn gcd(mut a: u64, mut b: u64) -> u64 {
+    while let Some(remainder) = a.checked_rem(b) {
+        (a, b) = (b, remainder);
+    }
+    a
+}
+
+/// `value / divisor`, if that only takes smaller factors. The source's arithmetic may wrap on purpose, so this needs
+/// the known bits to show that it did not.
+fn cancel(value: Val, divisor: u32, depth: u32) -> Option<Val> {
+    let known = value.known();
+    if known.leading_zeros == 0 && known.sign_copies == 0 {
+        return None;
+    } else if value.is(Op::IAdd) && depth > 0 {
+        return Some(cancel(value.operand(0), divisor, depth - 1)? + cancel(value.operand(1), divisor, depth - 1)?);
+    }
+    let factor = match value.with_constant(Op::ShiftLeftLogical) {
+        Some((_, by)) => 1i64.checked_shl(by as u32)?,
+        None if value.is(Op::IMul) => value.operand(1).signed_constant()?,
+        None => return None,
+    };
+    (factor.checked_rem(divisor.into())? == 0).then_some(())?;
+    Some(value.operand(0) * factor.checked_div(divisor.into())?)
+}
