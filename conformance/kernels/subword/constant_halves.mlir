@@ -15,3 +15,8 @@ gpu.module @kernels {
     gpu.return
   }
 }
+
+// case: by-fields
+
+// case: by-instruction
+// flags: --fastmath fast

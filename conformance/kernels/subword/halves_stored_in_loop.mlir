@@ -20,3 +20,8 @@ gpu.module @kernels {
     gpu.return
   }
 }
+
+// case: by-fields
+
+// case: by-instruction
+// flags: --fastmath fast

@@ -22,3 +22,8 @@ gpu.module @kernels {
     gpu.return
   }
 }
+
+// case: by-fields
+
+// case: by-instruction
+// flags: --fastmath fast

@@ -196,3 +196,25 @@ fn afn_gets_the_bare_instruction() {
         assert_eq!((text.matches("OpExtInst ").count(), text.contains("OpSelect")), (1, false), "{name}");
     }
 }
+
+#[test]
+fn flags_keep_ordinary_results() {
+    let operations: Vec<_> = documented_bounds("math.").into_iter().map(|(operation, _)| operation).collect();
+    let line = |(n, operation): (usize, &&str)| body(operation).replace("%r0", &format!("%r{n}")) + "\n";
+    let rows = pairs(&[-2.0, -0.75, 0.25, 0.625, 3.0]);
+    // Each result takes a buffer, and drivers limit those.
+    for (some, flag) in operations.chunks(13).flat_map(|some| ["afn", "nnan", "ninf", "fast"].map(|flag| (some, flag)))
+    {
+        let body: String = some.iter().enumerate().map(line).collect();
+        let results = Sweep { flags: &["--fastmath", flag], ..Sweep::new(&body) }.run(&rows, some.len());
+        for (row, results) in rows.iter().zip(results) {
+            for (operation, got) in some.iter().zip(results) {
+                let exact = reference(operation, if is_binary(operation) { row } else { &row[..1] });
+                assert!(
+                    exact.is_nan() || (got - exact).abs() < 2e-3 * exact.abs(),
+                    "{operation} of {row:?} under {flag}"
+                );
+            }
+        }
+    }
+}

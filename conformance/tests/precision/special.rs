@@ -174,3 +174,17 @@ fn a_copy_of_emulated_halves_converts_nothing() {
         assert!(!text.contains("OpConvert"), "{lanes} lanes");
     }
 }
+
+#[test]
+fn flags_waive_the_tests_and_keep_ordinary_results() {
+    let body = orderings("%x0", "%x1");
+    let rows = pairs(&[-3.0, -0.5, 1.0, 2.5, 1000.0]);
+    for (format, flags) in [(Float::F32, "nnan"), (Float::F32, "ninf"), (Float::F16, "ninf"), (Float::F16, "fast")] {
+        let sweep = Sweep { format, flags: &["--fastmath", flags], ..Sweep::new(&body) };
+        rows.iter().zip(sweep.run(&rows, 6)).for_each(|(row, got)| check_orderings(&sweep, row[0], row[1], &got));
+        let text = disassemble(&sweep.lower(2, 6, 64)).unwrap();
+        for instruction in ["OpFOrdLessThan", "FMax", "UnpackHalf2x16", "PackHalf2x16"] {
+            assert_eq!(text.contains(instruction), flags == "fast", "{instruction} under {flags}");
+        }
+    }
+}
