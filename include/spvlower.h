@@ -256,6 +256,9 @@ typedef struct spvl_module_info {
   uint32_t entry_point_count;
   // The bound on the index of `spvl_module_get_feature`.
   uint32_t feature_count;
+  // The subgroup sizes that its target stated, which it may rely on. 0 if not stated, or if subgroups do not matter.
+  uint32_t min_subgroup_size;
+  uint32_t max_subgroup_size;
 } spvl_module_info;
 
 // One kernel of a module.
@@ -266,12 +269,16 @@ typedef struct spvl_entry_point {
   // The name to create a pipeline with.
   struct spvl_string name;
   uint64_t workgroup_memory_bytes;
-  // The subgroup size that it must run with; 0 if it assumes none.
+  // The subgroup size that it must run with; 0 if none was promised.
   uint32_t subgroup_size;
   // The size of the push constant range, which starts at offset 0. It is 0 when the slots are somewhere else.
   uint32_t push_constant_bytes;
   uint32_t binding_count;
   uint32_t slot_count;
+  // Its kinds of cooperative matrix. With any, the workgroup's size in x must be a multiple of the subgroup's.
+  uint32_t matrix_count;
+  // Always 0. It keeps the struct free of padding.
+  uint32_t reserved;
 } spvl_entry_point;
 
 // One of `SPVL_BINDING_*`: how a buffer reaches the kernel.
@@ -313,6 +320,20 @@ typedef struct spvl_slot {
   struct spvl_string value_type;
 } spvl_slot;
 
+// Cooperative matrices that a device must support: an `m` by `k` matrix A times a `k` by `n` matrix B, plus C. A matrix
+// that takes part in no product has only its own two sizes and its element, and the rest are 0 or empty.
+typedef struct spvl_matrix_shape {
+  uint32_t size;
+  uint32_t m;
+  uint32_t n;
+  uint32_t k;
+  // The elements as MLIR spells them, such as `f16` or `si8`. A signless integer such as `i32` may have either sign.
+  struct spvl_string a;
+  struct spvl_string b;
+  // Also the element of the result.
+  struct spvl_string c;
+} spvl_matrix_shape;
+
 // Receives long text piece by piece. A piece has no NUL after it, and lasts only until the function returns.
 typedef void (*spvl_write_fn)(void *user_data, const char *data, size_t size);
 
@@ -332,6 +353,15 @@ typedef struct spvl_device_limits {
   uint32_t buffer_range;
   uint32_t min_subgroup_size;
   uint32_t max_subgroup_size;
+  // Uniform buffers that one kernel can bind.
+  uint32_t uniform_buffers;
+  // Bytes of one uniform buffer.
+  uint32_t uniform_buffer_range;
+  uint32_t descriptor_sets;
+  // `Int64Atomics` holds only for buffers.
+  spvl_bool no_workgroup_int64_atomics;
+  // f16 cannot have a rounding or subnormal mode that f64 lacks, so a module with both types asks for neither mode.
+  spvl_bool f16_modes_tied_to_f64;
 } spvl_device_limits;
 
 typedef struct spvl_target_info {
@@ -644,6 +674,12 @@ spvl_status spvl_module_get_slot(const struct spvl_module *module,
                                  uint32_t index,
                                  struct spvl_slot *slot);
 
+// One of the kinds of cooperative matrix that a kernel uses.
+spvl_status spvl_module_get_matrix_shape(const struct spvl_module *module,
+                                         uint32_t entry,
+                                         uint32_t index,
+                                         struct spvl_matrix_shape *shape);
+
 // Writes the reflection as the JSON of `spvlower compile --reflect`.
 spvl_status spvl_module_write_json(const struct spvl_module *module, spvl_write_fn write, void *user_data);
 
@@ -693,6 +729,16 @@ spvl_status spvl_target_create(struct spvl_context *context,
                                struct spvl_target **target);
 
 void spvl_target_destroy(struct spvl_target *target);
+
+// The bytes that `spvl_target_copy` needs.
+size_t spvl_target_copy_size(void);
+
+// Copies a target into the caller's buffer, which may have any alignment. The copy belongs to no context: it lasts as
+// long as the buffer, and is never destroyed.
+spvl_status spvl_target_copy(const struct spvl_target *target,
+                             void *buffer,
+                             size_t buffer_size,
+                             const struct spvl_target **copy);
 
 // Adds a capability, by its number in the SPIR-V specification, and those that it implies. One that spvlower has no
 // use for changes nothing; a number above 65535 is refused.

@@ -23,6 +23,10 @@ fn describe(name: &str, target: &Target) -> String {
         ("push constants", stated(limits.push_constant_bytes, " bytes")),
         ("storage buffers", stated(limits.storage_buffers, "")),
         ("buffer range", stated(limits.buffer_range, " bytes")),
+        ("uniform buffers", stated(limits.uniform_buffers, "")),
+        ("uniform range", stated(limits.uniform_buffer_range, " bytes")),
+        ("descriptor sets", stated(limits.descriptor_sets, "")),
+        ("64-bit atomics", if limits.no_workgroup_int64_atomics { "on buffers only" } else { "" }.into()),
     ];
     let rows = rows.iter().filter(|(_, value)| !value.is_empty()).map(|(key, value)| format!("  {key:18}{value}\n"));
     format!("{name}\n{}", rows.collect::<String>())

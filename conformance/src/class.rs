@@ -71,6 +71,7 @@ const EXTRAS: &[Capability] = &[
     GroupNonUniformShuffleRelative,
     GroupNonUniformClustered,
     GroupNonUniformRotateKHR,
+    RoundingModeRTE,
 ];
 
 const EXTENDED: Class = Class {
@@ -88,6 +89,7 @@ const EXTENDED: Class = Class {
             "SPV_KHR_bfloat16",
             "SPV_EXT_shader_atomic_float_add",
             "SPV_KHR_8bit_storage",
+            "SPV_KHR_float_controls",
         ],
     )
 };

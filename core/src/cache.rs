@@ -99,9 +99,16 @@ impl Key {
             buffer_range,
             min_subgroup_size,
             max_subgroup_size,
+            uniform_buffers,
+            uniform_buffer_range,
+            descriptor_sets,
+            no_workgroup_int64_atomics,
+            f16_modes_tied_to_f64,
         } = target.limits;
         self.list(&[target.version().minor(), workgroup_memory, workgroup_invocations, x, y, z, push_constant_bytes]);
         self.list(&[storage_buffers, buffer_range, min_subgroup_size, max_subgroup_size]);
+        self.list(&[uniform_buffers, uniform_buffer_range, descriptor_sets]);
+        self.list(&[no_workgroup_int64_atomics.into(), f16_modes_tied_to_f64.into()]);
         target.features().capabilities().for_each(|capability| self.text(capability.name().as_bytes()));
         target.features().extensions().for_each(|extension| self.text(extension.name().as_bytes()));
         self.text(b"");

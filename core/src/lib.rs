@@ -53,5 +53,7 @@ pub use context::{Builder, Context, Program, TypeId, ValueId};
 pub use convert::Layout;
 pub use options::{Bind, BoolBits, Bound, Entry, FastMath, IndexBits, NarrowFloats, Options, Scalars, TypeRules};
 pub use pack::{Packing, Unpacked};
-pub use reflect::{Binding, BindingKind, EntryPoint, Module, Slot, SlotRole, TypeName, VulkanExtension, VulkanNeeds};
+pub use reflect::{
+    Binding, BindingKind, EntryPoint, MatrixShape, Module, Slot, SlotRole, TypeName, VulkanExtension, VulkanNeeds,
+};
 pub use target::{Capability, DeviceLimits, Extension, Features, Target, Version};

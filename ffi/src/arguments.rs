@@ -159,10 +159,13 @@ unsafe fn write_known(known: *const u8, known_size: usize, out: *mut u8, least: 
     Ok(())
 }
 
+/// `growable!(name + field)` is for a struct that has grown: `field` is the first that the first release lacked.
 macro_rules! growable {
-    ($($name:ident),*) => {$(
+    ($($name:ident $(+ $added:ident)?),*) => {$(
         // SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and nullable pointers.
-        unsafe impl $crate::arguments::Growable for $name {}
+        unsafe impl $crate::arguments::Growable for $name {
+            $(const FIRST_SIZE: usize = core::mem::offset_of!($name, $added);)?
+        }
     )*};
 }
 pub(crate) use growable;

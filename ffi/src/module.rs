@@ -45,6 +45,9 @@ pub struct spvl_module_info {
     pub entry_point_count: u32,
     /// The bound on the index of `spvl_module_get_feature`.
     pub feature_count: u32,
+    /// The subgroup sizes that its target stated, which it may rely on. 0 if not stated, or if subgroups do not matter.
+    pub min_subgroup_size: u32,
+    pub max_subgroup_size: u32,
 }
 
 /// One kernel of a module.
@@ -56,12 +59,16 @@ pub struct spvl_entry_point {
     /// The name to create a pipeline with.
     pub name: spvl_string,
     pub workgroup_memory_bytes: u64,
-    /// The subgroup size that it must run with; 0 if it assumes none.
+    /// The subgroup size that it must run with; 0 if none was promised.
     pub subgroup_size: u32,
     /// The size of the push constant range, which starts at offset 0. It is 0 when the slots are somewhere else.
     pub push_constant_bytes: u32,
     pub binding_count: u32,
     pub slot_count: u32,
+    /// Its kinds of cooperative matrix. With any, the workgroup's size in x must be a multiple of the subgroup's.
+    pub matrix_count: u32,
+    /// Always 0. It keeps the struct free of padding.
+    pub reserved: u32,
 }
 
 /// A buffer that the host binds.
@@ -99,7 +106,23 @@ pub struct spvl_slot {
     pub value_type: spvl_string,
 }
 
-growable!(spvl_module_info, spvl_entry_point, spvl_binding, spvl_slot);
+/// Cooperative matrices that a device must support: an `m` by `k` matrix A times a `k` by `n` matrix B, plus C. A matrix
+/// that takes part in no product has only its own two sizes and its element, and the rest are 0 or empty.
+#[repr(C)]
+pub struct spvl_matrix_shape {
+    pub size: u32,
+    pub m: u32,
+    pub n: u32,
+    pub k: u32,
+    /// The elements as MLIR spells them, such as `f16` or `si8`. A signless integer such as `i32` may have either sign.
+    pub a: spvl_string,
+    pub b: spvl_string,
+    /// Also the element of the result.
+    pub c: spvl_string,
+}
+
+growable!(spvl_module_info + min_subgroup_size, spvl_entry_point + matrix_count);
+growable!(spvl_binding, spvl_slot, spvl_matrix_shape);
 
 /// Destroys a module. The context keeps its memory for the next one, which then need not allocate.
 #[unsafe(no_mangle)]
@@ -134,6 +157,7 @@ pub unsafe extern "C" fn spvl_module_get_info(
 ) -> spvl_status {
     status(|| {
         let module = &required(module)?.0;
+        let [min_subgroup_size, max_subgroup_size] = module.subgroup_size_range().map(|size| size.unwrap_or(0));
         let found = spvl_module_info {
             size: 0,
             spirv_major: module.version().major(),
@@ -141,6 +165,8 @@ pub unsafe extern "C" fn spvl_module_get_info(
             vulkan_version: module.vulkan().map_or(0, |needs| feature::vulkan_version(needs.version())),
             entry_point_count: module.entry_points().len() as u32,
             feature_count: feature::count(module.features(), module.vulkan()),
+            min_subgroup_size,
+            max_subgroup_size,
         };
         // SAFETY: the header's rules.
         unsafe { found.write(info) }
@@ -184,6 +210,8 @@ pub unsafe extern "C" fn spvl_module_get_entry_point(
             push_constant_bytes: kernel.push_constant_bytes(),
             binding_count: kernel.bindings().len() as u32,
             slot_count: kernel.slots().len() as u32,
+            matrix_count: kernel.matrices().len() as u32,
+            reserved: 0,
         };
         // SAFETY: the header's rules.
         unsafe { found.write(entry_point) }
@@ -247,6 +275,22 @@ pub unsafe extern "C" fn spvl_module_get_slot(
         };
         // SAFETY: the header's rules.
         unsafe { found.write(slot) }
+    })
+}
+
+/// One of the kinds of cooperative matrix that a kernel uses.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn spvl_module_get_matrix_shape(
+    module: Option<&spvl_module>,
+    entry: u32,
+    index: u32,
+    shape: *mut spvl_matrix_shape,
+) -> spvl_status {
+    status(|| {
+        let it = kernel(module, entry)?.matrices().get(index as usize).ok_or(OUT_OF_RANGE)?;
+        let [a, b, c] = [&it.a, &it.b, &it.c].map(|element| spvl_string::terminated(element.as_str()));
+        // SAFETY: the header's rules.
+        unsafe { spvl_matrix_shape { size: 0, m: it.m, n: it.n, k: it.k, a, b, c }.write(shape) }
     })
 }
 

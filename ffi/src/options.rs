@@ -105,7 +105,7 @@ pub struct spvl_options {
     pub subgroup_size: u32,
 }
 
-growable!(spvl_options);
+growable!(spvl_options + no_alias);
 
 /// Room for the converted binds, which the converted options borrow.
 /// cbindgen:ignore

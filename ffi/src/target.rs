@@ -1,10 +1,12 @@
 //! Targets: presets, text, or capability by capability.
 
-use crate::arguments::{Growable, growable, required, spvl_string};
+use crate::arguments::{Growable, boolean, growable, required, spvl_bool, spvl_string};
 use crate::context::{produce, spvl_context};
 use crate::diagnostic::{Failure, SourceName, spvl_status, status};
 use crate::feature::{self, spvl_feature};
 use crate::handle;
+use core::ffi::c_void;
+use core::ptr::NonNull;
 use spvlower_core::{Capability, Extension, Target, Version};
 
 /// What a device can do. Lowering only reads it, so any context on any thread may use it.
@@ -24,6 +26,15 @@ pub struct spvl_device_limits {
     pub buffer_range: u32,
     pub min_subgroup_size: u32,
     pub max_subgroup_size: u32,
+    /// Uniform buffers that one kernel can bind.
+    pub uniform_buffers: u32,
+    /// Bytes of one uniform buffer.
+    pub uniform_buffer_range: u32,
+    pub descriptor_sets: u32,
+    /// `Int64Atomics` holds only for buffers.
+    pub no_workgroup_int64_atomics: spvl_bool,
+    /// f16 cannot have a rounding or subnormal mode that f64 lacks, so a module with both types asks for neither mode.
+    pub f16_modes_tied_to_f64: spvl_bool,
 }
 
 #[repr(C)]
@@ -36,7 +47,7 @@ pub struct spvl_target_info {
     pub feature_count: u32,
 }
 
-growable!(spvl_device_limits, spvl_target_info);
+growable!(spvl_device_limits + uniform_buffers, spvl_target_info);
 
 /// The bound on the index of `spvl_preset_name`.
 #[unsafe(no_mangle)]
@@ -86,6 +97,39 @@ pub unsafe extern "C" fn spvl_target_destroy(target: *mut spvl_target) {
     unsafe { handle::destroy(target) }
 }
 
+/// The bytes that `spvl_target_copy` needs.
+#[unsafe(no_mangle)]
+pub extern "C" fn spvl_target_copy_size() -> usize {
+    size_of::<spvl_target>() + align_of::<spvl_target>() - 1
+}
+
+/// Copies a target into the caller's buffer, which may have any alignment. The copy belongs to no context: it lasts as
+/// long as the buffer, and is never destroyed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn spvl_target_copy(
+    target: Option<&spvl_target>,
+    buffer: *mut c_void,
+    buffer_size: usize,
+    copy: Option<&mut *const spvl_target>,
+) -> spvl_status {
+    status(|| {
+        let copy = required(copy)?;
+        *copy = core::ptr::null();
+        let (target, buffer) = (required(target)?.0, required(NonNull::new(buffer))?);
+        if buffer_size < spvl_target_copy_size() {
+            return Err(&Failure::Misuse("the buffer is shorter than spvl_target_copy_size()"));
+        }
+        let gap = buffer.addr().get().wrapping_neg() % align_of::<spvl_target>();
+        // SAFETY: the caller promises a buffer of this size, which has room for the gap and the target.
+        unsafe {
+            let place = buffer.byte_add(gap).cast::<spvl_target>();
+            place.write(spvl_target(target));
+            *copy = place.as_ptr();
+        }
+        Ok(())
+    })
+}
+
 /// Adds a capability, by its number in the SPIR-V specification, and those that it implies. One that spvlower has no
 /// use for changes nothing; a number above 65535 is refused.
 #[unsafe(no_mangle)]
@@ -119,6 +163,8 @@ pub unsafe extern "C" fn spvl_target_set_limits(
     status(|| {
         // SAFETY: the header's rules.
         let (given, limits) = (unsafe { spvl_device_limits::read(limits) }?, &mut required(target)?.0.limits);
+        (limits.no_workgroup_int64_atomics, limits.f16_modes_tied_to_f64) =
+            (boolean(given.no_workgroup_int64_atomics)?, boolean(given.f16_modes_tied_to_f64)?);
         limits.workgroup_memory = given.workgroup_memory_bytes;
         limits.workgroup_invocations = given.workgroup_invocations;
         limits.workgroup_size = given.workgroup_size;
@@ -127,6 +173,9 @@ pub unsafe extern "C" fn spvl_target_set_limits(
         limits.buffer_range = given.buffer_range;
         limits.min_subgroup_size = given.min_subgroup_size;
         limits.max_subgroup_size = given.max_subgroup_size;
+        limits.uniform_buffers = given.uniform_buffers;
+        limits.uniform_buffer_range = given.uniform_buffer_range;
+        limits.descriptor_sets = given.descriptor_sets;
         Ok(())
     })
 }
@@ -148,6 +197,11 @@ pub unsafe extern "C" fn spvl_target_get_limits(
             buffer_range: stated.buffer_range,
             min_subgroup_size: stated.min_subgroup_size,
             max_subgroup_size: stated.max_subgroup_size,
+            uniform_buffers: stated.uniform_buffers,
+            uniform_buffer_range: stated.uniform_buffer_range,
+            descriptor_sets: stated.descriptor_sets,
+            no_workgroup_int64_atomics: stated.no_workgroup_int64_atomics.into(),
+            f16_modes_tied_to_f64: stated.f16_modes_tied_to_f64.into(),
         };
         // SAFETY: the header's rules.
         unsafe { found.write(limits) }

@@ -56,6 +56,7 @@ impl Scratch {
 
     fn write(&mut self, target: &Target, reporter: &Reporter, module: &mut Module) -> Result {
         let environment = self.environment(target);
+        module.limits = target.limits;
         (module.version, module.features) =
             spv::write_binary(self.emitter.module(), environment, reporter, &mut self.writer, &mut module.words)?;
         Ok(())

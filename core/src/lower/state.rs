@@ -10,6 +10,7 @@ use crate::base::{Error, Failed, Index, Limits, List, Pool, Reporter, Result, fa
 use crate::convert::{Converter, Repr, Shape};
 use crate::ir::{FloatKind, FunctionId, Ir, Key, Op, OpKind, Scalar, Type, TypeData, Value, Values};
 use crate::options::{FastMath, Options};
+use crate::reflect::MatrixShape;
 use crate::spv::{Emitter, Id, Member, Ty, Val};
 use core::cell::Cell;
 
@@ -38,6 +39,7 @@ pools! {
         pub members: Pool<Member>,
         pub parameters: Pool<Id>,
         pub words: Pool<u32>,
+        pub matrices: Pool<MatrixShape>,
         pub affine_stack: Pool<[Id; 2]>,
     }
 }

@@ -1,6 +1,6 @@
 //! Reflection as JSON.
 
-use super::{Binding, BindingKind, EntryPoint, Module, Slot, SlotRole};
+use super::{Binding, BindingKind, EntryPoint, MatrixShape, Module, Slot, SlotRole};
 use crate::base::{Show, Sink, write};
 
 /// A JSON string of printable ASCII, so that a name from the input is inert on a terminal too.
@@ -85,6 +85,11 @@ fn slot(out: &mut dyn Sink, it: &Slot) {
     write(out, r#""offset": {}, "bytes": {}, "type": {}}"#, &[&it.offset, &it.bytes, &Quoted(it.ty.as_str())]);
 }
 
+fn matrix(out: &mut dyn Sink, it: &MatrixShape) {
+    let [a, b, c] = [&it.a, &it.b, &it.c].map(|element| Quoted(element.as_str()));
+    write(out, r#"{"m": {}, "n": {}, "k": {}, "a": {}, "b": {}, "c": {}}"#, &[&it.m, &it.n, &it.k, &a, &b, &c]);
+}
+
 fn entry_point(out: &mut dyn Sink, it: EntryPoint) {
     let [x, y, z] = it.workgroup_size();
     write(out, "    {\n      \"name\": {},\n", &[&Quoted(it.name())]);
@@ -94,6 +99,9 @@ fn entry_point(out: &mut dyn Sink, it: EntryPoint) {
     write(out, "      \"push_constant_bytes\": {}", &[&it.push_constant_bytes()]);
     rows(out, "bindings", it.bindings(), binding);
     rows(out, "slots", it.slots(), slot);
+    if !it.matrices().is_empty() {
+        rows(out, "matrices", it.matrices(), matrix);
+    }
     out.put(b"\n    }");
 }
 
@@ -109,6 +117,10 @@ impl Module<'_> {
             write(out, "  \"vulkan_version\": \"{}.{}\",\n", &[&major, &minor]);
             names(out, "vulkan_features", &mut vulkan.features());
             names(out, "vulkan_extensions", &mut vulkan.extensions().map(|it| it.name()));
+        }
+        if self.subgroup_size_range() != [None; 2] {
+            let [least, most] = self.subgroup_size_range().map(|size| OrNull(size.map(u64::from)));
+            write(out, "  \"subgroup_size_range\": [{}, {}],\n", &[&least, &most]);
         }
         out.put(b"  \"entry_points\": [");
         for (index, it) in self.entry_points().enumerate() {

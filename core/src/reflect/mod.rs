@@ -6,7 +6,7 @@ mod vulkan;
 pub use vulkan::{VulkanExtension, VulkanNeeds};
 
 use crate::base::{Lease, List, Pool, Show, pools, utf8};
-use crate::target::{Features, Version};
+use crate::target::{Capability, DeviceLimits, Features, Version};
 
 /// A short type as MLIR spells it, such as `f16` or `vector<4xi8>`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -97,12 +97,33 @@ pub struct Slot {
     pub ty: TypeName,
 }
 
+/// Cooperative matrices that a device must support: an `m` by `k` matrix A times a `k` by `n` matrix B, plus C.
+///
+/// A matrix that takes part in no product has only its own two sizes and its element. The rest are 0 or empty.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MatrixShape {
+    /// The rows of A and C.
+    pub m: u32,
+    /// The columns of B and C.
+    pub n: u32,
+    /// The columns of A, and the rows of B.
+    pub k: u32,
+    /// The element of A, such as `f16` or `si8`. A signless integer such as `i32` may have either sign.
+    pub a: TypeName,
+    /// The element of B.
+    pub b: TypeName,
+    /// The element of C and of the result.
+    pub c: TypeName,
+}
+
 #[derive(Clone, Copy, Default)]
 pub(crate) struct EntryRow {
     pub name: List<u8>,
     pub workgroup_size: [u32; 3],
     pub bindings: List<Binding>,
     pub slots: List<Slot>,
+    pub matrices: List<MatrixShape>,
     pub push_constant_bytes: u32,
     pub workgroup_memory_bytes: u64,
     pub subgroup_size: Option<u32>,
@@ -114,6 +135,7 @@ pools! {
         pub entries: Pool<EntryRow>,
         pub bindings: Pool<Binding>,
         pub slots: Pool<Slot>,
+        pub matrices: Pool<MatrixShape>,
         /// Each name is UTF-8, and is followed by a NUL.
         pub names: Pool<u8>,
     }
@@ -147,6 +169,11 @@ impl<'a> EntryPoint<'a> {
         self.reflection.slots.list(self.row.slots)
     }
 
+    /// The cooperative matrices that it uses. With any, the workgroup's size in x must be a multiple of the subgroup's.
+    pub fn matrices(&self) -> &'a [MatrixShape] {
+        self.reflection.matrices.list(self.row.matrices)
+    }
+
     /// The size of the push constant range, which starts at offset 0. It is 0 when the slots are somewhere else.
     pub fn push_constant_bytes(&self) -> u32 {
         self.row.push_constant_bytes
@@ -157,7 +184,7 @@ impl<'a> EntryPoint<'a> {
         self.row.workgroup_memory_bytes
     }
 
-    /// The subgroup size that it must run with, if it assumes one.
+    /// The subgroup size that it must run with, if one was promised.
     pub fn subgroup_size(&self) -> Option<u32> {
         self.row.subgroup_size
     }
@@ -168,6 +195,7 @@ pub struct Module<'m> {
     pub(crate) words: Pool<u32>,
     pub(crate) version: Version,
     pub(crate) features: Features,
+    pub(crate) limits: DeviceLimits,
     pub(crate) reflection: Reflection,
     _lease: Lease<'m>,
 }
@@ -175,7 +203,8 @@ pub struct Module<'m> {
 impl<'m> Module<'m> {
     pub(crate) fn new(lease: &Lease<'m>) -> Self {
         let (words, reflection) = (Pool::new(lease.heap()), Reflection::new(lease.heap()));
-        Self { words, version: Version::V1_0, features: Features::EMPTY, reflection, _lease: lease.clone() }
+        let limits = DeviceLimits::default();
+        Self { words, version: Version::V1_0, features: Features::EMPTY, limits, reflection, _lease: lease.clone() }
     }
 
     pub(crate) fn clear(&mut self) {
@@ -196,6 +225,17 @@ impl<'m> Module<'m> {
     /// The capabilities and extensions that it declares.
     pub fn features(&self) -> &Features {
         &self.features
+    }
+
+    /// The least and the greatest subgroup size that its target stated, which its use of subgroups may rely on.
+    ///
+    /// Each is `None` if it was not stated, or if subgroups do not matter to the module.
+    pub fn subgroup_size_range(&self) -> [Option<u32>; 2] {
+        let mut capabilities = self.features.capabilities().flat_map(Capability::and_implied);
+        let matters = capabilities.any(|it| it == Capability::GroupNonUniform)
+            || self.entry_points().any(|entry| entry.subgroup_size().is_some());
+        [self.limits.min_subgroup_size, self.limits.max_subgroup_size]
+            .map(|size| (matters && size != 0).then_some(size))
     }
 
     /// Its kernels, in the order of the source.

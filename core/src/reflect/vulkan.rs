@@ -1,7 +1,7 @@
 //! What a module asks of a `VkDevice`, by the Vulkan specification's table of SPIR-V capabilities and extensions.
 
 use super::Module;
-use crate::target::{Capability, Capability::*, Extension, without_nul};
+use crate::target::{Atomics, Capability, Capability::*, Extension, Version, without_nul};
 
 /// A Vulkan device extension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,10 +30,9 @@ const NEVER: u8 = u8::MAX;
 #[derive(Clone, Copy)]
 enum When {
     Declares(Capability),
-    /// The module declares a capability for atomics, and writes a buffer.
-    InBuffers(Capability),
-    /// The module declares a capability for atomics, and has workgroup memory.
-    InWorkgroups(Capability),
+    Performs(Atomics),
+    /// The module has cooperative matrices, and a version that does not give them full subgroups by itself.
+    NeedsFullSubgroups,
     /// The module declares the extension, or a capability that it defines.
     Uses(Extension),
 }
@@ -53,12 +52,12 @@ const FEATURES: &[(&str, When)] = &[
     ("storageBuffer8BitAccess\0", Declares(StorageBuffer8BitAccess)),
     ("uniformAndStorageBuffer8BitAccess\0", Declares(UniformAndStorageBuffer8BitAccess)),
     ("storagePushConstant8\0", Declares(StoragePushConstant8)),
-    ("shaderBufferInt64Atomics\0", InBuffers(Int64Atomics)),
-    ("shaderSharedInt64Atomics\0", InWorkgroups(Int64Atomics)),
-    ("shaderBufferFloat32AtomicAdd\0", InBuffers(AtomicFloat32AddEXT)),
-    ("shaderSharedFloat32AtomicAdd\0", InWorkgroups(AtomicFloat32AddEXT)),
-    ("shaderBufferFloat64AtomicAdd\0", InBuffers(AtomicFloat64AddEXT)),
-    ("shaderSharedFloat64AtomicAdd\0", InWorkgroups(AtomicFloat64AddEXT)),
+    ("shaderBufferInt64Atomics\0", Performs(Atomics::BufferInt64)),
+    ("shaderSharedInt64Atomics\0", Performs(Atomics::WorkgroupInt64)),
+    ("shaderBufferFloat32Atomics\0", Performs(Atomics::BufferFloat32)),
+    ("shaderBufferFloat32AtomicAdd\0", Declares(AtomicFloat32AddEXT)),
+    ("shaderBufferFloat64Atomics\0", Performs(Atomics::BufferFloat64)),
+    ("shaderBufferFloat64AtomicAdd\0", Declares(AtomicFloat64AddEXT)),
     ("vulkanMemoryModel\0", Declares(VulkanMemoryModel)),
     // The feature above, without this one, would outlaw the atomics of every other module on the device.
     ("vulkanMemoryModelDeviceScope\0", Declares(VulkanMemoryModel)),
@@ -66,6 +65,7 @@ const FEATURES: &[(&str, When)] = &[
     ("shaderIntegerDotProduct\0", Uses(Extension::IntegerDotProduct)),
     ("shaderSubgroupRotate\0", Declares(GroupNonUniformRotateKHR)),
     ("cooperativeMatrix\0", Declares(CooperativeMatrixKHR)),
+    ("computeFullSubgroups\0", NeedsFullSubgroups),
     ("shaderBFloat16Type\0", Uses(Extension::BFloat16)),
     ("shaderBFloat16DotProduct\0", Declares(BFloat16DotProductKHR)),
     ("shaderBFloat16CooperativeMatrix\0", Declares(BFloat16CooperativeMatrixKHR)),
@@ -86,10 +86,12 @@ const EXTENSIONS: &[(&str, u8, &[When])] = &[
     ("VK_KHR_buffer_device_address\0",      2,     &[Uses(Extension::PhysicalStorageBuffer)]),
     ("VK_KHR_shader_integer_dot_product\0", 3,     &[Uses(Extension::IntegerDotProduct)]),
     ("VK_KHR_shader_non_semantic_info\0",   3,     &[Uses(Extension::NonSemanticInfo)]),
+    ("VK_EXT_subgroup_size_control\0",      3,     &[NeedsFullSubgroups]),
     ("VK_KHR_shader_subgroup_rotate\0",     4,     &[Uses(Extension::SubgroupRotate)]),
     ("VK_KHR_cooperative_matrix\0",         NEVER, &[Uses(Extension::CooperativeMatrix)]),
     ("VK_KHR_shader_bfloat16\0",            NEVER, &[Uses(Extension::BFloat16)]),
-    ("VK_EXT_shader_atomic_float\0",        NEVER, &[Uses(Extension::AtomicFloatAdd)]),
+    ("VK_EXT_shader_atomic_float\0",        NEVER,
+        &[Uses(Extension::AtomicFloatAdd), Performs(Atomics::BufferFloat32), Performs(Atomics::BufferFloat64)]),
 ];
 
 /// What a `VkDevice` must have been created with to run a module.
@@ -121,13 +123,11 @@ impl<'a> VulkanNeeds<'a> {
     }
 
     fn holds(self, when: When) -> bool {
-        let Module { features, reflection, .. } = self.0;
+        let Module { features, version, .. } = self.0;
         match when {
             Declares(capability) => features.has_capability(capability),
-            InBuffers(atomics) => features.has_capability(atomics) && reflection.bindings.iter().any(|it| it.written),
-            InWorkgroups(atomics) => {
-                features.has_capability(atomics) && reflection.entries.iter().any(|it| it.workgroup_memory_bytes > 0)
-            }
+            Performs(atomics) => features.has_atomics(atomics),
+            NeedsFullSubgroups => features.has_capability(CooperativeMatrixKHR) && *version < Version::V1_6,
             Uses(extension) => {
                 features.has_extension(extension) || features.capabilities().any(|it| it.extension() == Some(extension))
             }

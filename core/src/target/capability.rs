@@ -38,7 +38,7 @@ macro_rules! capabilities {
                 }
             }
 
-            pub(crate) fn implies(self) -> Option<Self> {
+            fn implies(self) -> Option<Self> {
                 match self {
                     $($(Self::$name => Some(Self::$implied),)?)*
                     _ => None,
@@ -98,9 +98,16 @@ capabilities! {
     CooperativeMatrixKHR implies VulkanMemoryModel from CooperativeMatrix,
     AtomicFloat32AddEXT from AtomicFloatAdd,
     AtomicFloat64AddEXT from AtomicFloatAdd,
+    DenormPreserve from FloatControls,
+    RoundingModeRTE from FloatControls,
 }
 
 impl Capability {
+    /// The capability itself, then those that it implies.
+    pub(crate) fn and_implied(self) -> impl Iterator<Item = Self> {
+        core::iter::successors(Some(self), |capability| capability.implies())
+    }
+
     /// The capability with this name or an older one, if spvlower has a use for it.
     pub fn from_name(name: &[u8]) -> Option<Self> {
         match utf8(name) {

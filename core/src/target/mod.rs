@@ -25,6 +25,7 @@ impl Version {
     pub(crate) const V1_0: Self = Self(0);
     pub(crate) const V1_3: Self = Self(3);
     pub(crate) const V1_4: Self = Self(4);
+    pub(crate) const V1_6: Self = Self(6);
     /// Later than every version: the `since` of what only an extension gives.
     pub(crate) const NEVER: Self = Self(u8::MAX);
 
@@ -64,6 +65,16 @@ pub struct DeviceLimits {
     pub min_subgroup_size: u32,
     /// The greatest size that a subgroup can have.
     pub max_subgroup_size: u32,
+    /// Uniform buffers that one kernel can bind.
+    pub uniform_buffers: u32,
+    /// Bytes of one uniform buffer.
+    pub uniform_buffer_range: u32,
+    /// Descriptor sets that one kernel can bind. Their numbers start at 0.
+    pub descriptor_sets: u32,
+    /// `Int64Atomics` holds only for buffers.
+    pub no_workgroup_int64_atomics: bool,
+    /// f16 cannot have a rounding or subnormal mode that f64 lacks, so a module with both types asks for neither mode.
+    pub f16_modes_tied_to_f64: bool,
 }
 
 /// A set of capabilities and extensions.
@@ -71,6 +82,18 @@ pub struct DeviceLimits {
 pub struct Features {
     capabilities: u64,
     extensions: u64,
+    /// Of a module: a bit for each [`Atomics`] that it uses.
+    atomics: u8,
+}
+
+/// Kinds of atomic instruction that Vulkan has a feature for, where SPIR-V's capabilities do not tell them apart.
+#[derive(Clone, Copy)]
+pub(crate) enum Atomics {
+    BufferInt64,
+    WorkgroupInt64,
+    /// Loads and stores. Additions have a capability of their own.
+    BufferFloat32,
+    BufferFloat64,
 }
 
 const _: () = assert!(Capability::ALL.len() <= 64 && Extension::ALL.len() <= 64);
@@ -86,7 +109,7 @@ fn members<T: Copy>(all: &'static [T], bits: u64) -> impl Iterator<Item = T> {
 }
 
 impl Features {
-    pub(crate) const EMPTY: Self = Self { capabilities: 0, extensions: 0 };
+    pub(crate) const EMPTY: Self = Self { capabilities: 0, extensions: 0, atomics: 0 };
 
     /// Whether the capability is in the set.
     pub fn has_capability(&self, capability: Capability) -> bool {
@@ -114,6 +137,18 @@ impl Features {
 
     pub(crate) fn add_extension(&mut self, extension: Extension) {
         self.extensions |= 1 << extension as u32;
+    }
+
+    pub(crate) fn clear_extensions(&mut self) {
+        self.extensions = 0;
+    }
+
+    pub(crate) fn has_atomics(&self, atomics: Atomics) -> bool {
+        self.atomics >> atomics as u8 & 1 != 0
+    }
+
+    pub(crate) fn add_atomics(&mut self, atomics: Atomics) {
+        self.atomics |= 1 << atomics as u8;
     }
 }
 
@@ -146,8 +181,7 @@ impl Target {
     /// Adds a capability and those that it implies.
     pub fn add_capability(&mut self, capability: Capability) {
         self.preset = None;
-        core::iter::successors(Some(capability), |capability| capability.implies())
-            .for_each(|capability| self.features.add_capability(capability));
+        capability.and_implied().for_each(|capability| self.features.add_capability(capability));
     }
 
     /// Adds an extension.
@@ -156,24 +190,40 @@ impl Target {
         self.features.add_extension(extension);
     }
 
-    /// Whether a module may declare the capability: the target has it, and the version or extension that defines it.
+    /// Whether a module may declare the capability: the target has it, and the versions and extensions that define it
+    /// and those that it implies.
     pub fn allows(&self, capability: Capability) -> bool {
-        match capability {
-            Capability::Shader => self.features.has_capability(capability) || !self.is_opencl(),
-            _ if !self.features.has_capability(capability) => false,
-            _ => capability.extension().map_or(self.version >= capability.since(), |needed| self.provides(needed)),
-        }
+        let is_listed =
+            self.features.has_capability(capability) || capability == Capability::Shader && !self.is_opencl();
+        is_listed && self.obstacle(capability).is_none()
     }
 
-    /// Whether the target has the extension, or a version that absorbed it.
+    /// Whether a module may use the extension: the target has it on a version that can, or a version that absorbed it.
     pub fn provides(&self, extension: Extension) -> bool {
-        self.features.has_extension(extension) || self.version >= extension.since()
+        self.features.has_extension(extension) && self.version >= extension.requires()
+            || self.version >= extension.since()
+    }
+
+    /// What else the target would need in order to use a capability.
+    fn obstacle(&self, capability: Capability) -> Option<Obstacle> {
+        capability.and_implied().find_map(|capability| {
+            let extension = capability.extension();
+            match extension.map_or(capability.since(), Extension::requires) {
+                least if self.version < least => Some(Obstacle::Version(least)),
+                _ => extension.filter(|&extension| !self.provides(extension)).map(Obstacle::Extension),
+            }
+        })
     }
 
     /// Whether modules for this target are OpenCL kernels and not Vulkan shaders.
     pub fn is_opencl(&self) -> bool {
         self.features.has_capability(Capability::Kernel)
     }
+}
+
+enum Obstacle {
+    Version(Version),
+    Extension(Extension),
 }
 
 impl Show for Target {
@@ -189,12 +239,10 @@ impl Show for Lacking<'_> {
     fn show(&self, out: &mut dyn Sink) {
         let Self(target, capability) = *self;
         capability.name().show(out);
-        match capability.extension() {
-            Some(extension) if !target.provides(extension) => write(out, " and {}", &[&extension.name()]),
-            None if target.version < capability.since() => {
-                write(out, " and SPIR-V 1.{}", &[&capability.since().minor()])
-            }
-            _ => {}
+        match target.obstacle(capability) {
+            Some(Obstacle::Extension(extension)) => write(out, " and {}", &[&extension.name()]),
+            Some(Obstacle::Version(version)) => write(out, " and SPIR-V 1.{}", &[&version.minor()]),
+            None => {}
         }
         write(out, ", which {} lacks", &[target]);
     }

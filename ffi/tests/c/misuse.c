@@ -123,7 +123,7 @@ static void struct_sizes(void) {
   OK(compile_with(&longer));
   longer.later = 1;
   MISUSE(compile_with(&longer));
-  const uint32_t wrong[] = {0, 4, sizeof(spvl_options) - 1, UINT32_MAX};
+  const uint32_t wrong[] = {0, 4, offsetof(spvl_options, no_alias) - 1, UINT32_MAX};
   for (size_t i = 0; i < sizeof wrong / sizeof *wrong; ++i) MISUSE(compile_with(&(spvl_options){.size = wrong[i]}));
 
   const spvl_module *module = compile(context, NULL);
@@ -136,6 +136,40 @@ static void struct_sizes(void) {
          filled.beyond == 7);
   filled.info.size = 8;
   MISUSE(spvl_module_get_info(module, &filled.info));
+}
+
+// A program that was built with the first release's header.
+static void first_sizes(void) {
+  spvl_target *target;
+  const spvl_module *module = compile(context, &(spvl_options){.size = offsetof(spvl_options, no_alias)});
+  spvl_module_info info = {.size = offsetof(spvl_module_info, min_subgroup_size), .min_subgroup_size = 7};
+  spvl_entry_point entry = {.size = offsetof(spvl_entry_point, matrix_count), .matrix_count = 7};
+  spvl_device_limits limits = {.size = offsetof(spvl_device_limits, uniform_buffers), .uniform_buffers = 7};
+  OK(spvl_module_get_info(module, &info));
+  OK(spvl_module_get_entry_point(module, 0, &entry));
+  OK(spvl_target_parse(context, spvl_str("vulkan1.0"), &target));
+  OK(spvl_target_get_limits(target, &limits));
+  EXPECT(info.min_subgroup_size == 7 && entry.matrix_count == 7 && limits.uniform_buffers == 7);
+  OK(spvl_target_set_limits(target, &limits));
+}
+
+static void target_copies(void) {
+  const size_t size = spvl_target_copy_size();
+  char *block = malloc(size + 1), *unaligned = block + 1;
+  spvl_target *target;
+  const spvl_target *copy;
+  OK(spvl_target_parse(context, spvl_str("android-15"), &target));
+  MISUSE(spvl_target_copy(NULL, unaligned, size, &copy));
+  MISUSE(spvl_target_copy(target, NULL, size, &copy));
+  MISUSE(spvl_target_copy(target, unaligned, size, NULL));
+  MISUSE(spvl_target_copy(target, unaligned, size - 1, &copy));
+  EXPECT(!copy);
+  OK(spvl_target_copy(target, unaligned, size, &copy));
+  const spvl_module *module = compile(context, &(spvl_options){.size = sizeof(spvl_options), .target = target});
+  spvl_target_destroy(target);
+  EXPECT(same_words(module, compile(context, &(spvl_options){.size = sizeof(spvl_options), .target = copy})));
+  MISUSE(spvl_module_get_matrix_shape(module, 0, 0, &(spvl_matrix_shape){.size = sizeof(spvl_matrix_shape)}));
+  free(block);
 }
 
 static void memory_descriptions(void) {
@@ -209,6 +243,8 @@ int main(void) {
   null_pointers();
   values_out_of_range();
   struct_sizes();
+  first_sizes();
+  target_copies();
   memory_descriptions();
   builder_calls();
   calls_from_callbacks();

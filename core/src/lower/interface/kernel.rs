@@ -31,6 +31,7 @@ impl Lowering<'_> {
             workgroup_size: self.workgroup_size.unwrap_or_default(),
             bindings: reflection.bindings.since(bindings),
             slots,
+            matrices: reflection.matrices.extend(&self.pools.matrices)?,
             push_constant_bytes: if self.pushes_slots() { extent(reflection.slots.list(slots)) } else { 0 },
             workgroup_memory_bytes: self.settle_roots(reflection),
             subgroup_size: self.findings.subgroup_size,

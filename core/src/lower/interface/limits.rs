@@ -3,6 +3,7 @@
 use crate::base::{Result, fail};
 use crate::lower::state::Lowering;
 use crate::reflect::{Binding, BindingKind, EntryRow, Reflection};
+use spirv::StorageClass;
 
 impl Lowering<'_> {
     pub(super) fn check_workgroup_size(&self) -> Result {
@@ -40,8 +41,6 @@ impl Lowering<'_> {
 
     pub(super) fn check_limits(&self, entry: &EntryRow, reflection: &Reflection) -> Result {
         let (limits, bindings) = (&self.b.target.limits, reflection.bindings.list(entry.bindings));
-        let buffers = || bindings.iter().filter(|binding| binding.kind == BindingKind::StorageBuffer);
-        let largest = buffers().filter_map(|buffer| buffer.bytes).max().unwrap_or_default();
         self.check_limit("bytes of workgroup memory", entry.workgroup_memory_bytes, limits.workgroup_memory, "")?;
         self.check_limit(
             "bytes of push constants",
@@ -49,8 +48,7 @@ impl Lowering<'_> {
             limits.push_constant_bytes,
             "use --scalars uniform",
         )?;
-        self.check_limit("storage buffers", buffers().count() as u64, limits.storage_buffers, "")?;
-        self.check_limit("buffer range in bytes", largest, limits.buffer_range, "")?;
+        self.check_bindings(bindings)?;
         if let Some(size) = entry.subgroup_size.filter(|&size| size < limits.min_subgroup_size) {
             return fail!(
                 self.reporter,
@@ -61,26 +59,46 @@ impl Lowering<'_> {
                 limits.min_subgroup_size
             );
         }
-        let place = |binding: &Binding| (binding.set, binding.binding);
-        let may_alias =
-            |binding: &Binding| binding.argument.is_some_and(|argument| self.options.may_alias.contains(&argument));
-        let collide =
-            |one: &Binding, other: &Binding| place(one) == place(other) && !(may_alias(one) && may_alias(other));
-        let is_repeat =
-            |&(n, binding): &(usize, &Binding)| bindings.iter().take(n).any(|earlier| collide(earlier, binding));
-        let can_collide = self.ir.functions.at(self.function).argument_abis.len > 0;
-        match bindings.iter().enumerate().filter(|_| can_collide).find(is_repeat) {
-            Some((_, binding)) => {
-                fail!(
-                    self.reporter,
-                    Invalid,
-                    "two buffers are at set {}, binding {}\nif that is meant, name both with --may-alias",
-                    binding.set,
-                    binding.binding
-                )
+        Ok(())
+    }
+
+    fn check_bindings(&self, bindings: &[Binding]) -> Result {
+        let limits = &self.b.target.limits;
+        let can_share = self.ir.functions.at(self.function).argument_abis.len > 0;
+        let (mut storage, mut uniform) = (0, 0);
+        for (n, binding) in bindings.iter().enumerate() {
+            let (set, number, bytes) = (binding.set, binding.binding, binding.bytes.unwrap_or_default());
+            let mut earlier = bindings.iter().take(if can_share { n } else { 0 });
+            let sharer = earlier.find(|other| (other.set, other.binding) == (set, number));
+            if sharer.is_some_and(|other| other.kind != binding.kind) {
+                let template = "a uniform buffer and a storage buffer are both at set {}, binding {}";
+                return fail!(self.reporter, Invalid, template, set, number);
             }
-            None => Ok(()),
+            self.check_limit("descriptor sets", u64::from(set) + 1, limits.descriptor_sets, "use a lower set number")?;
+            match binding.kind {
+                BindingKind::StorageBuffer => {
+                    storage += u64::from(sharer.is_none());
+                    self.check_limit("buffer range in bytes", bytes, limits.buffer_range, "")?;
+                }
+                BindingKind::UniformBuffer => {
+                    uniform += u64::from(sharer.is_none());
+                    let way_out = "make it a storage buffer";
+                    self.check_limit("uniform buffer range in bytes", bytes, limits.uniform_buffer_range, way_out)?;
+                }
+                BindingKind::Pointer => {}
+            }
         }
+        self.check_limit("storage buffers", storage, limits.storage_buffers, "")?;
+        self.check_limit("uniform buffers", uniform, limits.uniform_buffers, "")
+    }
+
+    /// Checks that the target has atomics of so many bits in this class of memory, given that it has them in buffers.
+    pub fn check_atomic_width(&self, class: StorageClass, bits: u32) -> Result {
+        if bits > 32 && class == StorageClass::Workgroup && self.b.target.limits.no_workgroup_int64_atomics {
+            let template = "64-bit atomics in workgroup memory need shaderSharedInt64Atomics, which {} lacks";
+            return fail!(self.reporter, Unsupported, template, self.b.target);
+        }
+        Ok(())
     }
 
     fn check_limit(&self, what: &str, needed: u64, limit: u32, way_out: &str) -> Result {

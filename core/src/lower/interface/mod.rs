@@ -30,6 +30,7 @@ impl Lowering<'_> {
         self.pools.root_index.tidy();
         self.pools.arguments.clear();
         self.pools.members.clear();
+        self.pools.matrices.clear();
         self.pools.parameters.clear();
     }
 

@@ -81,6 +81,7 @@ impl<'a> Lowering<'a> {
             let lacking = Lacking(&self.b.target, Capability::Int64Atomics);
             return fail!(self.reporter, Unsupported, "{}{} atomics need {}", kind, place.repr.bits(), lacking);
         }
+        self.check_atomic_width(self.pools.roots.at(place.root).class, word.bits())?;
         if place.element_lanes > 1 || place.bits > word.bits().max(32) {
             return fail!(self.reporter, Unsupported, "an atomic cannot update an element that spans several words");
         }

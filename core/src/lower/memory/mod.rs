@@ -10,7 +10,7 @@ mod sum;
 mod transfer;
 mod view;
 
-pub(super) use address::View;
+pub(super) use address::{Place, View};
 pub(super) use atomic::Exchange;
 pub(super) use overlap::Overlap;
 pub(super) use root::{Needs, Root};
@@ -19,7 +19,6 @@ use super::state::Lowering;
 use crate::base::{PerDimension, Result};
 use crate::ir::{Key, Op, OpKind};
 use crate::spv::{Loop, Val};
-use address::Place;
 
 impl<'a> Lowering<'a> {
     pub fn memory_op(&mut self, op: &Op) -> Result {

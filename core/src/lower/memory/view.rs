@@ -168,7 +168,7 @@ impl<'a> Lowering<'a> {
     fn assume_alignment(&mut self, op: &Op, from: View, to: View) -> Result {
         (0..from.rank).for_each(|dimension| self.copy_dimension(from, dimension, to, dimension));
         let (start, offset) = (self.start_of(from)?, self.val(from.ids, View::OFFSET));
-        let bits = self.ir.number(op, Key::Alignment).unwrap_or(1).min(4) * 8;
+        let bits = self.ir.number(op, Key::Alignment).unwrap_or(1).min(16) * 8;
         let elements = bits.checked_div(u64::from(start.bits) * u64::from(start.element_lanes)).unwrap_or_default();
         if self.ir.number(op, Key::Alignment) >= Some((start.bits / 8).into()) {
             self.set(to.ids, View::SKEW, self.address(0));

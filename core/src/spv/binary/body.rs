@@ -4,7 +4,7 @@ use super::{Writer, put};
 use crate::base::Result;
 use crate::spv::module::is_group_reduction;
 use crate::spv::{Code, Flags, Id, Inst, Kind, Library, Ty, TyData, Variable};
-use crate::target::Capability;
+use crate::target::{Atomics, Capability};
 use spirv::{Decoration, GroupOperation, Op, StorageClass};
 
 /// A loop's three labels are consecutive: the header, then these.
@@ -187,9 +187,10 @@ impl Writer<'_> {
     /// Notes the capabilities that an instruction needs beyond those of its types.
     fn require_for(&mut self, op: Op, ty: Ty, operands: &[u32]) {
         use Capability::*;
-        let is_atomic = (Op::AtomicLoad as u32..=Op::AtomicXor as u32).contains(&(op as u32));
+        if (Op::AtomicLoad as u32..=Op::AtomicXor as u32).contains(&(op as u32)) {
+            return operands.first().map_or((), |&pointer| self.require_for_atomic(Id(pointer)));
+        }
         let needed: &[Capability] = match op {
-            _ if is_atomic && ty.bits() == 64 && ty.kind() == Kind::Int => &[Int64Atomics],
             Op::AtomicFAddEXT if ty.bits() == 64 => &[AtomicFloat64AddEXT],
             Op::AtomicFAddEXT => &[AtomicFloat32AddEXT],
             Op::GroupNonUniformShuffle | Op::GroupNonUniformShuffleXor => &[GroupNonUniformShuffle],
@@ -203,5 +204,22 @@ impl Writer<'_> {
             _ => &[GroupNonUniformArithmetic],
         };
         needed.iter().for_each(|&capability| self.features.add_capability(capability));
+    }
+
+    /// Floats are only ever accessed atomically in buffers.
+    fn require_for_atomic(&mut self, pointer: Id) {
+        let TyData::Pointer { pointee, class } = self.module.types.data(self.module.insts.at(pointer).ty) else {
+            return;
+        };
+        match (pointee.kind() == Kind::Float, pointee.bits()) {
+            (true, 64) => self.features.add_atomics(Atomics::BufferFloat64),
+            (true, _) => self.features.add_atomics(Atomics::BufferFloat32),
+            (false, 64) => {
+                let is_shared = class == StorageClass::Workgroup;
+                self.features.add_atomics(if is_shared { Atomics::WorkgroupInt64 } else { Atomics::BufferInt64 });
+                self.features.add_capability(Capability::Int64Atomics);
+            }
+            (false, _) => {}
+        }
     }
 }

@@ -3,8 +3,14 @@
 use super::{Writer, finish, put, put_text};
 use crate::base::{Pool, Result};
 use crate::spv::{EntryPoint, Library, Ty};
-use crate::target::{Capability, Extension, Features, Version};
+use crate::target::{Capability, Extension, Version};
 use spirv::{AddressingModel, ExecutionMode, ExecutionModel, MemoryModel, Op};
+
+/// The modes that make native f16 round to nearest even and keep its subnormals, as emulated f16 does.
+const F16_MODES: [(Capability, ExecutionMode); 2] = [
+    (Capability::DenormPreserve, ExecutionMode::DenormPreserve),
+    (Capability::RoundingModeRTE, ExecutionMode::RoundingModeRTE),
+];
 
 impl Writer<'_> {
     pub(super) fn preamble(&mut self, words: &mut Pool<u32>) -> Result<Version> {
@@ -12,6 +18,7 @@ impl Writer<'_> {
         if self.preserved_widths().next().is_some() {
             self.features.add_capability(Capability::SignedZeroInfNanPreserve);
         }
+        self.ask_for_f16_modes();
         if self.libraries.get(Library::DebugPrintf as usize) != Some(&0) {
             self.features.add_extension(Extension::NonSemanticInfo);
         }
@@ -59,16 +66,30 @@ impl Writer<'_> {
         [16, 32, 64].into_iter().filter(move |&bits| wanted && computed(Ty::float(bits)))
     }
 
+    /// A conversion rounds too, so an f16 that is only stored counts.
+    fn ask_for_f16_modes(&mut self) {
+        let target = self.environment.target;
+        let has = |bits| self.type_ids.at(Ty::float(bits).number()) != 0;
+        if has(16) && !target.is_opencl() && !(target.limits.f16_modes_tied_to_f64 && has(64)) {
+            for (capability, _) in F16_MODES.into_iter().filter(|&(capability, _)| target.allows(capability)) {
+                self.features.add_capability(capability);
+            }
+        }
+    }
+
     /// The lowest version that has all that is used. Extensions that it absorbed are then not declared.
     fn settle_version(&mut self) -> Version {
         let (used, listed) = (self.features, self.environment.target.features());
-        let extensions = || used.capabilities().filter_map(Capability::extension).chain(used.extensions());
+        let capabilities = || used.capabilities().flat_map(Capability::and_implied);
+        let extensions = || capabilities().filter_map(Capability::extension).chain(used.extensions());
         let unlisted = extensions().filter(|&extension| !listed.has_extension(extension));
-        let needs = used.capabilities().map(Capability::since).chain(unlisted.map(Extension::since));
-        let version = needs.chain(extensions().map(Extension::requires)).max().unwrap_or_default();
+        let needs = capabilities().map(Capability::since).chain(unlisted.map(Extension::since));
+        // Cooperative matrices need full subgroups, which before 1.6 only a flag of the pipeline gives.
+        let full_subgroups = used.has_capability(Capability::CooperativeMatrixKHR).then_some(Version::V1_6);
+        let version =
+            needs.chain(extensions().map(Extension::requires)).chain(full_subgroups).max().unwrap_or_default();
         let version = version.min(self.environment.target.version());
-        self.features = Features::EMPTY;
-        used.capabilities().for_each(|capability| self.features.add_capability(capability));
+        self.features.clear_extensions();
         extensions().filter(|extension| extension.since() > version).for_each(|kept| self.features.add_extension(kept));
         version
     }
@@ -94,6 +115,9 @@ impl Writer<'_> {
         }
         if self.exact && self.environment.target.is_opencl() {
             put(words, Op::ExecutionMode, &[function, ExecutionMode::ContractionOff as u32])?;
+        }
+        for (_, mode) in F16_MODES.into_iter().filter(|&(capability, _)| self.features.has_capability(capability)) {
+            put(words, Op::ExecutionMode, &[function, mode as u32, 16])?;
         }
         let preserve = ExecutionMode::SignedZeroInfNanPreserve as u32;
         self.preserved_widths().try_for_each(|bits| put(words, Op::ExecutionMode, &[function, preserve, bits]))

@@ -153,6 +153,11 @@ impl<'p> Printer<'p> {
         if is_opencl && self.has_exact {
             self.line("spirv.ExecutionMode {} \"ContractionOff\"", &[&name]);
         }
+        for mode in [Capability::DenormPreserve, Capability::RoundingModeRTE] {
+            if features.has_capability(mode) {
+                self.line("spirv.ExecutionMode {} \"{}\", 16", &[&name, &mode.name()]);
+            }
+        }
         for bits in [16, 32, 64].into_iter().filter(|_| features.has_capability(Capability::SignedZeroInfNanPreserve)) {
             if Ty::float(bits).capability().is_none_or(|capability| features.has_capability(capability)) {
                 self.line("spirv.ExecutionMode {} \"SignedZeroInfNanPreserve\", {}", &[&name, &bits]);
