@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -21,23 +22,31 @@ namespace spvlower {
 
 inline std::string_view view(spvl_string string) { return {string.data, string.size}; }
 
+namespace detail {
+class LastFailure;
+}
+
 // The outcome of a call. It is true on success.
 class [[nodiscard]] Status {
 public:
   explicit Status(spvl_status code, const spvl_context *context = nullptr)
-      : code_(code),
-        text_(!code     ? ""
-              : context ? spvl_context_diagnostic_text(context).data
-                        : describe(code)) {}
+      : code_(code), borrowed_(code ? describe(code) : "") {
+    // When memory has run out, there is no more to say and nowhere to copy it.
+    if (!code || !context || code == SPVL_ERROR_OUT_OF_MEMORY) return;
+    borrowed_ = spvl_context_diagnostic_text(context).data;
+    copy_ = std::make_shared<const std::string>(borrowed_);
+  }
 
   explicit operator bool() const { return code_ == SPVL_OK; }
   spvl_status code() const { return code_; }
-  // The diagnostic as the command prints it. It lasts until the context's next failure, or its end.
-  const char *error() const { return text_; }
+  // This failure's diagnostic as the command prints it, whatever has failed since. The pointer lasts at least until the
+  // context's next failure, or its end.
+  const char *error() const { return !copy_ || (borrowed_ && *copy_ == borrowed_) ? borrowed_ : copy_->c_str(); }
 
 private:
+  friend class detail::LastFailure;
   friend class Options;
-  Status(spvl_status code, const char *text, int) : code_(code), text_(text) {}
+  Status(spvl_status code, const char *text, int) : code_(code), borrowed_(text) {}
 
   static const char *describe(spvl_status code) {
     return code == SPVL_ERROR_OUT_OF_MEMORY ? "error: out of memory\n"
@@ -46,7 +55,9 @@ private:
   }
 
   spvl_status code_;
-  const char *text_;
+  // A literal, or the context's own text for as long as nothing else keeps the copy alive beyond this Status.
+  const char *borrowed_;
+  std::shared_ptr<const std::string> copy_;
 };
 
 // A status with a value. After a failure the value is empty, and calls that are given it fail in turn.
@@ -96,6 +107,39 @@ inline void append(void *string, const char *data, std::size_t size) noexcept {
   static_cast<std::string *>(string)->append(data, size);
 }
 
+// Shares the text of a context's last failure, so that error() of a temporary Result outlives that Result.
+class LastFailure {
+public:
+  Status keep(Status status) {
+    if (!status.copy_) return status;
+    *share().text_ = status.copy_;
+    status.borrowed_ = nullptr;
+    return status;
+  }
+
+  // Copies of the result keep their failures in the same place.
+  LastFailure &share() {
+    if (!text_) text_ = std::make_shared<std::shared_ptr<const std::string>>();
+    return *this;
+  }
+
+private:
+  std::shared_ptr<std::shared_ptr<const std::string>> text_;
+};
+
+// How Options reach a Target: its handle while it has one, and from then on a copy that needs no context.
+class TargetView {
+public:
+  explicit TargetView(const spvl_target *handle) : target_(handle), copy_(spvl_target_copy_size()) {}
+
+  const spvl_target *get() const { return target_; }
+  void detach() { spvl_target_copy(target_, copy_.data(), copy_.size(), &target_); }
+
+private:
+  const spvl_target *target_;
+  std::vector<unsigned char> copy_;
+};
+
 // Fills a sized struct. It stays zeroed if the handle is empty.
 template <class Info, class Get, class... Arguments>
 Info query(Get get, Arguments... arguments) {
@@ -134,19 +178,25 @@ private:
   Handle *handle_ = nullptr;
 };
 
-// Calls a function whose last parameter receives a new handle.
-template <class T, class Make, class... Arguments>
-Result<T> make(const spvl_context *context, Make function, Arguments... arguments) {
-  typename T::Raw *handle = nullptr;
-  const Status status(function(arguments..., &handle), context);
-  return {status, T(handle)};
-}
-
 }  // namespace detail
 
 class Target : public detail::Owner<spvl_target, spvl_target_destroy> {
 public:
-  using Owner::Owner;
+  Target() = default;
+  // Takes over a handle from the C API.
+  explicit Target(spvl_target *handle)
+      : Owner(handle), view_(handle ? std::make_shared<detail::TargetView>(handle) : nullptr) {}
+  Target(Target &&) noexcept = default;
+  Target &operator=(Target &&other) noexcept {
+    Target taken(std::move(other));
+    detach();
+    view_ = std::move(taken.view_);
+    Owner::operator=(std::move(taken));
+    return *this;
+  }
+  ~Target() { detach(); }
+
+  [[nodiscard]] spvl_target *release() { return detach(), Owner::release(); }
 
   Status add_capability(std::uint32_t number) { return Status(spvl_target_add_capability(get(), number)); }
   Status add_extension(std::string_view name) { return Status(spvl_target_add_extension(get(), detail::raw(name))); }
@@ -157,13 +207,21 @@ public:
   std::vector<spvl_feature> features() const {
     return detail::query_all<spvl_feature>(info().feature_count, spvl_target_get_feature, get());
   }
+
+private:
+  friend class Options;
+  void detach() {
+    if (view_) std::exchange(view_, nullptr)->detach();
+  }
+
+  std::shared_ptr<detail::TargetView> view_;
 };
 
-// How to lower. It copies what it is given, except the target, which must outlive it.
+// How to lower. It borrows nothing: it follows changes to its Target, and keeps the last state of one that has ended.
 class Options {
 public:
   // An empty Target makes the call fail, so that a failure that went unchecked cannot select the default.
-  Options &target(const Target &target) { return has_target_ = true, set(raw_.target, target.get()); }
+  Options &target(const Target &target) { return has_target_ = true, set(target_, target.view_); }
   Options &entry(std::string_view name) { return set(entry_, name); }
   Options &all_entries(bool all = true) { return set(raw_.all_entries, all); }
   Options &workgroup_size(std::uint32_t x, std::uint32_t y = 1, std::uint32_t z = 1) {
@@ -176,6 +234,9 @@ public:
   Options &index_bits(std::uint32_t bits) { return set(raw_.index_bits, bits); }
   Options &type_rules(spvl_type_rules rules) { return set(raw_.type_rules, rules); }
   Options &no_narrow_emulation(bool refuse = true) { return set(raw_.no_narrow_emulation, refuse); }
+  Options &subgroup_size(std::uint32_t size) { return set(raw_.subgroup_size, size); }
+  Options &no_alias(bool promise = true) { return set(raw_.no_alias, promise); }
+  // Excepts a pair of arguments from no_alias().
   Options &may_alias(std::uint32_t first, std::uint32_t second) {
     aliases_.insert(aliases_.end(), {first, second});
     return *this;
@@ -197,7 +258,7 @@ public:
   // Gives the C struct to `call`, which returns the status of a call on `context`.
   template <class Call>
   Status use(const spvl_context *context, Call call) const {
-    if (has_target_ && !raw_.target) return Status(SPVL_ERROR_MISUSE, "error: the Target is empty\n", 0);
+    if (has_target_ && !target_) return Status(SPVL_ERROR_MISUSE, "error: the Target is empty\n", 0);
     spvl_options options = raw_;
     // One more than the library takes, so that it refuses too many.
     spvl_bind binds[SPVL_MAX_BINDS + 1];
@@ -206,6 +267,7 @@ public:
       binds[i] = binds_[i];
       binds[i].shape = std::exchange(sizes, sizes + binds[i].rank);
     }
+    options.target = target_ ? target_->get() : nullptr;
     options.binds = binds;
     options.entry = detail::raw(entry_);
     options.may_alias = aliases_.data();
@@ -221,6 +283,7 @@ private:
 
   spvl_options raw_ = SPVL_INIT(spvl_options);
   bool has_target_ = false;
+  std::shared_ptr<const detail::TargetView> target_;
   std::string entry_;
   std::vector<spvl_bind> binds_;
   std::vector<std::int64_t> sizes_;
@@ -250,6 +313,10 @@ public:
   }
   std::vector<spvl_slot> slots(std::uint32_t entry = 0) const {
     return detail::query_all<spvl_slot>(entry_point(entry).slot_count, spvl_module_get_slot, get(), entry);
+  }
+  std::vector<spvl_matrix_shape> matrices(std::uint32_t entry = 0) const {
+    const std::uint32_t count = entry_point(entry).matrix_count;
+    return detail::query_all<spvl_matrix_shape>(count, spvl_module_get_matrix_shape, get(), entry);
   }
   std::string json() const {
     std::string text;
@@ -322,15 +389,15 @@ public:
 
 private:
   friend class Context;
-  explicit Builder(spvl_context *context) : context_(context) {
+  Builder(spvl_context *context, detail::LastFailure last) : context_(context), last_(std::move(last)) {
     spvl_builder *builder = nullptr;
-    status_ = Status(spvl_builder_create(context, &builder), context);
+    status_ = last_.keep(Status(spvl_builder_create(context, &builder), context));
     Owner::operator=(Owner(builder));
   }
 
   template <class Call, class... Arguments>
   void run(Call call, Arguments... arguments) {
-    if (status_) status_ = Status(call(get(), arguments...), context_);
+    if (status_) status_ = last_.keep(Status(call(get(), arguments...), context_));
   }
   template <class Call, class... Arguments>
   spvl_value one(Call call, Arguments... arguments) {
@@ -346,6 +413,7 @@ private:
   }
 
   const spvl_context *context_;
+  detail::LastFailure last_;
   Status status_{SPVL_OK};
 };
 
@@ -361,7 +429,9 @@ public:
   using Owner::Owner;
 
   static Result<Context> create(const spvl_memory &memory = spvl_heap_memory()) {
-    return detail::make<Context>(nullptr, spvl_context_create, &memory);
+    spvl_context *handle = nullptr;
+    const Status status(spvl_context_create(&memory, &handle));
+    return {status, Context(handle)};
   }
   static Result<Context> create(void *buffer, std::size_t size) {
     spvl_memory memory = SPVL_INIT(spvl_memory);
@@ -370,31 +440,29 @@ public:
     return create(memory);
   }
 
-  Result<Target> target(std::string_view text) {
-    return detail::make<Target>(get(), spvl_target_parse, get(), detail::raw(text));
-  }
+  Result<Target> target(std::string_view text) { return make<Target>(spvl_target_parse, detail::raw(text)); }
   Result<Target> target(std::uint32_t spirv_major, std::uint32_t spirv_minor) {
-    return detail::make<Target>(get(), spvl_target_create, get(), spirv_major, spirv_minor);
+    return make<Target>(spvl_target_create, spirv_major, spirv_minor);
   }
 
   Result<Module> compile(std::string_view source, const Options &options = {}, std::string_view name = {}) {
-    return make<Module>(options, spvl_compile, detail::raw(source), detail::raw(name));
+    return make_with<Module>(options, spvl_compile, detail::raw(source), detail::raw(name));
   }
   Result<Program> parse(std::string_view source, std::string_view name = {}) {
-    return detail::make<Program>(get(), spvl_parse, get(), detail::raw(source), detail::raw(name));
+    return make<Program>(spvl_parse, detail::raw(source), detail::raw(name));
   }
   Result<Module> lower(const Program &program, const Options &options = {}) {
-    return make<Module>(options, spvl_lower, program.get());
+    return make_with<Module>(options, spvl_lower, program.get());
   }
-  Builder builder() { return Builder(get()); }
+  Builder builder() { return Builder(get(), last_.share()); }
   Result<Layout> convert_type(std::string_view type, const Options &options = {}) {
-    return make<Layout>(options, spvl_convert_type, detail::raw(type));
+    return make_with<Layout>(options, spvl_convert_type, detail::raw(type));
   }
 
   Result<CacheKey> cache_key(std::string_view source, const Options &options = {}) {
     spvl_cache_key found = {};
-    const Status status = options.use(
-        get(), [&](const spvl_options *raw) { return spvl_get_cache_key(get(), detail::raw(source), raw, &found); });
+    const Status status =
+        use(options, [&](const spvl_options *raw) { return spvl_get_cache_key(get(), detail::raw(source), raw, &found); });
     CacheKey key = {};
     for (std::size_t i = 0; i < key.size(); ++i) key[i] = found.bytes[i];
     return {status, key};
@@ -402,7 +470,7 @@ public:
 
   Result<std::string> lower_to_mlir(const Program &program, const Options &options = {}) {
     std::string text;
-    const Status status = options.use(get(), [&](const spvl_options *raw) {
+    const Status status = use(options, [&](const spvl_options *raw) {
       return spvl_lower_to_mlir(get(), program.get(), raw, detail::append, &text);
     });
     return {status, std::move(text)};
@@ -411,25 +479,40 @@ public:
     std::vector<spvl_string> raw_flags;
     for (std::string_view flag : flags) raw_flags.push_back(detail::raw(flag));
     OptOutput output;
-    const Status status(spvl_opt(get(), detail::raw(source), detail::raw(name), raw_flags.data(), raw_flags.size(),
-                                 detail::append, &output.text, detail::append, &output.remarks),
-                        get());
+    const Status status =
+        outcome(spvl_opt(get(), detail::raw(source), detail::raw(name), raw_flags.data(), raw_flags.size(),
+                         detail::append, &output.text, detail::append, &output.remarks));
     return {status, std::move(output)};
   }
 
-  Status set_limits(const spvl_limits &limits) { return Status(spvl_context_set_limits(get(), &limits), get()); }
-  Status release_memory() { return Status(spvl_context_release_memory(get()), get()); }
+  Status set_limits(const spvl_limits &limits) { return outcome(spvl_context_set_limits(get(), &limits)); }
+  Status release_memory() { return outcome(spvl_context_release_memory(get())); }
   spvl_memory_use memory_use() const { return detail::query<spvl_memory_use>(spvl_context_get_memory_use, get()); }
   spvl_diagnostic diagnostic() const { return detail::query<spvl_diagnostic>(spvl_context_get_diagnostic, get()); }
 
 private:
+  Status outcome(spvl_status code) { return last_.keep(Status(code, get())); }
+  template <class Call>
+  Status use(const Options &options, Call call) {
+    return last_.keep(options.use(get(), call));
+  }
+
+  // Calls a function whose last parameter receives a new handle.
   template <class T, class Make, class... Arguments>
-  Result<T> make(const Options &options, Make function, Arguments... arguments) {
+  Result<T> make(Make function, Arguments... arguments) {
     typename T::Raw *handle = nullptr;
-    const Status status =
-        options.use(get(), [&](const spvl_options *raw) { return function(get(), arguments..., raw, &handle); });
+    const Status status = outcome(function(get(), arguments..., &handle));
     return {status, T(handle)};
   }
+  template <class T, class Make, class... Arguments>
+  Result<T> make_with(const Options &options, Make function, Arguments... arguments) {
+    typename T::Raw *handle = nullptr;
+    const Status status =
+        use(options, [&](const spvl_options *raw) { return function(get(), arguments..., raw, &handle); });
+    return {status, T(handle)};
+  }
+
+  detail::LastFailure last_;
 };
 
 // Packs `count` values of one byte each into a buffer of spvl_packed_size bytes.

@@ -101,6 +101,54 @@ static void diagnostics() {
   EXPECT(context.compile(kernel));
 }
 
+static void options_borrow_nothing() {
+  const auto key_for = [](const char *preset) { return *context.cache_key(kernel, Options().target(*context.target(preset))); };
+  Options options;
+  options.target(*context.target("android-15"));
+  EXPECT(context.compile(kernel, options) && *context.cache_key(kernel, options) == key_for("android-15"));
+  EXPECT(contains(context.convert_type("f64", options).error(), "android-15"));
+  {
+    // The options outlive the target, and its context too.
+    spvlower::Context other(heap_context());
+    auto phone = other.target("android-2022");
+    options.target(*phone);
+    *phone = *other.target("android-16");
+  }
+  const Options copy = options;
+  options = Options();
+  EXPECT(*context.cache_key(kernel, copy) == key_for("android-2022"));
+
+  // They see what is added later, wherever the target has moved.
+  auto built = context.target(1, 3);
+  options.target(*built);
+  spvlower::Target moved = std::move(*built);
+  EXPECT(moved.add_capability(10) && context.convert_type("f64", options));
+  spvl_target_destroy(moved.release());
+  EXPECT(context.convert_type("f64", options));
+
+  EXPECT(context.compile(kernel, Options().target(*context.target("android-15")).subgroup_size(8))
+             ->entry_point()
+             .subgroup_size == 8);
+  EXPECT(*context.cache_key(kernel, Options().no_alias()) != *context.cache_key(kernel));
+}
+
+static void each_failure_keeps_its_text() {
+  const auto first = context.target("first");
+  const char *early = first.error();
+  spvlower::Builder builder = context.builder();
+  builder.type("second");
+  const auto second = builder.finish();
+  const spvlower::Status third(spvl_compile(context.get(), spvl_str("third"), NO_NAME, nullptr, nullptr), context.get());
+  const std::string third_text = third.error();
+  const char *of_a_temporary = context.target("fourth").error();
+  EXPECT(context.compile(kernel) && contains(of_a_temporary, "fourth"));
+  EXPECT(contains(early, "first") && contains(first.error(), "first") && contains(second.error(), "second"));
+  EXPECT(third.error() == third_text);
+
+  const spvlower::Status orphan = spvlower::Context(heap_context()).target("fifth");
+  EXPECT(contains(orphan.error(), "fifth"));
+}
+
 static void layouts() {
   const auto bits = context.convert_type("memref<100xi1>", Options().bool_bits(1));
   const auto other = context.convert_type("f32");
@@ -167,6 +215,8 @@ int main() {
   reflection();
   one_program_many_modules();
   diagnostics();
+  options_borrow_nothing();
+  each_failure_keeps_its_text();
   layouts();
   built_like_parsed();
 }
