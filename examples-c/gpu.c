@@ -10,6 +10,8 @@ void gpu_check(VkResult result) {
   exit(1);
 }
 
+static void check_status(spvl_status status) { gpu_check(status ? VK_ERROR_INITIALIZATION_FAILED : VK_SUCCESS); }
+
 static uint32_t compute_family(VkPhysicalDevice device) {
   VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
   uint32_t count = MAX_QUEUE_FAMILIES, family = 0;
@@ -31,18 +33,19 @@ void gpu_open(Gpu *gpu, const spvl_vk_features *features) {
 
   if (features)
     gpu->features = *features;
-  else if (spvl_vk_add_supported_features(&gpu->features, &gpu->physical))
-    gpu_check(VK_ERROR_INITIALIZATION_FAILED);
+  else
+    check_status(spvl_vk_add_supported_features(&gpu->features, &gpu->physical));
+  check_status(spvl_vk_add_required_extensions(&gpu->features, &gpu->physical));
   gpu->queue_info = (VkDeviceQueueCreateInfo){.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                               .queueFamilyIndex = compute_family(gpu->physical.physical_device),
                                               .queueCount = 1,
                                               .pQueuePriorities = &priority};
   gpu->create_info = (VkDeviceCreateInfo){
       .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .queueCreateInfoCount = 1, .pQueueCreateInfos = &gpu->queue_info};
-  spvl_vk_enable_features(&gpu->features, &gpu->create_info);
+  check_status(spvl_vk_enable_features(&gpu->features, &gpu->create_info));
   gpu_check(vkCreateDevice(gpu->physical.physical_device, &gpu->create_info, NULL, &gpu->device.device));
   gpu->device.get_device_proc_addr = vkGetDeviceProcAddr;
-  gpu->device.subgroup_size_control = spvl_vk_controls_subgroup_size(&gpu->create_info);
+  check_status(spvl_vk_describe_device(&gpu->device, &gpu->physical, &gpu->create_info));
 }
 
 void gpu_close(Gpu *gpu) {

@@ -27,7 +27,9 @@ enum {
   SPVL_VK_StorageBuffer8BitAccess_ = 4448,
   SPVL_VK_UniformAndStorageBuffer8BitAccess_ = 4449,
   SPVL_VK_StoragePushConstant8_ = 4450,
+  SPVL_VK_DenormPreserve_ = 4464,
   SPVL_VK_SignedZeroInfNanPreserve_ = 4466,
+  SPVL_VK_RoundingModeRTE_ = 4467,
   SPVL_VK_BFloat16TypeKHR_ = 5116,
   SPVL_VK_BFloat16DotProductKHR_ = 5117,
   SPVL_VK_BFloat16CooperativeMatrixKHR_ = 5118,
@@ -43,8 +45,50 @@ enum {
 };
 
 #define SPVL_VK_NO_STRUCT_ VK_STRUCTURE_TYPE_MAX_ENUM
-// More than the extension table has rows.
-#define SPVL_VK_MAX_EXTENSIONS_ 20
+
+// What came after Vulkan 1.3.204 is given by the registry's numbers, so that it works with any headers from then on.
+#define SPVL_VK_VULKAN_1_4_FEATURES_ ((VkStructureType)55)
+#define SPVL_VK_BFLOAT16_FEATURES_ ((VkStructureType)1000141000)
+#define SPVL_VK_ROTATE_FEATURES_ ((VkStructureType)1000416000)
+#define SPVL_VK_MATRIX_FEATURES_ ((VkStructureType)1000506000)
+#define SPVL_VK_MATRIX_PROPERTIES_ ((VkStructureType)1000506001)
+
+#ifdef VK_KHR_cooperative_matrix
+typedef VkCooperativeMatrixPropertiesKHR spvl_vk_matrix_;
+#else
+typedef struct spvl_vk_matrix_ {
+  VkStructureType sType;
+  void *pNext;
+  uint32_t MSize, NSize, KSize, AType, BType, CType, ResultType, saturatingAccumulation, scope;
+} spvl_vk_matrix_;
+#endif
+
+// Each VkComponentTypeKHR, by the names that reflection may give it.
+typedef struct spvl_vk_component_ {
+  const char *name, *signless_name;
+  uint32_t type;
+} spvl_vk_component_;
+
+static const spvl_vk_component_ spvl_vk_component_table_[] = {
+    {"f16", "", 0},     {"f32", "", 1},     {"f64", "", 2},      {"bf16", "", 1000141000},
+    {"si8", "i8", 3},   {"si16", "i16", 4}, {"si32", "i32", 5},  {"si64", "i64", 6},
+    {"ui8", "i8", 7},   {"ui16", "i16", 8}, {"ui32", "i32", 9},  {"ui64", "i64", 10},
+};
+
+// Any one struct of features. The largest is VkPhysicalDeviceFeatures2.
+typedef struct spvl_vk_block_ {
+  VkStructureType type;
+  const void *next;
+  VkBool32 flags[sizeof(VkPhysicalDeviceFeatures) / sizeof(VkBool32)];
+} spvl_vk_block_;
+
+// Where the flag number `n` of such a struct lies, which is also the size of one with `n` flags.
+#define SPVL_VK_FLAG_(n) (offsetof(spvl_vk_block_, flags) + (n) * sizeof(VkBool32))
+
+typedef struct spvl_vk_struct_ {
+  VkStructureType type;
+  size_t size;
+} spvl_vk_struct_;
 
 typedef struct spvl_vk_extension_ {
   const char *name;
@@ -83,15 +127,31 @@ static const spvl_vk_extension_ spvl_vk_extension_table_[] = {
                SHADER_INTEGER_DOT_PRODUCT_FEATURES),
   SPVL_VK_ROW_("VK_EXT_subgroup_size_control", NULL, 1, SPVL_VK_V_(3), SUBGROUP_SIZE_CONTROL_FEATURES),
   SPVL_VK_ROW_("VK_EXT_shader_atomic_float", "SPV_EXT_shader_atomic_float_add", 0, UINT32_MAX, SHADER_ATOMIC_FLOAT_FEATURES_EXT),
-#ifdef VK_KHR_shader_subgroup_rotate
-  SPVL_VK_ROW_("VK_KHR_shader_subgroup_rotate", "SPV_KHR_subgroup_rotate", 1, SPVL_VK_V_(4), SHADER_SUBGROUP_ROTATE_FEATURES_KHR),
-#endif
-#ifdef VK_KHR_cooperative_matrix
-  SPVL_VK_ROW_("VK_KHR_cooperative_matrix", "SPV_KHR_cooperative_matrix", 1, UINT32_MAX, COOPERATIVE_MATRIX_FEATURES_KHR),
-#endif
-#ifdef VK_KHR_shader_bfloat16
-  SPVL_VK_ROW_("VK_KHR_shader_bfloat16", "SPV_KHR_bfloat16", 1, UINT32_MAX, SHADER_BFLOAT16_FEATURES_KHR),
-#endif
+  {"VK_KHR_shader_subgroup_rotate", "SPV_KHR_subgroup_rotate", SPVL_VK_V_(1), SPVL_VK_V_(4), SPVL_VK_ROTATE_FEATURES_, 1},
+  {"VK_KHR_cooperative_matrix", "SPV_KHR_cooperative_matrix", SPVL_VK_V_(1), UINT32_MAX, SPVL_VK_MATRIX_FEATURES_, 1},
+  {"VK_KHR_shader_bfloat16", "SPV_KHR_bfloat16", SPVL_VK_V_(1), UINT32_MAX, SPVL_VK_BFLOAT16_FEATURES_, 1},
+};
+
+#define SPVL_VK_STRUCT_(name, type) {SPVL_VK_TYPE_(type), sizeof(VkPhysicalDevice##name)}
+
+// Every struct that the table of features names.
+static const spvl_vk_struct_ spvl_vk_struct_table_[] = {
+  SPVL_VK_STRUCT_(Features2, FEATURES_2),
+  SPVL_VK_STRUCT_(Vulkan11Features, VULKAN_1_1_FEATURES),
+  SPVL_VK_STRUCT_(Vulkan12Features, VULKAN_1_2_FEATURES),
+  SPVL_VK_STRUCT_(Vulkan13Features, VULKAN_1_3_FEATURES),
+  {SPVL_VK_VULKAN_1_4_FEATURES_, SPVL_VK_FLAG_(21)},
+  SPVL_VK_STRUCT_(16BitStorageFeatures, 16BIT_STORAGE_FEATURES),
+  SPVL_VK_STRUCT_(8BitStorageFeatures, 8BIT_STORAGE_FEATURES),
+  SPVL_VK_STRUCT_(ShaderFloat16Int8Features, SHADER_FLOAT16_INT8_FEATURES),
+  SPVL_VK_STRUCT_(ShaderAtomicInt64Features, SHADER_ATOMIC_INT64_FEATURES),
+  SPVL_VK_STRUCT_(VulkanMemoryModelFeatures, VULKAN_MEMORY_MODEL_FEATURES),
+  SPVL_VK_STRUCT_(ShaderIntegerDotProductFeatures, SHADER_INTEGER_DOT_PRODUCT_FEATURES),
+  SPVL_VK_STRUCT_(SubgroupSizeControlFeatures, SUBGROUP_SIZE_CONTROL_FEATURES),
+  SPVL_VK_STRUCT_(ShaderAtomicFloatFeaturesEXT, SHADER_ATOMIC_FLOAT_FEATURES_EXT),
+  {SPVL_VK_ROTATE_FEATURES_, SPVL_VK_FLAG_(2)},
+  {SPVL_VK_MATRIX_FEATURES_, SPVL_VK_FLAG_(2)},
+  {SPVL_VK_BFLOAT16_FEATURES_, SPVL_VK_FLAG_(3)},
 };
 
 #define SPVL_VK_CORE_(name, capability) \
@@ -101,6 +161,8 @@ static const spvl_vk_extension_ spvl_vk_extension_table_[] = {
 #define SPVL_VK_BOTH_(own, type, minor, name, capability)                                                        \
   {#name, offsetof(VkPhysicalDevice##own##Features, name), offsetof(VkPhysicalDeviceVulkan1##minor##Features, name), \
    SPVL_VK_TYPE_(type##_FEATURES), SPVL_VK_TYPE_(VULKAN_1_##minor##_FEATURES), SPVL_VK_##capability##_}
+#define SPVL_VK_NEWER_(type, flag, name, capability) \
+  {#name, SPVL_VK_FLAG_(flag), 0, SPVL_VK_##type##_FEATURES_, SPVL_VK_NO_STRUCT_, SPVL_VK_##capability##_}
 
 static const spvl_vk_feature_ spvl_vk_feature_table_[] = {
   SPVL_VK_CORE_(shaderFloat64, Float64),
@@ -116,7 +178,7 @@ static const spvl_vk_feature_ spvl_vk_feature_table_[] = {
   SPVL_VK_BOTH_(ShaderFloat16Int8, SHADER_FLOAT16_INT8, 2, shaderInt8, Int8),
   SPVL_VK_CORE_(shaderInt64, Int64Atomics),
   SPVL_VK_BOTH_(ShaderAtomicInt64, SHADER_ATOMIC_INT64, 2, shaderBufferInt64Atomics, Int64Atomics),
-  SPVL_VK_BOTH_(ShaderAtomicInt64, SHADER_ATOMIC_INT64, 2, shaderSharedInt64Atomics, Int64Atomics),
+  SPVL_VK_BOTH_(ShaderAtomicInt64, SHADER_ATOMIC_INT64, 2, shaderSharedInt64Atomics, NO_CAPABILITY),
   SPVL_VK_BOTH_(VulkanMemoryModel, VULKAN_MEMORY_MODEL, 2, vulkanMemoryModel, VulkanMemoryModel),
   SPVL_VK_BOTH_(VulkanMemoryModel, VULKAN_MEMORY_MODEL, 2, vulkanMemoryModelDeviceScope, VulkanMemoryModel),
   SPVL_VK_BOTH_(ShaderIntegerDotProduct, SHADER_INTEGER_DOT_PRODUCT, 3, shaderIntegerDotProduct, DotProduct),
@@ -125,26 +187,23 @@ static const spvl_vk_feature_ spvl_vk_feature_table_[] = {
   SPVL_VK_BOTH_(ShaderIntegerDotProduct, SHADER_INTEGER_DOT_PRODUCT, 3, shaderIntegerDotProduct, DotProductInput4x8Bit),
   SPVL_VK_BOTH_(ShaderFloat16Int8, SHADER_FLOAT16_INT8, 2, shaderInt8, DotProductInput4x8Bit),
   SPVL_VK_BOTH_(SubgroupSizeControl, SUBGROUP_SIZE_CONTROL, 3, subgroupSizeControl, NO_CAPABILITY),
+  SPVL_VK_BOTH_(SubgroupSizeControl, SUBGROUP_SIZE_CONTROL, 3, computeFullSubgroups, NO_CAPABILITY),
   SPVL_VK_OWN_(ShaderAtomicFloatFeaturesEXT, SHADER_ATOMIC_FLOAT_FEATURES_EXT, shaderBufferFloat32AtomicAdd, AtomicFloat32AddEXT),
-  SPVL_VK_OWN_(ShaderAtomicFloatFeaturesEXT, SHADER_ATOMIC_FLOAT_FEATURES_EXT, shaderSharedFloat32AtomicAdd, AtomicFloat32AddEXT),
+  SPVL_VK_OWN_(ShaderAtomicFloatFeaturesEXT, SHADER_ATOMIC_FLOAT_FEATURES_EXT, shaderBufferFloat32Atomics, AtomicFloat32AddEXT),
   SPVL_VK_OWN_(ShaderAtomicFloatFeaturesEXT, SHADER_ATOMIC_FLOAT_FEATURES_EXT, shaderBufferFloat64AtomicAdd, AtomicFloat64AddEXT),
-  SPVL_VK_OWN_(ShaderAtomicFloatFeaturesEXT, SHADER_ATOMIC_FLOAT_FEATURES_EXT, shaderSharedFloat64AtomicAdd, AtomicFloat64AddEXT),
-#if defined(VK_VERSION_1_4)
-  SPVL_VK_BOTH_(ShaderSubgroupRotate, SHADER_SUBGROUP_ROTATE, 4, shaderSubgroupRotate, GroupNonUniformRotateKHR),
-#elif defined(VK_KHR_shader_subgroup_rotate)
-  SPVL_VK_OWN_(ShaderSubgroupRotateFeaturesKHR, SHADER_SUBGROUP_ROTATE_FEATURES_KHR, shaderSubgroupRotate, GroupNonUniformRotateKHR),
-#endif
-#ifdef VK_KHR_cooperative_matrix
-  SPVL_VK_OWN_(CooperativeMatrixFeaturesKHR, COOPERATIVE_MATRIX_FEATURES_KHR, cooperativeMatrix, CooperativeMatrixKHR),
-#endif
-#ifdef VK_KHR_shader_bfloat16
-  SPVL_VK_OWN_(ShaderBfloat16FeaturesKHR, SHADER_BFLOAT16_FEATURES_KHR, shaderBFloat16Type, BFloat16TypeKHR),
-  SPVL_VK_OWN_(ShaderBfloat16FeaturesKHR, SHADER_BFLOAT16_FEATURES_KHR, shaderBFloat16DotProduct, BFloat16DotProductKHR),
-  SPVL_VK_OWN_(ShaderBfloat16FeaturesKHR, SHADER_BFLOAT16_FEATURES_KHR, shaderBFloat16CooperativeMatrix, BFloat16CooperativeMatrixKHR),
-#endif
+  SPVL_VK_OWN_(ShaderAtomicFloatFeaturesEXT, SHADER_ATOMIC_FLOAT_FEATURES_EXT, shaderBufferFloat64Atomics, AtomicFloat64AddEXT),
+  {"shaderSubgroupRotate", SPVL_VK_FLAG_(0), SPVL_VK_FLAG_(1), SPVL_VK_ROTATE_FEATURES_, SPVL_VK_VULKAN_1_4_FEATURES_,
+   SPVL_VK_GroupNonUniformRotateKHR_},
+  SPVL_VK_NEWER_(MATRIX, 0, cooperativeMatrix, CooperativeMatrixKHR),
+  SPVL_VK_BOTH_(VulkanMemoryModel, VULKAN_MEMORY_MODEL, 2, vulkanMemoryModel, CooperativeMatrixKHR),
+  SPVL_VK_NEWER_(BFLOAT16, 0, shaderBFloat16Type, BFloat16TypeKHR),
+  SPVL_VK_NEWER_(BFLOAT16, 1, shaderBFloat16DotProduct, BFloat16DotProductKHR),
+  SPVL_VK_NEWER_(BFLOAT16, 2, shaderBFloat16CooperativeMatrix, BFloat16CooperativeMatrixKHR),
 };
 // clang-format on
 
+#undef SPVL_VK_NEWER_
+#undef SPVL_VK_STRUCT_
 #undef SPVL_VK_BOTH_
 #undef SPVL_VK_OWN_
 #undef SPVL_VK_CORE_

@@ -44,10 +44,22 @@ static inline spvl_context *heap_context(void) {
   return context;
 }
 
-static inline spvl_module *compile(spvl_context *context, const spvl_options *options) {
+static inline spvl_module *compile_source(spvl_context *context, const char *source, const spvl_options *options) {
   spvl_module *module;
-  const spvl_status status = spvl_compile(context, spvl_str(kernel), NO_NAME, options, &module);
+  const spvl_status status = spvl_compile(context, spvl_str(source), NO_NAME, options, &module);
   if (status) fputs(spvl_context_diagnostic_text(context).data, stderr);
   OK(status);
   return module;
+}
+
+static inline spvl_module *compile(spvl_context *context, const spvl_options *options) {
+  return compile_source(context, kernel, options);
+}
+
+static inline spvl_module *compile_for(spvl_context *context, const char *source, const char *target_text,
+                                       spvl_options options) {
+  spvl_target *target;
+  OK(spvl_target_parse(context, spvl_str(target_text), &target));
+  options.target = target;
+  return compile_source(context, source, &options);
 }

@@ -5,6 +5,9 @@
 #include "test.h"
 
 static uint32_t device_version;
+static VkShaderStageFlags sized_stages = VK_SHADER_STAGE_COMPUTE_BIT;
+static VkPhysicalDeviceFloatControlsProperties float_controls;
+static uint32_t offered_count = 2;
 
 static VKAPI_ATTR void VKAPI_CALL get_properties(VkPhysicalDevice device, VkPhysicalDeviceProperties *properties) {
   (void)device;
@@ -23,9 +26,12 @@ static VKAPI_ATTR void VKAPI_CALL get_properties2(VkPhysicalDevice device, VkPhy
       VkPhysicalDeviceSubgroupSizeControlProperties *control = (void *)next;
       control->minSubgroupSize = 32;
       control->maxSubgroupSize = 128;
-      control->requiredSubgroupSizeStages = VK_SHADER_STAGE_COMPUTE_BIT;
+      control->maxComputeWorkgroupSubgroups = 4;
+      control->requiredSubgroupSizeStages = sized_stages;
     } else if (next->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES) {
-      ((VkPhysicalDeviceFloatControlsProperties *)(void *)next)->shaderSignedZeroInfNanPreserveFloat32 = VK_TRUE;
+      float_controls.sType = next->sType;
+      float_controls.shaderSignedZeroInfNanPreserveFloat32 = VK_TRUE;
+      *(VkPhysicalDeviceFloatControlsProperties *)(void *)next = float_controls;
     }
   }
 }
@@ -45,15 +51,24 @@ static VKAPI_ATTR void VKAPI_CALL get_features2(VkPhysicalDevice device, VkPhysi
 
 static VKAPI_ATTR VkResult VKAPI_CALL get_extensions(VkPhysicalDevice device, const char *layer, uint32_t *count,
                                                      VkExtensionProperties *extensions) {
-  static const VkExtensionProperties offered[] = {{"VK_KHR_swapchain", 1}, {"VK_KHR_8bit_storage", 1}};
+  static const VkExtensionProperties offered[] = {
+      {"VK_KHR_swapchain", 1}, {"VK_KHR_8bit_storage", 1}, {"VK_KHR_portability_subset", 1}};
   (void)device, (void)layer;
-  if (extensions) memcpy(extensions, offered, sizeof offered);
-  *count = 2;
+  if (extensions) memcpy(extensions, offered, offered_count * sizeof *offered);
+  *count = offered_count;
+  return VK_SUCCESS;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL get_matrices(VkPhysicalDevice device, uint32_t *count, spvl_vk_matrix_ *shapes) {
+  (void)device;
+  if (shapes) shapes[0] = (spvl_vk_matrix_){shapes->sType, NULL, 8, 8, 8, 0, 0, 1, 1, VK_FALSE, 3};
+  *count = 1;
   return VK_SUCCESS;
 }
 
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_proc_addr(VkInstance instance, const char *name) {
   (void)instance;
+  if (!strcmp(name, "vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR")) return (PFN_vkVoidFunction)get_matrices;
   return !strcmp(name, "vkGetPhysicalDeviceProperties")          ? (PFN_vkVoidFunction)get_properties
          : !strcmp(name, "vkGetPhysicalDeviceProperties2")       ? (PFN_vkVoidFunction)get_properties2
          : !strcmp(name, "vkGetPhysicalDeviceFeatures")          ? (PFN_vkVoidFunction)get_features
@@ -83,6 +98,12 @@ static int matches(const spvl_target *target, const char *expected) {
   return !strcmp(text, expected) && limits.push_constant_bytes == 256;
 }
 
+static spvl_device_limits limits_of(const spvl_target *target) {
+  spvl_device_limits limits = SPVL_INIT(spvl_device_limits);
+  OK(spvl_target_get_limits(target, &limits));
+  return limits;
+}
+
 static void supported_features(spvl_context *context) {
   spvl_target *target;
   spvl_vk_gpu gpu = phone(0, VK_API_VERSION_1_3);
@@ -98,7 +119,7 @@ static void supported_features(spvl_context *context) {
   OK(spvl_vk_add_module_features(&old, module, VK_API_VERSION_1_1));
   OK(spvl_vk_add_module_features(&new, module, VK_API_VERSION_1_2));
   EXPECT(old.extension_count == 1 && !strcmp(old.extensions[0], "VK_KHR_8bit_storage") && !new.extension_count);
-  spvl_vk_enable_features(&old, &info);
+  OK(spvl_vk_enable_features(&old, &info));
   OK(spvl_vk_target_from_create_info(context, &gpu, &info, &target));
   EXPECT(matches(target, "1.3 Shader GroupNonUniform GroupNonUniformShuffle StorageBuffer8BitAccess 64-64"));
   MISUSE(spvl_vk_target_from_gpu(context, NULL, &target));
@@ -115,12 +136,15 @@ static void enabled_features(spvl_context *context) {
   const spvl_vk_gpu gpu = phone(VK_API_VERSION_1_3, VK_API_VERSION_1_3);
   spvl_target *target;
   OK(spvl_vk_target_from_create_info(context, &gpu, &info, &target));
-  EXPECT(matches(target, "1.6 Shader Int64 GroupNonUniform GroupNonUniformShuffle SignedZeroInfNanPreserve 32-128"));
+  EXPECT(matches(target, "1.6 Shader Int64 Int64Atomics GroupNonUniform GroupNonUniformShuffle "
+                         "SignedZeroInfNanPreserve 32-128"));
+  EXPECT(limits_of(target).no_workgroup_int64_atomics);
   // This phone does not preserve NaN in halves.
   v12.shaderFloat16 = v12.shaderSharedInt64Atomics = VK_TRUE;
   v13.subgroupSizeControl = VK_FALSE;
   OK(spvl_vk_target_from_create_info(context, &gpu, &info, &target));
-  EXPECT(matches(target, "1.6 Shader Float16 Int64 Int64Atomics GroupNonUniform GroupNonUniformShuffle 64-64"));
+  EXPECT(matches(target, "1.6 Shader Float16 Int64 Int64Atomics GroupNonUniform GroupNonUniformShuffle 32-128"));
+  EXPECT(!limits_of(target).no_workgroup_int64_atomics);
 }
 
 static void pipeline_info(spvl_context *context) {
@@ -146,7 +170,155 @@ static void capability_numbers(spvl_context *context) {
     OK(spvl_target_get_info(target, &info));
     EXPECT(info.feature_count || spvl_vk_feature_table_[row].capability == SPVL_VK_NO_CAPABILITY_);
   }
-  EXPECT(sizeof spvl_vk_extension_table_ / sizeof *spvl_vk_extension_table_ < SPVL_VK_MAX_EXTENSIONS_);
+}
+
+// The structs that the header knows by number are those of the Vulkan headers, where these have them.
+static void numbered_structs(void) {
+#ifdef VK_KHR_shader_bfloat16
+#define SAME(number, type, name, last)                               \
+  EXPECT(number == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##type &&       \
+         spvl_vk_struct_of_(number)->size == offsetof(VkPhysicalDevice##name, last) + sizeof(VkBool32))
+  SAME(SPVL_VK_VULKAN_1_4_FEATURES_, VULKAN_1_4_FEATURES, Vulkan14Features, pushDescriptor);
+  SAME(SPVL_VK_ROTATE_FEATURES_, SHADER_SUBGROUP_ROTATE_FEATURES, ShaderSubgroupRotateFeatures,
+       shaderSubgroupRotateClustered);
+  SAME(SPVL_VK_MATRIX_FEATURES_, COOPERATIVE_MATRIX_FEATURES_KHR, CooperativeMatrixFeaturesKHR,
+       cooperativeMatrixRobustBufferAccess);
+  SAME(SPVL_VK_BFLOAT16_FEATURES_, SHADER_BFLOAT16_FEATURES_KHR, ShaderBfloat16FeaturesKHR,
+       shaderBFloat16CooperativeMatrix);
+  EXPECT(spvl_vk_feature_named_("shaderSubgroupRotate")->bundle_offset ==
+         offsetof(VkPhysicalDeviceVulkan14Features, shaderSubgroupRotate));
+#endif
+  for (size_t row = 0; row < sizeof spvl_vk_feature_table_ / sizeof *spvl_vk_feature_table_; ++row)
+    EXPECT(spvl_vk_struct_of_(spvl_vk_feature_table_[row].type)->size <= sizeof(spvl_vk_block_));
+}
+
+static void f16_modes(spvl_context *context) {
+  const spvl_vk_gpu gpu = phone(VK_API_VERSION_1_2, VK_API_VERSION_1_2);
+  const VkDeviceCreateInfo info = {0};
+  spvl_target *target;
+  float_controls.shaderRoundingModeRTEFloat16 = float_controls.shaderDenormPreserveFloat16 = VK_TRUE;
+  float_controls.roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
+  float_controls.denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
+  OK(spvl_vk_target_from_create_info(context, &gpu, &info, &target));
+  EXPECT(matches(target, "1.5 Shader GroupNonUniform GroupNonUniformShuffle SignedZeroInfNanPreserve "
+                         "RoundingModeRTE 64-64"));
+  EXPECT(!limits_of(target).f16_modes_tied_to_f64);
+  float_controls.denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY;
+  OK(spvl_vk_target_from_create_info(context, &gpu, &info, &target));
+  EXPECT(matches(target, "1.5 Shader GroupNonUniform GroupNonUniformShuffle SignedZeroInfNanPreserve "
+                         "DenormPreserve RoundingModeRTE 64-64"));
+  EXPECT(limits_of(target).f16_modes_tied_to_f64);
+}
+
+static size_t chain_length(const void *chain) {
+  size_t length = 0;
+  for (VkBaseInStructure head; chain; chain = head.pNext, ++length) memcpy(&head, chain, sizeof head);
+  return length;
+}
+
+static void the_applications_features_stay(void) {
+  // Constant, so that a write to them would fault.
+  static const VkPhysicalDeviceVulkan12Features v12 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+                                                       .timelineSemaphore = VK_TRUE};
+  static const VkPhysicalDeviceFeatures2 core = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, (void *)&v12, {.samplerAnisotropy = VK_TRUE}};
+  static const char *names[SPVL_VK_MAX_EXTENSIONS] = {"VK_KHR_swapchain", "VK_KHR_8bit_storage"};
+  const spvl_vk_gpu gpu = phone(VK_API_VERSION_1_1, VK_API_VERSION_1_1);
+  spvl_vk_features features = {0};
+  offered_count = 3;
+  OK(spvl_vk_add_supported_features(&features, &gpu));
+
+  VkDeviceCreateInfo info = {.pNext = &core, .enabledExtensionCount = 2, .ppEnabledExtensionNames = names};
+  for (int call = 0; call < 2; ++call) {
+    OK(spvl_vk_enable_features(&features, &info));
+    EXPECT(info.enabledExtensionCount == 3 && spvl_vk_has_extension_(&info, "VK_KHR_swapchain"));
+    EXPECT(spvl_vk_has_extension_(&info, "VK_KHR_portability_subset") && !info.pEnabledFeatures);
+    VkPhysicalDeviceFeatures2 first;
+    VkPhysicalDeviceVulkan12Features second;
+    memcpy(&first, info.pNext, sizeof first);
+    memcpy(&second, first.pNext, sizeof second);
+    EXPECT(first.features.samplerAnisotropy && first.features.shaderInt16 && !first.features.robustBufferAccess);
+    EXPECT(second.timelineSemaphore && second.storageBuffer8BitAccess && !second.pNext);
+  }
+
+  // The same choice serves another device, which gets nothing of the first one's.
+  VkPhysicalDevice8BitStorageFeatures bytes = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_8BIT_STORAGE_FEATURES};
+  const VkPhysicalDeviceMultiviewFeatures other = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTIVIEW_FEATURES,
+                                                   .pNext = &bytes};
+  const VkPhysicalDeviceFeatures plain = {.wideLines = VK_TRUE};
+  info = (VkDeviceCreateInfo){.pNext = &other, .pEnabledFeatures = &plain};
+  OK(spvl_vk_enable_features(&features, &info));
+  EXPECT(info.enabledExtensionCount == 2 && chain_length(info.pNext) == 2 && bytes.storageBuffer8BitAccess);
+  EXPECT(info.pEnabledFeatures->wideLines && info.pEnabledFeatures->shaderInt16);
+  EXPECT(!info.pEnabledFeatures->samplerAnisotropy);
+
+  for (size_t i = 0; i < SPVL_VK_MAX_EXTENSIONS; ++i) names[i] = "VK_KHR_swapchain";
+  info = (VkDeviceCreateInfo){.enabledExtensionCount = SPVL_VK_MAX_EXTENSIONS, .ppEnabledExtensionNames = names};
+  EXPECT(spvl_vk_enable_features(&features, &info) == SPVL_ERROR_LIMIT && info.ppEnabledExtensionNames == names);
+}
+
+enum { REFUSED = -1, FULL = 1 };
+
+// The subgroup size that the pipeline of a kernel requires, plus FULL if it requires full subgroups.
+static int fit(spvl_context *context, const spvl_vk_device *device, const char *source, const char *target_text,
+               uint32_t invocations, uint32_t promised) {
+  spvl_options options = {.size = sizeof options, .workgroup_size = {invocations}, .subgroup_size = promised};
+  spvl_vk_pipeline_info info;
+  const spvl_module *module = compile_for(context, source, target_text, options);
+  OK(spvl_vk_fill_pipeline_info(&info, module, 0, device->subgroup_size_control));
+  const spvl_status status = spvl_vk_fit_pipeline_info(&info, module, 0, device);
+  EXPECT(status == SPVL_OK || status == SPVL_ERROR_UNSUPPORTED);
+  const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo *required = info.pipeline.stage.pNext;
+  return status ? REFUSED : (required ? (int)required->requiredSubgroupSize : 0) + (info.pipeline.stage.flags != 0);
+}
+
+#define TARGET(version, limits)                                                                        \
+  "#spirv.target_env<#spirv.vce<" version ", [Shader, GroupNonUniform, CooperativeMatrixKHR], "        \
+  "[SPV_KHR_cooperative_matrix]>, #spirv.resource_limits<" limits ">>"
+#define MATRIX(type)                                                                                   \
+  "gpu.module @m { gpu.func @k(%out: memref<16x16xf32>) kernel {\n"                                    \
+  "  %c0 = arith.constant 0 : index\n  %one = arith.constant 1.0 : f32\n"                              \
+  "  %m = gpu.subgroup_mma_constant_matrix %one : !gpu.mma_matrix<" type ", \"COp\">\n"                \
+  "  gpu.subgroup_mma_store_matrix %m, %out[%c0, %c0] {leadDimension = 16 : index}\n"                  \
+  "      : !gpu.mma_matrix<" type ", \"COp\">, memref<16x16xf32>\n  gpu.return } }"
+
+// The phone has subgroups of 32 to 128, usually 64, and at most 4 of a required size in a workgroup.
+static void subgroups(spvl_context *context) {
+  static const char lanes[] =
+      "gpu.module @m { gpu.func @k(%out: memref<index>) kernel {\n"
+      "  %lane = gpu.lane_id\n  memref.store %lane, %out[] : memref<index>\n  gpu.return } }";
+  const char *any = TARGET("v1.5", ""), *latest = TARGET("v1.6", ""), *of_32 = TARGET("v1.5", "subgroup_size = 32");
+  const spvl_vk_gpu gpu = phone(VK_API_VERSION_1_3, VK_API_VERSION_1_3);
+  spvl_vk_features features = {0};
+  VkDeviceCreateInfo info = {0}, bare = {0};
+  const spvl_options options = {.size = sizeof options, .workgroup_size = {64}};
+  OK(spvl_vk_add_module_features(&features, compile_for(context, MATRIX("8x8xf32"), any, options), gpu.api_version));
+  OK(spvl_vk_enable_features(&features, &info));
+
+  spvl_vk_device device = {0};
+  EXPECT(fit(context, &device, lanes, any, 64, 0) == 0 && fit(context, &device, lanes, of_32, 64, 32) == 0);
+  EXPECT(fit(context, &device, lanes, any, 64, 32) == REFUSED);
+  EXPECT(fit(context, &device, MATRIX("8x8xf32"), latest, 128, 0) == REFUSED);
+
+  OK(spvl_vk_describe_device(&device, &gpu, &info));
+  EXPECT(fit(context, &device, lanes, any, 64, 0) == 0 && fit(context, &device, lanes, of_32, 64, 0) == 32);
+  EXPECT(fit(context, &device, lanes, any, 128, 32) == 32 + FULL && fit(context, &device, lanes, any, 48, 32) == 32);
+  EXPECT(fit(context, &device, lanes, any, 64, 16) == REFUSED && fit(context, &device, lanes, any, 256, 256) == REFUSED);
+  EXPECT(fit(context, &device, lanes, any, 256, 32) == REFUSED && fit(context, &device, lanes, any, 512, 64) == FULL);
+  EXPECT(fit(context, &device, MATRIX("8x8xf32"), any, 64, 0) == FULL);
+  EXPECT(fit(context, &device, MATRIX("8x8xf32"), latest, 64, 0) == 64 + FULL);
+  EXPECT(fit(context, &device, MATRIX("8x8xf32"), any, 96, 0) == 32 + FULL);
+  EXPECT(fit(context, &device, MATRIX("8x8xf32"), any, 16, 0) == REFUSED);
+  EXPECT(fit(context, &device, MATRIX("16x8xf32"), any, 64, 0) == REFUSED);
+
+  sized_stages = VK_SHADER_STAGE_FRAGMENT_BIT;
+  OK(spvl_vk_describe_device(&device, &gpu, &info));
+  EXPECT(fit(context, &device, lanes, any, 64, 32) == REFUSED && fit(context, &device, lanes, any, 64, 64) == FULL);
+  EXPECT(fit(context, &device, MATRIX("8x8xf32"), latest, 128, 64) == REFUSED);
+
+  OK(spvl_vk_describe_device(&device, &gpu, &bare));
+  EXPECT(fit(context, &device, lanes, any, 64, 64) == 0 && fit(context, &device, lanes, of_32, 64, 0) == REFUSED);
+  EXPECT(fit(context, &device, MATRIX("8x8xf32"), latest, 128, 0) == REFUSED);
 }
 
 int main(void) {
@@ -155,6 +327,10 @@ int main(void) {
   enabled_features(context);
   pipeline_info(context);
   capability_numbers(context);
+  numbered_structs();
+  f16_modes(context);
+  the_applications_features_stay();
+  subgroups(context);
   spvl_context_destroy(context);
   return 0;
 }
