@@ -269,7 +269,7 @@ typedef struct spvl_entry_point {
   // The name to create a pipeline with.
   struct spvl_string name;
   uint64_t workgroup_memory_bytes;
-  // The subgroup size that it must run with; 0 if none was promised.
+  // The subgroup size that it must run with; 0 if it relies on none.
   uint32_t subgroup_size;
   // The size of the push constant range, which starts at offset 0. It is 0 when the slots are somewhere else.
   uint32_t push_constant_bytes;

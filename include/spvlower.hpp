@@ -461,8 +461,8 @@ public:
 
   Result<CacheKey> cache_key(std::string_view source, const Options &options = {}) {
     spvl_cache_key found = {};
-    const Status status =
-        use(options, [&](const spvl_options *raw) { return spvl_get_cache_key(get(), detail::raw(source), raw, &found); });
+    const Status status = use(
+        options, [&](const spvl_options *raw) { return spvl_get_cache_key(get(), detail::raw(source), raw, &found); });
     CacheKey key = {};
     for (std::size_t i = 0; i < key.size(); ++i) key[i] = found.bytes[i];
     return {status, key};

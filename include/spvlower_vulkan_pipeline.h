@@ -64,8 +64,8 @@ static inline int spvl_vk_has_binding_(const VkDescriptorSetLayoutCreateInfo *se
   return 0;
 }
 
-// Fills the create-infos of the module's kernel number `entry`. With `subgroup_size_control`, a kernel that was
-// promised a subgroup size requires it. It knows no device, so follow it with spvl_vk_fit_pipeline_info.
+// Fills the create-infos of the module's kernel number `entry`. With `subgroup_size_control`, a kernel that
+// relies on a subgroup size requires it. It knows no device, so follow it with spvl_vk_fit_pipeline_info.
 // SPVL_ERROR_LIMIT if the kernel has more sets or bindings than the struct holds.
 static inline spvl_status spvl_vk_fill_pipeline_info(spvl_vk_pipeline_info *info, const spvl_module *module,
                                                      uint32_t entry, VkBool32 subgroup_size_control) {
@@ -193,12 +193,11 @@ static inline spvl_status spvl_vk_fit_subgroups_(spvl_vk_pipeline_info *info, co
   const uint32_t least = can_vary ? device->min_size : device->usual_size;
   const uint32_t most = can_vary ? device->max_size : device->usual_size;
   const int suits = spvl_vk_suits_(module, kernel, least, most);
-  // Some drivers run fewer lanes than the usual size, so a size that was promised is required wherever it can be.
+  // Some drivers run fewer lanes than the usual size, so an exact size is required wherever it can be.
   const uint32_t required = suits && !kernel->subgroup_size ? 0 : spvl_vk_size_to_require_(device, module, kernel);
   if (!suits && !required) return SPVL_ERROR_UNSUPPORTED;
 
-  const int is_full = (kernel->subgroup_size || kernel->matrix_count) && device->can_require_full &&
-                      kernel->workgroup_size[0] % (required ? required : most) == 0;
+  const int is_full = device->can_require_full && kernel->workgroup_size[0] % (required ? required : most) == 0;
   if (kernel->matrix_count && !is_full && !can_vary) return SPVL_ERROR_UNSUPPORTED;
   if (is_full) info->pipeline.stage.flags |= VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
   info->subgroup_size_.requiredSubgroupSize = required;

@@ -59,7 +59,7 @@ pub struct spvl_entry_point {
     /// The name to create a pipeline with.
     pub name: spvl_string,
     pub workgroup_memory_bytes: u64,
-    /// The subgroup size that it must run with; 0 if none was promised.
+    /// The subgroup size that it must run with; 0 if it relies on none.
     pub subgroup_size: u32,
     /// The size of the push constant range, which starts at offset 0. It is 0 when the slots are somewhere else.
     pub push_constant_bytes: u32,

@@ -184,7 +184,7 @@ impl<'a> EntryPoint<'a> {
         self.row.workgroup_memory_bytes
     }
 
-    /// The subgroup size that it must run with, if one was promised.
+    /// The subgroup size that it must run with, if it relies on one.
     pub fn subgroup_size(&self) -> Option<u32> {
         self.row.subgroup_size
     }

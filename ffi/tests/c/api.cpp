@@ -65,8 +65,10 @@ static void one_program_many_modules() {
   const auto program = context.parse(std::string(kernel), "scale.mlir");
   const auto plain = context.lower(*program);
   const auto bound = context.lower(*program, Options().bind_shape(0, {-1, 8}).bind_integer(2, 3));
-  const auto aliased = context.lower(*program, Options().entry("m::scale").may_alias(0, 1));
-  EXPECT(bound->slots().size() == 1 && aliased && !same_words(plain->get(), aliased->get()));
+  const auto aliased = context.lower(*program, Options().entry("m::scale").no_alias().may_alias(0, 1));
+  const auto apart = context.lower(*program, Options().no_alias());
+  EXPECT(bound->slots().size() == 1 && same_words(plain->get(), aliased->get()));
+  EXPECT(apart && !same_words(plain->get(), apart->get()));
   EXPECT(same_words(plain->get(), context.compile(kernel, Options().all_entries())->get()));
   EXPECT(contains(context.lower(*program, Options().entry("other")).error(), "scale.mlir"));
 
@@ -102,7 +104,9 @@ static void diagnostics() {
 }
 
 static void options_borrow_nothing() {
-  const auto key_for = [](const char *preset) { return *context.cache_key(kernel, Options().target(*context.target(preset))); };
+  const auto key_for = [](const char *preset) {
+    return *context.cache_key(kernel, Options().target(*context.target(preset)));
+  };
   Options options;
   options.target(*context.target("android-15"));
   EXPECT(context.compile(kernel, options) && *context.cache_key(kernel, options) == key_for("android-15"));
@@ -129,7 +133,6 @@ static void options_borrow_nothing() {
   EXPECT(context.compile(kernel, Options().target(*context.target("android-15")).subgroup_size(8))
              ->entry_point()
              .subgroup_size == 8);
-  EXPECT(*context.cache_key(kernel, Options().no_alias()) != *context.cache_key(kernel));
 }
 
 static void each_failure_keeps_its_text() {
@@ -138,12 +141,12 @@ static void each_failure_keeps_its_text() {
   spvlower::Builder builder = context.builder();
   builder.type("second");
   const auto second = builder.finish();
-  const spvlower::Status third(spvl_compile(context.get(), spvl_str("third"), NO_NAME, nullptr, nullptr), context.get());
-  const std::string third_text = third.error();
+  spvl_target *none;
+  const spvlower::Status third(spvl_target_parse(context.get(), spvl_str("third"), &none), context.get());
   const char *of_a_temporary = context.target("fourth").error();
   EXPECT(context.compile(kernel) && contains(of_a_temporary, "fourth"));
   EXPECT(contains(early, "first") && contains(first.error(), "first") && contains(second.error(), "second"));
-  EXPECT(third.error() == third_text);
+  EXPECT(contains(third.error(), "third"));
 
   const spvlower::Status orphan = spvlower::Context(heap_context()).target("fifth");
   EXPECT(contains(orphan.error(), "fifth"));

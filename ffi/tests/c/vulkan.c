@@ -301,9 +301,10 @@ static void subgroups(spvl_context *context) {
   EXPECT(fit(context, &device, MATRIX("8x8xf32"), latest, 128, 0) == REFUSED);
 
   OK(spvl_vk_describe_device(&device, &gpu, &info));
-  EXPECT(fit(context, &device, lanes, any, 64, 0) == 0 && fit(context, &device, lanes, of_32, 64, 0) == 32);
+  EXPECT(fit(context, &device, lanes, any, 64, 0) == 0 && fit(context, &device, lanes, of_32, 64, 0) == 32 + FULL);
   EXPECT(fit(context, &device, lanes, any, 128, 32) == 32 + FULL && fit(context, &device, lanes, any, 48, 32) == 32);
-  EXPECT(fit(context, &device, lanes, any, 64, 16) == REFUSED && fit(context, &device, lanes, any, 256, 256) == REFUSED);
+  EXPECT(fit(context, &device, lanes, any, 64, 16) == REFUSED);
+  EXPECT(fit(context, &device, lanes, any, 256, 256) == REFUSED);
   EXPECT(fit(context, &device, lanes, any, 256, 32) == REFUSED && fit(context, &device, lanes, any, 512, 64) == FULL);
   EXPECT(fit(context, &device, MATRIX("8x8xf32"), any, 64, 0) == FULL);
   EXPECT(fit(context, &device, MATRIX("8x8xf32"), latest, 64, 0) == 64 + FULL);

@@ -235,6 +235,7 @@ impl<'a> Lowering<'a> {
     fn move_matrix(&mut self, op: &Op) -> Result {
         let is_store = op.kind == OpKind::MatrixStore;
         let place = self.place_of(op, is_store.into())?;
+        self.check_aligned(place)?;
         let root = self.pools.roots.at(place.root);
         if !matches!(root.class, StorageClass::StorageBuffer | StorageClass::Workgroup) {
             return fail!(
@@ -273,6 +274,8 @@ impl<'a> Lowering<'a> {
         if is_store {
             let matrix = self.val(self.ids(self.operand(op, 0))?, 0);
             self.b.effect(Spv::CooperativeMatrixStoreKHR, Ty::VOID, &[pointer, matrix.id.0, layout, stride, shared]);
+            // It is many stores, so it counts as more than one output.
+            self.note_output(&root);
             return self.note_write(place.root);
         }
         self.note_read(place.root);
