@@ -166,7 +166,10 @@ impl Converter<'_> {
         self.repr(element)?;
         let bits = self.stored_bits(element);
         let integer = Ty::int(if as_words { bits.max(32) } else { bits });
+        // A device that only stores halves converts them itself, and may flush their subnormals.
+        let converts_halves = self.rules == TypeRules::Default && !self.target.allows(Capability::Float16);
         let native = match element {
+            Element::Float(FloatKind::F16) if converts_halves => integer,
             Element::Float(FloatKind::F16 | FloatKind::F32 | FloatKind::F64) if !as_words => Ty::float(bits),
             _ => integer,
         };

@@ -27,7 +27,7 @@ impl<'a> Lowering<'a> {
         let results = self.evaluate(map, inputs)?;
         let repr = if combiner == OpKind::AndI { Repr::BOOL } else { self.index };
         let result = |n| self.map_result(results, n).with_repr(repr);
-        let first = if results.len == 0 { self.math.identity(combiner, repr) } else { result(0) };
+        let first = if results.len == 0 { self.math.identity(combiner, repr, self.math.fastmath) } else { result(0) };
         (1..results.len).try_fold(first, |folded, n| self.compute(combiner, &[folded, result(n)]))
     }
 

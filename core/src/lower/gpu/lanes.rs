@@ -163,7 +163,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn subgroup_count(&self) -> Val<'a> {
         match (self.own_subgroup_size(), self.invocations()) {
             (None, _) => self.device_subgroup_count(),
-            (Some(size), Some(invocations)) => self.b.word(invocations.div_ceil(size)),
+            (Some(size), Some(invocations)) => self.b.word(invocations.div_ceil(size.max(1))),
             (Some(size), None) => self.device_subgroup_count() * self.builtin(BuiltIn::SubgroupSize) / size,
         }
     }

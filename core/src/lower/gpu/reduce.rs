@@ -176,7 +176,7 @@ impl<'a> Lowering<'a> {
     /// Visits the active lanes in turn, and combines those of the invocation's own cluster.
     fn reduce_active_lanes(&self, combiner: OpKind, value: Num<'a>, cluster: Option<Cluster>) -> Result<Num<'a>> {
         let (lane, (span, stride)) = (self.slot(), self.cluster_shape(cluster));
-        let (none, identity) = (self.b.word(u32::MAX), self.math.identity(combiner, value.repr()));
+        let (none, identity) = (self.b.word(u32::MAX), self.math.identity(combiner, value.repr(), FastMath::NONE));
         let first = self.least_active(lane);
         let start = identity.map(|word| word.spread(value.low().ty().lanes()));
         let repeat = self.b.begin_loop();

@@ -126,8 +126,8 @@ impl<'b> Arithmetic<'b> {
         }
     }
 
-    /// The one lane that `combiner` leaves every value unchanged with.
-    pub fn identity(&self, combiner: OpKind, repr: Repr) -> Num<'b> {
+    /// The one lane that `combiner` leaves every value unchanged with, under these flags.
+    pub fn identity(&self, combiner: OpKind, repr: Repr, fastmath: FastMath) -> Num<'b> {
         use OpKind::*;
         if let Element::Int(_) = repr.element() {
             let sign = 1u64.unbounded_shl(repr.width().wrapping_sub(1));
@@ -142,7 +142,7 @@ impl<'b> Arithmetic<'b> {
         }
         let value = match combiner {
             MulF => 1.0,
-            MinNumF | MaxNumF if !self.fastmath.contains(FastMath::NNAN) => f64::NAN,
+            MinNumF | MaxNumF if !fastmath.contains(FastMath::NNAN) => f64::NAN,
             MinimumF | MinNumF => f64::INFINITY,
             MaximumF | MaxNumF => f64::NEG_INFINITY,
             _ => -0.0,

@@ -76,9 +76,7 @@ impl<'b> Math<'b> {
     pub(super) fn extremum(self, kind: OpKind, x: Val<'b>, y: Val<'b>) -> Val<'b> {
         let is_min = matches!(kind, OpKind::MinimumF | OpKind::MinNumF);
         let keeps_nan = matches!(kind, OpKind::MinimumF | OpKind::MaximumF);
-        // A masked reduction fills in NaN for `minnumf` and `maxnumf` to pass over, which `nnan` says nothing about.
-        let may_be_filled = !(keeps_nan || self.assumes_finite() || self.b.trusts_library());
-        let has_nan = !self.assumes(FastMath::NNAN) || may_be_filled;
+        let has_nan = !self.assumes(FastMath::NNAN);
         if !keeps_nan && has_nan && self.b.trusts_library() {
             let (glsl, opencl) = if is_min { (Gl::NMin, Cl::fmin) } else { (Gl::NMax, Cl::fmax) };
             return self.b.library(glsl, opencl, &[x, y]);

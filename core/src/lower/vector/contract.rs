@@ -100,7 +100,7 @@ impl<'a> Lowering<'a> {
                 });
                 step += if dots.is_some() { 4 } else { 1 };
             }
-            Ok(total.unwrap_or_else(|| this.math.identity(combiner, shape.repr)))
+            Ok(total.unwrap_or_else(|| this.math.identity(combiner, shape.repr, modifiers.fastmath)))
         })
     }
 

@@ -30,7 +30,7 @@ impl<'a> Lowering<'a> {
         let Lanes { shape, .. } = source;
         self.spend(shape.lanes.into())?;
         if let Some(mask) = self.mask.take() {
-            let identity = self.math.identity(combiner, shape.repr);
+            let identity = self.math.identity(combiner, shape.repr, modifiers.fastmath);
             let identities = self.build(shape, &mut |_, _| Ok(identity))?;
             source = self.blend(self.lanes(mask)?, source, identities)?;
         }
@@ -50,7 +50,7 @@ impl<'a> Lowering<'a> {
             }
         }
         total = columns.into_iter().flat_map(each_lane).try_fold(total, combine)?;
-        Ok(total.unwrap_or_else(|| self.math.identity(combiner, shape.repr)))
+        Ok(total.unwrap_or_else(|| self.math.identity(combiner, shape.repr, modifiers.fastmath)))
     }
 
     /// The sum of a chunk in one instruction, if it is a product that the target has one for.
