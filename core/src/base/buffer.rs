@@ -18,6 +18,10 @@ impl Buffer {
         self.overflowed = false;
     }
 
+    pub fn is_broken(&self) -> bool {
+        self.bytes.is_broken()
+    }
+
     pub fn check(&self) -> Result {
         if self.overflowed { Err(Failed) } else { Ok(()) }
     }

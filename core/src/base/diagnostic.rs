@@ -215,6 +215,11 @@ impl Diagnostic {
         self.message.put(self.error.description().as_bytes());
     }
 
+    pub(crate) fn set_internal(&mut self) {
+        self.start(Error::Internal, Span::NONE);
+        self.cause_then_help().put(b"internal error: a lookup failed\nplease report it, with this input");
+    }
+
     pub(super) fn cause_then_help(&mut self) -> impl Sink {
         let mut helping = false;
         move |bytes: &[u8]| {

@@ -31,25 +31,16 @@ impl Index {
         u64::from(hash) << 32 | u64::from(hash)
     }
 
-    #[cfg_attr(small, inline(never))]
-    #[cfg_attr(not(small), inline(always))]
     pub fn find(&self, hash: u32, matches: &dyn Fn(u32) -> bool) -> Option<u32> {
-        self.find_inline(hash, matches)
-    }
-
-    #[cfg_attr(not(small), inline(always))]
-    pub fn find_inline(&self, hash: u32, matches: impl Fn(u32) -> bool) -> Option<u32> {
         self.table.find(Self::spread(hash), |entry| entry.hash == hash && matches(entry.value)).map(|entry| entry.value)
     }
 
-    #[inline(never)]
     pub fn replace(&mut self, hash: u32, old: u32, new: u32) {
         if let Some(entry) = self.table.find_mut(Self::spread(hash), |entry| entry.value == old) {
             entry.value = new;
         }
     }
 
-    #[inline(never)]
     pub fn insert(&mut self, hash: u32, value: u32) -> Result {
         // A loop, so that the optimiser sees that the insertion never takes its own, aborting, way to grow.
         while self.table.capacity() == self.table.len() {
@@ -59,20 +50,17 @@ impl Index {
         Ok(())
     }
 
-    /// Clears a table whose old entries do no harm, unless that would take far longer than making them did.
-    #[inline(never)]
-    pub fn tidy(&mut self) {
-        if self.table.capacity() / 64 <= self.table.len() {
-            self.table.clear();
-        }
-    }
-
     pub fn reserve(&mut self, extra: usize) -> Result {
         self.table.try_reserve(extra, |entry| Self::spread(entry.hash)).map_err(|_| Failed)
     }
 
     pub fn clear(&mut self) {
         self.table.clear();
+    }
+
+    /// It has no lookup that can go wrong. `pools!` asks every field.
+    pub fn is_broken(&self) -> bool {
+        false
     }
 }
 
@@ -105,12 +93,11 @@ impl<H: Handle, T: Copy + Default + Eq + Hash> Interner<H, T> {
         Ok(handle)
     }
 
-    #[inline]
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn at(&self, handle: H) -> T {
         self.items.at(handle)
     }
 
-    #[inline]
     pub fn get(&self, handle: H) -> Option<&T> {
         self.items.get(handle.index() as usize)
     }
@@ -122,6 +109,10 @@ impl<H: Handle, T: Copy + Default + Eq + Hash> Interner<H, T> {
     pub fn clear(&mut self) {
         self.items.clear();
         self.index.clear();
+    }
+
+    pub fn is_broken(&self) -> bool {
+        self.items.is_broken()
     }
 }
 
@@ -145,7 +136,6 @@ impl Runs {
 }
 
 /// Lists without duplicates: two of them are equal exactly when their [`List`]s are.
-#[repr(C)]
 pub(crate) struct ListInterner<T: Copy> {
     items: Pool<T>,
     lists: Runs,
@@ -178,7 +168,7 @@ impl<T: Copy + Eq + Hash> ListInterner<T> {
         self.lists.insert(hash, list.start, list.len).map(|()| list)
     }
 
-    #[inline]
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn list(&self, list: List<T>) -> &[T] {
         self.items.list(list)
     }
@@ -187,5 +177,9 @@ impl<T: Copy + Eq + Hash> ListInterner<T> {
         self.items.clear();
         self.lists.runs.clear();
         self.lists.index.clear();
+    }
+
+    pub fn is_broken(&self) -> bool {
+        self.items.is_broken() || self.lists.runs.is_broken()
     }
 }

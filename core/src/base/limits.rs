@@ -8,6 +8,12 @@ pub(crate) const MAX_RANK: usize = 32;
 /// One item for each dimension of a shape.
 pub(crate) type PerDimension<T> = heapless::Vec<T, MAX_RANK>;
 
+/// The items, unless there are more than a shape can have dimensions.
+pub(crate) fn collect_dimensions<T>(items: impl IntoIterator<Item = T>) -> Option<PerDimension<T>> {
+    let mut collected = PerDimension::new();
+    items.into_iter().try_for_each(|item| collected.push(item)).ok().map(|()| collected)
+}
+
 /// What a context refuses to go beyond. Below these limits, time and memory are linear in the input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -26,7 +32,6 @@ pub struct Limits {
 
 impl Limits {
     /// Refuses `amount` of `what` if that is more than `most`, the limit called `name`.
-    #[inline]
     pub(crate) fn enforce(reporter: &Reporter, what: &str, amount: u64, name: &str, most: u32) -> Result {
         if amount <= most.into() {
             return Ok(());

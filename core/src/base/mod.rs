@@ -1,31 +1,44 @@
 //! What every layer stands on: the caller's memory, handles, interning, text output and errors.
 
+mod arena;
 mod buffer;
 mod bytes;
 mod diagnostic;
+mod failed;
 mod fallback;
 mod handle;
 mod hash;
 mod intern;
+mod invariant;
 mod limits;
+mod list;
 mod memory;
+mod pools;
 mod report;
+#[allow(dead_code)]
+mod shared;
 mod show;
+mod span;
 
+pub(crate) use arena::Arena;
 pub(crate) use buffer::Buffer;
 pub(crate) use bytes::same_bytes;
 pub(crate) use diagnostic::Origin;
 pub use diagnostic::{Diagnostic, Error, Location};
+pub(crate) use failed::{Failed, Result};
 pub(crate) use fallback::Fallback;
-pub(crate) use handle::{Arena, Handle, List, handle, pools};
+pub(crate) use handle::{Handle, handle};
 pub(crate) use hash::{Seed, mix};
 pub(crate) use intern::{Index, Interner, ListInterner};
+pub(crate) use invariant::{BrokenFlag, stop_in_tests};
 pub use limits::Limits;
-pub(crate) use limits::{MAX_RANK, PerDimension};
+pub(crate) use limits::{MAX_RANK, PerDimension, collect_dimensions};
+pub(crate) use list::List;
 pub use memory::{FixedBuffer, Metered};
 pub(crate) use memory::{Heap, Lease, Pool};
-pub(crate) use report::{Failed, OrInternal, Reporter, Span, fail};
+pub(crate) use pools::pools;
+pub(crate) use report::{OrInternal, Reporter, fail};
+#[allow(unused_imports)]
+pub(crate) use shared::SharedPool;
 pub(crate) use show::{Sentence, Show, Sink, utf8, write};
-
-/// The result of anything that can be refused, or run out of memory.
-pub(crate) type Result<T = (), E = Failed> = core::result::Result<T, E>;
+pub(crate) use span::Span;

@@ -1,37 +1,7 @@
 //! Records why something was refused, for the context to turn into a [`Diagnostic`].
 
-use super::{Diagnostic, Error, Result, Show, write};
+use super::{Diagnostic, Error, Failed, Result, Show, Span, stop_in_tests, write};
 use core::cell::{Cell, Ref, RefCell};
-
-/// A range of bytes in the source. `Span::NONE` is no place.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Span {
-    pub start: u32,
-    pub end: u32,
-}
-
-impl Span {
-    pub const NONE: Self = Self { start: u32::MAX, end: u32::MAX };
-
-    pub const START: Self = Self { start: 0, end: 0 };
-
-    pub fn len(self) -> u32 {
-        self.end.saturating_sub(self.start)
-    }
-}
-
-impl Default for Span {
-    fn default() -> Self {
-        Self::NONE
-    }
-}
-
-/// Says that something went wrong: a refusal that is pending in the [`Reporter`], or else that memory ran out.
-///
-/// It carries nothing, which makes each `?` one branch. So it must not be dropped, but given to [`Reporter::recover`].
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(test, derive(Debug))]
-pub(crate) struct Failed;
 
 /// Holds the latest refusal. It is shared, so that any layer can refuse without owning anything.
 #[derive(Default)]
@@ -45,7 +15,6 @@ pub(crate) struct Reporter {
 impl Reporter {
     /// Records a refusal. The template's first line is the cause; a second line is the way out.
     #[cold]
-    #[inline(never)]
     pub fn fail(&self, error: Error, template: &str, arguments: &[&dyn Show]) -> Failed {
         if let Ok(mut draft) = self.draft.try_borrow_mut() {
             draft.start(error, self.at.get());
@@ -59,7 +28,7 @@ impl Reporter {
     #[cold]
     #[cfg_attr(debug_assertions, track_caller)]
     pub fn internal(&self, what: &str) -> Failed {
-        debug_assert!(false, "internal error: {what}");
+        stop_in_tests(what);
         self.fail(Error::Internal, "internal error: {}\nplease report it, with this input", &[&what])
     }
 

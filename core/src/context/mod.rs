@@ -88,6 +88,9 @@ impl<'m> Context<'m> {
         let mut program = Program::new(&self.lease);
         let done = text::parse(source, &mut program.ir, &mut self.parser, &self.limits, &self.reporter)
             .and_then(|()| program.source.extend(source));
+        if program.ir.is_broken() {
+            return Err(self.abandon());
+        }
         self.conclude(done, source)?;
         Ok(program)
     }
@@ -96,6 +99,9 @@ impl<'m> Context<'m> {
     pub fn lower(&mut self, program: &Program, options: &Options) -> Result<&Module<'m>, Error> {
         let Self { limits, lowering, module, reporter, .. } = self;
         let done = lower::lower(&program.ir, options, limits, reporter, lowering, module);
+        if program.ir.is_broken() {
+            return Err(self.abandon());
+        }
         self.conclude(done, &program.source)?;
         Ok(&self.module)
     }
@@ -136,9 +142,33 @@ impl<'m> Context<'m> {
 
     fn conclude_from<T>(&mut self, done: Result<T>, source: &[u8], origin: Origin) -> Result<T, Error> {
         self.reporter.at.set(Span::NONE);
+        if self.is_broken() {
+            return Err(self.abandon());
+        }
         #[cfg(fuzzing)]
         assert!(done.is_err() || self.reporter.recover(Failed).is_err(), "a refusal was dropped");
         done.map_err(|failure| self.diagnose(failure, source, origin))
+    }
+
+    /// Whether a lookup in the working memory failed, after which no result can be trusted.
+    fn is_broken(&self) -> bool {
+        #[cfg(feature = "printer")]
+        if self.opt.is_broken() {
+            return true;
+        }
+        self.ir.is_broken()
+            || self.parser.is_broken()
+            || self.lowering.is_broken()
+            || self.module.is_broken()
+            || self.types.is_broken()
+    }
+
+    /// Ends a call that broke an invariant. The working memory is dropped, so that the next call starts clean.
+    #[cold]
+    fn abandon(&mut self) -> Error {
+        self.release_memory();
+        self.diagnostic.set_internal();
+        Error::Internal
     }
 
     #[cold]

@@ -66,7 +66,6 @@ impl Repr {
     }
 
     /// The width of the element.
-    #[inline]
     pub fn bits(self) -> u32 {
         match self.to_bits() >> 8 {
             width @ ..Self::FLOAT => width.into(),
@@ -74,7 +73,6 @@ impl Repr {
         }
     }
 
-    #[inline(never)]
     fn float_bits(self) -> u32 {
         self.element().bits()
     }
@@ -101,6 +99,14 @@ pub(crate) struct Shape {
     pub lanes: u32,
 }
 
+impl Shape {
+    /// How many ids hold a value: one for each word of each chunk of up to four lanes.
+    #[allow(dead_code)]
+    pub fn width(self) -> u32 {
+        self.lanes.div_ceil(4).saturating_mul(self.repr.words())
+    }
+}
+
 impl Converter<'_> {
     /// The lanes of a scalar, complex number, vector or statically shaped tensor.
     pub fn shape(&self, ty: Type) -> Result<Shape> {
@@ -121,12 +127,10 @@ impl Converter<'_> {
     }
 
     /// The scalars that a type is a dense run of.
-    #[inline]
     pub fn lanes(&self, ty: Type) -> Result<(Element, u32)> {
         ty.scalar().map_or_else(|| self.many_lanes(ty), |scalar| Ok((self.element(scalar), 1)))
     }
 
-    #[inline]
     fn element(&self, scalar: Scalar) -> Element {
         match scalar {
             Scalar::Int(width, _) => Element::Int(width),
@@ -135,7 +139,6 @@ impl Converter<'_> {
         }
     }
 
-    #[inline(never)]
     fn many_lanes(&self, ty: Type) -> Result<(Element, u32)> {
         let (mut leaf, mut lanes) = (ty, Some(1u32));
         if let Some(&(TypeData::Vector { element, .. } | TypeData::Tensor { element, .. })) = self.ir.types.get(ty) {
@@ -164,7 +167,6 @@ impl Converter<'_> {
         self.refuse(ty, rule)
     }
 
-    #[cfg_attr(not(small), inline(always))]
     pub fn repr(&self, element: Element) -> Result<Repr> {
         let has = |ty: Ty| self.allows(ty.capability());
         let container = match element {

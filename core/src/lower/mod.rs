@@ -48,6 +48,10 @@ impl Scratch {
         }
     }
 
+    pub fn is_broken(&self) -> bool {
+        self.emitter.is_broken() || self.pools.is_broken() || self.writer.is_broken()
+    }
+
     /// What the module was lowered for, given its target.
     pub fn environment<'t>(&self, target: &'t Target) -> Environment<'t> {
         let Self { wide_addresses, vulkan_memory_model, preserve_special_floats, .. } = *self;

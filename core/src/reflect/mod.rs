@@ -212,6 +212,10 @@ impl<'m> Module<'m> {
         self.reflection.clear();
     }
 
+    pub(crate) fn is_broken(&self) -> bool {
+        self.words.is_broken() || self.reflection.is_broken()
+    }
+
     /// The binary.
     pub fn words(&self) -> &[u32] {
         &self.words

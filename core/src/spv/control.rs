@@ -39,7 +39,6 @@ impl Emitter {
             if !module.open.is_empty() {
                 return Ok(());
             }
-            module.numbered.tidy();
             module.mark_live(function)
         });
     }
@@ -128,7 +127,7 @@ impl Emitter {
 
     pub fn begin_loop(&self) -> Loop {
         let start = self.open(Code::Loop, Ty::VOID, &[0, 0]);
-        // A variable that stays dead unless `hand_over` needs it.
+        // A variable that stays dead unless `guard_vector_phi` needs it.
         self.append(Code::Carried, Ty::I32, &[0, 0], Flags::NONE);
         Loop(start)
     }
@@ -146,7 +145,7 @@ impl Emitter {
     ///
     /// If one vector takes over another's value, Mesa 22 goes on moving it for invocations that have left the loop. A
     /// select prevents that, on a condition that the driver cannot fold: an odd number is not zero.
-    pub fn hand_over<'b>(&'b self, Loop(start): Loop, carried: Val<'b>, next: Val<'b>) -> Val<'b> {
+    pub fn guard_vector_phi<'b>(&'b self, Loop(start): Loop, carried: Val<'b>, next: Val<'b>) -> Val<'b> {
         let is_other_variable = next.id > start && next.id != carried.id && next.inst().code == Code::Carried;
         if !is_other_variable || next.ty().lanes() == 1 {
             return next;

@@ -9,7 +9,6 @@ use spirv::{GlslStd450Op, MemoryAccess, Op, OpenclStd100Op, StorageClass};
 /// Builds a module through shared references, so that [`Val`]s can be combined with operators.
 ///
 /// Failure is sticky: once memory or the budget runs out, results are meaningless and [`Emitter::failure`] says why.
-#[repr(C)]
 pub(crate) struct Emitter {
     failure: Cell<Option<Exhausted>>,
     /// The most instructions that the module may have.
@@ -74,7 +73,6 @@ impl Emitter {
         self.module.get_mut()
     }
 
-    #[inline]
     pub fn check(&self) -> Result {
         self.failure().map_or(Ok(()), |_| Err(Failed))
     }
@@ -83,13 +81,11 @@ impl Emitter {
         self.failure.get()
     }
 
-    #[inline]
     pub fn view<R: Default>(&self, look: impl FnOnce(&Module) -> R) -> R {
         if let Ok(module) = self.module.try_borrow() { look(&module) } else { R::default() }
     }
 
     /// Changes the module, and remembers a failure.
-    #[cfg_attr(not(small), inline(always))]
     pub fn edit<R: Default>(&self, change: impl FnOnce(&mut Module) -> Result<R>) -> R {
         if let Ok(mut module) = self.module.try_borrow_mut()
             && let Ok(result) = change(&mut module)
@@ -101,7 +97,6 @@ impl Emitter {
     }
 
     #[cold]
-    #[inline(never)]
     pub(super) fn give_up(&self, error: Exhausted) {
         self.failure.set(self.failure.get().or(Some(error)));
     }
@@ -119,11 +114,23 @@ impl Emitter {
         self.view(|module| module.types.data(ty))
     }
 
+    /// What a pointer type points to.
+    #[allow(dead_code)]
+    pub fn pointee(&self, pointer: Ty) -> Option<Ty> {
+        match self.ty_data(pointer) {
+            TyData::Pointer { pointee, .. } => Some(pointee),
+            _ => None,
+        }
+    }
+
+    pub fn is_broken(&self) -> bool {
+        self.view(Module::is_broken)
+    }
+
     pub fn pointer_ty(&self, pointee: Ty, class: StorageClass) -> Ty {
         self.ty(|types| types.pointer(pointee, class))
     }
 
-    #[inline]
     pub fn val(&self, id: Id) -> Val<'_> {
         Val { b: self, id }
     }
@@ -141,20 +148,17 @@ impl Emitter {
     }
 
     /// As [`Emitter::op`], with any number of operands, some of which may be literals.
-    #[inline(never)]
     pub fn pure(&self, op: Op, ty: Ty, operands: &[u32]) -> Val<'_> {
         self.unless_shared(op, ty, operands).unwrap_or_else(|| self.share(op, ty, operands))
     }
 
     /// As [`Emitter::op`] on two values, which is most instructions.
-    #[inline(never)]
     pub fn pair(&self, op: Op, ty: Ty, x: Id, y: Id) -> Val<'_> {
         let operands = &[x.0, y.0];
         self.unless_shared(op, ty, operands).unwrap_or_else(|| self.share_inline(op, ty, operands))
     }
 
     /// What stands for an instruction that is verbatim or has a simpler form.
-    #[cfg_attr(not(small), inline(always))]
     fn unless_shared(&self, op: Op, ty: Ty, operands: &[u32]) -> Option<Val<'_>> {
         if self.verbatim.get() {
             return Some(self.append(Code::Op(op), ty, operands, self.precision(op, ty, operands)));
@@ -163,12 +167,10 @@ impl Emitter {
     }
 
     /// The same instruction if it is already there and dominates this place, else a new one.
-    #[inline(never)]
     pub(super) fn share(&self, op: Op, ty: Ty, operands: &[u32]) -> Val<'_> {
         self.share_inline(op, ty, operands)
     }
 
-    #[cfg_attr(not(small), inline(always))]
     fn share_inline(&self, op: Op, ty: Ty, operands: &[u32]) -> Val<'_> {
         self.number(op, ty, operands, self.precision(op, ty, operands))
     }
@@ -194,13 +196,11 @@ impl Emitter {
     }
 
     /// An instruction that depends on memory or on other invocations. It is dropped if its result is not used.
-    #[cfg_attr(not(small), inline(always))]
     pub fn read(&self, op: Op, ty: Ty, operands: &[u32]) -> Val<'_> {
         self.append(Code::Op(op), ty, operands, Flags::NONE)
     }
 
     /// An instruction that is always kept.
-    #[cfg_attr(not(small), inline(always))]
     pub fn effect(&self, op: Op, ty: Ty, operands: &[u32]) -> Val<'_> {
         self.keep_constructs();
         self.append(Code::Op(op), ty, operands, Flags::LIVE)
@@ -230,18 +230,15 @@ impl Emitter {
     }
 
     /// A scalar, or a vector with these bits in every lane.
-    #[inline]
     pub fn constant(&self, ty: Ty, bits: u64) -> Val<'_> {
         if ty == Ty::I32 { self.word(bits as u32) } else { self.masked(ty, bits) }
     }
 
-    #[inline(never)]
     fn masked(&self, ty: Ty, bits: u64) -> Val<'_> {
         let bits = bits & ty.mask();
         u32::try_from(bits).map_or_else(|_| self.splat(ty, bits), |bits| self.small(ty, bits))
     }
 
-    #[inline]
     fn small(&self, ty: Ty, bits: u32) -> Val<'_> {
         let slot = (bits ^ ty.number() ^ Ty::I32.number()).wrapping_add(bits / 32 * 7) % 32;
         let Some(recent) = self.recent_constants.get(slot as usize) else { return self.val(Id::NONE) };
@@ -251,7 +248,6 @@ impl Emitter {
         self.val(recent.get().2)
     }
 
-    #[inline(never)]
     fn splat(&self, ty: Ty, bits: u64) -> Val<'_> {
         let lane = self.number(Op::Constant, ty.lane(), &[bits as u32, (bits >> 32) as u32], Self::CONSTANT);
         match [lane.id.0; 4].get(..ty.lanes() as usize) {
@@ -299,7 +295,6 @@ impl Emitter {
         self.hoist(Op::String, Ty::VOID, words, Flags::HOISTED)
     }
 
-    #[cfg_attr(not(small), inline(always))]
     pub fn variable(&self, pointer: Ty, variable: Variable, initialiser: Option<Id>) -> Val<'_> {
         let operands = [self.view(|module| module.variables.count()), initialiser.unwrap_or_default().0];
         let operands = last_if(initialiser.is_some(), &operands);
@@ -310,7 +305,6 @@ impl Emitter {
 
     const CONSTANT: Flags = Flags::HOISTED.with(Flags::CONSTANT);
 
-    #[cfg_attr(not(small), inline(always))]
     fn precision(&self, op: Op, ty: Ty, operands: &[u32]) -> Flags {
         const FMA: [u32; 2] = [Library::Glsl as u32, GlslStd450Op::Fma as u32];
         let contractible = matches!(ty.kind(), Kind::Float | Kind::BFloat | Kind::Other)
@@ -331,42 +325,27 @@ impl Emitter {
         if contractible && self.exact.get() { Flags::EXACT } else { Flags::NONE }
     }
 
-    #[cfg_attr(not(small), inline(always))]
     fn number(&self, op: Op, ty: Ty, operands: &[u32], flags: Flags) -> Val<'_> {
-        self.grow(
-            operands,
-            #[cfg_attr(not(small), inline(always))]
-            |module| module.number(op, ty, operands, flags),
-        )
+        self.grow(operands, |module| module.number(op, ty, operands, flags))
     }
 
-    #[inline(never)]
     fn hoist(&self, op: Op, ty: Ty, operands: &[u32], flags: Flags) -> Val<'_> {
         self.number(op, ty, operands, flags.with(Flags::HOISTED))
     }
 
-    #[cfg_attr(not(small), inline(always))]
     pub(super) fn append(&self, code: Code, ty: Ty, operands: &[u32], flags: Flags) -> Val<'_> {
-        self.grow(
-            operands,
-            #[cfg_attr(not(small), inline(always))]
-            |module| module.append(Inst::new(code, ty, operands, flags), operands),
-        )
+        self.grow(operands, |module| module.append(Inst::new(code, ty, operands, flags), operands))
     }
 
     /// Lets `add` make an instruction, unless the module or the instruction would be too large.
-    #[cfg_attr(not(small), inline(always))]
     fn grow(&self, operands: &[u32], add: impl FnOnce(&mut Module) -> Result<Id>) -> Val<'_> {
-        self.val(self.edit(
-            #[cfg_attr(not(small), inline(always))]
-            |module| {
-                if module.insts.next().0 < self.budget.get() && operands.len() <= Inst::MAX_OPERANDS {
-                    return add(module);
-                }
-                self.give_up(if operands.len() > Inst::MAX_OPERANDS { Exhausted::Operands } else { Exhausted::Budget });
-                Ok(Id::NONE)
-            },
-        ))
+        self.val(self.edit(|module| {
+            if module.insts.next().0 < self.budget.get() && operands.len() <= Inst::MAX_OPERANDS {
+                return add(module);
+            }
+            self.give_up(if operands.len() > Inst::MAX_OPERANDS { Exhausted::Operands } else { Exhausted::Budget });
+            Ok(Id::NONE)
+        }))
     }
 
     /// Makes the constructs around an effect live, as far as its function.

@@ -45,7 +45,6 @@ impl Known {
         ty.mask().unbounded_shr(self.leading_zeros.into()) & u64::MAX.unbounded_shl(self.trailing_zeros.into())
     }
 
-    #[cfg_attr(not(small), inline(always))]
     pub(super) fn infer(module: &Module, code: Code, ty: Ty, operands: &[u32]) -> Self {
         let width = ty.bits() as i32;
         let id = |n: usize| operands.get(n).map_or(Id::NONE, |&word| Id(word));
@@ -102,19 +101,16 @@ fn is_min_or_max(library: u32, number: u32) -> bool {
 }
 
 impl Module {
-    #[inline]
     pub fn known(&self, id: Id) -> Known {
         self.insts.get(id.0 as usize).map_or(Known::default(), |inst| inst.known)
     }
 
     /// A constant shift or count of bits.
-    #[inline(never)]
     fn small_constant(&self, id: Id) -> Option<i32> {
         self.splat(id).map(|bits| bits.min(64) as i32)
     }
 
     /// The bits of a constant whose lanes are all the same.
-    #[inline]
     pub fn splat(&self, id: Id) -> Option<u64> {
         let inst = self.insts.get(id.0 as usize).filter(|inst| inst.flags.has(Flags::CONSTANT))?;
         let [low, high, _] = inst.inline;
@@ -125,7 +121,6 @@ impl Module {
         }
     }
 
-    #[inline(never)]
     fn uniform_lanes(&self, id: Id, ty: Ty) -> Option<u64> {
         let [first, rest @ ..] = self.constant_lanes(id)?;
         rest.iter().take(ty.lanes() as usize - 1).all(|&lane| lane == first).then_some(first)

@@ -18,7 +18,6 @@ impl Module {
         Ok(())
     }
 
-    #[cfg_attr(not(small), inline(always))]
     fn mark_operands(&mut self, user: Id, position: u32) -> Result {
         let Self { insts, long_operands, worklist, .. } = self;
         let insts = &mut **insts;

@@ -48,7 +48,6 @@ pub(crate) enum Code {
 
 impl Code {
     /// A bit for each operand that is a literal and not an [`Id`]. The top bit goes for all later operands too.
-    #[cfg_attr(not(small), inline(always))]
     fn literals(self) -> i8 {
         let Code::Op(op) = self else { return 0 };
         match op {
@@ -96,7 +95,6 @@ impl Flags {
     /// Some invocations of a workgroup may reach it while others do not.
     pub const DIVERGENT: Self = Self(128);
 
-    #[inline]
     pub fn has(self, flag: Self) -> bool {
         self.0 & flag.0 != 0
     }
@@ -132,7 +130,6 @@ impl Inst {
     pub const MAX_OPERANDS: usize = u16::MAX as usize - 3;
 
     /// An instruction with its first operands, of which nothing is known yet.
-    #[cfg_attr(not(small), inline(always))]
     pub(super) fn new(code: Code, ty: Ty, operands: &[u32], flags: Flags) -> Self {
         let inline = match *operands {
             [] => [0; 3],
@@ -144,18 +141,15 @@ impl Inst {
         Self { code, ty, inline, len, literals, flags, known: Known::default(), first_user: Id::NONE }
     }
 
-    #[inline]
     pub fn is(&self, op: Op) -> bool {
         self.code == Code::Op(op)
     }
 
     /// Whether it is written in a block.
-    #[inline]
     pub fn is_code(&self) -> bool {
         self.flags.has(Flags::LIVE) && !self.flags.has(Flags::HOISTED)
     }
 
-    #[inline]
     pub(super) fn operands<'s>(&'s self, long_operands: &'s Pool<u32>) -> &'s [u32] {
         let [start, ..] = self.inline;
         match self.inline.get(..self.len.into()) {
@@ -171,7 +165,6 @@ impl Inst {
 }
 
 /// Whether the instruction takes a scope, a group operation and a value.
-#[inline]
 pub(super) fn is_group_reduction(op: Op) -> bool {
     let within = |first: Op, last: Op| (first as u32..=last as u32).contains(&(op as u32));
     within(Op::GroupNonUniformIAdd, Op::GroupNonUniformLogicalXor) || within(Op::GroupIAdd, Op::GroupSMax)
@@ -252,24 +245,20 @@ pools! {
 }
 
 impl Module {
-    #[inline]
     pub fn operands<'s>(&'s self, inst: &'s Inst) -> &'s [u32] {
         inst.operands(&self.long_operands)
     }
 
     /// One operand of an instruction, as an id.
-    #[inline]
     pub fn operand(&self, id: Id, n: usize) -> Id {
         let operand = self.insts.get(id.0 as usize).and_then(|inst| self.operands(inst).get(n));
         operand.map_or(Id::NONE, |&word| Id(word))
     }
 
-    #[inline]
     pub fn flags(&self, id: Id) -> Flags {
         self.insts.get(id.0 as usize).map_or(Flags::NONE, |inst| inst.flags)
     }
 
-    #[inline]
     pub(super) fn flag(&mut self, id: Id, flag: Flags) {
         self.insts.edit(id, |inst| inst.flags = inst.flags.with(flag));
     }

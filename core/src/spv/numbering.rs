@@ -7,14 +7,12 @@ use spirv::Op;
 
 impl Inst {
     /// Whether it computes the same as `other`. Operands that are not inline are left to the caller.
-    #[inline]
     fn is_like(&self, other: &Self) -> bool {
         (self.code, self.ty, self.len) == (other.code, other.ty, other.len)
             && self.flags.has(Flags::EXACT) == other.flags.has(Flags::EXACT)
     }
 
     /// An operand that the same instruction is sure to have too. The latest is the likeliest to have no other user.
-    #[inline]
     fn anchor(&self) -> Id {
         let [a, b, c] = self.inline;
         match self.literals {
@@ -31,7 +29,6 @@ fn hash(table: &Index, op: Op, ty: Ty, operands: &[u32]) -> u32 {
 
 impl Module {
     /// The same instruction if there is one that dominates the end of the module, else a new one.
-    #[cfg_attr(not(small), inline(always))]
     pub(super) fn number(&mut self, op: Op, ty: Ty, operands: &[u32], flags: Flags) -> Result<Id> {
         let new = Inst::new(Code::Op(op), ty, operands, flags);
         let (anchor, hoisted) = (new.anchor(), flags.has(Flags::HOISTED));
@@ -40,7 +37,7 @@ impl Module {
         if found.is_none() && first != Some(Id::NONE) {
             let table = if hoisted { &self.constants } else { &self.numbered };
             let hash = *hashed.insert(hash(table, op, ty, operands));
-            found = table.find_inline(hash, |id| self.is_same(Id(id), &new, operands)).map(Id);
+            found = table.find(hash, &|id| self.is_same(Id(id), &new, operands)).map(Id);
         }
         if let Some(id) = found.filter(|&id| hoisted || self.is_visible(id)) {
             return Ok(id);
@@ -59,7 +56,6 @@ impl Module {
         Ok(id)
     }
 
-    #[cfg_attr(not(small), inline(always))]
     fn is_same(&self, id: Id, new: &Inst, operands: &[u32]) -> bool {
         self.insts.get(id.0 as usize).is_some_and(|old| {
             old.is_like(new)
@@ -71,13 +67,11 @@ impl Module {
         })
     }
 
-    #[inline]
     fn is_visible(&self, id: Id) -> bool {
         !self.flags(id).has(Flags::HIDDEN) && Some(id) > self.open.last().map(|open| open.function)
     }
 
     /// Appends what [`Inst::new`] made of these operands.
-    #[cfg_attr(not(small), inline(always))]
     pub(super) fn append(&mut self, mut inst: Inst, operands: &[u32]) -> Result<Id> {
         if operands.len() > Inst::INLINE {
             inst.inline = [self.long_operands.extend(operands)?.start, 0, 0];

@@ -1,6 +1,6 @@
 //! SPIR-V's types. Scalars and vectors are spelled out in the handle; aggregates are interned.
 
-use crate::base::{Handle, Interner, List, ListInterner, PerDimension, Result, pools};
+use crate::base::{BrokenFlag, Handle, Interner, List, ListInterner, Result, collect_dimensions, pools};
 use crate::target::Capability;
 use spirv::{CooperativeMatrixUse, StorageClass};
 
@@ -47,7 +47,6 @@ impl Ty {
         Self::scalar(Kind::Float, bits)
     }
 
-    #[inline]
     pub fn kind(self) -> Kind {
         match self.0 >> 4 {
             1 => Kind::Bool,
@@ -61,7 +60,6 @@ impl Ty {
     }
 
     /// The width of one lane.
-    #[cfg_attr(small, inline(never))]
     pub fn bits(self) -> u32 {
         if self.0 >> 4 == Kind::Bool as u32 { 1 } else { 8 << (self.0 >> 2 & 3) }
     }
@@ -72,13 +70,11 @@ impl Ty {
     }
 
     /// From 1 to 4. An aggregate has one.
-    #[cfg_attr(small, inline(never))]
     pub fn lanes(self) -> u32 {
         if self.0 < Self::AGGREGATES { (self.0 & 3) + 1 } else { 1 }
     }
 
     /// The same lane type, from 1 to 4 times.
-    #[cfg_attr(small, inline(never))]
     pub fn with_lanes(self, lanes: u32) -> Self {
         if self.0 < Self::AGGREGATES { Self(self.0 & !3 | lanes.wrapping_sub(1) & 3) } else { self }
     }
@@ -111,7 +107,6 @@ impl Ty {
     }
 
     /// The capability that keeping this type in a storage class takes.
-    #[cfg_attr(not(small), inline(always))]
     pub fn storage_capability(self, class: StorageClass) -> Option<Capability> {
         Some(match (class, self.bits()) {
             _ if self.kind() == Kind::Other => return None,
@@ -212,11 +207,11 @@ pools! {
     pub(crate) struct Types {
         aggregates: Interner<Ty, TyData>,
         members: ListInterner<Member>,
+        broken: BrokenFlag,
     }
 }
 
 impl Types {
-    #[cfg_attr(not(small), inline(always))]
     pub fn intern(&mut self, data: TyData) -> Result<Ty> {
         self.aggregates.intern(data)
     }
@@ -231,8 +226,8 @@ impl Types {
     }
 
     pub fn odd_vector(&mut self, element: Ty, sizes: &[i64]) -> Result<Ty> {
-        let mut members = PerDimension::new();
-        let _ = sizes.iter().try_for_each(|&size| members.push(Member { ty: element, offset: size as u32 }));
+        let members = collect_dimensions(sizes.iter().map(|&size| Member { ty: element, offset: size as u32 }));
+        let members = self.broken.require(members, "a vector has too many dimensions");
         let length = members.iter().fold(1, |length, size| size.offset.saturating_mul(length));
         let sizes = self.members.intern(&members)?;
         self.intern(TyData::OddVector { element, length, sizes })
@@ -243,12 +238,10 @@ impl Types {
         self.intern(TyData::Function { result, parameters })
     }
 
-    #[cfg_attr(small, inline(never))]
     pub fn data(&self, ty: Ty) -> TyData {
         self.aggregates.at(ty)
     }
 
-    #[cfg_attr(small, inline(never))]
     pub fn members(&self, members: List<Member>) -> &[Member] {
         self.members.list(members)
     }

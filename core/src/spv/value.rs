@@ -54,12 +54,10 @@ impl<'b> Operand<'b> for f64 {
 }
 
 impl<'b> Val<'b> {
-    #[inline]
     pub fn inst(self) -> Inst {
         self.b.view(|module| module.insts.at(self.id))
     }
 
-    #[inline]
     pub fn ty(self) -> Ty {
         self.b.view(|module| module.insts.get(self.id.0 as usize).map_or(Ty::VOID, |inst| inst.ty))
     }
@@ -69,7 +67,6 @@ impl<'b> Val<'b> {
     }
 
     /// Whether this is a call of a GLSL function, whose arguments are operands 2 and up.
-    #[inline(never)]
     pub fn is_glsl(self, function: Gl) -> bool {
         self.is(Op::ExtInst) && [0, 1].map(|n| self.operand(n).id.0) == [Library::Glsl as u32, function as u32]
     }
@@ -175,7 +172,6 @@ impl<'b> Val<'b> {
     }
 
     /// Copies bit `width - 1` upwards, unless that is known to be so.
-    #[inline(never)]
     pub fn sign_extend_from(self, width: u32) -> Self {
         let (ty, spare) = (self.ty(), self.ty().bits().saturating_sub(width));
         match ty.bits() {
@@ -295,6 +291,11 @@ impl<'b> Val<'b> {
         if lanes > 1 && self.ty().lanes() == 1 { self.b.vector(lanes, &mut |_| self) } else { self }
     }
 
+    #[allow(dead_code)]
+    pub fn is_pointer(self) -> bool {
+        self.b.pointee(self.ty()).is_some()
+    }
+
     fn is_float(self) -> bool {
         self.ty().kind() == Kind::Float
     }
@@ -303,7 +304,6 @@ impl<'b> Val<'b> {
         self.with(self.by_kind(boolean, integer, float), self.ty(), other)
     }
 
-    #[inline]
     fn by_kind(self, boolean: Op, integer: Op, float: Op) -> Op {
         match self.ty().kind() {
             Kind::Bool => boolean,
@@ -331,7 +331,6 @@ macro_rules! operators {
         impl<'b, T: Operand<'b>> core::ops::$operator<T> for Val<'b> {
             type Output = Self;
 
-            #[inline(never)]
             fn $method(self, other: T) -> Self {
                 self.operator(other.like(self), &[Op::$boolean, Op::$integer, Op::$float])
             }

@@ -3,9 +3,11 @@
 mod capability;
 mod extension;
 mod presets;
+mod workaround;
 
 pub use capability::Capability;
 pub use extension::Extension;
+pub(crate) use workaround::Workaround;
 
 use crate::base::{Show, Sink, write};
 
@@ -158,6 +160,7 @@ pub struct Target {
     preset: Option<&'static str>,
     version: Version,
     features: Features,
+    driver: (u32, u32),
     /// The limits that kernels are checked against.
     pub limits: DeviceLimits,
 }
@@ -166,6 +169,17 @@ impl Target {
     /// A target with no capability yet. It is a Vulkan target unless it gets [`Capability::Kernel`].
     pub fn new(version: Version) -> Self {
         Self { version, ..Self::default() }
+    }
+
+    /// Names the device's driver, by Vulkan's `driverID` and `driverVersion`.
+    pub fn set_driver(&mut self, id: u32, version: u32) {
+        self.driver = (id, version);
+    }
+
+    /// Whether the device may have the fault.
+    #[allow(dead_code)]
+    pub(crate) fn needs(&self, _: Workaround) -> bool {
+        true
     }
 
     /// The highest version of SPIR-V that the device takes.

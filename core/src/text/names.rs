@@ -24,6 +24,10 @@ pub(crate) struct Table {
 }
 
 impl Table {
+    pub fn is_broken(&self) -> bool {
+        false
+    }
+
     const NONE: u32 = u32::MAX;
 
     pub fn new(heap: Heap) -> Self {

@@ -1,14 +1,15 @@
 //! A vector of plain data whose every growth can fail.
 
 use super::Heap;
-use crate::base::{Failed, Fallback, List, Result};
+use crate::base::{BrokenFlag, Failed, List, Result};
 use allocator_api2::alloc::Layout;
 use core::marker::PhantomData;
 use core::ops::{Deref, DerefMut};
 use core::ptr::NonNull;
 
+const OUT_OF_RANGE: &str = "an index lies outside its pool";
+
 /// The untyped part of a pool, so that the code that grows and frees exists once.
-#[repr(C)]
 struct Block {
     start: NonNull<u8>,
     len: u32,
@@ -26,7 +27,6 @@ impl Block {
     }
 
     #[cold]
-    #[inline(never)]
     fn grow(&mut self, item_size: usize, extra: usize) -> Result {
         let needed = (self.len as usize).checked_add(extra).ok_or(Failed)?;
         let capacity = needed.max((self.capacity as usize).saturating_mul(2)).max(Self::LEAST_CAPACITY);
@@ -48,28 +48,14 @@ impl Block {
     }
 
     /// Lengthens the block by `count` items, which the caller must write, and points at the first of them.
-    #[cfg_attr(small, inline(never))]
-    #[cfg_attr(not(small), inline(always))]
     fn claim(&mut self, item_size: usize, count: usize) -> Result<NonNull<u8>> {
         if count > (self.capacity - self.len) as usize {
-            return self.grow_and_claim(item_size, count);
+            self.grow(item_size, count)?;
         }
-        Ok(self.take(item_size, count))
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn grow_and_claim(&mut self, item_size: usize, count: usize) -> Result<NonNull<u8>> {
-        self.grow(item_size, count).map(|()| self.take(item_size, count))
-    }
-
-    /// As [`Block::claim`], where there is room.
-    #[inline(always)]
-    fn take(&mut self, item_size: usize, count: usize) -> NonNull<u8> {
         // SAFETY: `len` items fit in the block.
         let first = unsafe { self.start.add(self.len as usize * item_size) };
         self.len += count as u32;
-        first
+        Ok(first)
     }
 
     fn free(&mut self, item_size: usize) {
@@ -81,8 +67,12 @@ impl Block {
 }
 
 /// A growable array in the caller's memory. It keeps its capacity when cleared, so reuse allocates nothing.
+///
+/// `at`, `set`, `edit` and `list` are for indices that must be valid. A bad one is a bug: it stops tests, and in a
+/// release it marks the pool as broken, which makes the whole call fail. Use `get` where an item may be missing.
 pub(crate) struct Pool<T: Copy> {
     block: Block,
+    broken: BrokenFlag,
     items: PhantomData<T>,
 }
 
@@ -90,7 +80,7 @@ impl<T: Copy> Pool<T> {
     pub fn new(heap: Heap) -> Self {
         const { assert!(size_of::<T>() > 0 && align_of::<T>() <= Block::ALIGNMENT) };
         let start = const { NonNull::new(core::ptr::without_provenance_mut(Block::ALIGNMENT)).unwrap() };
-        Self { block: Block { start, len: 0, capacity: 0, heap }, items: PhantomData }
+        Self { block: Block { start, len: 0, capacity: 0, heap }, broken: BrokenFlag::default(), items: PhantomData }
     }
 
     /// The length, which is also the index that the next item gets.
@@ -98,7 +88,6 @@ impl<T: Copy> Pool<T> {
         self.block.len
     }
 
-    #[inline]
     pub fn reserve(&mut self, extra: usize) -> Result {
         if extra <= (self.block.capacity - self.block.len) as usize {
             return Ok(());
@@ -106,7 +95,6 @@ impl<T: Copy> Pool<T> {
         self.block.grow(size_of::<T>(), extra)
     }
 
-    #[cfg_attr(not(small), inline(always))]
     pub fn push(&mut self, item: T) -> Result {
         let slot = self.block.claim(size_of::<T>(), 1)?;
         // SAFETY: the slot is room for one item.
@@ -115,7 +103,6 @@ impl<T: Copy> Pool<T> {
     }
 
     /// Appends the items and says where they are.
-    #[inline]
     pub fn extend(&mut self, items: &[T]) -> Result<List<T>> {
         let added = List::new(self.block.len, items.len() as u32);
         let room = self.block.claim(size_of::<T>(), items.len())?;
@@ -152,7 +139,6 @@ impl<T: Copy> Pool<T> {
     }
 
     /// Truncates the pool, or pads it with `filler`.
-    #[inline(never)]
     pub fn resize(&mut self, len: usize, filler: T) -> Result {
         let extra = len.saturating_sub(self.len());
         let room = self.block.claim(size_of::<T>(), extra)?.cast::<T>();
@@ -181,34 +167,41 @@ impl<T: Copy> Pool<T> {
         List::new(start, self.block.len.saturating_sub(start))
     }
 
-    /// The items of a list, or none if it is not from this pool.
-    #[cfg_attr(small, inline(never))]
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn list(&self, list: List<T>) -> &[T] {
-        self.get(list.range()).or_rarely_default()
+        self.broken.require(self.get(list.range()), OUT_OF_RANGE)
     }
 
-    /// An item, or the default for an index out of range: an inconsistency must never become a panic.
-    #[cfg_attr(small, inline(never))]
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn at(&self, index: u32) -> T
     where
         T: Default,
     {
-        self.get(index as usize).copied().or_rarely_default()
+        self.broken.require(self.get(index as usize).copied(), OUT_OF_RANGE)
     }
 
-    /// Replaces an item, if there is one at `index`.
-    #[inline]
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn set(&mut self, index: u32, item: T) {
-        if let Some(slot) = self.get_mut(index as usize) {
-            *slot = item;
+        self.edit(index, |slot| *slot = item);
+    }
+
+    #[cfg_attr(debug_assertions, track_caller)]
+    pub fn edit(&mut self, index: u32, change: impl FnOnce(&mut T)) {
+        match self.get_mut(index as usize) {
+            Some(item) => change(item),
+            None => self.broken.raise(OUT_OF_RANGE),
         }
+    }
+
+    /// Whether it was ever given a bad index. Clearing does not reset this.
+    pub fn is_broken(&self) -> bool {
+        self.broken.is_broken()
     }
 }
 
 impl<T: Copy> Deref for Pool<T> {
     type Target = [T];
 
-    #[inline]
     fn deref(&self) -> &[T] {
         // SAFETY: the first `len` items are initialised, and `start` is aligned even when nothing is allocated.
         unsafe { core::slice::from_raw_parts(self.block.start.cast().as_ptr(), self.block.len as usize) }
@@ -216,7 +209,6 @@ impl<T: Copy> Deref for Pool<T> {
 }
 
 impl<T: Copy> DerefMut for Pool<T> {
-    #[inline]
     fn deref_mut(&mut self) -> &mut [T] {
         // SAFETY: as in `deref`, and the pool is borrowed mutably.
         unsafe { core::slice::from_raw_parts_mut(self.block.start.cast().as_ptr(), self.block.len as usize) }

@@ -226,7 +226,8 @@ impl<'a> Lowering<'a> {
 
     /// Closes a loop, and gives `results` as they are when it is left.
     fn end_loop(&mut self, repeat: Loop, carried: List<Id>, next: List<Id>, results: List<Id>) -> Result<List<Id>> {
-        let next = self.map_ids(next, &mut |this, n, next| Ok(this.b.hand_over(repeat, this.val(carried, n), next)))?;
+        let next =
+            self.map_ids(next, &mut |this, n, next| Ok(this.b.guard_vector_phi(repeat, this.val(carried, n), next)))?;
         self.set_next(carried, next)?;
         self.b.end_loop(repeat);
         self.exit(repeat, results)

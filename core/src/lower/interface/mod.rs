@@ -27,7 +27,6 @@ impl Lowering<'_> {
         self.pools.roots.clear();
         self.pools.convergent.clear();
         self.pools.scratch_arrays.clear();
-        self.pools.root_index.tidy();
         self.pools.arguments.clear();
         self.pools.members.clear();
         self.pools.matrices.clear();

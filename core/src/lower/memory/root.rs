@@ -140,7 +140,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn root_number(&self, pointer: Id) -> u32 {
         self.pools
             .root_index
-            .find_inline(self.pools.root_index.hash(&pointer), |root| self.pools.roots.at(root).pointer == pointer)
+            .find(self.pools.root_index.hash(&pointer), &|root| self.pools.roots.at(root).pointer == pointer)
             .unwrap_or(u32::MAX)
     }
 

@@ -56,7 +56,6 @@ pub(crate) struct Arithmetic<'b> {
 impl<'b> Arithmetic<'b> {
     /// Any operation whose recipe is not a `Layer`. `result` is the repr of its first result; if it has no second one,
     /// the first is given twice. `Like` rows may hand a cast any two widths, equal ones too.
-    #[inline]
     pub fn apply(
         &self,
         kind: OpKind,
@@ -73,7 +72,6 @@ impl<'b> Arithmetic<'b> {
     }
 
     /// A binary operation whose result is `i32`s or `f32`s, of type `ty`, if it is one instruction.
-    #[inline]
     pub fn direct(&self, kind: OpKind, modifiers: Modifiers, ty: Ty, [x, y]: [Id; 2]) -> Option<Val<'b>> {
         match kind.row().recipe {
             Recipe::Integer(op, _) => Some(self.b.pair(op, ty, x, y)),
@@ -118,7 +116,6 @@ impl<'b> Arithmetic<'b> {
     }
 
     /// A constant from each lane's bits in its source type. Bits above its width are ignored.
-    #[inline]
     pub fn constant(&self, repr: Repr, lanes: u32, bits: [u64; 4]) -> Num<'b> {
         match repr {
             Repr::I32 | Repr::F32 => Num::new(repr, self.b.constant_lanes(repr.container().with_lanes(lanes), bits)),

@@ -24,7 +24,6 @@ impl<'b> Num<'b> {
     }
 
     /// `high` is `low` again unless `repr` is a pair.
-    #[cfg_attr(small, inline(never))]
     pub fn of_words(repr: Repr, low: Val<'b>, high: Val<'b>) -> Self {
         let ids = u64::from(low.id.0) << Id::BITS | u64::from(high.id.0 & Id::MOST);
         Self { b: low.b, parts: ids << u16::BITS | u64::from(repr.to_bits()) }
@@ -50,7 +49,6 @@ impl<'b> Num<'b> {
     }
 
     /// Makes the upper words only if `repr` has them.
-    #[inline]
     pub fn by_words(repr: Repr, low: Val<'b>, high: impl FnOnce() -> Val<'b>) -> Self {
         Self::of_words(repr, low, if repr.is_pair() { high() } else { low })
     }
@@ -180,7 +178,6 @@ impl<'b> Num<'b> {
         if self.is_pair() { wide::compare(op, self, other) } else { self.low().compare(op, other.low()) }
     }
 
-    #[inline(never)]
     pub(super) fn is_zero(self) -> Val<'b> {
         (self.low() | self.high()).eq(0)
     }
@@ -199,12 +196,10 @@ impl<'b> Num<'b> {
     }
 
     /// 1 where `condition` holds, else 0.
-    #[inline(never)]
     pub(super) fn one_if(self, condition: Val<'b>) -> Self {
         self.literal(1).if_else(condition, self.literal(0))
     }
 
-    #[inline(never)]
     pub(super) fn sar(self, by: u32) -> Self {
         self.binary(Op::ShiftRightArithmetic, self.literal(by.into()))
     }
@@ -223,7 +218,6 @@ macro_rules! operators {
         impl core::ops::$operator<u32> for Num<'_> {
             type Output = Self;
 
-            #[inline(never)]
             fn $method(self, other: u32) -> Self {
                 self.binary(Op::$op, self.literal(other.into()))
             }

@@ -13,7 +13,6 @@ impl<'b> Arithmetic<'b> {
     /// Lanes as they came from memory. `words[0]` is either the float type itself, or integers with the element's
     /// `stored_bits` at the bottom and anything above. `words[1]` has the upper halves of 64 bits in 32-bit words.
     /// The type may be one that the target can only load, store and widen.
-    #[inline]
     pub fn decode(&self, repr: Repr, stored_bits: u32, words: [Val<'b>; 2]) -> Num<'b> {
         let [low, high] = words;
         if low.ty().lane() == repr.container() {
@@ -23,7 +22,6 @@ impl<'b> Arithmetic<'b> {
     }
 
     /// The inverse of `decode`: lanes of the scalar type `word`, with zeros above the element's own width.
-    #[inline]
     pub fn encode(&self, value: Num<'b>, word: Ty) -> [Val<'b>; 2] {
         if word == value.repr().container() && value.repr().bits() == word.bits() {
             return [value.low(); 2];
@@ -31,7 +29,6 @@ impl<'b> Arithmetic<'b> {
         self.pack(value, word)
     }
 
-    #[inline(never)]
     fn unpack(&self, repr: Repr, stored_bits: u32, [mut low, high]: [Val<'b>; 2]) -> Val<'b> {
         let (container, stored) = (repr.container(), low.ty());
         if matches!(stored.kind(), Kind::Float | Kind::BFloat) {
@@ -54,7 +51,6 @@ impl<'b> Arithmetic<'b> {
         }
     }
 
-    #[inline(never)]
     fn pack(&self, value: Num<'b>, word: Ty) -> [Val<'b>; 2] {
         let (repr, x) = (value.repr(), value.low());
         if matches!(word.kind(), Kind::Float | Kind::BFloat) {

@@ -53,7 +53,6 @@ pub(super) fn repeat<'b>(
     exit(rounds, product)
 }
 
-#[inline(never)]
 fn carry(first: Num) -> Num {
     first.map(|word| word.b.carry(word))
 }

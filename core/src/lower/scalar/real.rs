@@ -10,7 +10,6 @@ use crate::spv::{Emitter, Kind, Ty, Val};
 use spirv::{Op, OpenclStd100Op as Cl};
 
 /// Emits an operation itself, which may be fused if its flags say so. The steps of an expansion never are.
-#[inline]
 pub(super) fn contracted<'b>(b: &Emitter, fast: FastMath, emit: impl FnOnce() -> Val<'b>) -> Val<'b> {
     let exact = b.exact.replace(!fast.contains(FastMath::CONTRACT));
     let value = emit();

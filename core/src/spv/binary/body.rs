@@ -44,7 +44,6 @@ impl Writer<'_> {
         self.put(Op::FunctionEnd, &[])
     }
 
-    #[inline(never)]
     fn marker(&mut self, id: Id, inst: &Inst) -> Result {
         let [first, second, third] = inst.inline.map(Id);
         match inst.code {
@@ -141,7 +140,6 @@ impl Writer<'_> {
         put(self.code, op, operands)
     }
 
-    #[cfg_attr(not(small), inline(always))]
     fn instruction(&mut self, id: Id, op: Op, inst: &Inst) -> Result {
         let operands = self.module.operands(inst);
         let has_result = inst.ty != Ty::VOID || matches!(op, Op::ExtInst | Op::FunctionCall);

@@ -8,7 +8,6 @@ use spirv::{BuiltIn, Decoration, FPEncoding, Op, Scope, StorageClass};
 
 impl Writer<'_> {
     /// The binary's id for a value.
-    #[inline]
     pub(super) fn id(&mut self, id: Id) -> Result<u32> {
         match self.ids.at(id.0) {
             0 => self.introduce(id),
@@ -17,7 +16,6 @@ impl Writer<'_> {
     }
 
     /// Recursion here is as deep as constants nest: an array of vectors.
-    #[inline(never)]
     fn introduce(&mut self, mut id: Id) -> Result<u32> {
         let module = self.module;
         while let Some(inst) = module.insts.get(id.0 as usize).filter(|_| self.ids.at(id.0) == 0) {
@@ -36,7 +34,6 @@ impl Writer<'_> {
     }
 
     /// The id of an instruction that is being written. A phi may have needed it earlier.
-    #[inline]
     pub(super) fn result(&mut self, id: Id) -> u32 {
         let Some(slot) = self.ids.0.get_mut(id.0 as usize) else { return 0 };
         if *slot == 0 {
@@ -73,7 +70,6 @@ impl Writer<'_> {
         }
     }
 
-    #[inline(never)]
     fn variable(&mut self, ty: u32, result: u32, operands: &[u32]) -> Result {
         let variable = self.module.variables.at(operands.first().copied().unwrap_or_default());
         let initialiser = operands.get(1).map(|&constant| self.id(Id(constant))).transpose()?;
@@ -100,7 +96,6 @@ impl Writer<'_> {
     }
 
     /// The binary's id for a type.
-    #[inline]
     pub(super) fn ty(&mut self, ty: Ty) -> Result<u32> {
         match self.type_ids.at(ty.number()) {
             0 => self.declare_type(ty),
@@ -109,7 +104,6 @@ impl Writer<'_> {
     }
 
     /// Recursion here is as deep as types nest: a function of pointers to structs of arrays of vectors.
-    #[inline(never)]
     fn declare_type(&mut self, ty: Ty) -> Result<u32> {
         let types = &self.module.types;
         let result = self.fresh();

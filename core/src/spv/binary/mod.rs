@@ -50,12 +50,10 @@ pools! {
 struct Ids<'w>(&'w mut [u32]);
 
 impl Ids<'_> {
-    #[cfg_attr(small, inline(never))]
     fn at(&self, index: u32) -> u32 {
         self.0.get(index as usize).copied().or_rarely_default()
     }
 
-    #[cfg_attr(small, inline(never))]
     fn set(&mut self, index: u32, id: u32) {
         if let Some(slot) = self.0.get_mut(index as usize) {
             *slot = id;
@@ -143,7 +141,6 @@ impl Writer<'_> {
 }
 
 /// Appends a whole instruction.
-#[inline]
 fn put(section: &mut Pool<u32>, op: Op, operands: &[u32]) -> Result {
     section.push((operands.len() as u32 + 1) << 16 | op as u32)?;
     section.extend(operands).map(drop)

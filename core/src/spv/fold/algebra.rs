@@ -4,12 +4,10 @@ use crate::spv::{Emitter, Id, Ty, Val};
 use spirv::Op;
 
 /// Whether any identity below can apply when no operand is a constant.
-#[inline]
 pub(super) fn may_simplify_variables(op: Op, operands: &[u32]) -> bool {
     !matches!(*operands, [x, y] if x != y && op != Op::BitwiseOr)
 }
 
-#[inline(never)]
 pub(super) fn simplify<'b>(b: &'b Emitter, op: Op, ty: Ty, operands: &[u32]) -> Option<Val<'b>> {
     let val = |word| b.val(Id(word));
     match (op, operands) {
@@ -119,7 +117,6 @@ fn with_constant(op: Op, ty: Ty, x: Val, c: u64) -> Option<Val> {
 
 /// Mesa 22 gets a signed comparison wrong where it finds a sign-extended word and a constant, as it may in any lane of
 /// a vector. With their sign bits flipped, the two compare as unsigned numbers.
-#[cfg_attr(not(small), inline(always))]
 pub(super) fn compare_biased<'b>(op: Op, x: Val<'b>, y: Val<'b>) -> Option<Val<'b>> {
     let unsigned = unsigned_comparison(op)?;
     let misleads = |x: Val, y: Val| x.known().has_extended_word && (y.constant().is_some() || y.ty().lanes() > 1);

@@ -6,7 +6,6 @@ use spirv::Op;
 /// How far a lane is followed back through shuffles and insertions.
 const PATIENCE: usize = 4;
 
-#[inline(never)]
 pub(super) fn extract(vector: Val, lane: u32) -> Option<Val> {
     let (b, ty) = (vector.b, vector.ty());
     if ty.lanes() == 1 {

@@ -13,7 +13,6 @@ pub(super) use real::float_bits;
 use super::{Emitter, Flags, Id, Kind, Library, Ty, Val};
 use spirv::{GlslStd450Op, Op, OpenclStd100Op};
 
-#[cfg_attr(not(small), inline(always))]
 pub(super) fn simplify<'b>(b: &'b Emitter, op: Op, ty: Ty, operands: &[u32]) -> Option<Val<'b>> {
     let (function, values) = match (op, operands) {
         (Op::AccessChain | Op::Load, _) => return None,
@@ -55,7 +54,6 @@ impl Function {
 }
 
 /// Computes an elementwise instruction on constants.
-#[inline(never)]
 fn evaluate<'b>(b: &'b Emitter, function: Function, ty: Ty, values: &[u32]) -> Option<Val<'b>> {
     let from = b.val(Id(*values.first()?)).ty();
     if from.lanes() != ty.lanes() || values.len() > 3 || !b.computes(ty) {
