@@ -12,7 +12,7 @@ include(CMakePackageConfigHelpers)
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" is_top_level)
 option(SPVLOWER_SMALL "Leave out the printer" OFF)
 option(SPVLOWER_FAST "Optimise for speed, and not for size" OFF)
-option(SPVLOWER_UNWIND_TABLES "Keep the tables that debuggers and profilers walk the stack with" OFF)
+option(SPVLOWER_UNWIND_TABLES "Keep the tables that debuggers and profilers walk the stack with" ON)
 option(SPVLOWER_INSTALL "Install the libraries, headers and package files" ${is_top_level})
 
 include(ffi/cmake/RustTarget.cmake)
@@ -38,11 +38,6 @@ if(ANDROID)
 else()
   # The ABI only grows, so the soname never changes.
   set_target_properties(spvlower_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
-  # GNU ld would pad the code with up to two pages on x86, as it does nowhere else.
-  check_linker_flag(C LINKER:--fatal-warnings,-z,noseparate-code SPVLOWER_LINKER_CAN_JOIN_CODE)
-  if(SPVLOWER_LINKER_CAN_JOIN_CODE)
-    target_link_options(spvlower_shared PRIVATE LINKER:-z,noseparate-code)
-  endif()
   # An older loader would skip packed relocations without a word.
   check_c_source_compiles("#include <features.h>\nint main(void) { return sizeof(char[__GLIBC_PREREQ(2, 36) ? 1 : -1]); }"
                           SPVLOWER_LOADER_HAS_RELR)

@@ -376,33 +376,6 @@ typedef struct spvl_target_info {
 // What a call stores where it has no value to give.
 #define SPVL_NO_VALUE 4294967295
 
-// The call succeeded.
-#define SPVL_OK 0
-
-// The text is not MLIR.
-#define SPVL_ERROR_SYNTAX 1
-
-// The program breaks a rule of MLIR.
-#define SPVL_ERROR_INVALID_PROGRAM 2
-
-// The program is valid, but cannot be lowered, or not for this target.
-#define SPVL_ERROR_UNSUPPORTED 3
-
-// A limit of the context or of the target was passed.
-#define SPVL_ERROR_LIMIT 4
-
-// The callbacks or the buffer had no more memory.
-#define SPVL_ERROR_OUT_OF_MEMORY 5
-
-// The options make no sense, or not for this program.
-#define SPVL_ERROR_INVALID_OPTIONS 6
-
-// The call broke a rule of this header: a null pointer, an unknown enum value, a wrong size or index.
-#define SPVL_ERROR_MISUSE 7
-
-// The library broke one of its own rules. This is a bug in spvlower, whatever the input was.
-#define SPVL_ERROR_INTERNAL 8
-
 // A SPIR-V capability, such as `Int8`.
 #define SPVL_FEATURE_CAPABILITY 0
 
@@ -507,6 +480,33 @@ typedef struct spvl_target_info {
 
 // `i4`, unpacked to `int8_t`.
 #define SPVL_PACKING_S4 5
+
+// The call succeeded.
+#define SPVL_OK 0
+
+// The text is not MLIR.
+#define SPVL_ERROR_SYNTAX 1
+
+// The program breaks a rule of MLIR.
+#define SPVL_ERROR_INVALID_PROGRAM 2
+
+// The program is valid, but cannot be lowered, or not for this target.
+#define SPVL_ERROR_UNSUPPORTED 3
+
+// A limit of the context or of the target was passed.
+#define SPVL_ERROR_LIMIT 4
+
+// The callbacks or the buffer had no more memory.
+#define SPVL_ERROR_OUT_OF_MEMORY 5
+
+// The options make no sense, or not for this program.
+#define SPVL_ERROR_INVALID_OPTIONS 6
+
+// The call broke a rule of this header: a null pointer, an unknown enum value, a wrong size or index.
+#define SPVL_ERROR_MISUSE 7
+
+// The library broke one of its own rules. This is a bug in spvlower, whatever the input was.
+#define SPVL_ERROR_INTERNAL 8
 
 #ifdef __cplusplus
 extern "C" {

@@ -31,7 +31,7 @@ class [[nodiscard]] Status {
 public:
   explicit Status(spvl_status code, const spvl_context *context = nullptr)
       : code_(code), borrowed_(code ? describe(code) : "") {
-    // When memory has run out, there is no more to say and nowhere to copy it.
+    // Running out of memory has a fixed message, since a copy would need memory.
     if (!code || !context || code == SPVL_ERROR_OUT_OF_MEMORY) return;
     borrowed_ = spvl_context_diagnostic_text(context).data;
     copy_ = std::make_shared<const std::string>(borrowed_);
@@ -39,8 +39,8 @@ public:
 
   explicit operator bool() const { return code_ == SPVL_OK; }
   spvl_status code() const { return code_; }
-  // This failure's diagnostic as the command prints it, whatever has failed since. The pointer lasts at least until the
-  // context's next failure, or its end.
+  // This failure's diagnostic as the command prints it, even after later failures. The pointer stays valid at least
+  // until the context fails again or is destroyed.
   const char *error() const { return !copy_ || (borrowed_ && *copy_ == borrowed_) ? borrowed_ : copy_->c_str(); }
 
 private:
@@ -55,12 +55,12 @@ private:
   }
 
   spvl_status code_;
-  // A literal, or the context's own text for as long as nothing else keeps the copy alive beyond this Status.
+  // A literal or the context's own text, both of which outlive this Status. Null once a LastFailure shares `copy_`.
   const char *borrowed_;
   std::shared_ptr<const std::string> copy_;
 };
 
-// A status with a value. After a failure the value is empty, and calls that are given it fail in turn.
+// A status with a value. After a failure the value is empty, and any call that is given it fails too.
 template <class T>
 class [[nodiscard]] Result : public Status {
 public:
@@ -117,7 +117,7 @@ public:
     return status;
   }
 
-  // Copies of the result keep their failures in the same place.
+  // Makes the storage now, so that copies of this object share it.
   LastFailure &share() {
     if (!text_) text_ = std::make_shared<std::shared_ptr<const std::string>>();
     return *this;
@@ -127,7 +127,7 @@ private:
   std::shared_ptr<std::shared_ptr<const std::string>> text_;
 };
 
-// How Options reach a Target: its handle while it has one, and from then on a copy that needs no context.
+// What Options hold of a Target: its handle, or a copy once the Target has been destroyed or has released it.
 class TargetView {
 public:
   explicit TargetView(const spvl_target *handle) : target_(handle), copy_(spvl_target_copy_size()) {}
@@ -217,10 +217,10 @@ private:
   std::shared_ptr<detail::TargetView> view_;
 };
 
-// How to lower. It borrows nothing: it follows changes to its Target, and keeps the last state of one that has ended.
+// How to lower. It borrows nothing. It sees later changes to its Target, and keeps a copy if that is destroyed.
 class Options {
 public:
-  // An empty Target makes the call fail, so that a failure that went unchecked cannot select the default.
+  // An empty Target makes lowering fail, so an unchecked error cannot silently select the default target.
   Options &target(const Target &target) { return has_target_ = true, set(target_, target.view_); }
   Options &entry(std::string_view name) { return set(entry_, name); }
   Options &all_entries(bool all = true) { return set(raw_.all_entries, all); }
@@ -260,7 +260,7 @@ public:
   Status use(const spvl_context *context, Call call) const {
     if (has_target_ && !target_) return Status(SPVL_ERROR_MISUSE, "error: the Target is empty\n", 0);
     spvl_options options = raw_;
-    // One more than the library takes, so that it refuses too many.
+    // Room for one bind more than the library accepts, so that it reports an excess.
     spvl_bind binds[SPVL_MAX_BINDS + 1];
     const std::int64_t *sizes = sizes_.data();
     for (std::size_t i = 0; i < binds_.size() && i < std::size(binds); options.bind_count = ++i) {

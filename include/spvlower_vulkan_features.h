@@ -30,10 +30,10 @@ typedef struct spvl_vk_features {
   VkPhysicalDeviceFeatures core;
   const char *extensions[32];
   uint32_t extension_count;
-  // One for each row of the table of features, and of structs.
+  // A flag for each row of spvl_vk_feature_table_, and storage for each row of spvl_vk_struct_table_.
   unsigned char chosen_[SPVL_VK_COUNT_(spvl_vk_feature_table_)];
   spvl_vk_block_ blocks_[SPVL_VK_COUNT_(spvl_vk_struct_table_)];
-  // These, joined with the application's own.
+  // The features and extensions above, joined with the application's. The VkDeviceCreateInfo points here.
   VkPhysicalDeviceFeatures all_core_;
   const char *all_extensions_[SPVL_VK_MAX_EXTENSIONS];
 } spvl_vk_features;
@@ -142,7 +142,7 @@ static inline void spvl_vk_add_feature_(spvl_vk_features *features, const spvl_v
     features->chosen_[feature - spvl_vk_feature_table_] = 1;
 }
 
-// Adds each feature that is on in a struct of this type. The core features are given without their head.
+// Adds each feature that is on in a struct of this type. Core features come as a bare VkPhysicalDeviceFeatures.
 static inline void spvl_vk_add_flags_(spvl_vk_features *features, VkStructureType type, const void *flags) {
   SPVL_VK_EACH_ (spvl_vk_feature_, feature, spvl_vk_feature_table_)
     if (feature->type == type && spvl_vk_flag_(flags, feature->offset)) spvl_vk_add_feature_(features, feature);
@@ -191,7 +191,7 @@ static inline spvl_status spvl_vk_add_supported_features(spvl_vk_features *featu
     block.type = extension->type;
     head.pNext = &block;
     get(gpu->physical_device, &head);
-    // The memory model without its device scope would outlaw the atomics of every other module.
+    // With vulkanMemoryModel on, device-scope atomics are valid only if vulkanMemoryModelDeviceScope is on too.
     if (block.type == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES &&
         !spvl_vk_flag_(&block, offsetof(VkPhysicalDeviceVulkanMemoryModelFeatures, vulkanMemoryModelDeviceScope)))
       continue;
@@ -282,7 +282,7 @@ static inline spvl_status spvl_vk_enable_extensions_(spvl_vk_features *features,
   return SPVL_OK;
 }
 
-// Vulkan forbids a feature's own struct beside the VkPhysicalDeviceVulkan1*Features that also has it, and repeats.
+// Vulkan forbids a struct to appear twice, or beside the VkPhysicalDeviceVulkan1*Features that has its features.
 static inline void spvl_vk_enable_(spvl_vk_features *features, VkDeviceCreateInfo *info,
                                    const spvl_vk_feature_ *feature) {
   const void *bundle = spvl_vk_find_(info->pNext, feature->bundle_type);

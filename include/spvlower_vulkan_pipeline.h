@@ -123,7 +123,7 @@ static inline spvl_status spvl_vk_fill_pipeline_info(spvl_vk_pipeline_info *info
 
 // ---- Fitting a kernel to a device ---------------------------------------------------------------------------------
 
-// An empty name is that of a matrix that the kernel does not have, so any type will do.
+// The name is empty if the kernel does not use this operand of the product, and then any type matches.
 static inline int spvl_vk_is_component_(spvl_string name, uint32_t type) {
   SPVL_VK_EACH_ (spvl_vk_component_, known, spvl_vk_component_table_)
     if (known->type == type && (!strcmp(name.data, known->name) || !strcmp(name.data, known->signless_name))) return 1;
@@ -209,7 +209,7 @@ static inline spvl_status spvl_vk_fit_subgroups_(spvl_vk_pipeline_info *info, co
 // SPVL_ERROR_UNSUPPORTED if the device cannot give them, or lacks one of the kernel's cooperative matrices. For those
 // it borrows memory from malloc.
 //
-// A device that was never described is taken to have the subgroup sizes of the module's target, and no matrices.
+// Without spvl_vk_describe_device, it assumes the subgroup sizes of the module's target, and no matrices.
 static inline spvl_status spvl_vk_fit_pipeline_info(spvl_vk_pipeline_info *info, const spvl_module *module,
                                                     uint32_t entry, const spvl_vk_device *device) {
   spvl_module_info about = SPVL_INIT(spvl_module_info);

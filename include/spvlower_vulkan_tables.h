@@ -46,7 +46,7 @@ enum {
 
 #define SPVL_VK_NO_STRUCT_ VK_STRUCTURE_TYPE_MAX_ENUM
 
-// What came after Vulkan 1.3.204 is given by the registry's numbers, so that it works with any headers from then on.
+// Names newer than Vulkan 1.3.204 are given by number, so that headers as old as that can compile this file.
 #define SPVL_VK_VULKAN_1_4_FEATURES_ ((VkStructureType)55)
 #define SPVL_VK_BFLOAT16_FEATURES_ ((VkStructureType)1000141000)
 #define SPVL_VK_ROTATE_FEATURES_ ((VkStructureType)1000416000)
@@ -82,7 +82,7 @@ typedef struct spvl_vk_block_ {
   VkBool32 flags[sizeof(VkPhysicalDeviceFeatures) / sizeof(VkBool32)];
 } spvl_vk_block_;
 
-// Where the flag number `n` of such a struct lies, which is also the size of one with `n` flags.
+// The offset of flag number `n` in such a struct, which is also the size of a struct with `n` flags.
 #define SPVL_VK_FLAG_(n) (offsetof(spvl_vk_block_, flags) + (n) * sizeof(VkBool32))
 
 typedef struct spvl_vk_struct_ {
@@ -93,9 +93,9 @@ typedef struct spvl_vk_struct_ {
 typedef struct spvl_vk_extension_ {
   const char *name;
   const char *spirv_name;
-  // The version from which its dependencies are met, and the one that absorbed it.
+  // The first Vulkan version that meets its dependencies, and the version in which it became core.
   uint32_t least_version, core_version;
-  // Of its struct of features.
+  // The sType of its struct of features.
   VkStructureType type;
   int needs_properties2;
 } spvl_vk_extension_;
@@ -104,7 +104,7 @@ typedef struct spvl_vk_extension_ {
 typedef struct spvl_vk_feature_ {
   const char *name;
   size_t offset, bundle_offset;
-  // Of its own struct, and of the VkPhysicalDeviceVulkan1*Features that also has it.
+  // The sType of its own struct, and that of the VkPhysicalDeviceVulkan1*Features that also has it.
   VkStructureType type, bundle_type;
   uint32_t capability;
 } spvl_vk_feature_;

@@ -10,7 +10,7 @@ typedef struct spvl_vk_subgroups_ {
   VkSubgroupFeatureFlags operations;
   // A pipeline that requires no size has `usual_size` before SPIR-V 1.6, and from then on any between the other two.
   uint32_t usual_size, min_size, max_size;
-  // The most in one workgroup, if their size is required.
+  // The most subgroups in one workgroup of a pipeline that requires a size.
   uint32_t per_workgroup;
   VkBool32 can_require_size, can_require_full;
 } spvl_vk_subgroups_;

@@ -1,9 +1,7 @@
 //! Input and output, where `-` is the standard stream and a file is written whole or left as it was.
 
 use crate::failure::{Failure, Result};
-use crate::memory;
 use spvlower_core::Limits;
-use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -20,34 +18,22 @@ fn display_name(path: &Path, standard: &str) -> String {
 pub struct Input {
     /// What diagnostics call it.
     pub name: String,
-    pub bytes: Cow<'static, [u8]>,
-    /// Memory to lower it in, if that is faster than the heap.
-    pub spare: Option<&'static mut [u8]>,
+    pub bytes: Vec<u8>,
 }
 
 /// Reads at most one byte past the limit: enough for the library to refuse an input that never ends.
 pub fn read(path: &Path, limits: &Limits) -> Result<Input> {
-    let mut input = Input { name: display_name(path, "<stdin>"), bytes: Cow::default(), spare: None };
+    let (name, mut bytes) = (display_name(path, "<stdin>"), Vec::new());
     let most = u64::from(limits.input_bytes) + 1;
     let done = match is_standard(path) {
-        true => io::stdin().lock().take(most).read_to_end(input.bytes.to_mut()).map(drop),
-        false => File::open(path).and_then(|file| input.read_file(file, most)),
+        true => io::stdin().lock().take(most).read_to_end(&mut bytes),
+        false => File::open(path).and_then(|file| {
+            bytes.try_reserve_exact(file.metadata()?.len().min(most) as usize)?;
+            file.take(most).read_to_end(&mut bytes)
+        }),
     };
-    done.map_err(|error| Failure::io(&input.name, "read", &error))?;
-    Ok(input)
-}
-
-impl Input {
-    fn read_file(&mut self, mut file: File, most: u64) -> io::Result<()> {
-        let size = file.metadata()?.len().min(most);
-        if let Some((bytes, spare)) = memory::for_input(size) {
-            file.read_exact(bytes)?;
-            (self.bytes, self.spare) = (Cow::Borrowed(bytes), Some(spare));
-            return Ok(());
-        }
-        self.bytes.to_mut().try_reserve_exact(size as usize)?;
-        file.take(most).read_to_end(self.bytes.to_mut()).map(drop)
-    }
+    done.map_err(|error| Failure::io(&name, "read", &error))?;
+    Ok(Input { name, bytes })
 }
 
 /// Writes each output. No file is replaced until all of them have been written.
@@ -88,7 +74,7 @@ fn replaceable(path: &Path) -> io::Result<Option<PathBuf>> {
     match fs::metadata(path) {
         _ if is_standard(path) || names_folder(path) => return Ok(None),
         Ok(found) if !found.is_file() => return Ok(None),
-        // This includes a cycle of links, so the loop below ends.
+        // A cycle of symbolic links is such an error, so the loop below always ends.
         Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
         _ => {}
     }

@@ -2,7 +2,8 @@
 
 use crate::failure::{Failure, Result};
 use crate::files;
-use crate::flags::{LimitFlags, TypeFlags};
+use crate::limits::LimitFlags;
+use crate::options::TypeFlags;
 use spvlower_core::{Capability, Context, Extension, Layout};
 
 #[derive(clap::Args)]
@@ -20,7 +21,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result {
     let mut context = Context::default();
-    let target = arguments.types.target(&mut context)?;
+    let target = arguments.types.target(&mut context).map_err(|_| Failure::flag("--target", context.diagnostic()))?;
     arguments.limits.apply(&mut context.limits);
     match context.layout(&arguments.ty, &arguments.types.options(target.as_ref())) {
         Ok(layout) => files::print(describe(&layout).as_bytes()),

@@ -3,10 +3,10 @@
 mod compile;
 mod failure;
 mod files;
-mod flags;
 mod layout;
-mod memory;
+mod limits;
 mod opt;
+mod options;
 mod targets;
 
 use clap::Parser;

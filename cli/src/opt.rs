@@ -2,7 +2,7 @@
 
 use crate::failure::{Failure, Result};
 use crate::files;
-use crate::flags::LimitFlags;
+use crate::limits::LimitFlags;
 use spvlower_core::Context;
 use std::ffi::OsString;
 use std::io::Write;

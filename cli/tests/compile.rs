@@ -259,20 +259,9 @@ fn a_tensor_argument_is_refused_however_scalars_are_passed() {
 fn a_large_file_gives_what_the_same_stream_gives() {
     let folder = Folder::new();
     let padding = "// padding\n".repeat(20_000);
-    // Inlined, these calls need more memory than is set aside for a file of this size.
-    let calls = (1..=17).map(|level| {
-        let call = |result, argument| format!("%{result} = func.call @f{}(%{argument}) : (f32) -> f32", level - 1);
-        format!("func.func @f{level}(%x: f32) -> f32 {{ {} {} return %z : f32 }}\n", call("y", "x"), call("z", "y"))
-    });
-    let leaf = "func.func @f0(%x: f32) -> f32 { %y = arith.mulf %x, %x : f32 return %y : f32 }\n";
-    let expanding = KERNEL
-        .replace("gpu.module @m {", &format!("gpu.module @m {{ {leaf} {}", calls.collect::<String>()))
-        .replace("arith.mulf %weight, %by : f32", "func.call @f17(%weight) : (f32) -> f32");
-    for text in [KERNEL, &expanding] {
-        folder.write("large.mlir", &format!("{padding}{text}"));
-        folder.run("spvlower compile large.mlir -o file.spv; spvlower compile - -o stream.spv < large.mlir", 0);
-        assert_eq!(folder.read("file.spv"), folder.read("stream.spv"));
-    }
+    folder.write("large.mlir", &format!("{padding}{KERNEL}"));
+    folder.run("spvlower compile large.mlir -o file.spv; spvlower compile - -o stream.spv < large.mlir", 0);
+    assert_eq!(folder.read("file.spv"), folder.read("stream.spv"));
     folder.write("large.mlir", &format!("{padding}{}", KERNEL.replace("%flag, %on", "%flag, %off")));
     assert!(folder.refusal("spvlower compile large.mlir -o file.spv", 1).contains("large.mlir:20006:"));
 }

@@ -17,23 +17,25 @@ struct Case {
     outcome: Option<Outcome>,
 }
 
-/// The cases of one file. What precedes the first `case` applies to them all.
-pub(crate) fn parse(name: &str, source: &str) -> Result<Vec<Kernel>> {
-    let mut shared = Case::new(name);
-    let mut cases: Vec<Case> = Vec::new();
-    for (number, line) in source.lines().enumerate() {
-        let Some((head, text)) = directive(line) else { continue };
-        if head == "case" {
-            cases.push(Case { name: format!("{name}/{text}"), ..shared.clone() });
-        } else {
-            let case = cases.last_mut().unwrap_or(&mut shared);
-            case.read(head, text).with_context(|| format!("{name}.mlir:{}", number + 1))?;
+impl Kernel {
+    /// The cases that the directives in `source` describe. What precedes the first `case` applies to them all.
+    pub fn parse(name: &str, source: &str) -> Result<Vec<Self>> {
+        let mut shared = Case::new(name);
+        let mut cases: Vec<Case> = Vec::new();
+        for (number, line) in source.lines().enumerate() {
+            let Some((head, text)) = directive(line) else { continue };
+            if head == "case" {
+                cases.push(Case { name: format!("{name}/{text}"), ..shared.clone() });
+            } else {
+                let case = cases.last_mut().unwrap_or(&mut shared);
+                case.read(head, text).with_context(|| format!("{name}.mlir:{}", number + 1))?;
+            }
         }
+        if cases.is_empty() {
+            cases.push(shared);
+        }
+        cases.into_iter().map(|case| case.finish(source)).collect()
     }
-    if cases.is_empty() {
-        cases.push(shared);
-    }
-    cases.into_iter().map(|case| case.finish(source)).collect()
 }
 
 /// Splits a comment whose first word is a keyword at its colon.

@@ -1,11 +1,6 @@
 //! A test: a kernel, how to lower it, and what has to happen.
 
-use std::fs;
-use std::path::{Path, PathBuf};
-
-use anyhow::{Context, Result};
-
-use crate::{Class, Dispatch, directives};
+use crate::{Class, Dispatch};
 
 /// One case of a file test, or a generated test.
 #[derive(Clone, Debug)]
@@ -41,41 +36,4 @@ impl Kernel {
             && !self.flags.iter().any(|flag| flag == "--scalars")
             && !["interface_var_abi", "<Uniform>", "<StorageBuffer>"].iter().any(|word| self.source.contains(word))
     }
-
-    /// The cases that the directives in `source` describe.
-    pub fn parse(name: &str, source: &str) -> Result<Vec<Self>> {
-        directives::parse(name, source)
-    }
-}
-
-/// Every case under `conformance/kernels` that lowers, in order of file name.
-///
-/// # Panics
-/// If a file cannot be read or has a malformed directive.
-pub fn kernels() -> Vec<Kernel> {
-    file_tests().into_iter().filter(|kernel| !matches!(kernel.outcome, Outcome::Refused(_))).collect()
-}
-
-/// [`kernels`], and the cases that have to be refused.
-///
-/// # Panics
-/// If a file cannot be read or has a malformed directive.
-pub fn file_tests() -> Vec<Kernel> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("kernels");
-    read_folder(&root, &root).unwrap_or_else(|error| panic!("{error:#}"))
-}
-
-fn read_folder(root: &Path, folder: &Path) -> Result<Vec<Kernel>> {
-    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<PathBuf>>>()?;
-    paths.sort();
-    let mut kernels = Vec::new();
-    for path in paths {
-        let relative = path.strip_prefix(root)?.to_string_lossy();
-        if path.is_dir() {
-            kernels.extend(read_folder(root, &path)?);
-        } else if let Some(name) = relative.strip_suffix(".mlir") {
-            kernels.extend(Kernel::parse(name, &fs::read_to_string(&path).with_context(|| name.to_string())?)?);
-        }
-    }
-    Ok(kernels)
 }

@@ -1,13 +1,20 @@
 //! The only use of the library under test.
 
-use anyhow::{Context as _, Result, anyhow, bail, ensure};
-use spvlower_core::{
-    Bind, BindingKind, BoolBits, Bound, Context, Entry, EntryPoint, FastMath, IndexBits, Module, NarrowFloats, Options,
-    Scalars, SlotRole,
-};
+use anyhow::{Context as _, Result, anyhow, ensure};
+use clap::{Args, Command, FromArgMatches};
+use spvlower_core::{BindingKind, Context, EntryPoint, Module, Options, SlotRole};
 
-use crate::opencl::Signature;
+use crate::options::LoweringFlags;
 use crate::{Class, Dispatch, Kernel, Outcome};
+
+/// What reflection says about calling an OpenCL kernel.
+pub(crate) struct Signature {
+    pub workgroup_size: [u32; 3],
+    /// The source argument and the parameter of each pointer.
+    pub pointers: Vec<(u32, u32)>,
+    /// The parameter and the size of each value, in the order that push constants would have.
+    pub values: Vec<(u32, u32)>,
+}
 
 impl Kernel {
     /// Calls `action` with the options that the kernel's flags and the class's target stand for.
@@ -19,50 +26,12 @@ impl Kernel {
     }
 
     fn read_flags<T>(&self, class: &Class, action: impl FnOnce(&Options) -> T) -> Result<T> {
+        let command = LoweringFlags::augment_args(Command::new("flags")).no_binary_name(true).args_override_self(true);
+        let words = self.flags.iter().cloned().chain(["--target".into(), class.target()]);
+        let flags = LoweringFlags::from_arg_matches(&command.try_get_matches_from(words)?)?;
         let mut context = Context::default();
-        let target = context.target(&class.target()).map_err(|_| refusal(&context))?;
-        let mut options = Options::default();
-        let (mut values, mut may_alias) = (Vec::new(), Vec::new());
-        let mut words = self.flags.iter();
-        while let Some(flag) = words.next() {
-            if flag == "--no-alias" {
-                options.no_alias = true;
-                continue;
-            }
-            let value = words.next().with_context(|| format!("{flag} has no value"))?;
-            let numbers = || value.split(',').map(str::parse).collect::<Result<Vec<u32>, _>>();
-            match (&**flag, &**value) {
-                ("--entry", name) => options.entry = Entry::Named(name),
-                ("--workgroup-size", _) => options.workgroup_size = Some(numbers()?[..].try_into()?),
-                ("--subgroup-size", _) => options.subgroup_size = Some(value.parse()?),
-                ("--may-alias", _) => may_alias.extend(numbers()?),
-                ("--scalars", "uniform") => options.scalars = Scalars::Uniform,
-                ("--scalars", "buffer") => options.scalars = Scalars::Buffer,
-                ("--narrow-floats", "relaxed") => options.narrow_floats = NarrowFloats::Relaxed,
-                ("--bool-bits", "1") => options.bool_bits = BoolBits::One,
-                ("--index-bits", "64") => options.index_bits = IndexBits::SixtyFour,
-                ("--fastmath", name) => {
-                    options.fastmath = FastMath::from_name(name.as_bytes()).context("no such flag")?
-                }
-                ("--bind", _) => {
-                    let (argument, text) = value.split_once('=').context("expected N=VALUE")?;
-                    let sizes = text.split('x').map(|size| size.parse().unwrap_or(-1)).collect::<Vec<i64>>();
-                    values.push((argument.parse::<u32>()?, text, sizes));
-                }
-                _ => bail!("unknown flag {flag} {value}"),
-            }
-        }
-        let mut bound = Vec::new();
-        for (argument, text, sizes) in &values {
-            let value = match text.parse() {
-                Ok(integer) => Bound::Integer(integer),
-                Err(_) if sizes.len() > 1 => Bound::Shape(sizes),
-                Err(_) => Bound::Float(text.parse()?),
-            };
-            bound.push(Bind::new(*argument, value));
-        }
-        (options.target, options.bound, options.may_alias) = (Some(&target), &bound, &may_alias);
-        Ok(action(&options))
+        let target = flags.types.target(&mut context).map_err(|_| refusal(&context))?;
+        Ok(flags.with_options(target.as_ref(), action))
     }
 
     fn compile<T>(&self, class: &Class, read: impl FnOnce(&Module) -> Result<T>) -> Result<T> {

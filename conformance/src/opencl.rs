@@ -16,15 +16,6 @@ use crate::{Class, Kernel, Outcome, module, validate};
 /// PoCL lists no device to a thread while another is starting it.
 static TURN: Mutex<()> = Mutex::new(());
 
-/// What reflection says about calling a kernel.
-pub(crate) struct Signature {
-    pub workgroup_size: [u32; 3],
-    /// The source argument and the parameter of each pointer.
-    pub pointers: Vec<(u32, u32)>,
-    /// The parameter and the size of each value, in the order that push constants would have.
-    pub values: Vec<(u32, u32)>,
-}
-
 impl Kernel {
     /// Lowers the kernel for an OpenCL class, validates it, runs it and compares its buffers.
     pub fn run_on_opencl(&self, class: &Class) -> Result<()> {

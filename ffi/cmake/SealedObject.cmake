@@ -6,21 +6,10 @@ if(NOT CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND NOT ANDROID)
 endif()
 
 set(SPVLOWER_CARGO_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
-set(rustc_flags "")
 if(SPVLOWER_FAST)
   set(profile release)
 else()
   set(profile small)
-  # Even when it optimises for size, LLVM makes sparse jump tables, hoists what it must then spill, and lays blocks out
-  # for speed. These options are its own and may go away, so they are given only to a compiler that takes them.
-  set(for_size optsize-jump-table-density=70 min-jump-table-entries=12 disable-machine-licm split-spill-mode=size
-               apply-ext-tsp-for-size)
-  list(TRANSFORM for_size PREPEND -Cllvm-args=-)
-  execute_process(COMMAND "${SPVLOWER_RUSTC}" ${for_size} --print sysroot WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
-                  RESULT_VARIABLE refused OUTPUT_QUIET ERROR_QUIET)
-  if(NOT refused)
-    set(rustc_flags ${for_size})
-  endif()
 endif()
 set(cargo_feature_flags "")
 if(SPVLOWER_SMALL)
@@ -37,7 +26,7 @@ add_custom_command(
   COMMAND "${CMAKE_COMMAND}" -E chdir "${PROJECT_SOURCE_DIR}"
           "${CMAKE_COMMAND}" -E env --unset=CARGO_BUILD_TARGET --unset=MAKEFLAGS ${cargo_environment}
           "${SPVLOWER_CARGO}" rustc --locked --package spvlower-ffi --crate-type staticlib --profile ${profile}
-          --target-dir "${SPVLOWER_CARGO_TARGET_DIR}" ${cargo_feature_flags} ${cargo_target_flags} -- ${rustc_flags}
+          --target-dir "${SPVLOWER_CARGO_TARGET_DIR}" ${cargo_feature_flags} ${cargo_target_flags}
   COMMAND "${CMAKE_COMMAND}" -DARCHIVE=${archive} -DHEADER=${PROJECT_SOURCE_DIR}/include/spvlower.h
           -DOUTPUT=${sealed_object} -DUNWIND_TABLES=${SPVLOWER_UNWIND_TABLES}
           -DAR=${CMAKE_AR} -DLINKER=${CMAKE_LINKER} -DOBJCOPY=${CMAKE_OBJCOPY} -P ${CMAKE_CURRENT_LIST_DIR}/Seal.cmake

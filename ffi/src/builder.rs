@@ -1,10 +1,10 @@
 //! Making a program without text.
 
 use crate::arguments::{array, checked_start, handle_slot, spvl_string};
-use crate::context::{produce, spvl_context};
-use crate::diagnostic::{Failure, Result, SPVL_ERROR_MISUSE, SourceName, spvl_status};
-use crate::handle;
+use crate::context::{destroy, owner, produce, spvl_context};
+use crate::diagnostic::SourceName;
 use crate::lower::spvl_program;
+use crate::status::{Failure, Result, SPVL_ERROR_MISUSE, spvl_status};
 use core::ptr::NonNull;
 use spvlower_core::{Builder, Context, TypeId, ValueId};
 
@@ -20,7 +20,7 @@ pub type spvl_value = u32;
 /// What a call stores where it has no value to give.
 pub const SPVL_NO_VALUE: spvl_value = 0xffff_ffff;
 
-const FINISHED: &Failure = &Failure::Misuse("the builder is finished");
+const FINISHED: Failure = Failure::Misuse("the builder is finished");
 
 unsafe fn call(
     builder: *mut spvl_builder,
@@ -29,7 +29,7 @@ unsafe fn call(
     let Some(mut builder) = NonNull::new(builder) else { return SPVL_ERROR_MISUSE };
     // SAFETY: the caller promises a live builder, which is only touched while its context is in this call.
     unsafe {
-        let context = handle::owner(builder);
+        let context = owner(builder);
         context.call(|workspace| {
             workspace.name = SourceName::new("<builder>");
             work(builder.as_mut(), context, &mut workspace.core)
@@ -80,7 +80,7 @@ pub unsafe extern "C" fn spvl_builder_create(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spvl_builder_destroy(builder: *mut spvl_builder) {
     // SAFETY: the header's rules.
-    unsafe { handle::destroy(builder) }
+    unsafe { destroy(builder) }
 }
 
 /// The type with this spelling, such as `memref<?xf16>`.

@@ -1,9 +1,10 @@
 //! The context: memory, limits and the last failure.
 
 use crate::arguments::{Growable, growable, handle_slot, required, spvl_string};
-use crate::diagnostic::*;
-use crate::handle::{Handles, OUT_OF_MEMORY};
+use crate::diagnostic::{Report, SourceName, spvl_diagnostic};
+use crate::handle::{self, Handles};
 use crate::memory::{Source, spvl_memory};
+use crate::status::{Failure, OUT_OF_MEMORY, Result, SPVL_ERROR_MISUSE, SPVL_ERROR_OUT_OF_MEMORY, spvl_status, status};
 use allocator_api2::alloc::{Allocator, Layout};
 use core::cell::RefCell;
 use core::ptr::NonNull;
@@ -26,6 +27,11 @@ pub(crate) struct Workspace {
 }
 
 impl spvl_context {
+    /// Makes a handle of a value.
+    pub(crate) fn adopt<T>(&self, value: T) -> Result<*mut T> {
+        self.handles.adopt(value, NonNull::from(self).cast(), &self.memory)
+    }
+
     /// Runs a call, and keeps the diagnostic if it fails.
     pub(crate) fn call(&self, work: impl FnOnce(&mut Workspace) -> Result) -> spvl_status {
         let Ok(mut workspace) = self.workspace.try_borrow_mut() else { return SPVL_ERROR_MISUSE };
@@ -33,17 +39,35 @@ impl spvl_context {
         self.conclude(done, &mut workspace)
     }
 
-    #[inline(never)]
     fn conclude(&self, done: Result, workspace: &mut Workspace) -> spvl_status {
         if let (Err(failure), Ok(mut report)) = (done, self.report.try_borrow_mut()) {
             report.record(failure, workspace.core.diagnostic(), &workspace.name);
         }
-        // The core does the same when it is the one that runs out.
-        if let Err(&Failure::Other(SPVL_ERROR_OUT_OF_MEMORY, _)) = done {
+        // The core frees its working memory when it runs out. Do the same when a handle could not be allocated.
+        if let Err(Failure::Other(SPVL_ERROR_OUT_OF_MEMORY, _)) = done {
             workspace.core.release_memory();
         }
         workspace.name = SourceName::default();
         status(|| done)
+    }
+}
+
+/// The context that owns a live handle.
+pub(crate) unsafe fn owner<'a, T>(handle: NonNull<T>) -> &'a spvl_context {
+    // SAFETY: `adopt` made the context its owner, and a handle never outlives its context.
+    unsafe { handle::owner(handle).cast().as_ref() }
+}
+
+/// Destroys a handle, unless it is null or this is a callback of a call that may be using it.
+pub(crate) unsafe fn destroy<T>(handle: *mut T) {
+    let Some(handle) = NonNull::new(handle) else { return };
+    // SAFETY: the caller promises a live handle, and gives it up.
+    unsafe {
+        let context = owner(handle);
+        context.call(|_| {
+            context.handles.destroy(handle, &context.memory);
+            Ok(())
+        });
     }
 }
 
@@ -73,7 +97,7 @@ pub(crate) unsafe fn produce<T>(
     }
 }
 
-/// What a context refuses to go beyond.
+/// A context's limits on its input.
 #[repr(C)]
 pub struct spvl_limits {
     pub size: u32,
@@ -147,9 +171,9 @@ pub unsafe extern "C" fn spvl_context_destroy(context: *mut spvl_context) {
     // SAFETY: the header's rules. Whatever borrows the allocator is done with it before that is moved out of its block.
     unsafe {
         let Ok(mut workspace) = (*context).workspace.try_borrow_mut() else { return };
-        (*context).free_handles();
+        (*context).handles.destroy_all(&(*context).memory);
         workspace.core.release_memory();
-        // It owns nothing now. It stays borrowed, so that the last callback cannot use the context either.
+        // The workspace owns no memory now. Leaving it borrowed refuses any call from the final `deallocate`.
         core::mem::forget(workspace);
         (&raw const (*context).memory).read().deallocate(block.cast(), Layout::new::<spvl_context>());
     }
@@ -189,7 +213,7 @@ pub unsafe extern "C" fn spvl_context_release_memory(context: *mut spvl_context)
     unsafe {
         call(context, |context, workspace| {
             workspace.core.release_memory();
-            context.free_spare();
+            context.handles.free_spare(&context.memory);
             Ok(())
         })
     }

@@ -1,28 +1,8 @@
-//! Statuses, and the account of a context's last failure.
+//! The account of a context's last failure.
 
 use crate::arguments::{growable, spvl_string};
-use spvlower_core::{Diagnostic, Error, Location};
-
-/// `SPVL_OK` or one of `SPVL_ERROR_*`. A later release may add errors.
-pub type spvl_status = u32;
-/// The call succeeded.
-pub const SPVL_OK: spvl_status = 0;
-/// The text is not MLIR.
-pub const SPVL_ERROR_SYNTAX: spvl_status = 1;
-/// The program breaks a rule of MLIR.
-pub const SPVL_ERROR_INVALID_PROGRAM: spvl_status = 2;
-/// The program is valid, but cannot be lowered, or not for this target.
-pub const SPVL_ERROR_UNSUPPORTED: spvl_status = 3;
-/// A limit of the context or of the target was passed.
-pub const SPVL_ERROR_LIMIT: spvl_status = 4;
-/// The callbacks or the buffer had no more memory.
-pub const SPVL_ERROR_OUT_OF_MEMORY: spvl_status = 5;
-/// The options make no sense, or not for this program.
-pub const SPVL_ERROR_INVALID_OPTIONS: spvl_status = 6;
-/// The call broke a rule of this header: a null pointer, an unknown enum value, a wrong size or index.
-pub const SPVL_ERROR_MISUSE: spvl_status = 7;
-/// The library broke one of its own rules. This is a bug in spvlower, whatever the input was.
-pub const SPVL_ERROR_INTERNAL: spvl_status = 8;
+use crate::status::{Failure, spvl_status};
+use spvlower_core::{Diagnostic, Location};
 
 /// A place in the source. It is all zeros if there is none.
 #[repr(C)]
@@ -58,44 +38,6 @@ pub struct spvl_diagnostic {
 
 growable!(spvl_diagnostic);
 
-pub(crate) enum Failure {
-    /// The core has a diagnostic for it.
-    Core(spvl_status),
-    Misuse(&'static str),
-    Other(spvl_status, &'static str),
-}
-
-/// A reference, so that a result is passed in registers.
-pub(crate) type Result<T = ()> = core::result::Result<T, &'static Failure>;
-
-impl From<Error> for &'static Failure {
-    fn from(error: Error) -> Self {
-        match error {
-            Error::Syntax => &Failure::Core(SPVL_ERROR_SYNTAX),
-            Error::Unsupported => &Failure::Core(SPVL_ERROR_UNSUPPORTED),
-            Error::Limit => &Failure::Core(SPVL_ERROR_LIMIT),
-            Error::OutOfMemory => &Failure::Core(SPVL_ERROR_OUT_OF_MEMORY),
-            Error::Usage => &Failure::Core(SPVL_ERROR_INVALID_OPTIONS),
-            Error::Internal => &Failure::Core(SPVL_ERROR_INTERNAL),
-            _ => &Failure::Core(SPVL_ERROR_INVALID_PROGRAM),
-        }
-    }
-}
-
-impl Failure {
-    pub fn status(&self) -> spvl_status {
-        match *self {
-            Self::Core(status) | Self::Other(status, _) => status,
-            Self::Misuse(_) => SPVL_ERROR_MISUSE,
-        }
-    }
-}
-
-/// Runs a call that has no context to leave a diagnostic in.
-pub(crate) fn status(call: impl FnOnce() -> Result) -> spvl_status {
-    call().map_or_else(Failure::status, |()| SPVL_OK)
-}
-
 /// What diagnostics call a source: the end of the name that the caller gave.
 #[derive(Clone, Default)]
 pub(crate) struct SourceName(heapless::Vec<u8, 120>);
@@ -123,8 +65,7 @@ pub(crate) struct Report {
 }
 
 impl Report {
-    #[cold]
-    pub fn record(&mut self, failure: &Failure, diagnostic: &Diagnostic, name: &SourceName) {
+    pub fn record(&mut self, failure: Failure, diagnostic: &Diagnostic, name: &SourceName) {
         let place = |at: Option<&Location>| {
             at.map(|&Location { line, column, offset, length, .. }| spvl_location { line, column, offset, length })
         };
@@ -147,7 +88,7 @@ impl Report {
             }
             Failure::Misuse(cause) | Failure::Other(_, cause) => self.put_all(&[cause, "\0\0\0error: ", cause, "\n"]),
         }
-        // A text that was cut off gives up its last byte.
+        // The final NUL needs room even if the text filled the buffer.
         self.strings.truncate(self.strings.capacity() - 1);
         self.put(b"\0");
     }

@@ -1,7 +1,7 @@
 //! One list for all that a target has or a module needs.
 
 use crate::arguments::{OUT_OF_RANGE, growable, spvl_string};
-use crate::diagnostic::Result;
+use crate::status::Result;
 use spvlower_core::{Features, VulkanNeeds};
 
 /// One of `SPVL_FEATURE_*`. Skip a kind that you do not know.

@@ -1,11 +1,11 @@
 //! Type conversion, and how to lay out a buffer.
 
 use crate::arguments::{Growable, array, growable, required, spvl_string};
-use crate::context::{produce, spvl_context};
-use crate::diagnostic::{Failure, SPVL_ERROR_LIMIT, SourceName, spvl_status, status};
+use crate::context::{destroy, produce, spvl_context};
+use crate::diagnostic::SourceName;
 use crate::feature::{self, spvl_feature};
-use crate::handle::{self, OUT_OF_MEMORY};
 use crate::options::{self, Binds, spvl_options};
+use crate::status::{Failure, OUT_OF_MEMORY, SPVL_ERROR_LIMIT, spvl_status, status};
 use allocator_api2::{alloc::Allocator, boxed::Box};
 use spvlower_core::{Features, Layout};
 
@@ -74,7 +74,7 @@ pub unsafe extern "C" fn spvl_convert_type(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spvl_layout_destroy(layout: *mut spvl_layout) {
     // SAFETY: the header's rules.
-    unsafe { handle::destroy(layout) }
+    unsafe { destroy(layout) }
 }
 
 #[unsafe(no_mangle)]
@@ -110,7 +110,7 @@ pub unsafe extern "C" fn spvl_layout_get_bytes(
     status(|| unsafe {
         let found = Layout::dense_bytes(required(layout)?.info.element_bits, array(shape, rank)?);
         required(core::ptr::NonNull::new(bytes))?
-            .write(found.ok_or(&Failure::Other(SPVL_ERROR_LIMIT, "the size overflows"))?);
+            .write(found.ok_or(Failure::Other(SPVL_ERROR_LIMIT, "the size overflows"))?);
         Ok(())
     })
 }

@@ -25,6 +25,7 @@ mod pack;
 mod print;
 #[cfg(not(any(test, panic = "unwind")))]
 mod runtime;
+mod status;
 mod target;
 mod version;
 
@@ -40,5 +41,6 @@ pub use module::*;
 pub use options::*;
 pub use pack::*;
 pub use print::*;
+pub use status::*;
 pub use target::*;
 pub use version::*;

@@ -1,11 +1,11 @@
 //! Parsing, lowering, and the key to cache the result by.
 
 use crate::arguments::{required, spvl_string};
-use crate::context::{Workspace, call, produce, spvl_context};
-use crate::diagnostic::{Result, SourceName, spvl_status};
-use crate::handle;
+use crate::context::{Workspace, call, destroy, produce, spvl_context};
+use crate::diagnostic::SourceName;
 use crate::module::spvl_module;
 use crate::options::{self, Binds, spvl_options};
+use crate::status::{Result, spvl_status};
 use spvlower_core::Program;
 
 /// A parsed and verified source. Lowering only reads it, so any context on any thread may use it.
@@ -89,7 +89,7 @@ pub unsafe extern "C" fn spvl_lower(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spvl_program_destroy(program: *mut spvl_program) {
     // SAFETY: the header's rules.
-    unsafe { handle::destroy(program) }
+    unsafe { destroy(program) }
 }
 
 /// Digests a source, the options with their target, and `spvl_build_id()`. Equal keys mean equal modules, on any host.

@@ -1,9 +1,9 @@
 //! A lowered module and its reflection.
 
 use crate::arguments::*;
-use crate::diagnostic::{Result, spvl_status, status};
+use crate::context::owner;
 use crate::feature::{self, spvl_feature};
-use crate::handle;
+use crate::status::{Result, spvl_status, status};
 use core::ffi::c_void;
 use core::ptr::NonNull;
 use spvlower_core::{BindingKind, EntryPoint, Module, SlotRole};
@@ -130,9 +130,9 @@ pub unsafe extern "C" fn spvl_module_destroy(module: *mut spvl_module) {
     let Some(module) = NonNull::new(module) else { return };
     // SAFETY: the header's rules.
     unsafe {
-        let context = handle::owner(module);
+        let context = owner(module);
         context.call(|workspace| {
-            workspace.core.recycle(context.dissolve(module).0);
+            workspace.core.recycle(context.handles.take(module, &context.memory).0);
             Ok(())
         });
     }

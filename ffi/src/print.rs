@@ -2,9 +2,9 @@
 
 use crate::arguments::{spvl_string, spvl_write_fn};
 use crate::context::{call, spvl_context};
-use crate::diagnostic::spvl_status;
 use crate::lower::spvl_program;
 use crate::options::spvl_options;
+use crate::status::spvl_status;
 use core::ffi::c_void;
 
 /// Writes a program's module as `spirv`-dialect text, as `spvlower compile --emit mlir` does. A library that was built
@@ -50,8 +50,8 @@ mod printer {
     use super::*;
     use crate::arguments::{required, writer};
     use crate::context::Workspace;
-    use crate::diagnostic::Result;
     use crate::options::{self, Binds};
+    use crate::status::Result;
 
     pub unsafe fn lower(
         workspace: &mut Workspace,
@@ -96,10 +96,10 @@ mod printer {
 mod printer {
     use super::*;
     use crate::context::Workspace;
-    use crate::diagnostic::{Failure, Result};
+    use crate::status::{Failure, Result};
 
     const ABSENT: Result =
-        Err(&Failure::Other(crate::diagnostic::SPVL_ERROR_UNSUPPORTED, "this library was built without the printer"));
+        Err(Failure::Other(crate::status::SPVL_ERROR_UNSUPPORTED, "this library was built without the printer"));
 
     pub fn lower(
         _: &mut Workspace,

@@ -1,5 +1,5 @@
-//! What Rust demands of a library that is linked without `std`. None of it is reachable: nothing else
-//! calls `abort`, and a test links the build for speed without it.
+//! What Rust demands of a library that is linked without `std`. None of it is reachable: `scripts/test-embedding`
+//! checks that the built library does not import `abort`.
 
 use core::alloc::{GlobalAlloc, Layout};
 

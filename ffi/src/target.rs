@@ -1,10 +1,10 @@
 //! Targets: presets, text, or capability by capability.
 
 use crate::arguments::{Growable, boolean, growable, required, spvl_bool, spvl_string};
-use crate::context::{produce, spvl_context};
-use crate::diagnostic::{Failure, SourceName, spvl_status, status};
+use crate::context::{destroy, produce, spvl_context};
+use crate::diagnostic::SourceName;
 use crate::feature::{self, spvl_feature};
-use crate::handle;
+use crate::status::{Failure, spvl_status, status};
 use core::ffi::c_void;
 use core::ptr::NonNull;
 use spvlower_core::{Capability, Extension, Target, Version};
@@ -85,8 +85,7 @@ pub unsafe extern "C" fn spvl_target_create(
     spirv_minor: u32,
     target: *mut *mut spvl_target,
 ) -> spvl_status {
-    let version =
-        Version::new(spirv_major, spirv_minor).ok_or(&Failure::Misuse("the SPIR-V version is not 1.0 to 1.6"));
+    let version = Version::new(spirv_major, spirv_minor).ok_or(Failure::Misuse("the SPIR-V version is not 1.0 to 1.6"));
     // SAFETY: the header's rules.
     unsafe { produce(context, target, |_| Ok(spvl_target(Target::new(version?)))) }
 }
@@ -94,7 +93,7 @@ pub unsafe extern "C" fn spvl_target_create(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spvl_target_destroy(target: *mut spvl_target) {
     // SAFETY: the header's rules.
-    unsafe { handle::destroy(target) }
+    unsafe { destroy(target) }
 }
 
 /// The bytes that `spvl_target_copy` needs.
@@ -117,7 +116,7 @@ pub unsafe extern "C" fn spvl_target_copy(
         *copy = core::ptr::null();
         let (target, buffer) = (required(target)?.0, required(NonNull::new(buffer))?);
         if buffer_size < spvl_target_copy_size() {
-            return Err(&Failure::Misuse("the buffer is shorter than spvl_target_copy_size()"));
+            return Err(Failure::Misuse("the buffer is shorter than spvl_target_copy_size()"));
         }
         let gap = buffer.addr().get().wrapping_neg() % align_of::<spvl_target>();
         // SAFETY: the caller promises a buffer of this size, which has room for the gap and the target.
@@ -136,7 +135,7 @@ pub unsafe extern "C" fn spvl_target_copy(
 pub extern "C" fn spvl_target_add_capability(target: Option<&mut spvl_target>, capability: u32) -> spvl_status {
     status(|| {
         let target = &mut required(target)?.0;
-        u16::try_from(capability).map_err(|_| &Failure::Misuse("no capability has this number"))?;
+        u16::try_from(capability).map_err(|_| Failure::Misuse("no capability has this number"))?;
         Capability::from_code(capability).inspect(|&known| target.add_capability(known));
         Ok(())
     })
@@ -148,7 +147,7 @@ pub unsafe extern "C" fn spvl_target_add_extension(target: Option<&mut spvl_targ
     status(|| {
         // SAFETY: the header's rules.
         let (target, name) = (&mut required(target)?.0, unsafe { name.text() }?);
-        name.strip_prefix("SPV_").ok_or(&Failure::Misuse("no SPIR-V extension has this name"))?;
+        name.strip_prefix("SPV_").ok_or(Failure::Misuse("no SPIR-V extension has this name"))?;
         Extension::from_name(name.as_bytes()).inspect(|&known| target.add_extension(known));
         Ok(())
     })

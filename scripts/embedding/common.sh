@@ -73,6 +73,16 @@ check_symbols() {
   if grep -vE '^$|:$|^(memcpy|memmove|memset|memcmp|bcmp|abort)(@.*)?$' imports; then fail "$1 imports too much"; fi
 }
 
+# Proves that no function of a sealed archive can panic. Sealing keeps only the code that the API can reach, and every
+# panic goes through the panic handler to `abort`, so neither may be left.
+check_no_panic() {
+  llvm-nm --demangle "$1" >all-symbols
+  grep -q ' t .*spvlower_core' all-symbols || fail "$1 has lost the names of its functions"
+  grep -E ' U abort$|rust_begin_unwind|core::panicking' all-symbols || return 0
+  "$source/scripts/embedding/panic-callers" "$1"
+  fail "$1 can panic"
+}
+
 # Builds examples-c in the folder $1 with the C and C++ compilers $2 and $3 and the flags $4.
 build_examples() {
   CC=$2 CXX=$3 cmake -S "$source/examples-c" -B "$1" -DCMAKE_PREFIX_PATH="$prefix" \

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::{SCRATCH, table, tool};
+use crate::measure::{SCRATCH, table, tool};
 
 const HERE: &str = "conformance/benches";
 

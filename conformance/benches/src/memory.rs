@@ -10,7 +10,7 @@ use anyhow::Result;
 use spvlower_conformance::kernels;
 use spvlower_core::{Allocator, Context, FixedBuffer, Options};
 
-use crate::table;
+use crate::measure::table;
 
 /// The system's allocator, counting its blocks.
 struct Counting(Cell<usize>);

@@ -5,7 +5,7 @@ use std::hint::black_box;
 use anyhow::Result;
 use spvlower_core::Packing;
 
-use crate::{quickest, table};
+use crate::measure::{quickest, table};
 
 /// Few enough to stay in the cache, so that memory does not hide the difference.
 const COUNT: usize = 1 << 16;

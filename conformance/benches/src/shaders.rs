@@ -5,7 +5,7 @@ use std::fs;
 use anyhow::{Context, Result, ensure};
 use spvlower_conformance::{Buffer, CLASSES, Class, Dispatch, Element, Float, Kernel, Outcome, kernels, validate};
 
-use crate::{SCRATCH, table, tool};
+use crate::measure::{SCRATCH, table, tool};
 
 /// The passes of `spirv-opt -O`, without those that inline and unroll.
 const PASSES: &str = "--eliminate-dead-branches --eliminate-dead-code-aggressive --private-to-local \

@@ -8,7 +8,7 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use spvlower_conformance::CLASSES;
 use spvlower_core::{Context, Options};
 
-use crate::{SCRATCH, quickest, table, tool};
+use crate::measure::{SCRATCH, quickest, table, tool};
 
 const MATMUL: &str = include_str!("../kernels/matmul_tiled.mlir");
 

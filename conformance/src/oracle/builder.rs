@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::choices::Choices;
-use super::interpret::{Lane, Memory, Stop, Value};
 use super::operations::{Domain, Operation};
 use super::program::{Action, Block, Exit, Function, Id, Program, Region, Space, Statement, Type};
+use super::value::{Lane, Memory, Stop, Value};
 use crate::{Element, Float};
 
 pub const BOOL: Element = Element::Int(1);
@@ -275,7 +275,7 @@ impl<'a> Builder<'a> {
             None => self.obtain(&ty),
         };
         let limited = self.limit(any, bound as u64);
-        // A value this small would make a dull operand, and says little about the one that it came from.
+        // A value in so small a range would test little as an operand.
         self.scope.truncate(visible);
         self.used[..used.len()].copy_from_slice(&used);
         limited

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use super::builder::{BOOL, Builder, evaluate};
 use super::choices::Choices;
-use super::interpret::{Memory, Stop, Value, View};
 use super::operations::Operation;
 use super::program::{Action, INVOCATIONS, Id, Layout, Root, Space, Type, list, positions};
+use super::value::{Memory, Stop, Value, View};
 use crate::Element;
 
 /// Each kind of atomic on integers, with the operation that it applies.
@@ -146,7 +146,7 @@ impl Builder<'_> {
 
     /// Loads a value of this type, if a view holds one.
     pub fn load_as(&mut self, data: &Type) -> Option<Id> {
-        // An index that is loaded needs indices itself, without end.
+        // Loading an index needs more indices, so the recursion has to be cut off.
         let view = self.find(|view| data != &Type::scalar(Element::Index) && holds(view, data))?;
         Some(self.load_from(view, data.clone()))
     }

@@ -12,6 +12,7 @@ mod operations;
 mod print;
 mod program;
 mod shrink;
+mod value;
 mod vectors;
 
 pub use operations::Operation;

@@ -1,7 +1,8 @@
 //! Spells a program as a file test.
 
-use super::interpret::{Lane, interpret};
+use super::interpret::interpret;
 use super::program::{Action, Edge, Exit, Function, INVOCATIONS, Id, Program, Region, Space, Statement, list};
+use super::value::Lane;
 use crate::{Element, Kernel};
 
 impl Program {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use super::interpret::{Memory, Stop, Value};
+use super::value::{Memory, Stop, Value};
 use crate::Element;
 
 /// Each runs the whole program on its own slice of every root.

@@ -1,9 +1,9 @@
 //! Generates operations of the `vector` dialect on values.
 
 use super::builder::{Builder, WORD, evaluate};
-use super::interpret::{Lane, Value};
 use super::operations::Operation;
 use super::program::{Id, Type, list, positions};
+use super::value::{Lane, Value};
 use crate::Element;
 
 /// Longer vectors are slow to compile and show nothing new.
