@@ -1,6 +1,4 @@
 //! Derives the build id from everything that can change a module's bytes: the sources, and the version of `libm`.
-//!
-//! It also sets `cfg(small)` at `opt-level = "z"`, which lets a function be inlined for speed and called for size.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -18,9 +16,6 @@ fn main() -> io::Result<()> {
     let id = identity.iter().filter(|&&byte| byte != b'\r').fold(0xcbf2_9ce4_8422_2325, step);
     println!("cargo::rustc-env=SPVLOWER_BUILD_ID={id:016x}");
     println!("cargo::rerun-if-changed=src");
-    if env::var("OPT_LEVEL").is_ok_and(|level| level == "z") {
-        println!("cargo::rustc-cfg=small");
-    }
     Ok(())
 }
 

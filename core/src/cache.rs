@@ -1,5 +1,7 @@
 //! Names for modules that are kept on disk.
 
+use crate::base::Enumerated;
+use crate::target::Workaround;
 use crate::{Bound, DeviceLimits, Entry, Options, Target};
 use blake2::{Blake2s256, digest::FixedOutput, digest::Update};
 
@@ -109,6 +111,7 @@ impl Key {
         self.list(&[storage_buffers, buffer_range, min_subgroup_size, max_subgroup_size]);
         self.list(&[uniform_buffers, uniform_buffer_range, descriptor_sets]);
         self.list(&[no_workgroup_int64_atomics.into(), f16_modes_tied_to_f64.into()]);
+        Workaround::VARIANTS.iter().for_each(|&workaround| self.number(target.needs(workaround).into()));
         target.features().capabilities().for_each(|capability| self.text(capability.name().as_bytes()));
         target.features().extensions().for_each(|extension| self.text(extension.name().as_bytes()));
         self.text(b"");

@@ -75,10 +75,13 @@ impl Packing {
     pub fn pack<T: Unpacked>(self, values: &[T], buffer: &mut [u8]) -> Result<(), Error> {
         let buffer = self.bytes(values.len()).and_then(|bytes| buffer.get_mut(..bytes)).ok_or(Error::Usage)?;
         match self {
-            Self::Bool8 => Fields::<8>::pack(values, buffer),
-            Self::Bool1 => Fields::<1>::pack(values, buffer),
-            Self::I2 => Fields::<2>::pack(values, buffer),
-            Self::I4 => Fields::<4>::pack(values, buffer),
+            Self::Bool8 => {
+                buffer.iter_mut().zip(values).for_each(|(byte, value)| *byte = value.to_byte().min(1));
+                buffer.iter_mut().skip(values.len()).for_each(|padding| *padding = 0);
+            }
+            Self::Bool1 => Fields::<1>::pack::<T, 8>(values, buffer),
+            Self::I2 => Fields::<2>::pack::<T, 4>(values, buffer),
+            Self::I4 => Fields::<4>::pack::<T, 2>(values, buffer),
         }
         Ok(())
     }
@@ -87,10 +90,10 @@ impl Packing {
     pub fn unpack<T: Unpacked>(self, buffer: &[u8], values: &mut [T]) -> Result<(), Error> {
         let buffer = buffer.get(..self.occupied(values.len())).ok_or(Error::Usage)?;
         match self {
-            Self::Bool8 => Fields::<8>::unpack(buffer, values),
-            Self::Bool1 => Fields::<1>::unpack(buffer, values),
-            Self::I2 => Fields::<2>::unpack(buffer, values),
-            Self::I4 => Fields::<4>::unpack(buffer, values),
+            Self::Bool8 => values.iter_mut().zip(buffer).for_each(|(value, &byte)| *value = T::from_byte(byte.min(1))),
+            Self::Bool1 => Fields::<1>::unpack::<T, 8>(buffer, values),
+            Self::I2 => Fields::<2>::unpack::<T, 4>(buffer, values),
+            Self::I4 => Fields::<4>::unpack::<T, 2>(buffer, values),
         }
         Ok(())
     }
@@ -105,85 +108,51 @@ impl Packing {
     }
 }
 
-/// Moves eight values at a time between the bytes of a word and its low `8 × BITS` bits.
+/// The elements of `BITS` bits that lie in one byte, from its low end.
 struct Fields<const BITS: usize>;
 
+type Bits = BitArray<u8, Lsb0>;
+
 impl<const BITS: usize> Fields<BITS> {
-    const IS_BOOL: bool = BITS == 1 || BITS == 8;
-    const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
-    /// Where the fields are when they lie alone, in pairs, and in fours.
-    const MASKS: [u64; 3] = [
-        Self::EACH_BYTE * ((1 << BITS) - 1),
-        0x0001_0001_0001_0001 * ((1 << (2 * BITS)) - 1),
-        0x0000_0001_0000_0001 * ((1 << (4 * BITS)) - 1),
-    ];
-    const GAP: usize = 8 - BITS;
-
-    /// Turns each byte that is not 0 into 1.
-    fn truth(word: u64) -> u64 {
-        let low = Self::EACH_BYTE * 0x7f;
-        (((word & low) + low) | word) >> 7 & Self::EACH_BYTE
-    }
-
-    fn gather<T: Unpacked>(values: [T; 8]) -> [u8; 8] {
-        let [ones, pairs, fours] = Self::MASKS;
-        let word = u64::from_le_bytes(values.map(T::to_byte));
-        let word = if Self::IS_BOOL { Self::truth(word) } else { word & ones };
-        let word = (word | word >> Self::GAP) & pairs;
-        let word = (word | word >> (2 * Self::GAP)) & fours;
-        (word | word >> (4 * Self::GAP)).to_le_bytes()
-    }
-
-    fn scatter<T: Unpacked>(packed: &[u8]) -> [T; 8] {
-        let [ones, pairs, fours] = Self::MASKS;
-        let mut bytes = [0; 8];
-        copy(packed, &mut bytes);
-        let word = u64::from_le_bytes(bytes);
-        let word = (word | word << (4 * Self::GAP)) & fours;
-        let word = (word | word << (2 * Self::GAP)) & pairs;
-        let word = (word | word << Self::GAP) & ones;
-        let word = match (Self::IS_BOOL, T::SIGNED) {
-            (true, _) => Self::truth(word),
-            (_, true) => word | ((word >> (BITS - 1) & Self::EACH_BYTE) * (0xff << BITS & 0xff)),
-            (_, false) => word,
-        };
-        word.to_le_bytes().map(T::from_byte)
-    }
-
-    fn pack<T: Unpacked>(values: &[T], buffer: &mut [u8]) {
-        let (groups, last) = values.as_chunks();
-        let Some((whole, rest)) = buffer.split_at_mut_checked(groups.len() * BITS) else { return };
-        for (group, packed) in groups.iter().zip(whole.as_chunks_mut::<BITS>().0) {
-            copy(&Self::gather(*group), packed);
+    fn join<T: Unpacked>(values: &[T]) -> u8 {
+        let mut packed = Bits::ZERO;
+        for (field, value) in values.iter().enumerate() {
+            let value = if BITS == 1 { value.to_byte().min(1) } else { value.to_byte() };
+            (0..BITS).for_each(|bit| copy_bit(Bits::new(value), bit, &mut packed, field * BITS + bit));
         }
-        pack_tail(last, BITS, Self::IS_BOOL, rest);
+        packed.into_inner()
     }
 
-    fn unpack<T: Unpacked>(buffer: &[u8], values: &mut [T]) {
-        let (groups, last) = values.as_chunks_mut();
-        let Some((whole, rest)) = buffer.split_at_checked(groups.len() * BITS) else { return };
-        for (group, packed) in groups.iter_mut().zip(whole.as_chunks::<BITS>().0) {
-            *group = Self::scatter(packed);
+    fn split<T: Unpacked>(packed: u8, values: &mut [T]) {
+        // Where a sign is extended, the field's top bit fills the rest of the byte.
+        let width = if T::SIGNED && BITS > 1 { 8 } else { BITS };
+        for (field, value) in values.iter_mut().enumerate() {
+            let mut byte = Bits::ZERO;
+            (0..width).for_each(|bit| copy_bit(Bits::new(packed), field * BITS + bit.min(BITS - 1), &mut byte, bit));
+            *value = T::from_byte(byte.into_inner());
         }
-        copy(&Self::scatter(rest), last);
+    }
+
+    /// `COUNT` values go in each byte, and zeros after the last.
+    fn pack<T: Unpacked, const COUNT: usize>(values: &[T], buffer: &mut [u8]) {
+        let (groups, rest) = values.as_chunks::<COUNT>();
+        buffer.iter_mut().zip(groups).for_each(|(byte, group)| *byte = Self::join(group));
+        if let Some([byte, padding @ ..]) = buffer.get_mut(groups.len()..) {
+            *byte = Self::join(rest);
+            padding.fill(0);
+        }
+    }
+
+    fn unpack<T: Unpacked, const COUNT: usize>(buffer: &[u8], values: &mut [T]) {
+        let (groups, rest) = values.as_chunks_mut::<COUNT>();
+        buffer.iter().zip(&mut *groups).for_each(|(&byte, group)| Self::split(byte, group));
+        buffer.get(groups.len()).inspect(|&&byte| Self::split(byte, rest));
     }
 }
 
-/// Packs the last, partial, group of eight.
-fn pack_tail<T: Unpacked>(values: &[T], bits: usize, is_bool: bool, buffer: &mut [u8]) {
-    let mut tail = BitArray::<[u8; 8], Lsb0>::ZERO;
-    for (index, value) in values.iter().enumerate() {
-        let field = if is_bool { value.to_byte().min(1) } else { value.to_byte() };
-        for bit in 0..bits {
-            if let Some(slot) = tail.get_mut(index * bits + bit) {
-                slot.commit(field >> bit & 1 == 1);
-            }
-        }
+/// Both positions are below 8. Indexing would leave a panic in the library.
+fn copy_bit(from: Bits, source: usize, to: &mut Bits, target: usize) {
+    if let (Some(bit), Some(slot)) = (from.get(source), to.get_mut(target)) {
+        slot.commit(*bit);
     }
-    copy(&tail.data, buffer);
-}
-
-/// Copies as much as both slices hold.
-fn copy<T: Copy>(from: &[T], to: &mut [T]) {
-    to.iter_mut().zip(from).for_each(|(to, from)| *to = *from);
 }

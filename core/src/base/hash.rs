@@ -28,6 +28,11 @@ impl Seed {
         item.hash(&mut mixer);
         mixer.finish() as u32
     }
+
+    /// Hashes a tag and a few words, with one multiplication for each.
+    pub fn hash_words(self, tag: u32, words: &[u32]) -> u32 {
+        words.iter().fold(mix(self.0, tag.into()), |hash, &word| mix(hash, word.into())) as u32
+    }
 }
 
 struct Mixer(u64);

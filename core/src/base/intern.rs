@@ -26,6 +26,11 @@ impl Index {
         self.seed.hash(key)
     }
 
+    /// As [`Index::hash`], for a key that is a tag and a few words.
+    pub fn hash_words(&self, tag: u32, words: &[u32]) -> u32 {
+        self.seed.hash_words(tag, words)
+    }
+
     /// The table takes its bucket from a hash's low bits and its tag from the top seven.
     fn spread(hash: u32) -> u64 {
         u64::from(hash) << 32 | u64::from(hash)
@@ -35,6 +40,7 @@ impl Index {
         self.table.find(Self::spread(hash), |entry| entry.hash == hash && matches(entry.value)).map(|entry| entry.value)
     }
 
+    /// Files `new` in place of `old`, which has the same hash.
     pub fn replace(&mut self, hash: u32, old: u32, new: u32) {
         if let Some(entry) = self.table.find_mut(Self::spread(hash), |entry| entry.value == old) {
             entry.value = new;
@@ -42,7 +48,7 @@ impl Index {
     }
 
     pub fn insert(&mut self, hash: u32, value: u32) -> Result {
-        // A loop, so that the optimiser sees that the insertion never takes its own, aborting, way to grow.
+        // `insert_unique` aborts if it cannot grow the table. The loop shows the optimiser that it never has to.
         while self.table.capacity() == self.table.len() {
             self.reserve(1)?;
         }

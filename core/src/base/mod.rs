@@ -15,6 +15,7 @@ mod list;
 mod memory;
 mod pools;
 mod report;
+mod set;
 #[allow(dead_code)]
 mod shared;
 mod show;
@@ -38,7 +39,8 @@ pub use memory::{FixedBuffer, Metered};
 pub(crate) use memory::{Heap, Lease, Pool};
 pub(crate) use pools::pools;
 pub(crate) use report::{OrInternal, Reporter, fail};
+pub(crate) use set::{EnumSet, Enumerated};
 #[allow(unused_imports)]
 pub(crate) use shared::SharedPool;
-pub(crate) use show::{Sentence, Show, Sink, utf8, write};
+pub(crate) use show::{Sentence, Show, Sink, utf8, without_nul, write};
 pub(crate) use span::Span;

@@ -97,7 +97,15 @@ impl Show for usize {
     }
 }
 
-/// Bytes as text, or none if they are not UTF-8. A `match` on text takes far less code than one on bytes.
+/// Bytes as text, or none if they are not UTF-8.
 pub(crate) fn utf8(bytes: &[u8]) -> &str {
     core::str::from_utf8(bytes).unwrap_or_default()
+}
+
+/// A name without the NUL that it is stored with, which lets C borrow it.
+pub(crate) const fn without_nul(name: &'static str) -> &'static str {
+    match name.split_at_checked(name.len().wrapping_sub(1)) {
+        Some((name, _nul)) => name,
+        None => name,
+    }
 }

@@ -1,111 +1,12 @@
 //! How values are computed.
 
-use super::{Converter, EMULATION_IS_OFF};
+use super::converter::EMULATION_IS_OFF;
+use super::{Converter, Element, Repr, Shape};
 use crate::base::{Failed, Result, fail};
 use crate::ir::{DYNAMIC, FloatKind, Scalar, Type, TypeData};
 use crate::options::TypeRules;
 use crate::spv::Ty;
 use crate::target::{Capability, Lacking};
-use core::num::NonZeroU16;
-
-/// What a scalar means, once `index` has a width and signedness is left to the operations.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Element {
-    Int(u32),
-    Float(FloatKind),
-}
-
-impl Element {
-    pub fn bits(self) -> u32 {
-        match self {
-            Self::Int(width) => width,
-            Self::Float(kind) => kind.bits(),
-        }
-    }
-}
-
-/// How a scalar is held while it is computed with.
-///
-/// An `i1` is a bool. Another integer lies in the low bits of its container, and the rest are unspecified. A float that
-/// the target lacks is an `f32` of the same value.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Repr(NonZeroU16);
-
-impl Repr {
-    pub const BOOL: Self = Self::new(Element::Int(1), Ty::BOOL);
-    pub const I32: Self = Self::new(Element::Int(32), Ty::I32);
-    pub const F32: Self = Self::new(Element::Float(FloatKind::F32), Ty::F32);
-
-    /// The low byte is the container. The high one is an integer's width, or this plus a float's kind.
-    const FLOAT: u16 = 128;
-
-    /// `element` has at most 64 bits, and `container` is a scalar type.
-    pub const fn new(element: Element, container: Ty) -> Self {
-        let element = match element {
-            Element::Int(width) => width as u16,
-            Element::Float(kind) => Self::FLOAT | kind as u16,
-        };
-        Self::from_bits(element << 8 | container.number() as u16)
-    }
-
-    pub const fn from_bits(bits: u16) -> Self {
-        match NonZeroU16::new(bits) {
-            Some(bits) => Self(bits),
-            None => Self(NonZeroU16::MIN),
-        }
-    }
-
-    pub fn to_bits(self) -> u16 {
-        self.0.get()
-    }
-
-    pub fn element(self) -> Element {
-        let code = self.to_bits() >> 8;
-        let kind = code.checked_sub(Self::FLOAT).and_then(|kind| FloatKind::ALL.get(usize::from(kind)));
-        kind.map_or(Element::Int(code.into()), |&kind| Element::Float(kind))
-    }
-
-    /// The width of the element.
-    pub fn bits(self) -> u32 {
-        match self.to_bits() >> 8 {
-            width @ ..Self::FLOAT => width.into(),
-            _ => self.float_bits(),
-        }
-    }
-
-    fn float_bits(self) -> u32 {
-        self.element().bits()
-    }
-
-    pub fn container(self) -> Ty {
-        Ty::simple(self.to_bits() as u8)
-    }
-
-    /// Whether it is an integer in two 32-bit containers, the low one first.
-    pub fn is_pair(self) -> bool {
-        self.container() == Ty::I32 && (33..Self::FLOAT).contains(&(self.to_bits() >> 8))
-    }
-
-    /// The containers that one scalar takes.
-    pub fn words(self) -> u32 {
-        1 + u32::from(self.is_pair())
-    }
-}
-
-/// A value as a flat, row-major run of lanes. A scalar has one lane, and a complex number two.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Shape {
-    pub repr: Repr,
-    pub lanes: u32,
-}
-
-impl Shape {
-    /// How many ids hold a value: one for each word of each chunk of up to four lanes.
-    #[allow(dead_code)]
-    pub fn width(self) -> u32 {
-        self.lanes.div_ceil(4).saturating_mul(self.repr.words())
-    }
-}
 
 impl Converter<'_> {
     /// The lanes of a scalar, complex number, vector or statically shaped tensor.

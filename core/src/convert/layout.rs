@@ -1,4 +1,4 @@
-//! The answer to "how do I lay this out?".
+//! The layout query: the SPIR-V type of an MLIR type, and its bytes in memory.
 
 use super::Converter;
 use crate::base::{Buffer, Result, Show};
@@ -61,31 +61,34 @@ impl Converter<'_> {
                 layout.word_bytes = word_bits / 8;
                 layout.elements_per_word = u64::from(word_bits).checked_div(layout.element_bits).unwrap_or(0) as u32;
                 (layout.length, layout.bytes) = (length, self.bytes(memref, self.ir.shape(ty), layout.element_bits));
-                self.note(&mut layout.features, lane_of(types, word).storage_capability(class));
+                self.add_capability(&mut layout.features, lane_of(types, word).storage_capability(class));
                 if let TyData::Pointer { class: StorageClass::StorageBuffer, .. } = types.data(converted) {
-                    self.note_extension(&mut layout.features, Extension::StorageBufferStorageClass);
+                    self.add_extension(&mut layout.features, Extension::StorageBufferStorageClass);
                 }
-                self.note(&mut layout.features, (class == StorageClass::Generic).then_some(Capability::GenericPointer));
+                self.add_capability(
+                    &mut layout.features,
+                    (class == StorageClass::Generic).then_some(Capability::GenericPointer),
+                );
                 return Ok(layout);
             }
             TypeData::Matrix { rows, columns, element, .. } => {
                 layout.element_bits = bits(element)?.saturating_mul(u64::from(rows) * u64::from(columns));
-                self.note(&mut layout.features, Some(Capability::CooperativeMatrixKHR));
+                self.add_capability(&mut layout.features, Some(Capability::CooperativeMatrixKHR));
             }
             _ => layout.element_bits = bits(ty)?,
         }
         layout.bytes = layout.bytes_for(&[]);
-        self.note(&mut layout.features, lane_of(types, word).capability());
+        self.add_capability(&mut layout.features, lane_of(types, word).capability());
         Ok(layout)
     }
 
-    fn note(&self, features: &mut Features, capability: Option<Capability>) {
+    fn add_capability(&self, features: &mut Features, capability: Option<Capability>) {
         let Some(capability) = capability else { return };
         features.add_capability(capability);
-        capability.extension().into_iter().for_each(|extension| self.note_extension(features, extension));
+        capability.extension().into_iter().for_each(|extension| self.add_extension(features, extension));
     }
 
-    fn note_extension(&self, features: &mut Features, extension: Extension) {
+    fn add_extension(&self, features: &mut Features, extension: Extension) {
         if self.target.version() < extension.since() {
             features.add_extension(extension);
         }

@@ -1,7 +1,7 @@
 //! MLIR's rules, with their quirks. `docs/types.md` states them.
 
-use super::storage::Array;
-use super::{Converter, EMULATION_IS_OFF};
+use super::Converter;
+use super::converter::EMULATION_IS_OFF;
 use crate::base::Result;
 use crate::ir::{DYNAMIC, FloatKind, MemRef, Scalar, Sign, Type, TypeData};
 use crate::spv::{Kind, Ty, TyData, Types};
@@ -22,6 +22,13 @@ pub(super) enum Value<'i> {
     /// Not one dimension of at most four lanes.
     Vector(Ty, &'i [i64]),
     Array(Ty, u32),
+}
+
+/// The array that holds a memref. Without a length, it is a runtime array.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Array<Word> {
+    pub word: Word,
+    pub length: Option<u32>,
 }
 
 impl Value<'_> {

@@ -1,8 +1,9 @@
 //! How memrefs are stored.
 
-use super::mlir::Value;
-use super::{Converter, EMULATION_IS_OFF, Element, Layout};
-use crate::base::{Result, fail};
+use super::converter::EMULATION_IS_OFF;
+use super::mlir::{Array, Value};
+use super::{Converter, Element, Layout};
+use crate::base::{OrInternal, Result, fail};
 use crate::ir::{DYNAMIC, FloatKind, MemRef, Space, Type, TypeData};
 use crate::options::TypeRules;
 use crate::spv::{Block, Member, Ty, TyData, Types};
@@ -25,12 +26,6 @@ pub(crate) struct Storage {
     pub length: Option<u32>,
     /// The bytes that the memref spans, padded to four.
     pub bytes: Option<u64>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Array<Word> {
-    pub word: Word,
-    pub length: Option<u32>,
 }
 
 /// Whether arrays and structs in the class state their strides and offsets.
@@ -64,7 +59,7 @@ pub(crate) fn class_of(space: Space, opencl: bool) -> Option<StorageClass> {
 impl Converter<'_> {
     /// The storage class of a memref, if the target can have an array there.
     pub fn class(&self, ty: Type) -> Result<StorageClass> {
-        let space = self.ir.memref(ty).unwrap_or_default().space;
+        let space = self.ir.memref(ty).or_internal(self.reporter)?.space;
         if !self.map_spaces && !matches!(space, Space::Class(_)) {
             return Err(self.refuse(ty, "its memory space is not a storage class\nadd -map-memref-spirv-storage-class"));
         }
@@ -104,18 +99,17 @@ impl Converter<'_> {
         as_words: bool,
     ) -> Result<Storage> {
         let Array { word, length } = match self.rules {
-            TypeRules::Default => self.sound_array(memref, sizes, class, as_words)?,
+            TypeRules::Default => self.default_array(memref, sizes, class, as_words)?,
             TypeRules::Mlir => match self.mlir_array(memref, sizes, class)? {
-                _ if as_words => self.sound_array(memref, sizes, class, true)?,
+                _ if as_words => self.default_array(memref, sizes, class, true)?,
                 Array { word: Value::Simple(word), length }
                     if self.print_only
-                        || self.sound_array(memref, sizes, class, false)? == (Array { word, length }) =>
+                        || self.default_array(memref, sizes, class, false)? == (Array { word, length }) =>
                 {
                     Array { word, length }
                 }
                 _ => {
-                    let rule =
-                        "MLIR's array for it cannot be loaded and stored in a valid module\nuse the default type rules";
+                    let rule = "MLIR's array for it cannot be loaded and stored in a valid module\nset the option `type_rules` to its default (drop --type-rules mlir)";
                     return self.refuse_memref(memref, rule);
                 }
             },
@@ -161,7 +155,7 @@ impl Converter<'_> {
     }
 
     /// The default rules: MLIR's array where a valid module can load and store it, and otherwise one that it can.
-    fn sound_array(&self, memref: MemRef, sizes: &[i64], class: StorageClass, as_words: bool) -> Result<Array<Ty>> {
+    fn default_array(&self, memref: MemRef, sizes: &[i64], class: StorageClass, as_words: bool) -> Result<Array<Ty>> {
         let (element, lanes) = self.lanes(memref.element)?;
         self.repr(element)?;
         let bits = self.stored_bits(element);

@@ -83,7 +83,7 @@ impl Scratch {
         self.wide_addresses = types.index_bits == 64;
         self.preserve_special_floats = !options.fastmath.contains(FastMath::NNAN | FastMath::NINF | FastMath::NSZ);
         self.emitter.reset(target);
-        self.emitter.budget.set(fuel.min(spv::Id::MOST.into()) as u32);
+        self.emitter.budget.set(fuel.min(u32::MAX.into()) as u32);
         // `opt` comes here for each function, so emptying the whole program's values would take quadratic time.
         // Stale ones do no harm: a value is bound before it is read.
         let mut set_aside = |pools: &mut Pools| {
@@ -129,10 +129,7 @@ impl Scratch {
         match self.emitter.failure() {
             None => done,
             Some(Exhausted::Memory) => Err(types.reporter.out_of_memory()),
-            Some(Exhausted::Budget) if fuel < spv::Id::MOST.into() => Err(expansion_error(types.reporter, limits)),
-            Some(Exhausted::Budget) => {
-                fail!(types.reporter, Limit, "the module passes the bound of {} instructions\nsplit it", spv::Id::MOST)
-            }
+            Some(Exhausted::Budget) => Err(expansion_error(types.reporter, limits)),
             Some(Exhausted::Operands) => {
                 let most = spv::Inst::MAX_OPERANDS;
                 fail!(types.reporter, Limit, "an instruction passes SPIR-V's bound of {} operands", most)

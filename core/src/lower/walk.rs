@@ -84,15 +84,9 @@ impl<'a> Lowering<'a> {
 
     #[cfg_attr(not(small), inline(always))]
     fn apply(&self, op: &Op, parts: &[Num<'a>; 3], result: Repr) -> Result<[Num<'a>; 2]> {
-        self.b.verbatim.set(self.standalone);
-        let results = self.math.apply(
-            op.kind,
-            self.modifiers(op),
-            parts.get(..op.operands.len as usize).unwrap_or(parts),
-            result,
-        );
-        self.b.verbatim.set(false);
-        results
+        let operands = parts.get(..op.operands.len as usize).unwrap_or(parts);
+        let apply = || self.math.apply(op.kind, self.modifiers(op), operands, result);
+        if self.standalone { self.b.without_simplifying(apply) } else { apply() }
     }
 
     /// Applies an elementwise operation to each chunk of its operands.

@@ -1,7 +1,8 @@
 //! What a module asks of a `VkDevice`, by the Vulkan specification's table of SPIR-V capabilities and extensions.
 
 use super::Module;
-use crate::target::{Atomics, Capability, Capability::*, Extension, Version, without_nul};
+use crate::base::without_nul;
+use crate::target::{Atomics, Capability, Capability::*, Extension, Version};
 
 /// A Vulkan device extension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

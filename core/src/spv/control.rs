@@ -1,17 +1,15 @@
 //! Functions, selections and loops.
 
 use super::module::Open;
-use super::{Code, Emitter, Exhausted, Flags, Id, Kind, Member, Ty, Val};
+use super::{Code, Emitter, Exhausted, Flags, Id, Kind, MAX_NESTING, Member, Ty, Val};
+use crate::target::Workaround;
 use spirv::Op;
 
-/// The deepest nesting of control flow that SPIR-V allows.
-pub(crate) const MAX_NESTING: usize = 1023;
-
-/// A selection: `begin_if`, one arm, `begin_else`, the other, `end_if`, and then at once all its `merge`s.
+/// A selection: `begin_if`, one arm, `begin_else`, the other, `end_if`, and all its `merge`s before anything else.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Branch(Id);
 
-/// A loop: `begin_loop`, at once all its `carry`s, a test, `loop_while`, a body, `end_loop`, and at once its `exit`s.
+/// A loop: `begin_loop`, all its `carry`s, a test, `loop_while`, a body, `end_loop`, and all its `exit`s, in that order.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Loop(Id);
 
@@ -26,7 +24,7 @@ impl Emitter {
         self.append(Code::Op(Op::FunctionParameter), ty, &[], Flags::LIVE)
     }
 
-    /// Returns from the function and ends it. After an outermost function, its liveness is known.
+    /// Returns from the function and ends it. An outermost function then has its live code marked.
     pub fn end_function(&self, function: Id, result: Option<Id>) {
         self.end_function_with(function, result.map(|result| result.0).as_slice());
     }
@@ -55,20 +53,18 @@ impl Emitter {
         let (_, function) = known.unwrap_or_else(|| {
             let mut types = [Member::default(); 4];
             types.iter_mut().zip(arguments).for_each(|(member, argument)| member.ty = argument.ty());
-            let types = types.get(..arguments.len()).unwrap_or(&types);
+            let types = match types.get(..arguments.len()) {
+                Some(types) => types,
+                None => return (key, self.internal("a helper has too many parameters").id),
+            };
             let function = self.begin_function(result, types);
             let mut parameters = [self.val(Id::NONE); 4];
             parameters.iter_mut().zip(types).for_each(|(parameter, member)| *parameter = self.parameter(member.ty));
-            let state = (self.exact.replace(true), self.verbatim.replace(false));
-            self.end_function(function, Some(body(parameters).id));
-            self.exact.set(state.0);
-            self.verbatim.set(state.1);
+            self.with_default_settings(|| self.end_function(function, Some(body(parameters).id)));
             self.edit(|module| module.helpers.push((key, function)));
             (key, function)
         });
-        let mut words = [function.0; 5];
-        words.iter_mut().skip(1).zip(arguments).for_each(|(word, argument)| *word = argument.id.0);
-        self.share(Op::FunctionCall, result, words.get(..1 + arguments.len()).unwrap_or(&words))
+        self.with_operands(&[function.0], arguments, |words| self.share(Op::FunctionCall, result, words))
     }
 
     pub fn begin_if(&self, condition: Val) -> Branch {
@@ -76,8 +72,8 @@ impl Emitter {
     }
 
     pub fn begin_else(&self, Branch(start): Branch) {
-        self.hide_inner_values();
-        let marker = self.append(Code::Else, Ty::VOID, &[], Flags::NONE);
+        self.end_scope();
+        let marker = self.append(Code::Else, Ty::VOID, &[], Flags::empty());
         self.patch(start, 1, marker.id);
     }
 
@@ -90,7 +86,7 @@ impl Emitter {
         self.end_if(branch);
     }
 
-    /// The value that is `yes` after the first arm and `no` after the second.
+    /// A phi: the value that is `yes` after the first arm and `no` after the second.
     pub fn merge(&self, Branch(start): Branch, yes: Id, no: Id) -> Val<'_> {
         let (yes, no) = (self.val(yes), self.val(no));
         for (one, other) in [(yes, no), (no, yes)] {
@@ -99,7 +95,7 @@ impl Emitter {
             }
         }
         let mut start = start;
-        if self.is_hollow(start) {
+        if self.is_empty_selection(start) {
             let condition = self.val(start).operand(0);
             if yes.ty().kind() != Kind::Other {
                 return condition.select(yes, no);
@@ -109,7 +105,7 @@ impl Emitter {
             self.end_if_without_else(again);
             start = again.0;
         }
-        self.append(Code::Merge, yes.ty(), &[start.0, yes.id.0, no.id.0], Flags::NONE)
+        self.append(Code::Merge, yes.ty(), &[start.0, yes.id.0, no.id.0], Flags::empty())
     }
 
     /// Emits `body` so that it runs only if `condition` holds.
@@ -127,30 +123,30 @@ impl Emitter {
 
     pub fn begin_loop(&self) -> Loop {
         let start = self.open(Code::Loop, Ty::VOID, &[0, 0]);
-        // A variable that stays dead unless `guard_vector_phi` needs it.
-        self.append(Code::Carried, Ty::I32, &[0, 0], Flags::NONE);
+        // The counter, which is dead code unless `guard_vector_phi` needs it.
+        self.append(Code::Carried, Ty::I32, &[0, 0], Flags::empty());
         Loop(start)
     }
 
-    /// A variable of the loop that starts as `first`, and stays so until `set_next` says otherwise.
+    /// A phi in the loop's header. It starts as `first`, and keeps that value unless `set_next` gives another.
     pub fn carry<'b>(&'b self, first: Val) -> Val<'b> {
-        self.append(Code::Carried, first.ty(), &[first.id.0; 2], Flags::NONE)
+        self.append(Code::Carried, first.ty(), &[first.id.0; 2], Flags::empty())
     }
 
     pub fn set_next(&self, carried: Id, next: Id) {
         self.patch(carried, 1, next);
     }
 
-    /// `next`, in a form that can be the next value of `carried`.
+    /// `next`, in a form that is safe as the next value of the phi `carried`: see [`Workaround::LoopExitValues`].
     ///
-    /// If one vector takes over another's value, Mesa 22 goes on moving it for invocations that have left the loop. A
-    /// select prevents that, on a condition that the driver cannot fold: an odd number is not zero.
+    /// A vector that comes from another phi of the loop goes through a select. Its condition is always true, but the
+    /// driver cannot fold it: a counter that starts at 1 and grows by 2 is not 0.
     pub fn guard_vector_phi<'b>(&'b self, Loop(start): Loop, carried: Val<'b>, next: Val<'b>) -> Val<'b> {
-        let is_other_variable = next.id > start && next.id != carried.id && next.inst().code == Code::Carried;
-        if !is_other_variable || next.ty().lanes() == 1 {
+        let is_other_phi = next.id > start && next.id != carried.id && next.inst().code == Code::Carried;
+        if !is_other_phi || next.ty().lanes() == 1 || !self.target.needs(Workaround::LoopExitValues) {
             return next;
         }
-        let odd = self.val(Id(start.0 + 1));
+        let odd = self.val(Id(start.0.wrapping_add(1)));
         self.patch(odd.id, 0, self.word(1).id);
         self.set_next(odd.id, (odd + 2).id);
         odd.ne(0).select(next, carried)
@@ -158,7 +154,7 @@ impl Emitter {
 
     /// Leaves the loop here unless `condition` holds.
     pub fn loop_while(&self, Loop(start): Loop, condition: Val) {
-        let marker = self.append(Code::While, Ty::VOID, &[condition.id.0], Flags::NONE);
+        let marker = self.append(Code::While, Ty::VOID, &[condition.id.0], Flags::empty());
         self.patch(start, 0, marker.id);
     }
 
@@ -171,7 +167,7 @@ impl Emitter {
         if self.precedes(value, start) {
             return self.val(value);
         }
-        self.append(Code::Exit, self.val(value).ty(), &[start.0, value.0], Flags::NONE)
+        self.append(Code::Exit, self.val(value).ty(), &[start.0, value.0], Flags::empty())
     }
 
     /// Whether what is emitted now lies in no selection and no loop.
@@ -184,56 +180,62 @@ impl Emitter {
         self.view(|module| module.open.iter().any(|open| module.insts.at(open.marker).code == Code::Loop))
     }
 
-    /// Whether a value that is visible inside a construct was not made there.
+    /// Whether a value that is used inside a construct was made outside it.
     fn precedes(&self, value: Id, marker: Id) -> bool {
-        value < marker || self.view(|module| module.flags(value).has(Flags::HOISTED))
+        value < marker || self.val(value).has(Flags::HOISTED)
     }
 
-    /// Whether a selection has no code in either arm, and few constants.
-    fn is_hollow(&self, start: Id) -> bool {
-        self.view(|module| {
-            let inside = module.insts.get(start.0 as usize..module.operand(start, 2).0 as usize).unwrap_or_default();
-            inside.len() < 16
-                && inside.iter().skip(1).all(|inst| inst.flags.has(Flags::HOISTED) || inst.code == Code::Else)
-        })
+    /// Whether a selection has no code in either arm, so that its phis can be selects.
+    fn is_empty_selection(&self, start: Id) -> bool {
+        /// Constants lie among the code. Each phi asks, so only a few are looked past.
+        const MOST_SKIPPED: usize = 15;
+        self.failure().is_none()
+            && self.view(|module| {
+                let inside = module.between(start, module.operand(start, 2));
+                inside.len() < MOST_SKIPPED
+                    && inside.iter().all(|inst| inst.flags.contains(Flags::HOISTED) || inst.code == Code::Else)
+            })
     }
 
     fn open(&self, code: Code, ty: Ty, operands: &[u32]) -> Id {
-        let marker = self.append(code, ty, operands, Flags::NONE).id;
+        let marker = self.append(code, ty, operands, Flags::empty()).id;
         self.edit(|module| {
             let outer = module.open.last().filter(|_| code != Code::Op(Op::Function));
             let function = outer.map_or(marker, |outer| outer.function);
             if module.open.len() >= MAX_NESTING {
                 self.give_up(Exhausted::Nesting);
             }
-            module.open.push(Open { marker, visible: module.visible.count(), function })
+            module.open.push(Open { marker, scoped: module.scoped.count(), function })
         });
         marker
     }
 
     fn close(&self, start: Id, operand: usize, code: Code) {
-        self.hide_inner_values();
+        self.end_scope();
         self.edit(|module| Ok(module.open.pop()));
-        let marker = self.append(code, Ty::VOID, &[], Flags::NONE);
+        let marker = self.append(code, Ty::VOID, &[], Flags::empty());
         self.patch(start, operand, marker.id);
     }
 
-    fn hide_inner_values(&self) {
+    /// Takes the values of the innermost construct, or of its first arm, out of value numbering.
+    fn end_scope(&self) {
         self.edit(|module| {
-            let outer = module.open.last().map_or(0, |open| open.visible);
-            for n in outer..module.visible.count() {
-                module.flag(module.visible.at(n), Flags::HIDDEN);
+            let outer = module.open.last().map_or(0, |open| open.scoped);
+            for n in outer..module.scoped.count() {
+                module.flag(module.scoped.at(n), Flags::OUT_OF_SCOPE);
             }
-            module.visible.truncate(outer);
+            module.scoped.truncate(outer);
             Ok(())
         });
     }
 
+    /// Fills in an operand that refers to a later instruction.
     fn patch(&self, marker: Id, operand: usize, value: Id) {
         self.edit(|module| {
-            if let Some(word) = module.insts.get_mut(marker.0 as usize).and_then(|inst| inst.inline.get_mut(operand)) {
-                *word = value.0;
-            }
+            module.insts.edit(marker, |inst| match inst.inline.get_mut(operand) {
+                Some(word) => *word = value.0,
+                None => module.broken.raise("a marker lacks an operand"),
+            });
             Ok(())
         });
     }

@@ -1,14 +1,14 @@
-//! Finds the instructions that an effect depends on. The writers leave out the rest.
+//! Dead code elimination: finds the instructions that an effect depends on. The writers leave out the rest.
 
-use super::{Flags, Id, Inst, Module};
-use crate::base::{List, Result};
+use super::{Flags, Id, Module};
+use crate::base::Result;
 
 impl Module {
-    /// Marks what is live from `function` on, in one backward sweep. An operand that the sweep has already passed,
-    /// as loops and markers have them, is visited out of turn.
+    /// Marks what is live from `function` on, in one backward sweep. Phis and markers have operands that come
+    /// after them, which the sweep has already passed. Those go on a worklist.
     pub(super) fn mark_live(&mut self, function: Id) -> Result {
         for position in (function.0..self.insts.next().0).rev() {
-            if self.flags(Id(position)).has(Flags::LIVE) {
+            if self.flags(Id(position)).contains(Flags::LIVE) {
                 self.mark_operands(Id(position), position)?;
                 while let Some(passed) = self.worklist.pop() {
                     self.mark_operands(passed, position)?;
@@ -19,22 +19,15 @@ impl Module {
     }
 
     fn mark_operands(&mut self, user: Id, position: u32) -> Result {
-        let Self { insts, long_operands, worklist, .. } = self;
-        let insts = &mut **insts;
-        let Some(&Inst { inline, len, mut literals, .. }) = insts.get(user.0 as usize) else { return Ok(()) };
-        let mut mark = |operand: u32| {
-            let used = insts.get_mut(operand as usize).filter(|_| literals & 1 == 0);
-            literals >>= 1;
-            let Some(used) = used.filter(|used| !used.flags.has(Flags::LIVE)) else { return Ok(()) };
-            used.flags = used.flags.with(Flags::LIVE);
-            if operand > position { worklist.push(Id(operand)) } else { Ok(()) }
-        };
-        match (len, inline) {
-            (0, _) => Ok(()),
-            (1, [a, ..]) => mark(a),
-            (2, [a, b, _]) => mark(a).and_then(|()| mark(b)),
-            (3, all) => all.into_iter().try_for_each(mark),
-            (_, [start, ..]) => long_operands.list(List::new(start, len.into())).iter().copied().try_for_each(mark),
+        let inst = self.insts.at(user);
+        for operand in inst.code.ids(inst.operands(&self.long_operands)) {
+            if !self.insts.at(operand).flags.contains(Flags::LIVE) {
+                self.insts.edit(operand, |used| used.flags |= Flags::LIVE);
+                if operand.0 > position {
+                    self.worklist.push(operand)?;
+                }
+            }
         }
+        Ok(())
     }
 }

@@ -1,9 +1,13 @@
 //! The SPIR-V module: an append-only list of instructions with structured control, and its writers.
 
 mod binary;
+mod constants;
 mod control;
 mod emit;
+mod emitter;
 mod fold;
+mod infer;
+mod inst;
 mod known;
 mod liveness;
 mod module;
@@ -16,9 +20,10 @@ mod uniformity;
 mod value;
 
 pub(crate) use binary::{Environment, WriterScratch, put_text, write_binary};
-pub(crate) use control::{Branch, Loop, MAX_NESTING};
-pub(crate) use emit::{Emitter, Exhausted, last_if};
+pub(crate) use control::{Branch, Loop};
+pub(crate) use emit::last_if;
+pub(crate) use emitter::{Emitter, Exhausted, MAX_NESTING, Val};
 pub(crate) use fold::unsigned_comparison;
-pub(crate) use module::{Code, EntryPoint, Flags, Id, Inst, Library, Module, Variable};
+pub(crate) use inst::{Code, Flags, Id, Inst, Library};
+pub(crate) use module::{EntryPoint, Module, Variable};
 pub(crate) use types::{Block, Kind, Member, Ty, TyData, Types};
-pub(crate) use value::Val;

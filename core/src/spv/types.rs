@@ -1,4 +1,4 @@
-//! SPIR-V's types. Scalars and vectors are spelled out in the handle; aggregates are interned.
+//! SPIR-V's types. A scalar or vector is encoded in its handle; aggregates are interned.
 
 use crate::base::{BrokenFlag, Handle, Interner, List, ListInterner, Result, collect_dimensions, pools};
 use crate::target::Capability;
@@ -129,11 +129,6 @@ impl Ty {
     pub const fn number(self) -> u32 {
         self.0
     }
-
-    /// The scalar or vector with this [`Ty::number`].
-    pub fn simple(number: u8) -> Self {
-        Self(number.into())
-    }
 }
 
 impl Handle for Ty {
@@ -239,7 +234,7 @@ impl Types {
     }
 
     pub fn data(&self, ty: Ty) -> TyData {
-        self.aggregates.at(ty)
+        if ty.0 < Ty::AGGREGATES { TyData::Simple } else { self.aggregates.at(ty) }
     }
 
     pub fn members(&self, members: List<Member>) -> &[Member] {

@@ -15,12 +15,12 @@ impl Module {
             if id < divergent_until {
                 self.flag(id, Flags::DIVERGENT);
             }
-            if !inst.flags.has(Flags::VARYING) && self.varies(&inst) {
+            if !inst.flags.contains(Flags::VARYING) && self.varies(&inst) {
                 self.flag(id, Flags::VARYING);
                 found_more = true;
             }
             match inst.code {
-                _ if !self.flags(id).has(Flags::VARYING) => {}
+                _ if !self.flags(id).contains(Flags::VARYING) => {}
                 Code::If => divergent_until = divergent_until.max(self.operand(id, 2)),
                 Code::Loop => divergent_until = divergent_until.max(self.operand(id, 1)),
                 _ => {}
@@ -47,7 +47,7 @@ impl Module {
             || within(Op::GroupAll, Op::GroupSMax)
             || [Op::AtomicFAddEXT, Op::GroupNonUniformRotateKHR].into_iter().any(|op| inst.is(op))
             || within(Op::CooperativeMatrixLoadKHR, Op::CooperativeMatrixMulAddKHR)
-            || operands.iter().enumerate().any(|(n, &id)| inst.is_id(n) && self.flags(Id(id)).has(Flags::VARYING))
+            || inst.code.ids(operands).any(|id| self.flags(id).contains(Flags::VARYING))
     }
 }
 

@@ -1,15 +1,8 @@
 //! Values that emit instructions when they are combined: `(word >> shift) & 0xff`.
 
 use super::known::Known;
-use super::{Emitter, Id, Inst, Kind, Library, Ty, fold};
+use super::{Emitter, Flags, Inst, Kind, Library, Ty, Val, fold};
 use spirv::{GlslStd450Op as Gl, Op, OpenclStd100Op as Cl};
-
-/// A value in the module that is being built.
-#[derive(Clone, Copy)]
-pub(crate) struct Val<'b> {
-    pub b: &'b Emitter,
-    pub id: Id,
-}
 
 /// The right-hand side of an operation: a value, or a number that takes the type of the left-hand side.
 pub(crate) trait Operand<'b>: Copy {
@@ -55,15 +48,19 @@ impl<'b> Operand<'b> for f64 {
 
 impl<'b> Val<'b> {
     pub fn inst(self) -> Inst {
-        self.b.view(|module| module.insts.at(self.id))
+        self.b.inspect(self.id, |_, inst| *inst)
     }
 
     pub fn ty(self) -> Ty {
-        self.b.view(|module| module.insts.get(self.id.0 as usize).map_or(Ty::VOID, |inst| inst.ty))
+        self.b.inspect(self.id, |_, inst| inst.ty)
+    }
+
+    pub(super) fn has(self, flag: Flags) -> bool {
+        self.b.inspect(self.id, |_, inst| inst.flags.contains(flag))
     }
 
     pub fn is(self, op: Op) -> bool {
-        self.b.view(|module| module.insts.get(self.id.0 as usize).is_some_and(|inst| inst.is(op)))
+        self.b.inspect(self.id, |_, inst| inst.is(op))
     }
 
     /// Whether this is a call of a GLSL function, whose arguments are operands 2 and up.
@@ -71,20 +68,19 @@ impl<'b> Val<'b> {
         self.is(Op::ExtInst) && [0, 1].map(|n| self.operand(n).id.0) == [Library::Glsl as u32, function as u32]
     }
 
+    /// An operand that the instruction must have.
     pub fn operand(self, n: usize) -> Self {
-        self.b.val(self.b.view(|module| module.operand(self.id, n)))
+        self.b.val(self.b.inspect(self.id, |module, _| module.operand(self.id, n)))
     }
 
     /// The bits of a constant whose lanes are all the same.
     pub fn constant(self) -> Option<u64> {
-        self.b.view(|module| module.splat(self.id))
+        self.b.inspect(self.id, |module, _| module.splat(self.id))
     }
 
     /// As [`Val::constant`], read as a signed integer.
     pub fn signed_constant(self) -> Option<i64> {
-        self.b.view(|module| {
-            Some(fold::sign_extend(module.splat(self.id)?, module.insts.get(self.id.0 as usize)?.ty.bits()))
-        })
+        Some(fold::sign_extend(self.constant()?, self.ty().bits()))
     }
 
     /// As [`Val::constant`], read as a float.
@@ -103,7 +99,7 @@ impl<'b> Val<'b> {
     }
 
     pub fn constant_lanes(self) -> Option<[u64; 4]> {
-        self.b.view(|module| module.constant_lanes(self.id))
+        self.b.inspect(self.id, |module, _| module.constant_lanes(self.id))
     }
 
     /// `(x, c)` if this is `op` of some `x` and the constant `c`.
@@ -112,13 +108,12 @@ impl<'b> Val<'b> {
     }
 
     pub fn known(self) -> Known {
-        self.b.view(|module| module.known(self.id))
+        self.b.inspect(self.id, |_, inst| inst.known)
     }
 
     /// Records zeros at both ends of an integer, where they cannot be seen from its operands.
     pub fn assume_zeros(self, leading_zeros: u8, trailing_zeros: u8) {
-        let known =
-            Known { leading_zeros, sign_copies: leading_zeros.saturating_sub(1), trailing_zeros, ..self.known() };
+        let known = Known { leading_zeros, sign_copies: leading_zeros.saturating_sub(1), trailing_zeros };
         self.b.edit(|module| {
             module.insts.edit(self.id, |inst| inst.known = known);
             Ok(())

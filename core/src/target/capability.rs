@@ -1,7 +1,7 @@
 //! The SPIR-V capabilities that can change how a kernel is lowered, with what each implies and needs.
 
-use super::{Extension, Version, without_nul};
-use crate::base::utf8;
+use super::{Extension, Version};
+use crate::base::{Enumerated, utf8, without_nul};
 
 macro_rules! capabilities {
     ($($name:ident $(implies $implied:ident)? $(since $since:literal)? $(from $extension:ident)?,)*) => {
@@ -100,6 +100,14 @@ capabilities! {
     AtomicFloat64AddEXT from AtomicFloatAdd,
     DenormPreserve from FloatControls,
     RoundingModeRTE from FloatControls,
+}
+
+impl Enumerated for Capability {
+    const VARIANTS: &[Self] = Self::ALL;
+
+    fn ordinal(self) -> usize {
+        self as usize
+    }
 }
 
 impl Capability {

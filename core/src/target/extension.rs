@@ -1,6 +1,7 @@
 //! The SPIR-V extensions that can change how a kernel is lowered.
 
-use super::{Version, without_nul};
+use super::Version;
+use crate::base::{Enumerated, without_nul};
 
 macro_rules! extensions {
     ($($variant:ident $name:literal $($since:literal)?,)*) => {
@@ -48,6 +49,14 @@ extensions! {
     CooperativeMatrix "SPV_KHR_cooperative_matrix",
     BFloat16 "SPV_KHR_bfloat16",
     AtomicFloatAdd "SPV_EXT_shader_atomic_float_add",
+}
+
+impl Enumerated for Extension {
+    const VARIANTS: &[Self] = Self::ALL;
+
+    fn ordinal(self) -> usize {
+        self as usize
+    }
 }
 
 impl Extension {

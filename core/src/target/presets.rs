@@ -1,6 +1,7 @@
 //! Named targets: what Vulkan and OpenCL require of every device, and Khronos's Android profiles.
 
-use super::{Capability, Capability::*, DeviceLimits, Extension, Target, Version, without_nul};
+use super::{Capability, Capability::*, DeviceLimits, Extension, Target, Version};
+use crate::base::without_nul;
 
 struct Preset {
     name: &'static str,
@@ -75,9 +76,11 @@ const ANDROID_17: &[Capability] = &[Float16, Int64Atomics, UniformAndStorageBuff
 const OPENCL: &[Capability] = &[Kernel, Addresses, Int8, Int16, Int64, Float16Buffer, Vector16];
 const ROTATE: &[Extension] = &[Extension::SubgroupRotate];
 
+const FALLBACK: Preset = preset("vulkan1.0\0", 0, &[VULKAN_1_0], &[], VULKAN_LIMITS);
+
 #[rustfmt::skip]
 const PRESETS: &[Preset] = &[
-    preset("vulkan1.0\0",    0, &[VULKAN_1_0], &[], VULKAN_LIMITS),
+    FALLBACK,
     preset("vulkan1.1\0",    3, &[VULKAN_1_1], &[], VULKAN_LIMITS),
     preset("vulkan1.2\0",    5, &[VULKAN_1_1], &[], VULKAN_LIMITS),
     preset("vulkan1.3\0",    6, &[VULKAN_1_3], &[], VULKAN_LIMITS),
@@ -110,15 +113,19 @@ impl Target {
 
     /// The preset with this name, such as `vulkan1.1` or `android-2022`.
     pub fn preset(name: &str) -> Option<Self> {
-        let preset = PRESETS.iter().find(|preset| preset.name == name)?;
+        PRESETS.iter().find(|preset| preset.name == name).map(Self::of_preset)
+    }
+
+    fn of_preset(preset: &Preset) -> Self {
         let mut target = Self::new(Version(preset.version));
         preset.capabilities.iter().copied().flatten().for_each(|&capability| target.add_capability(capability));
         preset.extensions.iter().for_each(|&extension| target.add_extension(extension));
-        Some(Self { preset: Some(preset.name), limits: preset.limits, ..target })
+        (target.preset, target.limits) = (Some(preset.name), preset.limits);
+        target
     }
 
     /// The target of a file that names none.
     pub(crate) fn fallback() -> Self {
-        Self::preset("vulkan1.0").unwrap_or_default()
+        Self::of_preset(&FALLBACK)
     }
 }

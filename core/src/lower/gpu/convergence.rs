@@ -43,7 +43,7 @@ impl Lowering<'_> {
         while self.b.edit(|module| Ok(module.find_divergence(function))) {
             self.spend((length / 4).into())?;
         }
-        let diverges = |at: &&Convergent| self.b.val(at.instruction).inst().flags.has(Flags::DIVERGENT);
+        let diverges = |at: &&Convergent| self.b.val(at.instruction).inst().flags.contains(Flags::DIVERGENT);
         let Some(&Convergent { span, reason, .. }) = self.pools.convergent.iter().find(diverges) else { return Ok(()) };
         let (reporter, target) = (self.reporter.on(span), &self.b.target);
         match reason {

@@ -68,7 +68,7 @@ impl Lowering<'_> {
         let mut workgroup_bytes = self.findings.scratch_bytes;
         self.b.edit(|module| {
             for root in self.pools.roots.iter() {
-                if root.class == StorageClass::Workgroup && module.flags(root.pointer).has(Flags::LIVE) {
+                if root.class == StorageClass::Workgroup && module.flags(root.pointer).contains(Flags::LIVE) {
                     workgroup_bytes = workgroup_bytes.saturating_add(root.bytes.unwrap_or_default());
                 }
                 let Some(binding) = root.binding.and_then(|row| reflection.bindings.get_mut(row as usize)) else {

@@ -37,7 +37,7 @@ impl<'a> Lowering<'a> {
         self.gather_words(start)?;
         self.b.end_function_with(entry, &self.pools.words);
         self.reporter.at.set(function.span);
-        if unknown.inst().flags.has(Flags::LIVE) {
+        if unknown.inst().flags.contains(Flags::LIVE) {
             return fail!(
                 self.reporter,
                 Unsupported,

@@ -33,6 +33,7 @@ pub(super) fn compare<'b>(predicate: u8, x: Val<'b>, y: Val<'b>) -> Val<'b> {
         2 | 8 => x & !y,
         3 | 9 => x | !y,
         4 | 6 => !x & y,
-        _ => !x | y,
+        5 | 7 => !x | y,
+        _ => x.b.internal("an unknown predicate"),
     }
 }

@@ -1,12 +1,13 @@
 //! Conversions to, from and between floats. Each rounds once.
 
-use super::real::contracted;
+use super::math::contracted;
 use super::rounding::{self, Rounding};
 use super::{Arithmetic, Modifiers, Num, wide};
 use crate::convert::{Element, Repr};
 use crate::ir::{Extend, FloatKind, OpKind};
 use crate::options::FastMath;
 use crate::spv::{Kind, Ty, Val};
+use crate::target::Workaround;
 use spirv::Op;
 
 const WORD: f64 = (1u64 << 32) as f64;
@@ -15,8 +16,8 @@ impl<'b> Arithmetic<'b> {
     pub(super) fn float_to_float(&self, x: Num<'b>, to: Repr, modifiers: Modifiers) -> Num<'b> {
         let (kind, fast) = (to.float_kind(), modifiers.fastmath);
         let is_double = x.repr().container() == Ty::F64;
-        // Some drivers go from 64 bits to 16 by way of 32.
-        let rounds_twice = is_double && to.container().bits() == 16 && !self.takes_device_conversion(fast);
+        let rounds_twice =
+            is_double && to.container().bits() == 16 && self.distrusts_conversion(Workaround::DoubleRounding, fast);
         let by_hand = modifiers.rounding.is_some() || to.is_emulated_float() && !self.relaxed || rounds_twice;
         let mut value = x.low();
         if by_hand && !kind.holds(x.repr().float_kind()) && (is_double || kind.bits() < 32) {
@@ -36,9 +37,9 @@ impl<'b> Arithmetic<'b> {
         let scale = Self { relaxed: false, ..*self }.float_to_float(scale, SCALE, plain);
         let within = |n: Num<'b>, repr: Repr| self.float_to_float(n, repr, plain).low().widened();
         if kind == OpKind::ScalingExtF {
-            return Num::new(to, self.settle(within(x, to) * within(scale, to), to, fast));
+            return Num::new(to, self.round_result(within(x, to) * within(scale, to), to, fast));
         }
-        let quotient = self.settle(x.low().widened() / within(scale, x.repr()), x.repr(), fast);
+        let quotient = self.round_result(x.low().widened() / within(scale, x.repr()), x.repr(), fast);
         self.float_to_float(Num::new(x.repr(), quotient), to, modifiers)
     }
 
@@ -54,19 +55,21 @@ impl<'b> Arithmetic<'b> {
             let ty = if to.container().kind() == Kind::BFloat { Ty::F32 } else { to.container() };
             let finish = match kind.exponent_bits() {
                 8 if digits > 24 && kind.bits() < 32 => Finish::RoundToOdd,
-                8 if digits > 31 && !self.takes_device_conversion(fast) => Finish::InHalves,
+                8 if digits > 31 && self.distrusts_conversion(Workaround::LargeUnsignedToFloat, fast) => {
+                    Finish::InHalves
+                }
                 _ => Finish::Direct,
             };
             (convert_integer(x, extend, digits, ty, finish), digits)
         };
         let is_exact =
             digits <= kind.mantissa_bits() + 1 && digits as i32 <= kind.highest_exponent() && kind.has_zero();
-        Num::new(to, if is_exact { value.to_float(to.container()) } else { self.settle(value, to, fast) })
+        Num::new(to, if is_exact { value.to_float(to.container()) } else { self.round_result(value, to, fast) })
     }
 
-    /// Whether a conversion is left to one instruction, though some Vulkan drivers misround it.
-    fn takes_device_conversion(&self, fast: FastMath) -> bool {
-        fast.contains(FastMath::AFN) || self.b.verbatim.get() || self.b.target.is_opencl()
+    /// Whether a conversion must avoid the instruction that the driver may misround.
+    fn distrusts_conversion(&self, workaround: Workaround, fast: FastMath) -> bool {
+        !fast.contains(FastMath::AFN) && !self.b.trusts_library() && self.b.needs(workaround)
     }
 
     pub(super) fn bitcast(&self, x: Num<'b>, to: Repr) -> Num<'b> {
@@ -83,7 +86,7 @@ impl<'b> Arithmetic<'b> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Finish {
     Direct,
-    /// As a sum of exact halves, since `ConvertUToF` misrounds large words on some drivers.
+    /// As a sum of exact halves: see [`Workaround::LargeUnsignedToFloat`].
     InHalves,
     /// Exactly, with the dropped bits gathered in the last one, for a rounding that comes later.
     RoundToOdd,
@@ -115,7 +118,7 @@ fn convert_integer<'b>(x: Num<'b>, extend: Extend, digits: u32, ty: Ty, finish: 
     if digits > 32 {
         // The top 32 bits are enough, if the last of them also says whether any others are set.
         let pair =
-            magnitude.with_repr(Repr::new(Element::Int(64), x.repr().container())).resize(Extend::Zero, wide::PAIR);
+            magnitude.with_repr(Repr::new(Element::Int(64), x.repr().container())).resize(Extend::Zero, Repr::PAIR);
         let (is_short, shift) = (pair.high().eq(0), pair.high().leading_zeros(32));
         let top = wide::shift_left(pair, shift & 31);
         word = is_short.select(word, top.high() | top.low().unsigned_min(1));

@@ -1,8 +1,8 @@
 //! Complex numbers, which are vectors of two lanes.
 
 use super::float::join;
-use super::functions::root_of_natural;
-use super::real::{Math, contracted};
+use super::functions::finite_sqrt;
+use super::math::{Math, contracted};
 use super::{Num, power};
 use crate::convert::Repr;
 use crate::ir::OpKind;
@@ -85,7 +85,7 @@ impl<'b> Math<'b> {
             return square_norm(z).sqrt();
         }
         let (down, up) = scales(z, z);
-        let length = root_of_natural(square_norm(z * down)) * up;
+        let length = finite_sqrt(square_norm(z * down)) * up;
         self.infinite_if(either(z.is_inf()), self.nan_if(either(z.is_nan()), length))
     }
 

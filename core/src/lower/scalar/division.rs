@@ -1,15 +1,17 @@
 //! Division of 64-bit integers that are pairs of words.
 
 use super::float::join;
-use super::{Helper, Num, wide};
+use super::helper::Helper;
+use super::{Num, wide};
 use crate::spv::{Ty, Val};
+use core::num::{NonZeroU64, NonZeroU128};
 use spirv::Op;
 
 pub(super) fn unsigned_quotient<'b>(x: Num<'b>, y: Num<'b>) -> Num<'b> {
     if fit_one_word(x, y) {
         return Num::pair(x.low() / y.low(), x.high());
     }
-    if let Some(divisor) = y.constant().filter(|&divisor| divisor != 0) {
+    if let Some(divisor) = y.constant().and_then(NonZeroU64::new) {
         return by_constant(x, divisor);
     }
     let (b, lanes) = (x.low().b, x.low().ty().lanes());
@@ -39,13 +41,13 @@ fn fit_one_word(x: Num, y: Num) -> bool {
 }
 
 /// Multiplies by a 65-bit reciprocal, after Granlund and Montgomery.
-fn by_constant(x: Num, divisor: u64) -> Num {
+fn by_constant(x: Num, divisor: NonZeroU64) -> Num {
     if divisor.is_power_of_two() {
         return x >> divisor.trailing_zeros();
     }
     let length = 64 - divisor.leading_zeros();
-    let excess = 1u64.unbounded_shl(length).wrapping_sub(divisor);
-    let reciprocal = (u128::from(excess) << 64).checked_div(divisor.into()).unwrap_or_default() + 1;
+    let excess = 1u64.unbounded_shl(length).wrapping_sub(divisor.get());
+    let reciprocal = (u128::from(excess) << 64) / NonZeroU128::from(divisor) + 1;
     let upper = wide::upper_product(x, x.literal(reciprocal as i64));
     (((x - upper) >> 1) + upper) >> (length - 1)
 }

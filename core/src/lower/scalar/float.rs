@@ -2,7 +2,7 @@
 //!
 //! A Vulkan driver may assume that no operand is NaN or infinite, so what tells those apart looks at the bits.
 
-use super::{Num, integer, wide};
+use super::{Num, integer};
 use crate::convert::{Element, Repr};
 use crate::ir::OpKind;
 use crate::spv::{Emitter, Kind, Ty, Val};
@@ -36,11 +36,6 @@ pub(super) fn join_words<'b>([low, high]: [Val<'b>; 2], ty: Ty) -> Val<'b> {
 }
 
 impl Emitter {
-    /// Whether library functions are taken as they are: OpenCL's are C's, and `opt` prints them as MLIR does.
-    pub(super) fn trusts_library(&self) -> bool {
-        self.target.is_opencl() || self.verbatim.get()
-    }
-
     /// Whether comparisons, `OpIsNan` and `OpIsInf` respect NaN and infinity. GLSL's functions never have to.
     pub(super) fn trusts_comparisons(&self) -> bool {
         self.trusts_library() || self.target.allows(Capability::SignedZeroInfNanPreserve)
@@ -108,7 +103,7 @@ impl<'b> Val<'b> {
         let (width, integer) = (self.ty().bits(), self.ty().lane().as_int());
         match width {
             _ if self.b.computes(integer) && self.ty().kind() == Kind::Float => Repr::new(Element::Int(width), integer),
-            64 => wide::PAIR,
+            64 => Repr::PAIR,
             _ => Repr::I32,
         }
     }

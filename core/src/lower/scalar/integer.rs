@@ -66,7 +66,7 @@ pub(super) fn compare<'b>(predicate: u8, x: Num<'b>, y: Num<'b>) -> Val<'b> {
         UGreaterThan,
         UGreaterThanEqual,
     ];
-    let op = *PREDICATES.get(usize::from(predicate)).unwrap_or(&IEqual);
+    let Some(&op) = PREDICATES.get(usize::from(predicate)) else { return x.low().b.internal("an unknown predicate") };
     if x.spare_bits() == 0 {
         return x.compare(op, y);
     }
@@ -78,12 +78,14 @@ pub(super) fn compare<'b>(predicate: u8, x: Num<'b>, y: Num<'b>) -> Val<'b> {
 
 /// `remsi`, `ceildivsi` or `floordivsi`, from a quotient: Vulkan leaves `SRem` and `SMod` undefined on negatives.
 fn divide_signed<'b>(kind: OpKind, x: Num<'b>, y: Num<'b>) -> Num<'b> {
-    let are_natural = x.is_natural() && y.is_natural();
+    let are_non_negative = x.is_non_negative() && y.is_non_negative();
     match (kind, y.constant()) {
-        (OpKind::RemSI, _) if are_natural => return x.binary(Op::UMod, y),
-        (OpKind::FloorDivSI, _) if are_natural => return x / y,
-        (OpKind::CeilDivSI, _) if are_natural => return ceiling_quotient(x, y),
-        (OpKind::FloorDivSI, Some(by)) if y.is_natural() && by.is_power_of_two() => return x.sar(by.trailing_zeros()),
+        (OpKind::RemSI, _) if are_non_negative => return x.binary(Op::UMod, y),
+        (OpKind::FloorDivSI, _) if are_non_negative => return x / y,
+        (OpKind::CeilDivSI, _) if are_non_negative => return ceiling_quotient(x, y),
+        (OpKind::FloorDivSI, Some(by)) if y.is_non_negative() && by.is_power_of_two() => {
+            return x.sar(by.trailing_zeros());
+        }
         _ => {}
     }
     let quotient = x.binary(Op::SDiv, y);
@@ -93,7 +95,7 @@ fn divide_signed<'b>(kind: OpKind, x: Num<'b>, y: Num<'b>) -> Num<'b> {
         OpKind::FloorDivSI => (Op::SLessThan, Op::ISub),
         _ => (Op::SGreaterThan, Op::IAdd),
     };
-    let is_off = if y.is_natural() {
+    let is_off = if y.is_non_negative() {
         x.compare(beyond, multiple)
     } else {
         let signs = x.high() ^ y.high();
@@ -103,13 +105,13 @@ fn divide_signed<'b>(kind: OpKind, x: Num<'b>, y: Num<'b>) -> Num<'b> {
 }
 
 fn ceiling_quotient<'b>(x: Num<'b>, y: Num<'b>) -> Num<'b> {
-    if x.is_natural() && y.is_natural() { (x + (y - 1)) / y } else { x.if_else(x.is_zero(), (x - 1) / y + 1) }
+    if x.is_non_negative() && y.is_non_negative() { (x + (y - 1)) / y } else { x.if_else(x.is_zero(), (x - 1) / y + 1) }
 }
 
 /// Counts in 32-bit words, which is all that Vulkan promises.
 fn count_bits(kind: OpKind, x: Num) -> Num {
     let width = x.repr().width();
-    let words = x.resize(Extend::Zero, if width > 32 { wide::PAIR } else { Repr::I32 });
+    let words = x.resize(Extend::Zero, if width > 32 { Repr::PAIR } else { Repr::I32 });
     let (low, high) = (words.low(), words.high());
     let count = match (kind, words.is_pair()) {
         (OpKind::CtPop, false) => low.unary(Op::BitCount),

@@ -1,22 +1,17 @@
-//! Lanes of a source type, and integer arithmetic on them in one word or two.
+//! Lanes of a source type, in one word or two.
 
-use super::{division, wide};
 use crate::convert::{Element, Repr};
-use crate::ir::Extend;
+use crate::ir::{Extend, FloatKind};
 use crate::spv::{Emitter, Id, Ty, Val};
-use spirv::Op;
 
 /// One to four lanes of a source type. A complex number is two lanes: the real part, then the imaginary one.
-///
-/// It fits in two registers, which makes every formula over it smaller and faster.
 #[derive(Clone, Copy)]
 pub(crate) struct Num<'b> {
     b: &'b Emitter,
-    /// From the top: the low word's id, the high word's id and the repr.
-    parts: u64,
+    low: Id,
+    high: Id,
+    repr: Repr,
 }
-
-const _: () = assert!(2 * Id::BITS + u16::BITS == u64::BITS);
 
 impl<'b> Num<'b> {
     pub fn new(repr: Repr, value: Val<'b>) -> Self {
@@ -25,27 +20,26 @@ impl<'b> Num<'b> {
 
     /// `high` is `low` again unless `repr` is a pair.
     pub fn of_words(repr: Repr, low: Val<'b>, high: Val<'b>) -> Self {
-        let ids = u64::from(low.id.0) << Id::BITS | u64::from(high.id.0 & Id::MOST);
-        Self { b: low.b, parts: ids << u16::BITS | u64::from(repr.to_bits()) }
+        Self { b: low.b, low: low.id, high: high.id, repr }
     }
 
     pub fn repr(self) -> Repr {
-        Repr::from_bits(self.parts as u16)
+        self.repr
     }
 
     /// The lanes in their containers.
     pub fn low(self) -> Val<'b> {
-        self.b.val(Id((self.parts >> (u16::BITS + Id::BITS)) as u32))
+        self.b.val(self.low)
     }
 
     /// The upper words of a pair; else the same as [`Num::low`].
     pub fn high(self) -> Val<'b> {
-        self.b.val(Id((self.parts >> u16::BITS) as u32 & Id::MOST))
+        self.b.val(self.high)
     }
 
     /// The same words, read as another type.
     pub fn with_repr(self, repr: Repr) -> Self {
-        Self { parts: self.parts & !u64::from(u16::MAX) | u64::from(repr.to_bits()), ..self }
+        Self { repr, ..self }
     }
 
     /// Makes the upper words only if `repr` has them.
@@ -67,7 +61,7 @@ impl<'b> Num<'b> {
 
     /// A 64-bit integer in two words.
     pub(super) fn pair(low: Val<'b>, high: Val<'b>) -> Self {
-        Self::of_words(wide::PAIR, low, high)
+        Self::of_words(Repr::PAIR, low, high)
     }
 
     /// A constant from each lane's bits in its source type.
@@ -109,7 +103,7 @@ impl<'b> Num<'b> {
     }
 
     /// Whether the top bit of the containers is known to be clear.
-    pub(super) fn is_natural(self) -> bool {
+    pub(super) fn is_non_negative(self) -> bool {
         self.high().known().leading_zeros > 0
     }
 
@@ -153,86 +147,23 @@ impl<'b> Num<'b> {
         };
         Self::of_words(to, low, high)
     }
-
-    /// An integer instruction on the whole of the containers.
-    pub(super) fn binary(self, op: Op, other: Self) -> Self {
-        if !self.is_pair() {
-            return Self::new(self.repr(), self.low().binary(op, other.low()));
-        }
-        let result = match op {
-            Op::IAdd => wide::add(self, other),
-            Op::ISub => wide::subtract(self, other),
-            Op::IMul => wide::multiply(self, other),
-            Op::UDiv => division::unsigned_quotient(self, other),
-            Op::UMod => division::unsigned_remainder(self, other),
-            Op::SDiv => division::signed_quotient(self, other),
-            Op::ShiftLeftLogical => wide::shift_left(self, other.low()),
-            Op::ShiftRightLogical | Op::ShiftRightArithmetic => wide::shift_right(op, self, other.low()),
-            _ => Self::pair(self.low().binary(op, other.low()), self.high().binary(op, other.high())),
-        };
-        result.with_repr(self.repr())
-    }
-
-    /// An integer comparison of the whole of the containers.
-    pub(super) fn compare(self, op: Op, other: Self) -> Val<'b> {
-        if self.is_pair() { wide::compare(op, self, other) } else { self.low().compare(op, other.low()) }
-    }
-
-    pub(super) fn is_zero(self) -> Val<'b> {
-        (self.low() | self.high()).eq(0)
-    }
-
-    pub(super) fn is_negative(self) -> Val<'b> {
-        self.high().lt(0)
-    }
-
-    pub(super) fn negate_if(self, condition: Val<'b>) -> Self {
-        (self.literal(0) - self).if_else(condition, self)
-    }
-
-    /// The absolute value of an integer whose sign is extended.
-    pub(super) fn magnitude(self) -> Self {
-        if self.is_pair() { self.negate_if(self.is_negative()) } else { Self::new(self.repr(), self.low().abs()) }
-    }
-
-    /// 1 where `condition` holds, else 0.
-    pub(super) fn one_if(self, condition: Val<'b>) -> Self {
-        self.literal(1).if_else(condition, self.literal(0))
-    }
-
-    pub(super) fn sar(self, by: u32) -> Self {
-        self.binary(Op::ShiftRightArithmetic, self.literal(by.into()))
-    }
 }
 
-macro_rules! operators {
-    ($($operator:ident $method:ident $op:ident,)*) => {$(
-        impl core::ops::$operator for Num<'_> {
-            type Output = Self;
+impl Repr {
+    /// The bits that count: the element's, unless MLIR's type rules gave it less room.
+    pub(super) fn width(self) -> u32 {
+        self.element().bits().min(self.container().bits() * self.words())
+    }
 
-            fn $method(self, other: Self) -> Self {
-                self.binary(Op::$op, other)
-            }
+    pub(super) fn float_kind(self) -> FloatKind {
+        match self.element() {
+            Element::Float(kind) => kind,
+            Element::Int(_) => self.container().float_kind(),
         }
+    }
 
-        impl core::ops::$operator<u32> for Num<'_> {
-            type Output = Self;
-
-            fn $method(self, other: u32) -> Self {
-                self.binary(Op::$op, self.literal(other.into()))
-            }
-        }
-    )*};
-}
-
-// As for `Val`, division and `>>` are unsigned.
-operators! {
-    Add add IAdd,
-    Sub sub ISub,
-    Mul mul IMul,
-    Div div UDiv,
-    BitAnd bitand BitwiseAnd,
-    BitOr bitor BitwiseOr,
-    Shl shl ShiftLeftLogical,
-    Shr shr ShiftRightLogical,
+    /// Whether this is a small float that lives in an `f32`.
+    pub(super) fn is_emulated_float(self) -> bool {
+        self.container() == Ty::F32 && self.element().bits() < 32
+    }
 }

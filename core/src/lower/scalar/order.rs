@@ -1,6 +1,6 @@
 //! Comparisons, minima and maxima of floats. Where the driver may ignore NaN and infinity, they work on the bits.
 
-use super::real::Math;
+use super::math::Math;
 use super::{Num, integer};
 use crate::ir::OpKind;
 use crate::options::FastMath;

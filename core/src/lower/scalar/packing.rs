@@ -7,6 +7,7 @@ use crate::convert::{Element, Repr};
 use crate::ir::{Extend, FloatKind, Specials};
 use crate::options::FastMath;
 use crate::spv::{Flags, Kind, Ty, TyData, Val};
+use crate::target::Workaround;
 use spirv::{GlslStd450Op as Gl, Op, StorageClass};
 
 impl<'b> Arithmetic<'b> {
@@ -168,7 +169,9 @@ fn unpack_halves(words: Val, lane: Ty) -> Val {
     let b = words.b;
     b.vector(words.ty().lanes(), &mut |n| {
         let (word, half) = match source_of_half(words, n) {
-            (word, 1) if lane != Ty::F16 && !comes_from_outside(word) => (word >> 16, 0),
+            (word, 1) if lane != Ty::F16 && b.target.needs(Workaround::ConstantUnpackHalf) && !is_opaque_load(word) => {
+                (word >> 16, 0)
+            }
             source => source,
         };
         let both = match lane {
@@ -179,13 +182,15 @@ fn unpack_halves(words: Val, lane: Ty) -> Val {
     })
 }
 
-/// Whether a word is loaded from memory that the kernel has not filled, so that the driver cannot know it. Mesa 22
-/// folds the upper half of `UnpackHalf2x16` to 0.
-fn comes_from_outside(word: Val) -> bool {
+/// Whether a word is loaded from memory that the kernel has not filled, so that the driver cannot fold it.
+fn is_opaque_load(word: Val) -> bool {
     let is_private = |class| matches!(class, StorageClass::Private | StorageClass::Function);
+    if !word.is(Op::Load) && !word.is(Op::AtomicLoad) {
+        return false;
+    }
     let pointer = word.operand(0);
-    (word.is(Op::Load) || word.is(Op::AtomicLoad))
-        && !pointer.operand(0).inst().flags.has(Flags::WRITTEN)
+    let root = if pointer.is(Op::Variable) || pointer.is(Op::FunctionParameter) { pointer } else { pointer.operand(0) };
+    !root.inst().flags.contains(Flags::WRITTEN)
         && matches!(word.b.ty_data(pointer.ty()), TyData::Pointer { class, .. } if !is_private(class))
 }
 
@@ -212,8 +217,8 @@ fn stored_halves<'b>(x: Val<'b>) -> Option<Val<'b>> {
         Some(half_of(word, half))
     };
     let lanes = x.ty().lanes();
-    let is_stored = !x.b.verbatim.get() && (0..lanes).all(|n| origin(n).is_some());
-    is_stored.then(|| x.b.vector(lanes, &mut |n| origin(n).unwrap_or(x)))
+    let is_stored = x.b.simplifies() && (0..lanes).all(|n| origin(n).is_some());
+    is_stored.then(|| x.b.vector(lanes, &mut |n| origin(n).unwrap_or_else(|| x.b.internal("a lane lost its origin"))))
 }
 
 /// The words that [`decode_by_fields`] made these `f16`s of, if it did.

@@ -1,21 +1,14 @@
 //! Operations on floats.
 
+use super::math::{Math, contracted};
 use super::rounding::{self, Rounding};
 use super::{Arithmetic, Modifiers, Num, power, remainder};
 use crate::base::{Result, fail};
 use crate::convert::Repr;
 use crate::ir::{Domain, FloatKind, Form, OpKind, Recipe, Specials};
 use crate::options::FastMath;
-use crate::spv::{Emitter, Kind, Ty, Val};
+use crate::spv::{Kind, Ty, Val};
 use spirv::{Op, OpenclStd100Op as Cl};
-
-/// Emits an operation itself, which may be fused if its flags say so. The steps of an expansion never are.
-pub(super) fn contracted<'b>(b: &Emitter, fast: FastMath, emit: impl FnOnce() -> Val<'b>) -> Val<'b> {
-    let exact = b.exact.replace(!fast.contains(FastMath::CONTRACT));
-    let value = emit();
-    b.exact.set(exact);
-    value
-}
 
 impl<'b> Arithmetic<'b> {
     /// An operation on floats or complex numbers, other than a cast.
@@ -41,7 +34,7 @@ impl<'b> Arithmetic<'b> {
             let value = match result.container() {
                 Ty::BOOL => value,
                 container if class.stays_in(repr.float_kind()) => value.to_float(container),
-                _ => self.settle(value, result, math.fast),
+                _ => self.round_result(value, result, math.fast),
             };
             Num::new(result, value)
         };
@@ -109,23 +102,7 @@ impl Class {
     }
 }
 
-/// Real functions, under one operation's `fastmath` flags.
-#[derive(Clone, Copy)]
-pub(super) struct Math<'b> {
-    pub b: &'b Emitter,
-    pub fast: FastMath,
-}
-
 impl<'b> Math<'b> {
-    pub fn assumes(self, flags: FastMath) -> bool {
-        self.fast.contains(flags)
-    }
-
-    /// Whether neither operands nor results are NaN or infinite.
-    pub fn assumes_finite(self) -> bool {
-        self.assumes(FastMath::NNAN | FastMath::NINF)
-    }
-
     /// A function of one float that [`Math::apply`] knows.
     pub fn of(self, kind: OpKind, x: Val<'b>) -> Val<'b> {
         self.call(kind, x, x)
@@ -133,14 +110,13 @@ impl<'b> Math<'b> {
 
     /// A function of one or two floats that [`Math::apply`] knows.
     pub fn call(self, kind: OpKind, x: Val<'b>, y: Val<'b>) -> Val<'b> {
-        self.apply(kind, [x, y, y]).unwrap_or(x)
+        self.apply(kind, [x, y, y]).unwrap_or_else(|| self.b.internal("a function has no lowering"))
     }
 
     fn apply(self, kind: OpKind, operands: [Val<'b>; 3]) -> Option<Val<'b>> {
         use OpKind::*;
         let ([x, y, z], b, row) = (operands, self.b, kind.row());
-        let operands =
-            operands.get(..if let Form::Same(count) = row.form { count.into() } else { 1 }).unwrap_or_default();
+        let operands = operands.get(..if let Form::Same(count) = row.form { count.into() } else { 1 })?;
         if let Some(function) = self.opencl_function(kind, x.ty()) {
             return Some(b.opencl(function, x.ty(), operands));
         }
@@ -177,7 +153,7 @@ impl<'b> Math<'b> {
         if !self.b.target.is_opencl() {
             return None;
         }
-        let any = !self.b.verbatim.get();
+        let any = !self.b.keeps_to_dialect();
         Some(match kind {
             Exp => Cl::exp,
             Round => Cl::round,
@@ -229,7 +205,7 @@ impl<'b> Math<'b> {
 
     fn remainder(self, x: Val<'b>, y: Val<'b>) -> Val<'b> {
         let folds = x.constant_lanes().is_some() && y.constant_lanes().is_some();
-        let is_direct = folds || self.assumes(FastMath::AFN) || self.b.verbatim.get();
+        let is_direct = folds || self.takes_instructions();
         if is_direct { x.binary(Op::FRem, y) } else { remainder::exact(x, y) }
     }
 }

@@ -1,6 +1,6 @@
 //! An exact `remf`. Vulkan's `FRem` is `x - y * trunc(x / y)`, which is far off once the quotient is inexact.
 
-use super::Helper;
+use super::helper::Helper;
 use crate::spv::{Ty, Val};
 use spirv::Op;
 

@@ -1,11 +1,12 @@
 //! Rounds to an integer or to a smaller float format, with the same result on every device.
 
 use super::Arithmetic;
-use super::real::Math;
+use super::math::Math;
 use crate::convert::Repr;
 use crate::ir::{FloatKind, Specials};
 use crate::options::FastMath;
 use crate::spv::{Ty, Val};
+use crate::target::Workaround;
 use spirv::{GlslStd450Op as Gl, OpenclStd100Op as Cl};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,21 +34,22 @@ impl Rounding {
 }
 
 impl<'b> Arithmetic<'b> {
-    /// The result of an operation, computed in any float type, as a value of `repr`.
-    pub(super) fn settle(&self, x: Val<'b>, repr: Repr, fast: FastMath) -> Val<'b> {
+    /// The result of an operation, computed in any float type, rounded to a value of `repr`.
+    pub(super) fn round_result(&self, x: Val<'b>, repr: Repr, fast: FastMath) -> Val<'b> {
         let (x, kind) = (x.to_float(repr.container()), repr.float_kind());
         if repr.is_emulated_float() && !self.relaxed { to_format(x, kind, Rounding::of(None, kind), fast) } else { x }
     }
 }
 
-/// Rounds a finite number to an integer. `Round` breaks ties as it likes, and some drivers get `RoundEven` and `Trunc` wrong on `f64`.
+/// Rounds a finite number to an integer. `Round` breaks ties as it likes, so it is never used.
 pub(super) fn to_integer(x: Val, mode: Rounding) -> Val {
+    let is_reliable = x.ty().bits() < 64 || !x.b.target.needs(Workaround::DoubleToIntegral);
     match mode {
         Rounding::Down => x.floor(),
         Rounding::Up => x.ceil(),
-        Rounding::TowardZero if x.ty().bits() < 64 && !x.b.target.is_opencl() => x.library(Gl::Trunc, Cl::trunc),
+        Rounding::TowardZero if is_reliable && !x.b.target.is_opencl() => x.library(Gl::Trunc, Cl::trunc),
         Rounding::TowardZero => x.lt(0.0).select(x.ceil(), x.floor()),
-        Rounding::NearestEven if x.ty().bits() < 64 => x.library(Gl::RoundEven, Cl::rint),
+        Rounding::NearestEven if is_reliable => x.library(Gl::RoundEven, Cl::rint),
         Rounding::NearestEven | Rounding::NearestAway => {
             let magnitude = x.abs();
             let whole = magnitude.floor();

@@ -1,11 +1,9 @@
 //! 64-bit integers as pairs of words.
 
 use super::Num;
-use crate::convert::{Element, Repr};
-use crate::spv::{Block, Member, Ty, Val, unsigned_comparison};
+use crate::spv::{Block, Member, Val, unsigned_comparison};
+use crate::target::Workaround;
 use spirv::{Op, OpenclStd100Op as Cl};
-
-pub(super) const PAIR: Repr = Repr::new(Element::Int(64), Ty::I32);
 
 /// 1 where `x < y`, else 0: the carry out of a sum `x` that `y` went into, or the borrow of `x - y`.
 fn carry<'b>(x: Val<'b>, y: Val<'b>) -> Val<'b> {
@@ -45,8 +43,7 @@ pub(super) fn product<'b>(op: Op, x: Val<'b>, y: Val<'b>) -> Num<'b> {
         let signed = i64::from(one as i32) * i64::from(other as i32);
         return Num::pair(x, x).literal(if op == Op::SMulExtended { signed } else { (one * other) as i64 });
     }
-    // OpenCL drivers that translate to LLVM cannot link the extended multiplications.
-    if b.target.is_opencl() && !b.verbatim.get() {
+    if b.target.is_opencl() && b.needs(Workaround::OpenClExtendedMultiply) {
         let upper = if op == Op::SMulExtended { Cl::s_mul_hi } else { Cl::u_mul_hi };
         return Num::pair(x * y, b.opencl(upper, ty, &[x, y]));
     }

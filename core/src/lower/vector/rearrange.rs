@@ -90,9 +90,9 @@ impl<'a> Lowering<'a> {
             }
             _ => {
                 let (condition, yes, no) = (self.lanes(condition)?, self.lanes(yes)?, self.lanes(no)?);
-                self.b.verbatim.set(self.standalone);
-                let blended = self.blend(condition, yes, no);
-                self.b.verbatim.set(false);
+                let (b, standalone) = (self.b, self.standalone);
+                let mut blend = || self.blend(condition, yes, no);
+                let blended = if standalone { b.without_simplifying(blend) } else { blend() };
                 blended?.ids
             }
         };

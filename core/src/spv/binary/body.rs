@@ -1,9 +1,9 @@
 //! Function bodies: markers become blocks, merges and phis.
 
-use super::{Writer, put};
-use crate::base::Result;
-use crate::spv::module::is_group_reduction;
-use crate::spv::{Code, Flags, Id, Inst, Kind, Library, Ty, TyData, Variable};
+use super::writer::{Writer, put};
+use crate::base::{OrInternal, Result};
+use crate::spv::inst::is_group_reduction;
+use crate::spv::{Code, Flags, Id, Inst, Kind, Ty, TyData, Variable};
 use crate::target::{Atomics, Capability};
 use spirv::{Decoration, GroupOperation, Op, StorageClass};
 
@@ -15,7 +15,9 @@ impl Writer<'_> {
     pub(super) fn function(&mut self, function: Id, variables: &[Variable]) -> Result {
         let module = self.module;
         let ty = module.insts.at(function).ty;
-        let TyData::Function { result, parameters } = module.types.data(ty) else { return Ok(()) };
+        let TyData::Function { result, parameters } = module.types.data(ty) else {
+            return Err(self.reporter.internal("a function has no function type"));
+        };
         let head = [self.ty(result)?, self.result(function), 0, self.ty(ty)?];
         self.put(Op::Function, &head)?;
         let mut position = function.0 + 1;
@@ -27,12 +29,13 @@ impl Writer<'_> {
         let entry = self.fresh();
         self.label(entry)?;
         for local in variables.iter().filter(|variable| variable.class == StorageClass::Function) {
-            if module.flags(local.id).has(Flags::LIVE) {
+            if module.flags(local.id).contains(Flags::LIVE) {
                 self.id(local.id)?;
             }
         }
         let end = module.operand(function, 0).0;
-        while let Some(inst) = module.insts.get(position as usize).filter(|_| position < end) {
+        while position < end {
+            let inst = &module.insts.at(Id(position));
             match inst.code {
                 Code::Op(Op::Function) => position = position.max(module.operand(Id(position), 0).0),
                 _ if !inst.is_code() => {}
@@ -83,7 +86,7 @@ impl Writer<'_> {
     fn begin_selection(&mut self, condition: Id, middle: Id, end: Id) -> Result {
         self.close_header()?;
         let (condition, first_arm, merge) = (self.id(condition)?, self.fresh(), self.fresh());
-        let second = self.module.insts.get(middle.0 as usize + 1..end.0 as usize).unwrap_or_default();
+        let second = self.module.between(middle, end);
         let has_second_arm = second.iter().any(Inst::is_code);
         let second_arm = if has_second_arm { self.fresh() } else { merge };
         self.put(Op::SelectionMerge, &[merge, 0])?;
@@ -96,7 +99,7 @@ impl Writer<'_> {
 
     fn end_arm(&mut self, marker: Id, is_first: bool) -> Result {
         let merge = self.ids.at(marker.0);
-        let (header, second_arm) = self.out.arms.last().copied().unwrap_or_default();
+        let (header, second_arm) = self.out.arms.last().copied().or_internal(self.reporter)?;
         if !is_first {
             self.out.arms.pop();
             if second_arm == merge {
@@ -150,13 +153,12 @@ impl Writer<'_> {
         } else {
             self.code.push(count(1))?;
         }
-        let (start, mut literals) = (self.code.count(), inst.literals);
-        for &operand in operands {
-            let word = if literals & 1 == 0 { self.id(Id(operand))? } else { operand };
+        let (start, literals) = (self.code.count(), inst.code.literals());
+        for (n, &operand) in operands.iter().enumerate() {
+            let word = if literals.contains(&n) { operand } else { self.id(Id(operand))? };
             self.code.push(word)?;
-            literals >>= 1;
         }
-        if inst.flags.has(Flags::EXACT) {
+        if inst.flags.contains(Flags::EXACT) {
             self.exact = true;
             if !self.environment.target.is_opencl() {
                 let operands = [self.result(id), Decoration::NoContraction as u32];
@@ -164,29 +166,26 @@ impl Writer<'_> {
             }
         }
         if let (Op::ExtInst, Some(&library)) = (op, operands.first()) {
-            let set = self.library(library);
+            let set = self.library(library)?;
             self.code.set(start, set);
         }
-        if op as u32 >= Op::AtomicLoad as u32 {
-            self.require_for(op, inst.ty, operands);
-        }
-        Ok(())
+        self.require_for(op, inst.ty, operands)
     }
 
-    fn library(&mut self, library: u32) -> u32 {
+    fn library(&mut self, library: u32) -> Result<u32> {
         let unused = self.bound;
-        let Some(set) = self.libraries.get_mut(library.min(Library::DebugPrintf as u32) as usize) else { return 0 };
+        let set = self.libraries.get_mut(library as usize).or_internal(self.reporter)?;
         if *set == 0 {
             (*set, self.bound) = (unused, unused.saturating_add(1));
         }
-        *set
+        Ok(*set)
     }
 
     /// Notes the capabilities that an instruction needs beyond those of its types.
-    fn require_for(&mut self, op: Op, ty: Ty, operands: &[u32]) {
+    fn require_for(&mut self, op: Op, ty: Ty, operands: &[u32]) -> Result {
         use Capability::*;
         if (Op::AtomicLoad as u32..=Op::AtomicXor as u32).contains(&(op as u32)) {
-            return operands.first().map_or((), |&pointer| self.require_for_atomic(Id(pointer)));
+            return self.require_for_atomic(Id(*operands.first().or_internal(self.reporter)?));
         }
         let needed: &[Capability] = match op {
             Op::AtomicFAddEXT if ty.bits() == 64 => &[AtomicFloat64AddEXT],
@@ -202,12 +201,13 @@ impl Writer<'_> {
             _ => &[GroupNonUniformArithmetic],
         };
         needed.iter().for_each(|&capability| self.features.add_capability(capability));
+        Ok(())
     }
 
     /// Floats are only ever accessed atomically in buffers.
-    fn require_for_atomic(&mut self, pointer: Id) {
+    fn require_for_atomic(&mut self, pointer: Id) -> Result {
         let TyData::Pointer { pointee, class } = self.module.types.data(self.module.insts.at(pointer).ty) else {
-            return;
+            return Err(self.reporter.internal("an atomic instruction has no pointer"));
         };
         match (pointee.kind() == Kind::Float, pointee.bits()) {
             (true, 64) => self.features.add_atomics(Atomics::BufferFloat64),
@@ -219,5 +219,6 @@ impl Writer<'_> {
             }
             (false, _) => {}
         }
+        Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! Gives out ids, and declares each type, constant and variable when it is first used.
 
-use super::{Writer, finish, put};
-use crate::base::{List, Result, fail};
+use super::writer::{Writer, finish, put};
+use crate::base::{List, OrInternal, Result, fail};
 use crate::spv::{Block, Code, Flags, Id, Inst, Kind, Member, Ty, TyData};
 use crate::target::{Capability, Extension};
 use spirv::{BuiltIn, Decoration, FPEncoding, Op, Scope, StorageClass};
@@ -10,21 +10,22 @@ impl Writer<'_> {
     /// The binary's id for a value.
     pub(super) fn id(&mut self, id: Id) -> Result<u32> {
         match self.ids.at(id.0) {
-            0 => self.introduce(id),
+            0 => self.first_use(id),
             known => Ok(known),
         }
     }
 
-    /// Recursion here is as deep as constants nest: an array of vectors.
-    fn introduce(&mut self, mut id: Id) -> Result<u32> {
+    /// Gives a value its id, and declares it if it is hoisted. Recursion is as deep as constants nest: an array of vectors.
+    fn first_use(&mut self, mut id: Id) -> Result<u32> {
         let module = self.module;
-        while let Some(inst) = module.insts.get(id.0 as usize).filter(|_| self.ids.at(id.0) == 0) {
+        while self.ids.get(id.0 as usize).copied().or_internal(self.reporter)? == 0 {
+            let inst = &module.insts.at(id);
             match inst.code {
                 Code::Exit => id = module.operand(id, 1),
                 Code::Op(Op::Function) => return self.out.callees.push(id).map(|()| self.result(id)),
                 _ => {
                     let result = self.result(id);
-                    if inst.flags.has(Flags::HOISTED) {
+                    if inst.flags.contains(Flags::HOISTED) {
                         self.declare(result, inst)?;
                     }
                 }
@@ -35,11 +36,11 @@ impl Writer<'_> {
 
     /// The id of an instruction that is being written. A phi may have needed it earlier.
     pub(super) fn result(&mut self, id: Id) -> u32 {
-        let Some(slot) = self.ids.0.get_mut(id.0 as usize) else { return 0 };
-        if *slot == 0 {
-            (*slot, self.bound) = (self.bound, self.bound.saturating_add(1));
+        if self.ids.at(id.0) == 0 {
+            let result = self.fresh();
+            self.ids.set(id.0, result);
         }
-        *slot
+        self.ids.at(id.0)
     }
 
     fn declare(&mut self, result: u32, inst: &Inst) -> Result {
@@ -66,16 +67,19 @@ impl Writer<'_> {
                 operands.iter().try_for_each(|&member| self.out.globals.push(self.ids.at(member)))?;
                 finish(&mut self.out.globals, start, self.reporter)
             }
-            _ => Ok(()),
+            _ => Err(self.reporter.internal("a marker is hoisted")),
         }
     }
 
     fn variable(&mut self, ty: u32, result: u32, operands: &[u32]) -> Result {
-        let variable = self.module.variables.at(operands.first().copied().unwrap_or_default());
+        let variable = self.module.variables.at(*operands.first().or_internal(self.reporter)?);
         let initialiser = operands.get(1).map(|&constant| self.id(Id(constant))).transpose()?;
-        let words = [ty, result, variable.class as u32, initialiser.unwrap_or_default()];
+        let words: &[u32] = match initialiser {
+            Some(constant) => &[ty, result, variable.class as u32, constant],
+            None => &[ty, result, variable.class as u32],
+        };
         let section = if variable.class == StorageClass::Function { &mut *self.code } else { &mut self.out.globals };
-        put(section, Op::Variable, words.get(..2 + operands.len()).unwrap_or(&words))?;
+        put(section, Op::Variable, words)?;
         if let Some((set, binding)) = variable.binding {
             self.decorate(&[result, Decoration::DescriptorSet as u32, set])?;
             self.decorate(&[result, Decoration::Binding as u32, binding])?;

@@ -1,6 +1,6 @@
 //! What comes before the declarations: the version, capabilities, extensions and entry points.
 
-use super::{Writer, finish, put, put_text};
+use super::writer::{Writer, finish, put, put_text};
 use crate::base::{Pool, Result};
 use crate::spv::{EntryPoint, Library, Ty};
 use crate::target::{Capability, Extension, Version};
@@ -22,7 +22,7 @@ impl Writer<'_> {
         if self.libraries.get(Library::DebugPrintf as usize) != Some(&0) {
             self.features.add_extension(Extension::NonSemanticInfo);
         }
-        let version = self.settle_version();
+        let version = self.choose_version();
         words.extend(&[spirv::MAGIC_NUMBER, version.major() << 16 | version.minor() << 8, 0, self.bound, 0])?;
         for capability in self.features.capabilities() {
             put(words, Op::Capability, &[capability.code()])?;
@@ -78,7 +78,7 @@ impl Writer<'_> {
     }
 
     /// The lowest version that has all that is used. Extensions that it absorbed are then not declared.
-    fn settle_version(&mut self) -> Version {
+    fn choose_version(&mut self) -> Version {
         let (used, listed) = (self.features, self.environment.target.features());
         let capabilities = || used.capabilities().flat_map(Capability::and_implied);
         let extensions = || capabilities().filter_map(Capability::extension).chain(used.extensions());
@@ -87,7 +87,7 @@ impl Writer<'_> {
         // Cooperative matrices need full subgroups, which before 1.6 only a flag of the pipeline gives.
         let full_subgroups = used.has_capability(Capability::CooperativeMatrixKHR).then_some(Version::V1_6);
         let version =
-            needs.chain(extensions().map(Extension::requires)).chain(full_subgroups).max().unwrap_or_default();
+            needs.chain(extensions().map(Extension::requires)).chain(full_subgroups).fold(Version::V1_0, Ord::max);
         let version = version.min(self.environment.target.version());
         self.features.clear_extensions();
         extensions().filter(|extension| extension.since() > version).for_each(|kept| self.features.add_extension(kept));

@@ -1,6 +1,7 @@
 //! Identities of integers, bools and selects.
 
-use crate::spv::{Emitter, Id, Ty, Val};
+use crate::spv::{Emitter, Flags, Id, Ty, Val};
+use crate::target::Workaround;
 use spirv::Op;
 
 /// Whether any identity below can apply when no operand is a constant.
@@ -15,13 +16,12 @@ pub(super) fn simplify<'b>(b: &'b Emitter, op: Op, ty: Ty, operands: &[u32]) -> 
         (Op::Select, &[condition, yes, no]) => select(val(condition), val(yes), val(no)),
         (Op::BitFieldSExtract, &[x, offset, count]) => signed_field(val(x), val(offset), val(count)),
         (_, &[x]) => unary(op, ty, val(x)),
-        (_, &[x, y]) if x == y => twice(op, ty, val(x)),
+        (_, &[x, y]) if x == y => same_operands(op, ty, val(x)),
         (_, &[x, y]) => match (val(x).constant(), val(y).constant()) {
             (_, Some(c)) => with_constant(op, ty, val(x), c),
             (Some(_), _) if commutes(op) => Some(b.pair(op, ty, Id(y), Id(x))),
             (Some(0), _) if is_shift(op) => Some(val(x)),
-
-            _ if op == Op::BitwiseOr => reunite(val(x), val(y)),
+            _ if op == Op::BitwiseOr => merge_masks(val(x), val(y)),
             _ => None,
         },
         _ => None,
@@ -38,13 +38,15 @@ fn is_shift(op: Op) -> bool {
     matches!(op, Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic)
 }
 
+/// An operation that undoes the one that made its operand.
 fn unary(op: Op, ty: Ty, x: Val) -> Option<Val> {
-    let inner = x.operand(0);
+    let is_resize = |x: Val| x.is(Op::UConvert) || x.is(Op::SConvert);
+    let inner = (x.is(op) || is_resize(x)).then(|| x.operand(0))?;
     match op {
         Op::Not | Op::LogicalNot | Op::SNegate | Op::FNegate if x.is(op) => Some(inner),
         Op::Bitcast if x.is(op) && inner.ty() == ty => Some(inner),
         Op::FConvert if x.is(op) && inner.ty() == ty && x.ty().bits() > ty.bits() => Some(inner),
-        Op::UConvert | Op::SConvert if (x.is(Op::UConvert) || x.is(Op::SConvert)) && inner.ty() == ty => {
+        Op::UConvert | Op::SConvert if is_resize(x) && inner.ty() == ty => {
             let (cut, known) = (ty.bits().saturating_sub(x.ty().bits()), inner.known());
             let spare = if op == Op::UConvert { known.leading_zeros } else { known.sign_copies };
             (u32::from(spare) >= cut).then_some(inner)
@@ -54,7 +56,7 @@ fn unary(op: Op, ty: Ty, x: Val) -> Option<Val> {
 }
 
 /// An operation on two of the same value.
-fn twice(op: Op, ty: Ty, x: Val) -> Option<Val> {
+fn same_operands(op: Op, ty: Ty, x: Val) -> Option<Val> {
     use Op::*;
     match op {
         BitwiseAnd | BitwiseOr | LogicalAnd | LogicalOr => Some(x),
@@ -67,7 +69,6 @@ fn twice(op: Op, ty: Ty, x: Val) -> Option<Val> {
 /// `x op c`.
 fn with_constant(op: Op, ty: Ty, x: Val, c: u64) -> Option<Val> {
     use Op::*;
-    // Addresses are made of these, and need nothing that is known about `x`.
     match (op, c) {
         (IAdd, 0) | (IMul, 1) => return Some(x),
         (IAdd, _) => return x.with_constant(IAdd).map(|(y, d)| y + c.wrapping_add(d)),
@@ -76,20 +77,20 @@ fn with_constant(op: Op, ty: Ty, x: Val, c: u64) -> Option<Val> {
     }
     let constant = |bits| x.b.constant(ty, bits);
     let (known, from) = (x.known(), x.ty());
-    let (possible, natural, small) = (known.possible(from), known.leading_zeros > 0, c <= from.mask() >> 1);
+    let (possible, non_negative, small) = (known.possible(from), known.leading_zeros > 0, c <= from.mask() >> 1);
     Some(match (op, c) {
         (ISub | BitwiseOr | BitwiseXor | ShiftLeftLogical | ShiftRightLogical | ShiftRightArithmetic, 0) => x,
         (UDiv | SDiv | LogicalAnd | LogicalEqual, 1) | (LogicalOr | LogicalNotEqual, 0) => x,
         (IMul | LogicalAnd, 0) | (LogicalOr, 1) => constant(c),
         (LogicalEqual, 0) | (LogicalNotEqual, 1) => !x,
         (ISub, _) => x + c.wrapping_neg(),
-        (SDiv, _) if natural && small => x / c,
+        (SDiv, _) if non_negative && small => x / c,
         (UDiv, _) if c.is_power_of_two() => x >> c.trailing_zeros(),
         (UMod, _) if c.is_power_of_two() => x & (c - 1),
         (BitwiseAnd, _) if possible & c == 0 => constant(0),
         (BitwiseAnd, _) if possible & !c == 0 => x,
         (BitwiseAnd, _) => return mask(x, c),
-        (ShiftRightArithmetic, _) if natural => x >> c,
+        (ShiftRightArithmetic, _) if non_negative => x >> c,
         (ShiftRightLogical, ..64) if possible >> c == 0 => constant(0),
         (ShiftLeftLogical, ..64) if x.with_constant(ShiftRightLogical).is_some_and(|(_, d)| d == c) => {
             x.operand(0) & (ty.mask() << c)
@@ -104,7 +105,7 @@ fn with_constant(op: Op, ty: Ty, x: Val, c: u64) -> Option<Val> {
         (ULessThan, 0) => constant(0),
         (IEqual | INotEqual, _) if c & !possible != 0 => constant(u64::from(op == INotEqual)),
         (ULessThan, _) if possible < c => constant(1),
-        (SLessThan | SGreaterThanEqual, _) if natural && small && (possible < c || c == 0) => {
+        (SLessThan | SGreaterThanEqual, _) if non_negative && small && (possible < c || c == 0) => {
             constant(u64::from((c != 0) == (op == SLessThan)))
         }
         (IEqual | INotEqual, _) if x.is(Select) => {
@@ -115,12 +116,13 @@ fn with_constant(op: Op, ty: Ty, x: Val, c: u64) -> Option<Val> {
     })
 }
 
-/// Mesa 22 gets a signed comparison wrong where it finds a sign-extended word and a constant, as it may in any lane of
-/// a vector. With their sign bits flipped, the two compare as unsigned numbers.
+/// A signed comparison as an unsigned one with both sign bits flipped: see [`Workaround::SignExtendedComparison`].
+/// Any vector counts as a constant, since the driver may find one in a single lane.
 pub(super) fn compare_biased<'b>(op: Op, x: Val<'b>, y: Val<'b>) -> Option<Val<'b>> {
-    let unsigned = unsigned_comparison(op)?;
-    let misleads = |x: Val, y: Val| x.known().has_extended_word && (y.constant().is_some() || y.ty().lanes() > 1);
-    (misleads(x, y) || misleads(y, x)).then(|| (x ^ i64::MIN).compare(unsigned, y ^ i64::MIN))
+    let unsigned = unsigned_comparison(op).filter(|_| x.b.needs(Workaround::SignExtendedComparison))?;
+    let is_at_risk =
+        |x: Val, y: Val| x.has(Flags::SIGN_EXTENDED_WORD) && (y.constant().is_some() || y.ty().lanes() > 1);
+    (is_at_risk(x, y) || is_at_risk(y, x)).then(|| (x ^ i64::MIN).compare(unsigned, y ^ i64::MIN))
 }
 
 /// The unsigned counterpart of a signed comparison.
@@ -146,8 +148,8 @@ fn mask(x: Val, c: u64) -> Option<Val> {
     (c.unbounded_shr(y.known().trailing_zeros.into()) == 0).then(|| x.b.constant(x.ty(), c & d))
 }
 
-/// `x | y`, where both are parts of one word.
-fn reunite<'b>(x: Val<'b>, y: Val<'b>) -> Option<Val<'b>> {
+/// `x | y`, where both are masks of the same value.
+fn merge_masks<'b>(x: Val<'b>, y: Val<'b>) -> Option<Val<'b>> {
     let ((word, one), (same, other)) = (x.with_constant(Op::BitwiseAnd)?, y.with_constant(Op::BitwiseAnd)?);
     (word.id == same.id).then(|| word & (one | other))
 }
@@ -162,8 +164,8 @@ fn signed_field<'b>(x: Val<'b>, offset: Val<'b>, count: Val<'b>) -> Option<Val<'
     if x.is(Op::UConvert) && start == 0 && u64::from(x.operand(0).ty().bits()) == width {
         return Some(x.operand(0).resize_signed(x.ty()));
     }
-    let by = x.operand(1);
-    let fits = x.is(Op::ShiftRightLogical) && by.ty() == Ty::I32 && by.known().possible(Ty::I32) + width <= 32;
+    let by = x.is(Op::ShiftRightLogical).then(|| x.operand(1))?;
+    let fits = by.ty() == Ty::I32 && by.known().possible(Ty::I32) + width <= 32;
     (start == 0 && fits).then(|| extract(x.operand(0), by))
 }
 

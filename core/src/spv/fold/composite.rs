@@ -4,7 +4,7 @@ use crate::spv::{Emitter, Flags, Id, Ty, Val};
 use spirv::Op;
 
 /// How far a lane is followed back through shuffles and insertions.
-const PATIENCE: usize = 4;
+const MAX_LOOKBACK: usize = 4;
 
 pub(super) fn extract(vector: Val, lane: u32) -> Option<Val> {
     let (b, ty) = (vector.b, vector.ty());
@@ -12,7 +12,7 @@ pub(super) fn extract(vector: Val, lane: u32) -> Option<Val> {
         return None;
     }
     let (mut source, mut at) = (vector, lane);
-    for _ in 0..PATIENCE {
+    for _ in 0..MAX_LOOKBACK {
         if source.is(Op::CompositeConstruct) || source.is(Op::ConstantComposite) {
             return Some(source.operand(at as usize));
         } else if source.is(Op::Undef) {
@@ -36,7 +36,7 @@ pub(super) fn extract(vector: Val, lane: u32) -> Option<Val> {
 
 /// A vector of two to four scalars.
 pub(crate) fn construct<'b>(b: &'b Emitter, ty: Ty, lanes: &[u32]) -> Val<'b> {
-    if b.view(|module| lanes.iter().all(|&lane| module.flags(Id(lane)).has(Flags::CONSTANT))) {
+    if lanes.iter().all(|&lane| b.val(Id(lane)).has(Flags::CONSTANT)) {
         return b.composite(ty, lanes);
     }
     if lanes.iter().all(|&lane| b.val(Id(lane)).is(Op::Undef)) {
@@ -78,10 +78,10 @@ fn shuffle<'b>(b: &'b Emitter, ty: Ty, lanes: &[u32]) -> Option<Val<'b>> {
 
 /// A vector with one lane replaced.
 fn insert<'b>(b: &'b Emitter, ty: Ty, lanes: &[u32]) -> Option<Val<'b>> {
-    let home = |(n, &lane): (u32, &u32)| origin(b, lane).filter(|&(source, at)| at == n && source.ty() == ty);
-    let (base, _) = (0..).zip(lanes).find_map(home)?;
-    let mut strangers = (0..).zip(lanes).filter(|&lane| home(lane).is_none_or(|(source, _)| source.id != base.id));
-    match (strangers.next(), strangers.next()) {
+    let in_place = |(n, &lane): (u32, &u32)| origin(b, lane).filter(|&(source, at)| at == n && source.ty() == ty);
+    let (base, _) = (0..).zip(lanes).find_map(in_place)?;
+    let mut others = (0..).zip(lanes).filter(|&lane| in_place(lane).is_none_or(|(source, _)| source.id != base.id));
+    match (others.next(), others.next()) {
         (Some((n, &lane)), None) => Some(b.share(Op::CompositeInsert, ty, &[lane, base.id.0, n])),
         _ => None,
     }

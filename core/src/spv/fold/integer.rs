@@ -1,6 +1,6 @@
 //! The values of integer and logical instructions on constants.
 
-use super::Function;
+use super::function::Function;
 use crate::spv::{Library, Ty};
 use spirv::{GlslStd450Op as Gl, Op, OpenclStd100Op as Cl};
 

@@ -1,9 +1,9 @@
 //! The values of float instructions on constants. The bits are the same on every host, those of a NaN included.
 
-use super::{Function, sign_extend};
+use super::function::Function;
+use super::integer::sign_extend;
 use crate::ir::FloatKind;
 use crate::spv::{Kind, Ty};
-use core::f64::consts::{FRAC_PI_2, PI};
 use spirv::{GlslStd450Op as Gl, Op, OpenclStd100Op as Cl};
 
 impl Ty {
@@ -99,44 +99,19 @@ fn library(function: Function, from: Ty, [x, y, z]: [f64; 3]) -> Option<f64> {
         () if is(Gl::Fma, Cl::fma) => x * y + z,
         () if from.bits() == 64 => return None,
         () if is(Gl::Pow, Cl::pow) => libm::powf(x as f32, y as f32).into(),
-        () if is(Gl::Sin, Cl::sin) => sine(x)?,
-        () if is(Gl::Cos, Cl::cos) => sine(FRAC_PI_2 - x)?,
         () => TRANSCENDENTAL.iter().find(|row| is(row.0, row.1))?.2(x as f32).into(),
     })
 }
 
-/// The sine of a small angle, well enough for an `f32`. `libm` takes 5 KB, most of it to reduce huge ones.
-fn sine(angle: f64) -> Option<f64> {
-    let half_turns = libm::roundeven(angle / PI) as i32;
-    let rest = angle - PI * f64::from(half_turns);
-    let series = (1..10).rev().fold(1.0, |tail, n| 1.0 - tail * rest * rest / f64::from(2 * n * (2 * n + 1)));
-    (angle.abs() <= 16.0).then_some(if half_turns & 1 == 0 { rest * series } else { -rest * series })
-}
-
 type Unary = fn(f32) -> f32;
 
-/// The other functions are seldom given a constant, and would cost 4 KB.
-const TRANSCENDENTAL: [(Gl, Cl, Unary); 5] = [
+/// The functions of one `f32` that are folded. Any other is left to the device.
+const TRANSCENDENTAL: [(Gl, Cl, Unary); 7] = [
+    (Gl::Sin, Cl::sin, libm::sinf),
+    (Gl::Cos, Cl::cos, libm::cosf),
     (Gl::Exp, Cl::exp, libm::expf),
     (Gl::Exp2, Cl::exp2, libm::exp2f),
     (Gl::Log, Cl::log, libm::logf),
     (Gl::Log2, Cl::log2, libm::log2f),
     (Gl::Atan, Cl::atan, libm::atanf),
 ];
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn sines_and_cosines_are_within_one_unit_even_beside_their_zeros() {
-        let zeros = (-9..=9).map(|quarters| (f64::from(quarters) * FRAC_PI_2) as f32);
-        let beside = zeros.flat_map(|zero| [zero.next_down(), zero, zero.next_up()]);
-        for x in beside.chain((-14_000..14_000).map(|step| step as f32 / 1000.0)).chain([-0.0]).map(f64::from) {
-            for (folded, exact) in [(sine(x), libm::sin(x)), (sine(FRAC_PI_2 - x), libm::cos(x))] {
-                assert!((folded.unwrap() as f32).to_bits().abs_diff((exact as f32).to_bits()) <= 1, "{x}");
-            }
-        }
-        assert_eq!([1e9, f64::INFINITY, f64::NAN].map(sine), [None; 3]);
-    }
-}

@@ -1,6 +1,7 @@
 //! Function bodies: markers become regions with results.
 
-use super::{Name, Printer, Verbatim, inexpressible};
+use super::Verbatim;
+use super::printer::{Name, Printer, inexpressible};
 use crate::base::{Result, Show, fail};
 use crate::spv::{Code, Flags, Id, Inst, TyData};
 use spirv::{Op, StorageClass};
@@ -19,14 +20,14 @@ enum Part {
 impl Printer<'_> {
     /// Writes what is between a function's braces.
     ///
-    /// The dialect wants constants and addresses inside each function that uses them. A rehearsal finds which.
+    /// The dialect wants constants and addresses inside each function that uses them. A dry run finds which.
     pub fn body(&mut self, function: Id) -> Result {
         let (start, count) = (self.out.bytes.count(), self.count);
-        (self.function, self.rehearsing) = (function, true);
+        (self.function, self.is_dry_run) = (function, true);
         self.depth += 1;
         self.statements()?;
         self.out.bytes.truncate(start);
-        (self.rehearsing, self.count) = (false, count);
+        (self.is_dry_run, self.count) = (false, count);
         for n in 0..self.scratch.used.count() {
             let id = self.scratch.used.at(n);
             if id < function {
@@ -45,10 +46,8 @@ impl Printer<'_> {
     fn statements(&mut self) -> Result {
         let (module, function, depth) = (self.module, self.function, self.depth);
         let (mut position, mut declared) = (function.0 + 1, function.0);
-        while let Some(inst) =
-            module.insts.get(position as usize).filter(|_| Id(position) < module.operand(function, 0))
-        {
-            let id = Id(position);
+        while Id(position) < module.operand(function, 0) {
+            let (id, inst) = (Id(position), &module.insts.at(Id(position)));
             if inst.is(Op::Function) {
                 position = position.max(module.operand(id, 0).0);
             } else if inst.is_code() && !inst.is(Op::FunctionParameter) {
@@ -58,8 +57,8 @@ impl Printer<'_> {
                     Code::Loop => module.operand(id, 1),
                     _ => id,
                 };
-                while !self.rehearsing && self.depth == depth && declared < end.0 {
-                    if self.scratch.names.at(declared) == Some(Name::WANTED) {
+                while !self.is_dry_run && self.depth == depth && declared < end.0 {
+                    if self.scratch.names.at(declared) == Some(Name::PENDING) {
                         self.declare(Id(declared))?;
                     }
                     declared += 1;
@@ -73,10 +72,10 @@ impl Printer<'_> {
 
     /// Gives a name to a parameter or something hoisted. Recursion here goes from a variable to a struct to an array.
     fn declare(&mut self, id: Id) -> Result {
-        if self.scratch.names.at(id.0).is_some_and(|name| name != Name::WANTED) {
+        if self.scratch.names.at(id.0).is_some_and(|name| name != Name::PENDING) {
             return Ok(());
         }
-        self.want(id);
+        self.note_use(id);
         let (module, inst) = (self.module, self.module.insts.at(id));
         let ty = self.spell(inst.ty);
         match (inst.code, module.types.data(inst.ty)) {
@@ -108,9 +107,10 @@ impl Printer<'_> {
 
     /// Only specialisation constants can initialise a global in the dialect, so an initialiser becomes a store.
     fn variable(&mut self, id: Id) -> Result {
-        let (index, initial) = (self.module.operand(id, 0).0, self.module.operand(id, 1));
+        let index = self.module.operand(id, 0).0;
+        let initial = self.module.operands(&self.module.insts.at(id)).get(1).map(|&constant| Id(constant));
         let class = self.module.variables.at(index).class;
-        if initial != Id::NONE {
+        if let Some(initial) = initial {
             self.declare(initial)?;
         }
         let name = self.define(id);
@@ -119,9 +119,7 @@ impl Printer<'_> {
             _ => self
                 .line("{} = spirv.mlir.addressof {} : {}", &[&name, &self.variable_symbol(index), &self.type_of(id)]),
         }
-        if initial == Id::NONE {
-            return Ok(());
-        }
+        let Some(initial) = initial else { return Ok(()) };
         if !matches!(class, StorageClass::Function | StorageClass::Private) {
             return fail!(self.reporter, Unsupported, inexpressible!("an initialised variable in {}"), class);
         }
@@ -160,7 +158,7 @@ impl Printer<'_> {
                 self.branch("header", carried, Part::Operand(0));
                 self.block("header", carried, Part::Itself);
                 // The serialiser gives a phi the wrong predecessor if a header holds another construct.
-                let test = self.module.insts.get(id.0 as usize + 1..first.0 as usize).unwrap_or_default();
+                let test = self.module.between(id, first);
                 if test.iter().any(|inst| matches!(inst.code, Code::If | Code::Loop)) {
                     self.line("spirv.Branch ^test", &[]);
                     self.label("test");
@@ -176,8 +174,9 @@ impl Printer<'_> {
                 let carried = self.first_carried(start);
                 let is_result =
                     |id| matches!(self.module.insts.at(self.module.operand(id, 1)).code, Code::Merge | Code::Exit);
-                let next = |&id: &Id| Some(self.scratch.links.at(id.0)).filter(|&next| next != Id::NONE);
-                let is_relayed = core::iter::successors(Some(carried), next).any(is_result);
+                let link = |id| (id != Id::NONE).then_some(id);
+                let mut phis = core::iter::successors(link(carried), |id| link(self.scratch.links.at(id.0)));
+                let is_relayed = phis.any(is_result);
                 let relayed = if is_relayed { carried } else { Id::NONE };
                 self.branch("continue", relayed, Part::Operand(1));
                 self.block("continue", relayed, Part::Temporary);
@@ -198,7 +197,7 @@ impl Printer<'_> {
         for (id, inst) in module.insts.entries().rev() {
             match inst.code {
                 Code::Loop => carried = Id::NONE,
-                _ if !inst.flags.has(Flags::LIVE) => {}
+                _ if !inst.flags.contains(Flags::LIVE) => {}
                 Code::Merge | Code::Exit => {
                     let marker = module.operand(id, 0).0;
                     links.set(id.0, links.at(marker));
@@ -211,8 +210,8 @@ impl Printer<'_> {
     }
 
     fn has_else(&self, selection: Id) -> bool {
-        let [middle, end] = [1, 2].map(|n| self.module.operand(selection, n).0 as usize);
-        let arm = self.module.insts.get(middle.saturating_add(1)..end).unwrap_or_default();
+        let [middle, end] = [1, 2].map(|n| self.module.operand(selection, n));
+        let arm = self.module.between(middle, end);
         self.first_result(selection) != Id::NONE || arm.iter().any(Inst::is_code)
     }
 
@@ -221,8 +220,7 @@ impl Printer<'_> {
     }
 
     fn first_carried(&self, marker: Id) -> Id {
-        let after =
-            self.module.insts.get(marker.0 as usize + 1..).unwrap_or_default().iter().zip(marker.0 + 1..u32::MAX);
+        let after = self.module.between(marker, self.module.insts.next()).iter().zip(marker.0 + 1..u32::MAX);
         let first = after.into_iter().find(|(inst, _)| inst.is_code() || inst.code == Code::Loop);
         first.filter(|(inst, _)| inst.code == Code::Carried).map_or(Id::NONE, |(_, position)| Id(position))
     }

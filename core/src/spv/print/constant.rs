@@ -1,6 +1,6 @@
 //! Constants, spelled as MLIR prints them.
 
-use super::Printer;
+use super::printer::Printer;
 use crate::base::{Show, Sink, write};
 use crate::ir::FloatKind;
 use crate::spv::{Id, Kind, Ty, TyData};
@@ -11,7 +11,7 @@ impl Printer<'_> {
         let (module, ty) = (self.module, self.module.insts.at(id).ty);
         let inst = module.insts.at(id);
         let (members, spelled) = (module.operands(&inst), self.spell(ty));
-        let scalar = |id: u32| Scalar(module.insts.at(Id(id)).ty, module.constant_lanes(Id(id)).unwrap_or_default());
+        let scalar = |id: u32| Scalar(module.insts.at(Id(id)).ty, module.scalar_bits(Id(id)));
         match module.types.data(ty) {
             TyData::Simple if ty == Ty::BOOL => return scalar(id.0).show(self.out),
             TyData::Simple if ty.lanes() == 1 => scalar(id.0).show(self.out),
@@ -41,12 +41,12 @@ impl Printer<'_> {
     }
 }
 
-/// A type, and bits in the first lane.
-struct Scalar(Ty, [u64; 4]);
+/// The type and bits of a scalar constant.
+struct Scalar(Ty, u64);
 
 impl Show for Scalar {
     fn show(&self, out: &mut dyn Sink) {
-        let Self(ty, [bits, ..]) = *self;
+        let Self(ty, bits) = *self;
         let unused = 64 - ty.bits();
         let format = match (ty.kind(), ty.bits()) {
             (Kind::Bool, _) => return if bits == 0 { "false" } else { "true" }.show(out),

@@ -1,48 +1,35 @@
 //! How each instruction is written in the `spirv` dialect.
-//!
-//! In a template, `N` is the digit of an operand:
-//!
-//! | Mark | Stands for | Mark | Stands for |
-//! | --- | --- | --- | --- |
-//! | `$` | `%result = spirv.Name` | `!` | the result's type |
-//! | `%N` | a value | `#N` | its type |
-//! | `*N` | the values from N on | `&N` | their types |
-//! | `+N` | the literals from N on | `?N` | a pointer's storage class |
-//! | `@sN` | an enumerant of the kind `s` in [`enumerant`] | `;` | the attributes |
-//! | `'x` | the temporary `x` | `/` | the result |
-//! | `~` | bools, as many as the result has lanes | `{N…}` | `…`, if there is an operand N |
-//! | `^` | a struct of two results | | |
 
+use super::syntax::{Piece, Piece::*, syntax};
 use crate::spv::Library;
-use spirv::{BuiltIn, GlslStd450Op, GroupOperation, Op, OpenclStd100Op, Scope};
+use spirv::{BuiltIn, CooperativeMatrixLayout, GlslStd450Op, GroupOperation, Op, OpenclStd100Op};
+use spirv::{CooperativeMatrixOperands, MemoryAccess, MemorySemantics};
 
-/// Numbers with their names. One string holds them all, which spares a relocation for each.
-#[derive(Clone, Copy)]
-pub(super) struct Names(&'static [u16], &'static str);
+/// Opcodes or enumerants, each with its name in the dialect.
+pub(super) type Names = &'static [(u32, &'static str)];
 
-impl Names {
-    pub fn find(self, code: u32) -> Option<&'static [u8]> {
-        let position = self.0.iter().position(|&known| u32::from(known) == code)?;
-        self.1.as_bytes().split(|&byte| byte == b' ').nth(position)
-    }
+pub(super) fn name_of(names: Names, code: u32) -> Option<&'static str> {
+    names.iter().find(|row| row.0 == code).map(|row| row.1)
 }
 
+/// [`Names`] for variants of an enum. Each has its own name, unless it is given another.
 macro_rules! names {
-    ($enum:ident: $($variant:ident $(= $name:literal)?)*) => {
-        Names(&[$($enum::$variant as u16),*], concat!($(names!($variant $($name)?), " "),*))
+    (@ $variant:ident) => { stringify!($variant) };
+    (@ $variant:ident $name:literal) => { $name };
+    ($enum:ty: $($variant:ident $(= $name:literal)?)*) => {
+        &[$((<$enum>::$variant as u32, names!(@ $variant $($name)?))),*]
     };
-    ($variant:ident) => { stringify!($variant) };
-    ($variant:ident $name:literal) => { $name };
 }
 
 macro_rules! forms {
-    ($enum:ident: $($template:expr => [$($names:tt)*],)*) => { &[$(($template, names!($enum: $($names)*))),*] };
+    ($enum:ident: $($syntax:expr => [$($names:tt)*],)*) => { &[$(($syntax, names!($enum: $($names)*))),*] };
 }
 
-type Forms = &'static [(&'static str, Names)];
+/// Each syntax, with the instructions that have it.
+type Forms = &'static [(&'static [Piece], Names)];
 
 const CORE: Forms = forms! { Op:
-    "$ *0; : #0" => [
+    syntax![Head " " ValuesFrom(0) Attributes " : " Type(0)] => [
         IAdd ISub IMul UDiv SDiv UMod SRem SMod SNegate FAdd FSub FMul FDiv FRem FMod FNegate
         BitwiseAnd BitwiseOr BitwiseXor Not BitCount BitReverse
         LogicalAnd LogicalOr LogicalNot LogicalEqual LogicalNotEqual IEqual INotEqual
@@ -51,93 +38,163 @@ const CORE: Forms = forms! { Op:
         FUnordEqual FUnordNotEqual FUnordLessThan FUnordLessThanEqual FUnordGreaterThan FUnordGreaterThanEqual
         IsNan IsInf IsFinite Ordered Unordered
     ],
-    "$ %0; : #0 to !" => [
+    syntax![Head " " Value(0) Attributes " : " Type(0) " to " ResultType] => [
         Bitcast UConvert SConvert FConvert ConvertFToU ConvertFToS ConvertUToF ConvertSToF
         ConvertPtrToU ConvertUToPtr PtrCastToGeneric GenericCastToPtr
     ],
-    "$ *0 : &0" => [ShiftLeftLogical ShiftRightLogical ShiftRightArithmetic BitFieldSExtract BitFieldUExtract],
-    "$ *0 : #0, &2" => [BitFieldInsert],
-    "$ *0 : #0, !" => [Select],
-    "$ *0 : !" => [IAddCarry ISubBorrow UMulExtended SMulExtended],
-    "$ *0 : (&0) -> !" => [CompositeConstruct ConstantComposite = "CompositeConstruct" VectorTimesScalar],
-    "$ %0[+1] : #0" => [CompositeExtract],
-    "$ %0, %1[+2] : #0 into #1" => [CompositeInsert],
-    "$ %0[%1] : &0" => [VectorExtractDynamic],
-    "$ %1, %0[%2] : #0, #2" => [VectorInsertDynamic],
-    "$ [+2] %0, %1 : #0, #1 -> !" => [VectorShuffle],
-    "$ %0, %1{2, <PackedVectorFormat4x8Bit>}; : #0 -> !" => [Dot SDot UDot SUDot],
-    "$ : !" => [Undef],
-    "$ %0[*1] : &0 -> !" => [AccessChain InBoundsAccessChain = "AccessChain"],
-    "$ %0[%1{2 *2}] : &0 -> !" => [PtrAccessChain InBoundsPtrAccessChain],
-    "$ \"?0\" %0{1 [\"@a1\"{2, @n2}]} : !" => [Load],
-    "$ \"?0\" %0, %1{2 [\"@a2\"{3, @n3}]} : #1" => [Store],
-    "$ <@s1> <@m2> %0{3, %3} : #0" => [
+    syntax![Head " " ValuesFrom(0) " : " TypesFrom(0)] => [
+        ShiftLeftLogical ShiftRightLogical ShiftRightArithmetic BitFieldSExtract BitFieldUExtract
+    ],
+    syntax![Head " " ValuesFrom(0) " : " Type(0) ", " TypesFrom(2)] => [BitFieldInsert],
+    syntax![Head " " ValuesFrom(0) " : " Type(0) ", " ResultType] => [Select],
+    syntax![Head " " ValuesFrom(0) " : " ResultType] => [IAddCarry ISubBorrow UMulExtended SMulExtended],
+    syntax![Head " " ValuesFrom(0) " : (" TypesFrom(0) ") -> " ResultType] => [
+        CompositeConstruct ConstantComposite = "CompositeConstruct" VectorTimesScalar
+    ],
+    syntax![Head " " Value(0) "[" LiteralsFrom(1) "] : " Type(0)] => [CompositeExtract],
+    syntax![Head " " Value(0) ", " Value(1) "[" LiteralsFrom(2) "] : " Type(0) " into " Type(1)] => [CompositeInsert],
+    syntax![Head " " Value(0) "[" Value(1) "] : " TypesFrom(0)] => [VectorExtractDynamic],
+    syntax![Head " " Value(1) ", " Value(0) "[" Value(2) "] : " Type(0) ", " Type(2)] => [VectorInsertDynamic],
+    syntax![Head " [" LiteralsFrom(2) "] " Value(0) ", " Value(1) " : " Type(0) ", " Type(1) " -> " ResultType] => [
+        VectorShuffle
+    ],
+    syntax![
+        Head " " Value(0) ", " Value(1) IfOperand(2, syntax![", <PackedVectorFormat4x8Bit>"]) Attributes " : " Type(0)
+        " -> " ResultType
+    ] => [Dot SDot UDot SUDot],
+    syntax![Head " : " ResultType] => [Undef],
+    syntax![Head " " Value(0) "[" ValuesFrom(1) "] : " TypesFrom(0) " -> " ResultType] => [
+        AccessChain InBoundsAccessChain = "AccessChain"
+    ],
+    syntax![
+        Head " " Value(0) "[" Value(1) IfOperand(2, syntax![" " ValuesFrom(2)]) "] : " TypesFrom(0) " -> " ResultType
+    ] => [PtrAccessChain InBoundsPtrAccessChain],
+    syntax![
+        Head " \"" Class(0) "\" " Value(0) IfOperand(1, syntax![" [\"" Access(1) "\"" IfOperand(2, syntax![", "
+        Number(2)]) "]"]) " : " ResultType
+    ] => [Load],
+    syntax![
+        Head " \"" Class(0) "\" " Value(0) ", " Value(1) IfOperand(2, syntax![" [\"" Access(2) "\"" IfOperand(3,
+        syntax![", " Number(3)]) "]"]) " : " Type(1)
+    ] => [Store],
+    syntax![
+        Head " <" Scope(1) "> <" Semantics(2) "> " Value(0) IfOperand(3, syntax![", " Value(3)]) " : " Type(0)
+    ] => [
         AtomicExchange AtomicIIncrement AtomicIDecrement AtomicIAdd AtomicISub
         AtomicSMin AtomicUMin AtomicSMax AtomicUMax AtomicAnd AtomicOr AtomicXor AtomicFAddEXT = "EXT.AtomicFAdd"
     ],
-    "$ <@s1> <@m2> <@m3> %0, *4 : #0" => [AtomicCompareExchange],
+    syntax![
+        Head " <" Scope(1) "> <" Semantics(2) "> <" Semantics(3) "> " Value(0) ", " ValuesFrom(4) " : " Type(0)
+    ] => [AtomicCompareExchange],
     // The dialect has no atomic load or store, so these read and write by way of an update.
-    "'z = spirv.Constant 0 : !\n$ <@s1> <@m2> %0, 'z : #0" => [AtomicLoad = "AtomicOr"],
-    "'u = $ <@s1> <@m2> %0, %3 : #0" => [AtomicStore = "AtomicExchange"],
-    "$ <@s0>, <@s1>, <@m2>" => [ControlBarrier],
-    "$ <@s0>, <@m1>" => [MemoryBarrier],
-    "$ <@s0> <@g1> %2 : !" => [GroupIAdd GroupFAdd GroupFMin GroupUMin GroupSMin GroupFMax GroupUMax GroupSMax],
-    "$ <@s0> <@g1> %2{3 cluster_size(%3)} : &2 -> !" => [
+    syntax![
+        Temporary(b'z') " = spirv.Constant 0 : " ResultType NewLine
+        Head " <" Scope(1) "> <" Semantics(2) "> " Value(0) ", " Temporary(b'z') " : " Type(0)
+    ] => [AtomicLoad = "AtomicOr"],
+    syntax![Temporary(b'u') " = " Head " <" Scope(1) "> <" Semantics(2) "> " Value(0) ", " Value(3) " : " Type(0)] => [
+        AtomicStore = "AtomicExchange"
+    ],
+    syntax![Head " <" Scope(0) ">, <" Scope(1) ">, <" Semantics(2) ">"] => [ControlBarrier],
+    syntax![Head " <" Scope(0) ">, <" Semantics(1) ">"] => [MemoryBarrier],
+    syntax![Head " <" Scope(0) "> <" Group(1) "> " Value(2) " : " ResultType] => [
+        GroupIAdd GroupFAdd GroupFMin GroupUMin GroupSMin GroupFMax GroupUMax GroupSMax
+    ],
+    syntax![
+        Head " <" Scope(0) "> <" Group(1) "> " Value(2) IfOperand(3, syntax![" cluster_size(" Value(3) ")"]) " : "
+        TypesFrom(2) " -> " ResultType
+    ] => [
         GroupNonUniformIAdd GroupNonUniformFAdd GroupNonUniformIMul GroupNonUniformFMul
         GroupNonUniformSMin GroupNonUniformUMin GroupNonUniformFMin
         GroupNonUniformSMax GroupNonUniformUMax GroupNonUniformFMax
         GroupNonUniformBitwiseAnd GroupNonUniformBitwiseOr GroupNonUniformBitwiseXor
         GroupNonUniformLogicalAnd GroupNonUniformLogicalOr GroupNonUniformLogicalXor
     ],
-    "$ <@s0> *1 : &1" => [
+    syntax![Head " <" Scope(0) "> " ValuesFrom(1) " : " TypesFrom(1)] => [
         GroupBroadcast GroupNonUniformBroadcast
         GroupNonUniformShuffle GroupNonUniformShuffleXor GroupNonUniformShuffleUp GroupNonUniformShuffleDown
     ],
-    "$ <@s0>{1 %1} : !" => [GroupNonUniformElect GroupNonUniformAll GroupNonUniformAny GroupNonUniformBallot],
-    "$ <@s0> %1, %2{3, cluster_size(%3)} : &1 -> !" => [GroupNonUniformRotateKHR],
-    "$ %0, %2, <@l1>{3, <@a3>}{4, @n4} : #0, #2 -> !" => [CooperativeMatrixLoadKHR = "KHR.CooperativeMatrixLoad"],
-    "$ %0, %1, %3, <@l2>{4, <@a4>}{5, @n5} : #0, #1, #3" => [CooperativeMatrixStoreKHR = "KHR.CooperativeMatrixStore"],
-    "$ %0, %1, %2{3, <@o3>} : #0, #1 -> !" => [CooperativeMatrixMulAddKHR = "KHR.CooperativeMatrixMulAdd"],
-    "$ *0 : &0" => [MatrixTimesScalar],
+    syntax![Head " <" Scope(0) ">" IfOperand(1, syntax![" " Value(1)]) " : " ResultType] => [
+        GroupNonUniformElect GroupNonUniformAll GroupNonUniformAny GroupNonUniformBallot
+    ],
+    syntax![
+        Head " <" Scope(0) "> " Value(1) ", " Value(2) IfOperand(3, syntax![", cluster_size(" Value(3) ")"]) " : "
+        TypesFrom(1) " -> " ResultType
+    ] => [GroupNonUniformRotateKHR],
+    syntax![
+        Head " " Value(0) ", " Value(2) ", <" Layout(1) ">" IfOperand(3, syntax![", <" Access(3) ">"]) IfOperand(4,
+        syntax![", " Number(4)]) " : " Type(0) ", " Type(2) " -> " ResultType
+    ] => [CooperativeMatrixLoadKHR = "KHR.CooperativeMatrixLoad"],
+    syntax![
+        Head " " Value(0) ", " Value(1) ", " Value(3) ", <" Layout(2) ">" IfOperand(4, syntax![", <" Access(4) ">"])
+        IfOperand(5, syntax![", " Number(5)]) " : " Type(0) ", " Type(1) ", " Type(3)
+    ] => [CooperativeMatrixStoreKHR = "KHR.CooperativeMatrixStore"],
+    syntax![
+        Head " " Value(0) ", " Value(1) ", " Value(2) IfOperand(3, syntax![", <" MatrixOperands(3) ">"]) " : " Type(0)
+        ", " Type(1) " -> " ResultType
+    ] => [CooperativeMatrixMulAddKHR = "KHR.CooperativeMatrixMulAdd"],
+    syntax![Head " " ValuesFrom(0) " : " TypesFrom(0)] => [MatrixTimesScalar],
 };
 
 /// `NMin` or `NMax`, which the dialect lacks, from `FMin` or `FMax`.
-const WITHOUT_NAN: &str = "'a = spirv.IsNan %2 : !\n'b = spirv.IsNan %3 : !\n'x = spirv.Select 'a, %3, %2 : ~, !\n\
-    'y = spirv.Select 'b, %2, %3 : ~, !\n$ 'x, 'y : !";
+const WITHOUT_NAN: &[Piece] = syntax![
+    Temporary(b'a') " = spirv.IsNan " Value(2) " : " ResultType NewLine
+    Temporary(b'b') " = spirv.IsNan " Value(3) " : " ResultType NewLine
+    Temporary(b'x') " = spirv.Select " Temporary(b'a') ", " Value(3) ", " Value(2) " : " BoolType ", " ResultType
+    NewLine
+    Temporary(b'y') " = spirv.Select " Temporary(b'b') ", " Value(2) ", " Value(3) " : " BoolType ", " ResultType
+    NewLine
+    Head " " Temporary(b'x') ", " Temporary(b'y') " : " ResultType
+];
 
 const GLSL: Forms = forms! { GlslStd450Op:
-    "$ *2; : !" => [
+    syntax![Head " " ValuesFrom(2) Attributes " : " ResultType] => [
         FAbs SAbs FSign SSign Floor Ceil Fract Round RoundEven Sqrt InverseSqrt Exp Exp2 Log Log2 Pow Fma
         Sin Cos Tan Asin Acos Atan Sinh Cosh Tanh Asinh Acosh Atanh
         FMin UMin SMin FMax UMax SMax FClamp UClamp SClamp FindILsb FindSMsb FindUMsb
     ],
-    "$ %2 : #2 -> !" => [PackHalf2x16 UnpackHalf2x16 PackSnorm4x8 UnpackSnorm4x8 FrexpStruct],
-    "$ %2 : #2, %3 : #3 -> !" => [Ldexp],
+    syntax![Head " " Value(2) " : " Type(2) " -> " ResultType] => [
+        PackHalf2x16 UnpackHalf2x16 PackSnorm4x8 UnpackSnorm4x8 FrexpStruct
+    ],
+    syntax![Head " " Value(2) " : " Type(2) ", " Value(3) " : " Type(3) " -> " ResultType] => [Ldexp],
     WITHOUT_NAN => [NMin = "FMin" NMax = "FMax"],
-    "'a = spirv.GL.FAbs %2 : !\n'n = spirv.FOrdLessThan %2, 'a : !\n'c = spirv.GL.Ceil %2 : !\n\
-     'f = spirv.GL.Floor %2 : !\n/ = spirv.Select 'n, 'c, 'f : ~, !" => [Trunc],
+    syntax![
+        Temporary(b'a') " = spirv.GL.FAbs " Value(2) " : " ResultType NewLine
+        Temporary(b'n') " = spirv.FOrdLessThan " Value(2) ", " Temporary(b'a') " : " ResultType NewLine
+        Temporary(b'c') " = spirv.GL.Ceil " Value(2) " : " ResultType NewLine
+        Temporary(b'f') " = spirv.GL.Floor " Value(2) " : " ResultType NewLine
+        ResultName " = spirv.Select " Temporary(b'n') ", " Temporary(b'c') ", " Temporary(b'f') " : " BoolType ", "
+        ResultType
+    ] => [Trunc],
 };
 
 const OPENCL: Forms = forms! { OpenclStd100Op:
-    "$ *2 : !" => [
+    syntax![Head " " ValuesFrom(2) " : " ResultType] => [
         fabs floor ceil round rint sqrt rsqrt exp log pow erf fma mix
         sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh
         fmin fmax s_abs s_min s_max u_min u_max
     ],
-    "$ %2{3 *3} : &2 -> !" => [printf],
-    "/ = spirv.FRem *2 : !" => [fmod],
-    "'p = spirv.UMulExtended *2 : ^\n/ = spirv.CompositeExtract 'p[1 : i32] : ^" => [u_mul_hi],
-    "'p = spirv.SMulExtended *2 : ^\n/ = spirv.CompositeExtract 'p[1 : i32] : ^" => [s_mul_hi],
+    syntax![Head " " Value(2) IfOperand(3, syntax![" " ValuesFrom(3)]) " : " TypesFrom(2) " -> " ResultType] => [
+        printf
+    ],
+    syntax![ResultName " = spirv.FRem " ValuesFrom(2) " : " ResultType] => [fmod],
+    syntax![
+        Temporary(b'p') " = spirv.UMulExtended " ValuesFrom(2) " : " PairType NewLine
+        ResultName " = spirv.CompositeExtract " Temporary(b'p') "[1 : i32] : " PairType
+    ] => [u_mul_hi],
+    syntax![
+        Temporary(b'p') " = spirv.SMulExtended " ValuesFrom(2) " : " PairType NewLine
+        ResultName " = spirv.CompositeExtract " Temporary(b'p') "[1 : i32] : " PairType
+    ] => [s_mul_hi],
 };
 
 /// The functions that OpenCL has and the dialect lacks.
 pub(super) const OPENCL_ONLY: Names = names!(OpenclStd100Op: cbrt clz erfc exp2 expm1 log10 log1p log2 trunc);
 
 pub(super) struct Form {
-    pub template: &'static str,
+    pub syntax: &'static [Piece],
     /// `GL.`, `CL.` or nothing.
     pub prefix: &'static str,
-    pub name: &'static [u8],
+    pub name: &'static str,
 }
 
 /// The form of an instruction, if the dialect has one.
@@ -147,7 +204,7 @@ pub(super) fn form(op: Op, operands: &[u32]) -> Option<Form> {
         (Op::ExtInst, &[library, code, ..]) if library == Library::OpenCl as u32 => (OPENCL, "CL.", code),
         _ => (CORE, "", op as u32),
     };
-    forms.iter().find_map(|&(template, names)| Some(Form { template, prefix, name: names.find(code)? }))
+    forms.iter().find_map(|&(syntax, names)| Some(Form { syntax, prefix, name: name_of(names, code)? }))
 }
 
 pub(super) const BUILTINS: Names = names!(BuiltIn:
@@ -155,27 +212,43 @@ pub(super) const BUILTINS: Names = names!(BuiltIn:
     SubgroupSize NumSubgroups SubgroupId SubgroupLocalInvocationId
 );
 
-pub(super) enum Enumerant {
-    Choice(Names),
-    /// The name of each bit, from the lowest.
-    Bits(&'static str),
-    Number,
-}
+pub(super) const SCOPES: Names = names!(spirv::Scope: CrossDevice Device Workgroup Subgroup Invocation QueueFamily);
 
-pub(super) fn enumerant(kind: u8) -> Enumerant {
-    use spirv::CooperativeMatrixLayout as Layout;
-    match kind {
-        b's' => Enumerant::Choice(names!(Scope: CrossDevice Device Workgroup Subgroup Invocation QueueFamily)),
-        b'g' => Enumerant::Choice(names!(GroupOperation: Reduce InclusiveScan ExclusiveScan ClusteredReduce)),
-        b'l' => Enumerant::Choice(names!(Layout: RowMajorKHR = "RowMajor" ColumnMajorKHR = "ColumnMajor")),
-        b'm' => Enumerant::Bits(
-            "- Acquire Release AcquireRelease SequentiallyConsistent - UniformMemory SubgroupMemory WorkgroupMemory \
-             CrossWorkgroupMemory AtomicCounterMemory ImageMemory OutputMemory MakeAvailable MakeVisible Volatile",
-        ),
-        b'a' => {
-            Enumerant::Bits("Volatile Aligned Nontemporal MakePointerAvailable MakePointerVisible NonPrivatePointer")
-        }
-        b'o' => Enumerant::Bits("ASigned BSigned CSigned ResultSigned AccSat"),
-        _ => Enumerant::Number,
-    }
-}
+pub(super) const GROUP_OPERATIONS: Names = names!(GroupOperation: Reduce InclusiveScan ExclusiveScan ClusteredReduce);
+
+pub(super) const LAYOUTS: Names =
+    names!(CooperativeMatrixLayout: RowMajorKHR = "RowMajor" ColumnMajorKHR = "ColumnMajor");
+
+pub(super) const SEMANTICS: Names = &[
+    (MemorySemantics::ACQUIRE.bits(), "Acquire"),
+    (MemorySemantics::RELEASE.bits(), "Release"),
+    (MemorySemantics::ACQUIRE_RELEASE.bits(), "AcquireRelease"),
+    (MemorySemantics::SEQUENTIALLY_CONSISTENT.bits(), "SequentiallyConsistent"),
+    (MemorySemantics::UNIFORM_MEMORY.bits(), "UniformMemory"),
+    (MemorySemantics::SUBGROUP_MEMORY.bits(), "SubgroupMemory"),
+    (MemorySemantics::WORKGROUP_MEMORY.bits(), "WorkgroupMemory"),
+    (MemorySemantics::CROSS_WORKGROUP_MEMORY.bits(), "CrossWorkgroupMemory"),
+    (MemorySemantics::ATOMIC_COUNTER_MEMORY.bits(), "AtomicCounterMemory"),
+    (MemorySemantics::IMAGE_MEMORY.bits(), "ImageMemory"),
+    (MemorySemantics::OUTPUT_MEMORY.bits(), "OutputMemory"),
+    (MemorySemantics::MAKE_AVAILABLE.bits(), "MakeAvailable"),
+    (MemorySemantics::MAKE_VISIBLE.bits(), "MakeVisible"),
+    (MemorySemantics::VOLATILE.bits(), "Volatile"),
+];
+
+pub(super) const ACCESSES: Names = &[
+    (MemoryAccess::VOLATILE.bits(), "Volatile"),
+    (MemoryAccess::ALIGNED.bits(), "Aligned"),
+    (MemoryAccess::NONTEMPORAL.bits(), "Nontemporal"),
+    (MemoryAccess::MAKE_POINTER_AVAILABLE.bits(), "MakePointerAvailable"),
+    (MemoryAccess::MAKE_POINTER_VISIBLE.bits(), "MakePointerVisible"),
+    (MemoryAccess::NON_PRIVATE_POINTER.bits(), "NonPrivatePointer"),
+];
+
+pub(super) const MATRIX_OPERANDS: Names = &[
+    (CooperativeMatrixOperands::MATRIX_A_SIGNED_COMPONENTS_KHR.bits(), "ASigned"),
+    (CooperativeMatrixOperands::MATRIX_B_SIGNED_COMPONENTS_KHR.bits(), "BSigned"),
+    (CooperativeMatrixOperands::MATRIX_C_SIGNED_COMPONENTS_KHR.bits(), "CSigned"),
+    (CooperativeMatrixOperands::MATRIX_RESULT_SIGNED_COMPONENTS_KHR.bits(), "ResultSigned"),
+    (CooperativeMatrixOperands::SATURATING_ACCUMULATION_KHR.bits(), "AccSat"),
+];

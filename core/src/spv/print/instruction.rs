@@ -1,8 +1,9 @@
-//! Fills in the template of an instruction, and writes calls and returns.
+//! Writes an instruction by its form, and calls and returns by hand.
 
-use super::forms::{Enumerant, Form, OPENCL_ONLY, enumerant, form};
-use super::{Kept, Name, Printer, Symbol, inexpressible};
-use crate::base::{List, Result, Show, Sink, fail, write};
+use super::forms::{self, Form, Names, form};
+use super::printer::{Kept, Name, Printer, Symbol, inexpressible};
+use super::syntax::Piece;
+use crate::base::{List, OrInternal, Result, Show, Sink, fail};
 use crate::spv::{Flags, Id, Inst, Library, Ty, TyData};
 use spirv::Op;
 
@@ -25,7 +26,9 @@ impl Printer<'_> {
             (Op::FunctionCall, [callee, arguments @ ..]) => self.call(id, inst.ty, Id(*callee), arguments),
             _ => {
                 let Some(form) = form(op, operands) else { return self.refuse(op, operands) };
-                self.fill(id, inst, &form);
+                let result = self.define(id);
+                self.line("", &[]);
+                self.pieces(id, result, &form, form.syntax)?;
             }
         }
         Ok(())
@@ -38,7 +41,7 @@ impl Printer<'_> {
                 fail!(self.reporter, Unsupported, inexpressible!("gpu.printf under Vulkan"))
             }
             (Op::ExtInst, &[library, code, ..]) => {
-                match OPENCL_ONLY.find(code).filter(|_| library == Library::OpenCl as u32) {
+                match forms::name_of(forms::OPENCL_ONLY, code).filter(|_| library == Library::OpenCl as u32) {
                     Some(name) => fail!(self.reporter, Unsupported, inexpressible!("OpenCL's function {}"), name),
                     None => fail!(self.reporter, Unsupported, inexpressible!("the extended instruction {}"), code),
                 }
@@ -50,69 +53,62 @@ impl Printer<'_> {
         }
     }
 
-    fn fill(&mut self, id: Id, inst: &Inst, form: &Form) {
-        let (module, result) = (self.module, self.define(id));
-        let operands = module.operands(inst);
-        let mut marks = form.template.bytes();
-        self.line("", &[]);
-        while let Some(mark) = marks.next() {
-            let kind = if matches!(mark, b'@' | b'\'') { marks.next().unwrap_or_default() } else { 0 };
-            let takes_operand = matches!(mark, b'%' | b'#' | b'*' | b'&' | b'+' | b'?' | b'@' | b'{');
-            let n = if takes_operand { usize::from(marks.next().unwrap_or_default() & 15) } else { 0 };
-            let rest = operands.get(n..).unwrap_or_default();
-            let (one, operand) = (rest.get(..1).unwrap_or_default(), module.operand(id, n));
-            match mark {
-                b'$' if inst.ty == Ty::VOID => self.put("spirv.{}{}", &[&form.prefix, &form.name]),
-                b'$' => self.put("{} = spirv.{}{}", &[&result, &form.prefix, &form.name]),
-                b'!' => self.put("{}", &[&self.spell(inst.ty)]),
-                b'~' => self.put("{}", &[&self.spell(inst.ty.with_lane(Ty::BOOL))]),
-                b'^' => self.put("!spirv.struct<({}, {})>", &[&self.spell(inst.ty), &self.spell(inst.ty)]),
-                b'/' => self.put("{}", &[&result]),
-                b'\'' => self.put("{}", &[&result.temporary(kind)]),
-                b'%' => self.values(one),
-                b'*' => self.values(rest),
-                b'#' => self.types_of(one),
-                b'&' => self.types_of(rest),
-                b'+' => self.each(rest, &mut |printer, literal| printer.put("{} : i32", &[&i64::from(literal as i32)])),
-                b'?' => {
-                    if let TyData::Pointer { class, .. } = module.types.data(module.insts.at(operand).ty) {
-                        class.show(self.out);
-                    }
-                }
-                b'@' if inst.is_id(n) => {
-                    self.enumerant(kind, module.operand(operand, 0).0);
-                }
-                b'@' => self.enumerant(kind, operand.0),
-                b';' if inst.flags.has(Flags::EXACT) => {
+    fn pieces(&mut self, id: Id, result: Name, form: &Form, pieces: &[Piece]) -> Result {
+        let (module, reporter) = (self.module, self.reporter);
+        let inst = module.insts.at(id);
+        let (operands, ty) = (module.operands(&inst), self.spell(inst.ty));
+        let from = |n: u8| operands.get(n.into()..).or_internal(reporter);
+        let operand = |n: u8| module.operand(id, n.into());
+        let number = |n: u8| if inst.is_id(n.into()) { module.operand(operand(n), 0).0 } else { operand(n).0 };
+        let choice = |names, n| forms::name_of(names, number(n)).or_internal(reporter);
+        for &piece in pieces {
+            match piece {
+                Piece::Text(text) => text.show(self.out),
+                Piece::NewLine => self.line("", &[]),
+                Piece::Head if inst.ty == Ty::VOID => self.put("spirv.{}{}", &[&form.prefix, &form.name]),
+                Piece::Head => self.put("{} = spirv.{}{}", &[&result, &form.prefix, &form.name]),
+                Piece::ResultName => result.show(self.out),
+                Piece::ResultType => ty.show(self.out),
+                Piece::BoolType => self.spell(inst.ty.with_lane(Ty::BOOL)).show(self.out),
+                Piece::PairType => self.put("!spirv.struct<({}, {})>", &[&ty, &ty]),
+                Piece::Temporary(letter) => result.temporary(letter).show(self.out),
+                Piece::Attributes if inst.flags.contains(Flags::EXACT) => {
                     self.has_exact = true;
                     self.put(if self.marks_exact { " {no_contraction}" } else { "" }, &[]);
                 }
-                b'{' if rest.is_empty() => {
-                    let mut depth = 1;
-                    marks.find(|&mark| {
-                        depth += i32::from(mark == b'{') - i32::from(mark == b'}');
-                        depth == 0
-                    });
+                Piece::Value(n) => self.value(operand(n)).show(self.out),
+                Piece::Type(n) => self.type_of(operand(n)).show(self.out),
+                Piece::ValuesFrom(n) => self.values(from(n)?),
+                Piece::TypesFrom(n) => self.types_of(from(n)?),
+                Piece::LiteralsFrom(n) => {
+                    self.each(from(n)?, &mut |printer, word| printer.put("{} : i32", &[&i64::from(word as i32)]));
                 }
-                b';' | b'{' | b'}' => {}
-                b'\n' => self.line("", &[]),
-                _ => self.out.put(&[mark]),
+                Piece::Class(n) => match module.types.data(module.insts.at(operand(n)).ty) {
+                    TyData::Pointer { class, .. } => class.show(self.out),
+                    _ => return Err(reporter.internal("an access has no pointer")),
+                },
+                Piece::Number(n) => number(n).show(self.out),
+                Piece::Scope(n) => choice(forms::SCOPES, n)?.show(self.out),
+                Piece::Group(n) => choice(forms::GROUP_OPERATIONS, n)?.show(self.out),
+                Piece::Layout(n) => choice(forms::LAYOUTS, n)?.show(self.out),
+                Piece::Semantics(n) => self.mask(forms::SEMANTICS, number(n)),
+                Piece::Access(n) => self.mask(forms::ACCESSES, number(n)),
+                Piece::MatrixOperands(n) => self.mask(forms::MATRIX_OPERANDS, number(n)),
+                // Recursion here is as deep as the table nests these: two levels.
+                Piece::IfOperand(n, more) if usize::from(n) < operands.len() => self.pieces(id, result, form, more)?,
+                Piece::IfOperand(..) | Piece::Attributes => {}
             }
         }
+        Ok(())
     }
 
-    fn enumerant(&mut self, kind: u8, value: u32) {
-        match enumerant(kind) {
-            Enumerant::Number => value.show(self.out),
-            Enumerant::Choice(names) => self.out.put(names.find(value).unwrap_or_default()),
-            Enumerant::Bits(_) if value == 0 => self.out.put(b"None"),
-            Enumerant::Bits(names) => {
-                let set =
-                    names.as_bytes().split(|&byte| byte == b' ').zip(0..32).filter(|(_, bit)| value >> bit & 1 == 1);
-                for (n, (name, _)) in set.enumerate() {
-                    write(self.out, if n == 0 { "{}" } else { "|{}" }, &[&name]);
-                }
-            }
+    /// Writes the names of the bits that are set, such as `Acquire|WorkgroupMemory`.
+    fn mask(&mut self, names: Names, bits: u32) {
+        if bits == 0 {
+            self.out.put(b"None");
+        }
+        for (n, (_, name)) in names.iter().filter(|row| bits & row.0 != 0).enumerate() {
+            self.put(if n == 0 { "{}" } else { "|{}" }, &[name]);
         }
     }
 
@@ -202,7 +198,7 @@ impl Printer<'_> {
         }
         head(self);
         for (n, (value, text)) in pairs().enumerate() {
-            let name = self.already_of_type(value, text).or_else(|| casts.next()).unwrap_or(Name::WANTED);
+            let name = self.already_of_type(value, text).or_else(|| casts.next()).unwrap_or(Name::PENDING);
             let follows_word = self.out.bytes.last() != Some(&b'(');
             self.put(
                 if n > 0 {

@@ -1,7 +1,7 @@
 //! What surrounds function bodies: the module, its variables, helper functions and entry points.
 
-use super::forms::BUILTINS;
-use super::{Printer, Symbol, inexpressible};
+use super::forms::{BUILTINS, name_of};
+use super::printer::{Printer, Symbol, inexpressible};
 use crate::base::{Result, Show, Sink, fail, write};
 use crate::spv::{Block, EntryPoint, Environment, Flags, Id, Kind, Ty, TyData, Variable};
 use crate::target::{Capability, Features, Version};
@@ -79,7 +79,7 @@ impl<'p> Printer<'p> {
         let lists = module.entry_points.iter().map(|entry| entry.variables);
         for index in lists.flat_map(|list| list.start..list.start.saturating_add(list.len)) {
             let variable = &module.variables.at(index);
-            if variable.class == StorageClass::Function || !module.flags(variable.id).has(Flags::LIVE) {
+            if variable.class == StorageClass::Function || !module.flags(variable.id).contains(Flags::LIVE) {
                 continue;
             }
             if let Some((Block::Buffer, _)) = self.block_of(variable) {
@@ -90,7 +90,7 @@ impl<'p> Printer<'p> {
             self.line("spirv.GlobalVariable {}", &[&self.variable_symbol(index)]);
             variable.binding.iter().for_each(|(set, binding)| self.put(" bind({}, {})", &[set, binding]));
             if let Some(builtin) = variable.builtin.map(|builtin| builtin as u32) {
-                let Some(name) = BUILTINS.find(builtin) else {
+                let Some(name) = name_of(BUILTINS, builtin) else {
                     return fail!(self.reporter, Unsupported, inexpressible!("SPIR-V's built-in {}"), builtin);
                 };
                 self.put(" built_in(\"{}\")", &[&name]);
@@ -108,7 +108,7 @@ impl<'p> Printer<'p> {
         }
         let mut entries = module.entry_points.iter().map(|entry| entry.function).peekable();
         for (id, inst) in module.insts.entries().filter(|(_, inst)| inst.is(Op::Function)) {
-            if entries.next_if_eq(&id).is_none() && inst.flags.has(Flags::LIVE) {
+            if entries.next_if_eq(&id).is_none() && inst.flags.contains(Flags::LIVE) {
                 self.function(id, self.helper_symbol(id))?;
             }
         }
@@ -126,7 +126,7 @@ impl<'p> Printer<'p> {
     fn function(&mut self, function: Id, name: Symbol) -> Result {
         let types = &self.module.types;
         let TyData::Function { result, parameters } = types.data(self.module.insts.at(function).ty) else {
-            return Ok(());
+            return Err(self.reporter.internal("a function has no function type"));
         };
         self.line("spirv.func {}(", &[&name]);
         for (n, parameter) in types.members(parameters).iter().enumerate() {
@@ -143,7 +143,7 @@ impl<'p> Printer<'p> {
         let (module, name) = (self.module, Symbol::plain(self.module.names.list(entry.name)));
         self.line("spirv.EntryPoint \"{}\" {}", &[&if is_opencl { "Kernel" } else { "GLCompute" }, &name]);
         for (variable, index) in module.variables.list(entry.variables).iter().zip(entry.variables.start..u32::MAX) {
-            if variable.is_interface(version) && module.flags(variable.id).has(Flags::LIVE) {
+            if variable.is_interface(version) && module.flags(variable.id).contains(Flags::LIVE) {
                 self.put(", {}", &[&self.variable_symbol(index)]);
             }
         }

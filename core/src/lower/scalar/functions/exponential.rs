@@ -1,7 +1,8 @@
 //! Exponentials, and the hyperbolic and error functions that are made of them.
 
-use super::{Math, odd_series, polynomial};
+use super::common::{odd_series, polynomial};
 use crate::ir::OpKind;
+use crate::lower::scalar::math::Math;
 use crate::options::FastMath;
 use crate::spv::{Ty, Val};
 use core::f32::consts::FRAC_2_SQRT_PI;

@@ -1,6 +1,7 @@
 //! Logarithms, and the inverse hyperbolic functions that are made of them. Near 1, `Log` has only absolute precision.
 
-use super::{Math, multiply_add, polynomial, root_of_natural};
+use super::common::{finite_sqrt, multiply_add, polynomial};
+use crate::lower::scalar::math::Math;
 use crate::spv::{Ty, Val};
 use core::f32::consts::FRAC_1_SQRT_2;
 use core::f64::consts::{LN_2, LOG2_E, LOG10_2, LOG10_E};
@@ -89,7 +90,7 @@ impl<'b> Math<'b> {
 
     pub(super) fn acosh(self, x: Val<'b>) -> Val<'b> {
         let above = x - 1.0;
-        let value = self.infinite_if(x.is_inf(), area(x, above + root_of_natural(above * (x + 1.0))));
+        let value = self.infinite_if(x.is_inf(), area(x, above + finite_sqrt(above * (x + 1.0))));
         self.nan_if(!self.compare(Op::FOrdGreaterThanEqual, x, x.real(1.0)), value)
     }
 

@@ -4,101 +4,11 @@
 //! rough `Log2`, and arithmetic, each on finite operands. Whatever those give elsewhere is replaced after a test of the
 //! bits. The polynomials are fits for `f32`, in which all but the square roots are computed.
 
+mod common;
+mod elementary;
 mod exponential;
 mod logarithm;
 mod root;
 mod trigonometry;
 
-use super::real::Math;
-use crate::ir::OpKind;
-use crate::options::FastMath;
-use crate::spv::Val;
-use core::f64::consts::{LN_2, LOG2_E, LOG10_E};
-use spirv::{GlslStd450Op as Gl, OpenclStd100Op as Cl};
-
-pub(super) use root::root_of_natural;
-
-impl<'b> Math<'b> {
-    /// Whether a function that the target has an instruction for is left to it.
-    pub(super) fn takes_instructions(self) -> bool {
-        self.assumes(FastMath::AFN) || self.b.trusts_library()
-    }
-
-    /// The expansion of a function, unless it is one instruction or not a function of this module.
-    pub(super) fn elementary(self, kind: OpKind, x: Val<'b>, y: Val<'b>) -> Option<Val<'b>> {
-        use OpKind::*;
-        let (is_rough, is_plain) = (self.assumes(FastMath::AFN), self.takes_instructions());
-        Some(match kind {
-            Exp2 if self.b.target.is_opencl() => (x * LN_2).exp(),
-            Log2 if self.b.target.is_opencl() => x.ln() * LOG2_E,
-            Log10 if is_plain => x.ln() * LOG10_E,
-            Tanh if is_plain => self.clamped_tanh(x),
-            ExpM1 if is_rough => x.exp() - 1.0,
-            Log1p if is_rough => (x + 1.0).ln(),
-            ExpM1 => self.exp_minus_one(x),
-            Log1p => self.log_one_plus(x),
-            Erf => self.erf(x),
-            Erfc => self.erfc(x),
-            Cbrt => self.cube_root(x),
-            Atan2 => self.angle(x, y),
-            PowF => self.power(x, y),
-            _ if is_plain => return None,
-            Sqrt => self.sqrt(x),
-            Rsqrt => self.rsqrt(x),
-            Exp => self.exp(x),
-            Exp2 => self.nan_if(x.is_nan(), self.exp2_of_number(x)),
-            Log => self.logarithm(x, logarithm::Base::E),
-            Log2 => self.logarithm(x, logarithm::Base::TWO),
-            Log10 => self.logarithm(x, logarithm::Base::TEN),
-            Sinh | Cosh => self.hyperbolic(kind, x),
-            Tanh => self.tanh(x),
-            Asinh => self.asinh(x),
-            Acosh => self.acosh(x),
-            Atanh => self.atanh(x),
-            Sin | Cos | Tan => self.circular(kind, x),
-            Asin | Acos => self.arc(kind, x),
-            Atan => self.atan(x),
-            _ => return None,
-        })
-    }
-
-    /// NaN where `condition` holds, unless the flags rule NaN out.
-    pub(super) fn nan_if(self, condition: Val<'b>, value: Val<'b>) -> Val<'b> {
-        if self.assumes(FastMath::NNAN) { value } else { condition.select(value.real(f64::NAN), value) }
-    }
-
-    /// Infinity where `condition` holds, unless the flags rule infinity out.
-    pub(super) fn infinite_if(self, condition: Val<'b>, value: Val<'b>) -> Val<'b> {
-        self.pole(condition, f64::INFINITY, value)
-    }
-
-    /// As [`Math::infinite_if`], with an infinity of either sign.
-    fn pole(self, condition: Val<'b>, infinity: f64, value: Val<'b>) -> Val<'b> {
-        if self.assumes(FastMath::NINF) { value } else { condition.select(value.real(infinity), value) }
-    }
-
-    /// An odd function of `x`, from its value at the magnitude of `x`.
-    fn odd(self, x: Val<'b>, value: Val<'b>) -> Val<'b> {
-        self.nan_if(x.is_nan(), value.signed_like(x))
-    }
-}
-
-/// `x * y + z`, rounded once or twice.
-fn multiply_add<'b>(x: Val<'b>, y: Val<'b>, z: Val<'b>) -> Val<'b> {
-    x.b.library(Gl::Fma, Cl::fma, &[x, y, z])
-}
-
-/// With the constant term first.
-fn polynomial<'b>(x: Val<'b>, coefficients: &[f32]) -> Val<'b> {
-    let terms = coefficients.iter().rev().map(|&coefficient| x.real(coefficient.into()));
-    terms.reduce(|sum, term| multiply_add(sum, x, term)).unwrap_or(x)
-}
-
-/// `x` plus its odd powers from the third up, with these coefficients.
-fn odd_series<'b>(x: Val<'b>, coefficients: &[f32]) -> Val<'b> {
-    let square = x * x;
-    multiply_add(x * square, polynomial(square, coefficients), x)
-}
-
-/// The least normal `f32`.
-const LEAST_NORMAL: f64 = f32::MIN_POSITIVE as f64;
+pub(super) use common::finite_sqrt;

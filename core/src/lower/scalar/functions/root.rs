@@ -1,16 +1,12 @@
 //! Roots, and powers with a real exponent.
 
+use super::common::LEAST_NORMAL;
 use super::logarithm::Base;
-use super::{LEAST_NORMAL, Math};
+use crate::lower::scalar::math::Math;
 use crate::lower::scalar::rounding::is_odd;
 use crate::options::FastMath;
 use crate::spv::{Ty, Val};
 use spirv::{GlslStd450Op as Gl, Op, OpenclStd100Op as Cl};
-
-/// The square root of a finite number that is not negative. A driver may get `Sqrt` by way of the infinite 1/√0.
-pub(in crate::lower::scalar) fn root_of_natural(x: Val) -> Val {
-    x.eq(0.0).select(x, x.sqrt())
-}
 
 /// Whether a float is finite and above 0.
 fn is_regular(x: Val) -> Val {

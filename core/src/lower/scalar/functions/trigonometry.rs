@@ -1,9 +1,11 @@
 //! The circular functions and their inverses. Vulkan bounds `Sin` and `Cos` only from -π to π, and `Atan` to 11 bits.
 
-use super::{LEAST_NORMAL, Math, multiply_add, odd_series, polynomial, root_of_natural};
+use super::common::{LEAST_NORMAL, finite_sqrt, multiply_add, odd_series, polynomial};
 use crate::ir::OpKind;
 use crate::lower::scalar::float::join;
-use crate::lower::scalar::{Helper, Num, wide};
+use crate::lower::scalar::helper::Helper;
+use crate::lower::scalar::math::Math;
+use crate::lower::scalar::{Num, wide};
 use crate::options::FastMath;
 use crate::spv::{Ty, Val};
 use core::f64::consts::{FRAC_2_PI, FRAC_PI_2, PI};
@@ -30,7 +32,7 @@ impl<'b> Math<'b> {
     /// `asin` or `acos`. Beyond ½, acos(a) = 2 asin(√((1 - a) / 2)).
     pub(super) fn arc(self, kind: OpKind, x: Val<'b>) -> Val<'b> {
         let (magnitude, is_small) = (x.magnitude(), x.is_within(0.5));
-        let sine = is_small.select(magnitude, root_of_natural((1.0 - magnitude) * 0.5));
+        let sine = is_small.select(magnitude, finite_sqrt((1.0 - magnitude) * 0.5));
         let arc = odd_series(sine, &[0.16666752, 0.074953094, 0.04546915, 0.024184778, 0.042158306]);
         let twice = arc + arc;
         let value = match kind {

@@ -1,0 +1,55 @@
+//! Sets of the variants of a small enum.
+
+use bitvec::{array::BitArray, order::Lsb0};
+use core::fmt::{self, Debug};
+use core::marker::PhantomData;
+
+/// An enum of at most [`EnumSet::CAPACITY`] variants, which are numbered from 0.
+pub(crate) trait Enumerated: Copy + 'static {
+    const VARIANTS: &'static [Self];
+
+    fn ordinal(self) -> usize;
+}
+
+/// A set with one bit for each variant.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct EnumSet<T> {
+    bits: BitArray<[u32; 2], Lsb0>,
+    variants: PhantomData<T>,
+}
+
+impl<T: Enumerated> EnumSet<T> {
+    const CAPACITY: usize = 64;
+
+    pub const EMPTY: Self = {
+        assert!(T::VARIANTS.len() <= Self::CAPACITY);
+        Self { bits: BitArray::ZERO, variants: PhantomData }
+    };
+
+    pub fn contains(&self, variant: T) -> bool {
+        self.bits.get(variant.ordinal()).is_some_and(|bit| *bit)
+    }
+
+    pub fn insert(&mut self, variant: T) {
+        if let Some(bit) = self.bits.get_mut(variant.ordinal()) {
+            bit.commit(true);
+        }
+    }
+
+    /// The members, in the order of the enum.
+    pub fn iter(self) -> impl Iterator<Item = T> {
+        T::VARIANTS.iter().copied().filter(move |&variant| self.contains(variant))
+    }
+}
+
+impl<T: Enumerated> Default for EnumSet<T> {
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
+impl<T: Enumerated + Debug> Debug for EnumSet<T> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_set().entries(self.iter()).finish()
+    }
+}

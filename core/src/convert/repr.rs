@@ -1,0 +1,81 @@
+//! How scalars and runs of them are held while they are computed with.
+
+use crate::ir::FloatKind;
+use crate::spv::Ty;
+
+/// What a scalar means, once `index` has a width and signedness is left to the operations.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Element {
+    Int(u32),
+    Float(FloatKind),
+}
+
+impl Element {
+    pub fn bits(self) -> u32 {
+        match self {
+            Self::Int(width) => width,
+            Self::Float(kind) => kind.bits(),
+        }
+    }
+}
+
+/// How a scalar is held while it is computed with.
+///
+/// An `i1` is a bool. Another integer lies in the low bits of its container, and the rest are unspecified. A float that
+/// the target lacks is an `f32` of the same value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Repr {
+    element: Element,
+    container: Ty,
+}
+
+impl Repr {
+    pub const BOOL: Self = Self::new(Element::Int(1), Ty::BOOL);
+    pub const I32: Self = Self::new(Element::Int(32), Ty::I32);
+    pub const F32: Self = Self::new(Element::Float(FloatKind::F32), Ty::F32);
+    /// A 64-bit integer in two words.
+    pub const PAIR: Self = Self::new(Element::Int(64), Ty::I32);
+
+    /// `element` has at most 64 bits, and `container` is a scalar type.
+    pub const fn new(element: Element, container: Ty) -> Self {
+        Self { element, container }
+    }
+
+    pub fn element(self) -> Element {
+        self.element
+    }
+
+    /// The width of the element.
+    pub fn bits(self) -> u32 {
+        self.element.bits()
+    }
+
+    pub fn container(self) -> Ty {
+        self.container
+    }
+
+    /// Whether it is an integer in two 32-bit containers, the low one first.
+    pub fn is_pair(self) -> bool {
+        self.container == Ty::I32 && matches!(self.element, Element::Int(33..))
+    }
+
+    /// The containers that one scalar takes.
+    pub fn words(self) -> u32 {
+        1 + u32::from(self.is_pair())
+    }
+}
+
+/// A value as a flat, row-major run of lanes. A scalar has one lane, and a complex number two.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Shape {
+    pub repr: Repr,
+    pub lanes: u32,
+}
+
+impl Shape {
+    /// How many ids hold a value: one for each word of each chunk of up to four lanes.
+    #[allow(dead_code)]
+    pub fn width(self) -> u32 {
+        self.lanes.div_ceil(4).saturating_mul(self.repr.words())
+    }
+}

@@ -1,0 +1,89 @@
+//! Infers the known bits of a new integer instruction from those of its operands.
+
+use super::known::Known;
+use super::{Code, Flags, Id, Inst, Library, Module, Ty};
+use spirv::{GlslStd450Op as Gl, Op};
+
+/// The operands of an instruction that only moves, picks or merges bits. What is known of all those holds for it too.
+fn sources(code: Code, operands: &[u32]) -> Option<&[u32]> {
+    match (code, operands) {
+        (Code::Merge | Code::Exit | Code::Op(Op::Select), [_, values @ ..]) => Some(values),
+        (Code::Op(Op::ConstantComposite | Op::CompositeConstruct | Op::BitwiseOr | Op::BitwiseXor), all) => Some(all),
+        (Code::Op(Op::CompositeExtract | Op::VectorExtractDynamic), _) => operands.get(..1),
+        (Code::Op(Op::VectorShuffle | Op::CompositeInsert), _) => operands.get(..2),
+        (Code::Op(Op::ExtInst), [library, number, values @ ..]) if is_min_or_max(*library, *number) => Some(values),
+        _ => None,
+    }
+}
+
+fn is_min_or_max(library: u32, number: u32) -> bool {
+    library == Library::Glsl as u32 && [Gl::UMin, Gl::UMax, Gl::SMin, Gl::SMax].map(|op| op as u32).contains(&number)
+}
+
+impl Module {
+    /// Fills in what is known of an integer instruction that is about to be appended.
+    pub(super) fn infer(&self, inst: &mut Inst, operands: &[u32]) {
+        let of = |&operand: &u32| self.insts.at(Id(operand));
+        if let Some(sources) = sources(inst.code, operands) {
+            inst.known = sources.iter().map(|source| of(source).known).reduce(Known::either).unwrap_or(inst.known);
+            sources.iter().for_each(|source| inst.flags |= of(source).flags & Flags::SIGN_EXTENDED_WORD);
+        } else if let Code::Op(op) = inst.code {
+            let width = inst.ty.bits() as i32;
+            if let Some((zeros, signs, trailing)) = self.counts(op, width, operands) {
+                inst.known = Known::new(width, zeros, signs, trailing);
+            }
+            if let (Op::SConvert, Ty::I64, [from]) = (op, inst.ty.lane(), operands) {
+                inst.flags.set(Flags::SIGN_EXTENDED_WORD, of(from).ty.bits() == 32);
+            }
+        }
+    }
+
+    /// Lower bounds on the leading zeros, sign copies and trailing zeros of a result. They may lie outside its width.
+    fn counts(&self, op: Op, width: i32, operands: &[u32]) -> Option<(i32, i32, i32)> {
+        let of = |operand| self.insts.at(Id(operand)).known.counts();
+        let amount = |operand| self.splat(Id(operand)).map(|bits| bits.min(64) as i32);
+        Some(match (op, operands) {
+            (Op::Constant, &[low, high]) => {
+                let bits = (u64::from(high) << 32 | u64::from(low)) << (64 - width);
+                (
+                    bits.leading_zeros() as i32,
+                    bits.leading_ones() as i32 - 1,
+                    bits.trailing_zeros() as i32 - (64 - width),
+                )
+            }
+            (Op::BitwiseAnd | Op::IAdd | Op::ISub | Op::IMul | Op::UDiv | Op::UMod, &[x, y]) => {
+                let ((zeros, signs, trailing), (other_zeros, other_signs, other_trailing)) = (of(x), of(y));
+                let (least_signs, least_trailing) = (signs.min(other_signs), trailing.min(other_trailing));
+                match op {
+                    Op::BitwiseAnd => (zeros.max(other_zeros), least_signs, trailing.max(other_trailing)),
+                    Op::IAdd => (zeros.min(other_zeros) - 1, least_signs - 1, least_trailing),
+                    Op::ISub => (0, least_signs - 1, least_trailing),
+                    Op::IMul => (zeros + other_zeros - width, signs + other_signs - width, trailing + other_trailing),
+                    Op::UDiv => (zeros, 0, 0),
+                    _ => (zeros.max(other_zeros), 0, 0),
+                }
+            }
+            (Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic, &[x, by]) => {
+                let ((zeros, signs, trailing), by) = (of(x), amount(by));
+                match op {
+                    Op::ShiftLeftLogical => by.map_or((0, 0, trailing), |by| (zeros - by, signs - by, trailing + by)),
+                    Op::ShiftRightLogical => by.map_or((zeros, 0, 0), |by| (zeros + by, 0, trailing - by)),
+                    _ => by.map_or((zeros, signs, 0), |by| (zeros, signs + by, trailing - by)),
+                }
+            }
+            (Op::Not, &[x]) => (0, of(x).1, 0),
+            (Op::BitCount, _) => (width - 7, 0, 0),
+            (Op::BitFieldUExtract, &[.., count]) => (width - amount(count)?, 0, 0),
+            (Op::BitFieldSExtract, &[.., count]) => (0, width - amount(count)?, 0),
+            (Op::UConvert | Op::SConvert, &[x]) => {
+                let (zeros, signs, trailing) = of(x);
+                match width - self.insts.at(Id(x)).ty.bits() as i32 {
+                    grown @ 1.. if op == Op::UConvert => (zeros + grown, 0, trailing),
+                    grown @ 1.. if zeros == 0 => (0, signs + grown, trailing),
+                    grown => (zeros + grown, signs + grown, trailing),
+                }
+            }
+            _ => return None,
+        })
+    }
+}
