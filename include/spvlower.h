@@ -90,7 +90,7 @@ typedef struct spvl_memory {
   size_t buffer_size;
 } spvl_memory;
 
-// What a context refuses to go beyond.
+// A context's limits on its input.
 typedef struct spvl_limits {
   uint32_t size;
   // How deeply regions, calls, types, attributes and expressions nest. Default 256.
@@ -746,6 +746,13 @@ spvl_status spvl_target_add_capability(struct spvl_target *target, uint32_t capa
 
 // Adds a SPIR-V extension. One that spvlower has no use for changes nothing; a name without `SPV_` is refused.
 spvl_status spvl_target_add_extension(struct spvl_target *target, struct spvl_string name);
+
+// Names the device's driver, so that modules work around only the faults that it may have. Such a module must not be
+// run on another driver. `driver_id` is `VkPhysicalDeviceDriverProperties::driverID`, and `driver_version` is
+// `VkPhysicalDeviceProperties::driverVersion`. Without this call, or with an unknown id such as 0, every workaround is on.
+spvl_status spvl_target_set_driver(struct spvl_target *target,
+                                   uint32_t driver_id,
+                                   uint32_t driver_version);
 
 // Replaces all the limits.
 spvl_status spvl_target_set_limits(struct spvl_target *target, const struct spvl_device_limits *limits);

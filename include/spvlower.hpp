@@ -200,6 +200,9 @@ public:
 
   Status add_capability(std::uint32_t number) { return Status(spvl_target_add_capability(get(), number)); }
   Status add_extension(std::string_view name) { return Status(spvl_target_add_extension(get(), detail::raw(name))); }
+  Status set_driver(std::uint32_t id, std::uint32_t version) {
+    return Status(spvl_target_set_driver(get(), id, version));
+  }
   Status set_limits(const spvl_device_limits &limits) { return Status(spvl_target_set_limits(get(), &limits)); }
 
   spvl_device_limits limits() const { return detail::query<spvl_device_limits>(spvl_target_get_limits, get()); }

@@ -77,7 +77,18 @@ static inline void spvl_vk_add_float_controls_(spvl_target *target, const spvl_v
     spvl_target_add_capability(target, SPVL_VK_SignedZeroInfNanPreserve_);
 }
 
-// Makes the target of a VkDevice that is created from `info`: only what the application enabled.
+// The driver's VkDriverId, or 0 if the device cannot be asked for it.
+static inline uint32_t spvl_vk_driver_id_(const spvl_vk_gpu *gpu, uint32_t version, const VkDeviceCreateInfo *info) {
+  VkPhysicalDeviceDriverProperties driver;
+  memset(&driver, 0, sizeof driver);
+  driver.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES;
+  if (version >= VK_API_VERSION_1_2 || spvl_vk_has_extension_(info, VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME))
+    spvl_vk_more_properties_(gpu, version, &driver);
+  return (uint32_t)driver.driverID;
+}
+
+// Makes the target of a VkDevice that is created from `info`: only what the application enabled. Its modules work
+// around only this driver's faults, so they must not be run on another.
 static inline spvl_status spvl_vk_target_from_create_info(spvl_context *context, const spvl_vk_gpu *gpu,
                                                           const VkDeviceCreateInfo *info, spvl_target **target) {
   VkPhysicalDeviceProperties properties;
@@ -93,6 +104,7 @@ static inline spvl_status spvl_vk_target_from_create_info(spvl_context *context,
   if (status) return status;
 
   spvl_device_limits limits = SPVL_INIT(spvl_device_limits);
+  spvl_target_set_driver(*target, spvl_vk_driver_id_(gpu, version, info), properties.driverVersion);
   spvl_target_add_capability(*target, SPVL_VK_Shader_);
   SPVL_VK_EACH_ (spvl_vk_feature_, feature, spvl_vk_feature_table_) {
     int granted = feature->capability != SPVL_VK_NO_CAPABILITY_;

@@ -153,6 +153,18 @@ pub unsafe extern "C" fn spvl_target_add_extension(target: Option<&mut spvl_targ
     })
 }
 
+/// Names the device's driver, so that modules work around only the faults that it may have. Such a module must not be
+/// run on another driver. `driver_id` is `VkPhysicalDeviceDriverProperties::driverID`, and `driver_version` is
+/// `VkPhysicalDeviceProperties::driverVersion`. Without this call, or with an unknown id such as 0, every workaround is on.
+#[unsafe(no_mangle)]
+pub extern "C" fn spvl_target_set_driver(
+    target: Option<&mut spvl_target>,
+    driver_id: u32,
+    driver_version: u32,
+) -> spvl_status {
+    status(|| required(target).map(|target| target.0.set_driver(driver_id, driver_version)))
+}
+
 /// Replaces all the limits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spvl_target_set_limits(

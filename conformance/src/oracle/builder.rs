@@ -275,7 +275,7 @@ impl<'a> Builder<'a> {
             None => self.obtain(&ty),
         };
         let limited = self.limit(any, bound as u64);
-        // A value in so small a range would test little as an operand.
+        // So small a value tests little. Hide it from later statements, and do not count its source as used.
         self.scope.truncate(visible);
         self.used[..used.len()].copy_from_slice(&used);
         limited

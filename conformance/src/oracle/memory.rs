@@ -146,7 +146,7 @@ impl Builder<'_> {
 
     /// Loads a value of this type, if a view holds one.
     pub fn load_as(&mut self, data: &Type) -> Option<Id> {
-        // Loading an index needs more indices, so the recursion has to be cut off.
+        // An index is never loaded: its load would need indices too, and the recursion might not end.
         let view = self.find(|view| data != &Type::scalar(Element::Index) && holds(view, data))?;
         Some(self.load_from(view, data.clone()))
     }

@@ -31,6 +31,8 @@ static void targets() {
   EXPECT(has(built->features(), SPVL_FEATURE_EXTENSION, "SPV_KHR_8bit_storage"));
   EXPECT(*context.cache_key(kernel, Options().target(*built)) == *context.cache_key(kernel, Options().target(*parsed)));
   EXPECT(*context.cache_key(kernel, Options().target(*built)) != *context.cache_key(kernel));
+  EXPECT(built->set_driver(9, 0) && !spvlower::Target().set_driver(9, 0));
+  EXPECT(*context.cache_key(kernel, Options().target(*built)) != *context.cache_key(kernel, Options().target(*parsed)));
 
   spvl_device_limits limits = SPVL_INIT(spvl_device_limits);
   limits.workgroup_invocations = 4;

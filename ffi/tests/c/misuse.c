@@ -43,6 +43,7 @@ static void null_pointers(void) {
   MISUSE(spvl_target_parse(context, dangling, &target));
   MISUSE(spvl_target_create(context, 1, 0, NULL));
   MISUSE(spvl_target_add_capability(NULL, 1));
+  MISUSE(spvl_target_set_driver(NULL, 1, 1));
   MISUSE(spvl_target_add_extension(NULL, spvl_str("SPV_KHR_8bit_storage")));
   MISUSE(spvl_target_set_limits(NULL, NULL));
   MISUSE(spvl_target_get_limits(NULL, NULL));

@@ -8,10 +8,12 @@ static uint32_t device_version;
 static VkShaderStageFlags sized_stages = VK_SHADER_STAGE_COMPUTE_BIT;
 static VkPhysicalDeviceFloatControlsProperties float_controls;
 static uint32_t offered_count = 2;
+static uint32_t driver_id, driver_release;
 
 static VKAPI_ATTR void VKAPI_CALL get_properties(VkPhysicalDevice device, VkPhysicalDeviceProperties *properties) {
   (void)device;
-  *properties = (VkPhysicalDeviceProperties){.apiVersion = device_version, .limits.maxPushConstantsSize = 256};
+  *properties = (VkPhysicalDeviceProperties){
+      .apiVersion = device_version, .driverVersion = driver_release, .limits.maxPushConstantsSize = 256};
 }
 
 static VKAPI_ATTR void VKAPI_CALL get_properties2(VkPhysicalDevice device, VkPhysicalDeviceProperties2 *properties) {
@@ -32,6 +34,8 @@ static VKAPI_ATTR void VKAPI_CALL get_properties2(VkPhysicalDevice device, VkPhy
       float_controls.sType = next->sType;
       float_controls.shaderSignedZeroInfNanPreserveFloat32 = VK_TRUE;
       *(VkPhysicalDeviceFloatControlsProperties *)(void *)next = float_controls;
+    } else if (next->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES) {
+      ((VkPhysicalDeviceDriverProperties *)(void *)next)->driverID = (VkDriverId)driver_id;
     }
   }
 }
@@ -210,6 +214,43 @@ static void f16_modes(spvl_context *context) {
   EXPECT(limits_of(target).f16_modes_tied_to_f64);
 }
 
+// Mesa 22 gets this comparison wrong, and the way round it makes the module longer.
+static size_t words_of_a_comparison(spvl_context *context, uint32_t version, const char *extension, uint32_t id,
+                                    uint32_t major) {
+  static const char source[] =
+      "gpu.module @m { gpu.func @main(%x: i32, %out: memref<i1>) kernel {\n"
+      "  %wide = arith.extsi %x : i32 to i64\n"
+      "  %bound = arith.constant -5 : i64\n"
+      "  %less = arith.cmpi slt, %wide, %bound : i64\n"
+      "  memref.store %less, %out[] : memref<i1>\n"
+      "  gpu.return\n"
+      "} }";
+  const VkPhysicalDeviceFeatures features = {.shaderInt64 = VK_TRUE};
+  const VkDeviceCreateInfo info = {
+      .enabledExtensionCount = extension != NULL, .ppEnabledExtensionNames = &extension, .pEnabledFeatures = &features};
+  const spvl_vk_gpu gpu = phone(version, version);
+  spvl_target *target;
+  spvl_module *module;
+  driver_id = id, driver_release = VK_MAKE_API_VERSION(0, major, 1, 0);
+  OK(spvl_vk_target_from_create_info(context, &gpu, &info, &target));
+  const spvl_options options = {.size = sizeof options, .target = target, .workgroup_size = {1}};
+  OK(spvl_compile(context, spvl_str(source), spvl_str(""), &options, &module));
+  return spvl_module_word_count(module);
+}
+
+static void workarounds_follow_the_driver(spvl_context *context) {
+  const uint32_t v11 = VK_API_VERSION_1_1, v12 = VK_API_VERSION_1_2;
+  const uint32_t mesa = VK_DRIVER_ID_MESA_TURNIP, arm = VK_DRIVER_ID_ARM_PROPRIETARY;
+  const size_t careful = words_of_a_comparison(context, v12, NULL, 0, 26);
+  EXPECT(words_of_a_comparison(context, v12, NULL, mesa, 22) == careful);
+  EXPECT(words_of_a_comparison(context, v12, NULL, mesa, 26) < careful);
+  EXPECT(words_of_a_comparison(context, v12, NULL, arm, 22) < careful);
+  // Before Vulkan 1.2, only an extension names the driver.
+  const size_t unnamed = words_of_a_comparison(context, v11, NULL, 0, 22);
+  EXPECT(words_of_a_comparison(context, v11, NULL, arm, 22) == unnamed);
+  EXPECT(words_of_a_comparison(context, v11, "VK_KHR_driver_properties", arm, 22) < unnamed);
+}
+
 static size_t chain_length(const void *chain) {
   size_t length = 0;
   for (VkBaseInStructure head; chain; chain = head.pNext, ++length) memcpy(&head, chain, sizeof head);
@@ -330,6 +371,7 @@ int main(void) {
   capability_numbers(context);
   numbered_structs();
   f16_modes(context);
+  workarounds_follow_the_driver(context);
   the_applications_features_stay();
   subgroups(context);
   spvl_context_destroy(context);
