@@ -1,13 +1,13 @@
-//! Keeps the manual's list of operations the same as the op table.
+//! Keeps the manual's list of operations the same as their definitions.
 
-use super::OpKind;
+use super::ops::{OpKind, Trait};
 use std::{env, format, fs, string::String, vec::Vec};
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/operations.md");
 const HEAD: &str = "| Dialect | Operations |\n| --- | --- |\n";
 
 fn rows() -> String {
-    let mut names: Vec<_> = OpKind::ALL.iter().filter_map(|kind| kind.name().split_once('.')).collect();
+    let mut names: Vec<_> = OpKind::ALL.iter().filter(|kind| !kind.has(Trait::Host)).filter_map(|kind| kind.name().split_once('.')).collect();
     names.sort();
     let row = |dialect: &[(&str, &str)]| {
         let operations: Vec<_> = dialect.iter().map(|(_, name)| format!("`{name}`")).collect();

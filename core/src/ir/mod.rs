@@ -1,18 +1,38 @@
-//! The source program: MLIR's types, attributes and operations in append-only arenas.
+//! The program: MLIR's types, attributes and operations in append-only arenas.
+//!
+//! [`ops`] defines each operation. [`Builder`] is the one way to make a function, and has the verifier check it.
 
+pub(crate) mod affine;
 mod attribute;
-mod builder;
+pub(crate) mod builder;
+mod dominance;
 mod float;
+mod launch;
+mod legacy;
+mod literal;
 #[cfg(test)]
 mod manual;
+mod operation;
+pub(crate) mod ops;
+#[cfg(feature = "printer")]
+pub(crate) mod print;
 mod program;
-mod table;
+pub(crate) mod rewrite;
+mod spelling;
+mod symbols;
 mod types;
 pub(crate) mod verify;
 
-pub(crate) use attribute::{AffineMap, AffineStep, Attr, AttrData, Key, NamedAttr, Symbol};
-pub(crate) use builder::BlockChain;
+pub(crate) use affine::{AffineMap, AffineStep};
+pub(crate) use attribute::{Attr, AttrData, NamedAttr, Symbol};
+pub(crate) use builder::Builder;
+pub(crate) use dominance::{DominatorTree, Reach};
 pub(crate) use float::Specials;
+pub(crate) use launch::Launch;
+pub(crate) use legacy::*;
+pub(crate) use literal::{Literal, Magnitude};
+pub(crate) use operation::*;
+pub(crate) use ops::OpKind;
 pub(crate) use program::*;
-pub(crate) use table::{Domain, Extend, Form, Layer, OpKind, Recipe};
-pub(crate) use types::{DYNAMIC, FloatKind, MemRef, Scalar, Sign, Space, Strided, Type, TypeData, plus, times};
+pub(crate) use spelling::Size;
+pub(crate) use types::*;

@@ -1,93 +1,15 @@
 //! A whole program: its symbols, and the operations of its functions in preorder.
 
-use super::{AffineStep, Attr, AttrData, NamedAttr, OpKind, Symbol, Type, TypeData};
-use crate::base::{
-    Arena, Error, Index, Interner, List, ListInterner, Pool, Reporter, Result, Span, handle, pools, utf8,
-};
+use super::{AffineStep, Attr, AttrData, Block, BlockId, NamedAttr, Op, OpId, Type, TypeData, Value, ValueData};
+use crate::base::{Arena, Error, Index, Interner, List, ListInterner, Pool, Reporter, Result, Span, handle, pools, utf8};
 use crate::target::Target;
 
 /// Interned bytes.
 pub(crate) type Name = List<u8>;
 
-handle!(OpId);
-handle!(Value);
-handle!(BlockId);
 handle!(FunctionId);
 handle!(GlobalId);
 handle!(ScopeId);
-
-/// Consecutive values: an operation's results or a block's arguments.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Values {
-    pub first: Value,
-    pub count: u32,
-}
-
-impl Values {
-    pub fn nth(self, n: u32) -> Value {
-        if n < self.count { Value(self.first.0.wrapping_add(n)) } else { Value::NONE }
-    }
-
-    pub fn iter(self) -> impl DoubleEndedIterator<Item = Value> + Clone {
-        (0..self.count).map(move |n| Value(self.first.0.wrapping_add(n)))
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-pub(crate) struct ValueData {
-    pub ty: Type,
-    /// The operation that gives it; `NONE` for a block's argument.
-    pub definition: OpId,
-}
-
-/// An operation. Its operands, results and regions are in the order of MLIR's generic form.
-#[derive(Clone, Copy)]
-pub(crate) struct Op {
-    pub kind: OpKind,
-    pub attr_count: u8,
-    pub result_count: u16,
-    pub operands: List<Value>,
-    pub first_attr: u32,
-    pub first_result: Value,
-    /// The first block of its first region that has one.
-    pub blocks: BlockId,
-    /// The operation that follows all those nested in this one.
-    pub end: OpId,
-}
-
-impl Default for Op {
-    fn default() -> Self {
-        Self::NONE
-    }
-}
-
-impl Op {
-    pub const NONE: Self = Self {
-        kind: OpKind::Poison,
-        attr_count: 0,
-        result_count: 0,
-        operands: List::new(0, 0),
-        first_attr: 0,
-        first_result: Value::NONE,
-        blocks: BlockId::NONE,
-        end: OpId::NONE,
-    };
-    pub fn results(&self) -> Values {
-        Values { first: self.first_result, count: self.result_count.into() }
-    }
-}
-
-/// A block always ends in a terminator, even one that the custom form leaves out.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Block {
-    pub arguments: Values,
-    pub first_op: OpId,
-    pub terminator: OpId,
-    /// Which region of its operation holds it.
-    pub region: u32,
-    /// The next block of the same operation or function, in source order.
-    pub next: BlockId,
-}
 
 /// A `module` or `gpu.module`. The file itself is scope 0.
 #[derive(Clone, Copy, Default)]
@@ -98,10 +20,6 @@ pub(crate) struct Scope {
     pub target: Option<u32>,
     /// A `gpu.module`.
     pub is_gpu: bool,
-    /// The whole operation, with its location.
-    pub span: Span,
-    /// Its region, with the braces.
-    pub body: Span,
 }
 
 /// Why a function or global cannot be used. It becomes an error only if a kernel reaches it.
@@ -109,8 +27,8 @@ pub(crate) struct Scope {
 pub(crate) struct Defect {
     pub error: Error,
     pub span: Span,
-    /// The cause, and after a newline the way out.
     pub message: Name,
+    pub help: Name,
     pub note: Name,
     pub note_span: Span,
 }
@@ -122,18 +40,6 @@ pub(crate) struct ArgumentAbi {
     pub set: u32,
     pub binding: u32,
     pub class: Option<spirv::StorageClass>,
-}
-
-/// Where a function is in its source.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct FunctionText {
-    /// The whole operation, with its location.
-    pub whole: Span,
-    /// From the operation's name to the last token before the body. In the generic form, its properties.
-    pub signature: Span,
-    /// With the braces. `NONE` for a declaration.
-    pub body: Span,
-    pub is_generic: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -151,7 +57,6 @@ pub(crate) struct Function {
     pub scope: ScopeId,
     /// Of its name.
     pub span: Span,
-    pub text: FunctionText,
     /// A `gpu.func`.
     pub is_gpu: bool,
     pub visibility: Visibility,
@@ -203,7 +108,7 @@ pools! {
         pub operands: Pool<Value>,
         pub values: Arena<Value, ValueData>,
         pub blocks: Arena<BlockId, Block>,
-        /// Of each operation's name.
+        /// Where each operation's name is in the source.
         pub spans: Arena<OpId, Span>,
         pub named_attrs: Pool<NamedAttr>,
         pub names: ListInterner<u8>,
@@ -231,99 +136,40 @@ pub scope_index: Index,
     }
 }
 
-/// A name in a scope.
-type Place = (ScopeId, Name);
-
-fn find_at(index: &Index, place: Place, place_of: &dyn Fn(usize) -> Option<Place>) -> Option<u32> {
-    index.find(index.hash(&place), &|item| place_of(item as usize) == Some(place))
-}
-
 impl Ir {
-    #[inline(never)]
     pub fn name(&self, name: Name) -> &[u8] {
         self.names.list(name)
     }
 
-    /// An operation, or one that does nothing for `NONE`.
-    #[inline]
-    pub fn op(&self, id: OpId) -> &Op {
-        self.ops.get(id.0 as usize).unwrap_or(&Op::NONE)
+    /// What a lookup gives in place of a part that the builder and the verifier have shown to be there.
+    #[cold]
+    #[cfg_attr(debug_assertions, track_caller)]
+    pub(super) fn broken<T: Default>(&self) -> T {
+        debug_assert!(false, "an operation lacks a part of its record");
+        T::default()
     }
 
-    #[cfg_attr(small, inline(never))]
-    pub fn operands(&self, op: &Op) -> &[Value] {
-        self.operands.list(op.operands)
-    }
-
-    #[inline]
-    pub fn type_of(&self, value: Value) -> Type {
-        self.values.at(value).ty
-    }
-
-    /// `first` and the blocks that follow it in its operation or function.
-    pub fn blocks_from(&self, first: BlockId) -> impl Iterator<Item = BlockId> {
-        let exists = |block: BlockId| (block != BlockId::NONE).then_some(block);
-        core::iter::successors(exists(first), move |&block| exists(self.blocks.at(block).next))
-    }
-
-    /// The first block of one of an operation's regions, unless that region is empty.
-    pub fn region(&self, op: &Op, region: u32) -> Option<BlockId> {
-        self.blocks_from(op.blocks).find(|&block| self.blocks.at(block).region == region)
-    }
-
-    /// The function that a symbol names, seen from `scope`.
-    pub fn find_function(&self, scope: ScopeId, symbol: Symbol) -> Option<FunctionId> {
-        self.resolve(scope, symbol, Self::function_in).map(FunctionId)
-    }
-
-    /// The global that a symbol names, seen from `scope`.
-    pub fn find_global(&self, scope: ScopeId, symbol: Symbol) -> Option<GlobalId> {
-        self.resolve(scope, symbol, Self::global_in).map(GlobalId)
-    }
-
-    fn resolve(&self, mut from: ScopeId, symbol: Symbol, find: fn(&Self, Place) -> Option<u32>) -> Option<u32> {
-        while from != ScopeId::NONE {
-            let home = symbol.scope.map_or(Some(from), |name| self.scope_in((from, name)).map(ScopeId));
-            if let Some(found) = home.and_then(|home| find(self, (home, symbol.name))) {
-                return Some(found);
-            }
-            from = self.scopes.at(from).parent;
-        }
-        None
-    }
-
-    pub(super) fn scope_in(&self, place: Place) -> Option<u32> {
-        find_at(&self.scope_index, place, &|n| self.scopes.get(n).map(|scope| (scope.parent, scope.name)))
-    }
-
-    pub(super) fn function_in(&self, place: Place) -> Option<u32> {
-        find_at(&self.function_index, place, &|n| self.functions.get(n).map(|function| (function.scope, function.name)))
-    }
-
-    pub(super) fn global_in(&self, place: Place) -> Option<u32> {
-        find_at(&self.global_index, place, &|n| self.globals.get(n).map(|global| (global.scope, global.name)))
-    }
-
-    pub(super) fn resource(&self, name: Name) -> Option<&[u8]> {
-        let found = self
-            .resource_index
-            .find(self.resource_index.hash(&name), &|index| self.resources.at(index).name == name)?;
-        Some(self.name(self.resources.at(found).bytes))
+    /// Turns a refusal into a defect, which waits until a kernel reaches it. Running out of memory cannot wait.
+    pub fn defer(&mut self, outcome: Result, reporter: &Reporter) -> Result<Option<Defect>> {
+        let Err(failure) = outcome else { return Ok(None) };
+        let refusal = reporter.recover(failure)?;
+        let (note, note_span) = refusal.note().map_or(("", Span::NONE), |(note, place)| (note, place.span()));
+        Ok(Some(Defect {
+            error: refusal.error(),
+            span: refusal.location().map_or(Span::NONE, |place| place.span()),
+            message: self.names.intern(refusal.message().as_bytes())?,
+            help: self.names.intern(refusal.help().unwrap_or("").as_bytes())?,
+            note: self.names.intern(note.as_bytes())?,
+            note_span,
+        }))
     }
 
     /// Turns a defect, if there is one, into the error that it stood for.
     pub fn check(&self, defect: Option<Defect>, reporter: &Reporter) -> Result {
         let Some(defect) = defect else { return Ok(()) };
         let text = |name| utf8(self.name(name));
-        reporter.at.set(defect.span);
-        let error = reporter.fail(defect.error, text(defect.message), &[]);
+        let error = reporter.on(defect.span).fail(defect.error, "{}\n{}", &[&text(defect.message), &text(defect.help)]);
         reporter.note(defect.note_span, text(defect.note), &[]);
         Err(error)
     }
-}
-
-#[cfg(test)]
-#[test]
-fn an_operation_stays_small() {
-    assert_eq!(size_of::<Op>(), 32);
 }

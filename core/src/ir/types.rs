@@ -1,7 +1,7 @@
 //! MLIR's types. Scalars are spelled out in the handle; everything else is interned.
 
 use super::{Ir, Name};
-use crate::base::{List, PerDimension, Result, Show, Sink, handle, write};
+use crate::base::{Limits, List, MAX_RANK, PerDimension, Reporter, Result, fail, handle};
 use spirv::StorageClass;
 
 /// A size, stride or offset that is known only at run time.
@@ -17,9 +17,31 @@ pub(crate) fn times(a: i64, b: i64) -> i64 {
 }
 
 /// The sum of two sizes, which is [`DYNAMIC`] if it is unknown or too large.
-#[inline(never)]
 pub(crate) fn plus(a: i64, b: i64) -> i64 {
     if a == DYNAMIC || b == DYNAMIC { DYNAMIC } else { a.checked_add(b).unwrap_or(DYNAMIC) }
+}
+
+/// The elements of a shape, or [`DYNAMIC`].
+pub(crate) fn element_count(shape: &[i64]) -> i64 {
+    shape.iter().fold(1, |count, &size| times(count, size))
+}
+
+pub(crate) fn dynamic_count(entries: &[i64]) -> usize {
+    entries.iter().filter(|&&entry| entry == DYNAMIC).count()
+}
+
+/// Whether two sizes, strides or offsets can be the same at run time.
+pub(crate) fn compatible(a: i64, b: i64) -> bool {
+    a == b || a == DYNAMIC || b == DYNAMIC
+}
+
+pub(crate) fn all_compatible(a: &[i64], b: &[i64]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| compatible(a, b))
+}
+
+/// Refuses a shape of more dimensions than the limit.
+pub(crate) fn check_rank(rank: usize, limits: &Limits, reporter: &Reporter) -> Result {
+    Limits::enforce(reporter, "dimensions", rank as u64, "rank", limits.rank.min(MAX_RANK as u32))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -171,6 +193,7 @@ impl Type {
     const FLOAT: u32 = 0x84 << 24;
     pub const INDEX: Self = Self(0x83 << 24);
     pub const I1: Self = Self::of(Scalar::Int(1, Sign::Signless));
+    pub const I8: Self = Self::of(Scalar::Int(8, Sign::Signless));
     pub const I32: Self = Self::of(Scalar::Int(32, Sign::Signless));
     pub const I64: Self = Self::of(Scalar::Int(64, Sign::Signless));
 
@@ -182,7 +205,6 @@ impl Type {
         }
     }
 
-    #[cfg_attr(not(small), inline(always))]
     pub fn scalar(self) -> Option<Scalar> {
         let low = self.0 & 0xff_ffff;
         match (self.0 ^ Self::INT) >> 24 {
@@ -193,6 +215,15 @@ impl Type {
             4 => FloatKind::ALL.get(low as usize).copied().map(Scalar::Float),
             _ => None,
         }
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self.scalar(), Some(Scalar::Float(_)))
+    }
+
+    /// The width of a scalar in a constant, where an `index` has 64 bits, and 0 for any other type.
+    pub fn storage_bits(self) -> u32 {
+        self.bits(64)
     }
 
     /// The width of a scalar, and 0 for any other type.
@@ -206,6 +237,8 @@ impl Type {
     }
 }
 
+const ASYNC_TOKEN: &[u8] = b"!gpu.async.token";
+
 impl Ir {
     pub fn intern_type(&mut self, data: TypeData) -> Result<Type> {
         match data {
@@ -214,12 +247,71 @@ impl Ir {
         }
     }
 
-    #[inline]
+    /// Interns a type that comes from outside, unless its shape is invalid or beyond a limit.
+    pub fn checked_type(&mut self, data: TypeData, limits: &Limits, reporter: &Reporter) -> Result<Type> {
+        /// With elements of up to 128 bits, sizes in bits then fit in 63.
+        const MOST_ELEMENTS: i64 = 1 << 55;
+        let ty = self.intern_type(data)?;
+        let sizes = self.shape(ty);
+        check_rank(sizes.len(), limits, reporter)?;
+        if self.is_vector(ty) {
+            if sizes.iter().any(|&size| size <= 0) {
+                return fail!(reporter, Invalid, "a vector's sizes must be static and positive");
+            }
+            Limits::enforce(reporter, "lanes in a vector", element_count(sizes) as u64, "lanes", limits.lanes)?;
+        }
+        let scalars = sizes.iter().chain(self.shape(self.element(ty))).fold(1, |count, &size| times(count, size.max(1)));
+        if !(0..=MOST_ELEMENTS).contains(&scalars) {
+            return fail!(reporter, Limit, "the size of this type overflows: the limit is {} elements", MOST_ELEMENTS);
+        }
+        Ok(ty)
+    }
+
+    /// `i1` for each lane of a type.
+    pub fn bool_like(&mut self, ty: Type) -> Result<Type> {
+        match self.ty(ty) {
+            TypeData::Vector { shape, .. } => self.intern_type(TypeData::Vector { shape, element: Type::I1 }),
+            TypeData::Tensor { shape, .. } => self.intern_type(TypeData::Tensor { shape, element: Type::I1 }),
+            _ => Ok(Type::I1),
+        }
+    }
+
+    pub fn async_token(&mut self) -> Result<Type> {
+        let spelling = self.names.intern(ASYNC_TOKEN)?;
+        self.intern_type(TypeData::Opaque(spelling))
+    }
+
+    pub fn is_async_token(&self, ty: Type) -> bool {
+        matches!(self.ty(ty), TypeData::Opaque(spelling) if self.name(spelling) == ASYNC_TOKEN)
+    }
+
+    pub fn is_vector(&self, ty: Type) -> bool {
+        matches!(self.types.get(ty), Some(TypeData::Vector { .. }))
+    }
+
+    /// Whether it is a complex number of floats.
+    pub fn is_complex(&self, ty: Type) -> bool {
+        matches!(self.types.get(ty), Some(TypeData::Complex(part)) if part.is_float())
+    }
+
+    /// The type of each lane of a vector or tensor. Any other type is its own lane.
+    pub fn lane(&self, ty: Type) -> Type {
+        match self.types.get(ty) {
+            Some(&(TypeData::Vector { element, .. } | TypeData::Tensor { element, .. })) => element,
+            _ => ty,
+        }
+    }
+
+    /// The bytes that a scalar or a complex number takes in a dense attribute.
+    pub fn dense_element_bytes(&self, element: Type) -> u32 {
+        let scalar = self.element(element);
+        super::AttrData::dense_bytes(scalar.storage_bits()) * if scalar == element { 1 } else { 2 }
+    }
+
     pub fn ty(&self, ty: Type) -> TypeData {
         ty.scalar().map_or_else(|| self.types.at(ty), TypeData::Scalar)
     }
 
-    #[cfg_attr(small, inline(never))]
     pub fn memref(&self, ty: Type) -> Option<MemRef> {
         match *self.types.get(ty)? {
             TypeData::MemRef(memref) => Some(memref),
@@ -263,106 +355,6 @@ impl Ir {
         strides.iter_mut().rfold(1, |inner, stride| times(inner, core::mem::replace(stride, inner)));
         (strides, 0)
     }
-
-    /// A type as MLIR spells it.
-    pub fn spell(&self, ty: Type) -> impl Show {
-        Spelling { ir: self, ty, depth: 0 }
-    }
-}
-
-impl Show for Scalar {
-    fn show(&self, out: &mut dyn Sink) {
-        match self {
-            Self::Int(width, sign) => write(out, "{}{}", &[&sign.prefix(), width]),
-            Self::Index => "index".show(out),
-            Self::Float(kind) => kind.name().show(out),
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Spelling<'i> {
-    ir: &'i Ir,
-    ty: Type,
-    depth: u8,
-}
-
-impl Spelling<'_> {
-    /// No type that can be lowered is deeper, and the stack is small.
-    const DEEPEST: u8 = 4;
-
-    fn inner(&self, ty: Type) -> Self {
-        Self { ty, depth: self.depth + 1, ..*self }
-    }
-
-    fn show_shaped(&self, keyword: &str, out: &mut dyn Sink) {
-        write(out, "{}<", &[&keyword]);
-        self.ir.shape(self.ty).iter().for_each(|&size| write(out, "{}x", &[&Size(size)]));
-        self.inner(self.ir.element(self.ty)).show(out);
-    }
-
-    fn show_memref_tail(&self, memref: MemRef, out: &mut dyn Sink) {
-        if let Some(Strided { strides, offset }) = memref.layout {
-            out.put(b", strided<[");
-            for (n, &stride) in self.ir.ints.list(strides).iter().enumerate() {
-                write(out, if n == 0 { "{}" } else { ", {}" }, &[&Size(stride)]);
-            }
-            write(out, if offset == 0 { "]>" } else { "], offset: {}>" }, &[&Size(offset)]);
-        }
-        match memref.space {
-            Space::Default => {}
-            Space::Number(number) => write(out, ", {}", &[&number]),
-            Space::GpuGlobal => out.put(b", #gpu.address_space<global>"),
-            Space::GpuWorkgroup => out.put(b", #gpu.address_space<workgroup>"),
-            Space::GpuPrivate => out.put(b", #gpu.address_space<private>"),
-            Space::Class(class) => write(out, ", #spirv.storage_class<{}>", &[&class]),
-            Space::Other(spelling) => write(out, ", {}", &[&self.ir.name(spelling)]),
-        }
-    }
-
-    fn show_list(&self, types: List<Type>, out: &mut dyn Sink) {
-        out.put(b"(");
-        for (n, &ty) in self.ir.type_lists.list(types).iter().enumerate() {
-            write(out, if n == 0 { "{}" } else { ", {}" }, &[&self.inner(ty)]);
-        }
-        out.put(b")");
-    }
-}
-
-impl Show for Spelling<'_> {
-    fn show(&self, out: &mut dyn Sink) {
-        match self.ir.ty(self.ty) {
-            _ if self.depth > Self::DEEPEST => return out.put(b"..."),
-            TypeData::Scalar(scalar) => return scalar.show(out),
-            TypeData::Opaque(spelling) => return self.ir.name(spelling).show(out),
-            TypeData::Function { .. } if self.depth > 0 => return out.put(b"(...) -> (...)"),
-            TypeData::Function { inputs, results } => {
-                self.show_list(inputs, out);
-                out.put(b" -> ");
-                return self.show_list(results, out);
-            }
-            TypeData::Complex(_) => self.show_shaped("complex", out),
-            TypeData::Vector { .. } => self.show_shaped("vector", out),
-            TypeData::Tensor { .. } => self.show_shaped("tensor", out),
-            TypeData::MemRef(memref) => {
-                self.show_shaped("memref", out);
-                self.show_memref_tail(memref, out);
-            }
-            TypeData::Matrix { rows, columns, element, role } => {
-                let role = ["A", "B"].get(role as usize).unwrap_or(&"C");
-                write(out, "!gpu.mma_matrix<{}x{}x{}, \"{}Op\"", &[&rows, &columns, &self.inner(element), role]);
-            }
-        }
-        out.put(b">");
-    }
-}
-
-pub(super) struct Size(pub i64);
-
-impl Show for Size {
-    fn show(&self, out: &mut dyn Sink) {
-        if self.0 == DYNAMIC { out.put(b"?") } else { self.0.show(out) }
-    }
 }
 
 impl Space {
@@ -384,8 +376,3 @@ impl Space {
     ];
 }
 
-impl Show for StorageClass {
-    fn show(&self, out: &mut dyn Sink) {
-        Space::CLASSES.iter().filter(|(_, class)| class == self).for_each(|(name, _)| name.show(out));
-    }
-}

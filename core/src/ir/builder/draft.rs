@@ -1,0 +1,305 @@
+//! The operation that is being built.
+
+use super::{Builder, Completion};
+use crate::base::{Heap, List, OrInternal, Pool, Result, Span, fail};
+use crate::ir::ops::attributes::Presence;
+use crate::ir::ops::record::{Constraint, Types};
+use crate::ir::ops::{Arity, AttrSlot, Slot};
+use crate::ir::{AttrData, BlockId, NamedAttr, Op, OpId, OpKind, Type, Value};
+
+/// How a client gives an operation's operands and results.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Parts {
+    /// All of them, in the order of the generic form.
+    #[default]
+    Flat,
+    /// By their names in the record, in any order. Results that follow from the rest may be left out.
+    Named,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Draft {
+    pub kind: OpKind,
+    pub span: Span,
+    parts: Parts,
+    /// It enters the IR when its first region opens, since the IR is in preorder.
+    pub id: Option<OpId>,
+    /// How many of its regions are closed, and their latest block.
+    pub regions: u32,
+    pub last_block: Option<BlockId>,
+    /// The type in the attribute that holds a constant's value.
+    value_type: Option<Type>,
+    /// Where its parts start on the builder's stacks.
+    first_operand: u32,
+    first_result: u32,
+    first_attribute: u32,
+    first_successor: u32,
+}
+
+impl Default for Draft {
+    fn default() -> Self {
+        Self {
+            kind: Op::EMPTY.kind,
+            span: Span::NONE,
+            parts: Parts::Flat,
+            id: None,
+            regions: 0,
+            last_block: None,
+            value_type: None,
+            first_operand: 0,
+            first_result: 0,
+            first_attribute: 0,
+            first_successor: 0,
+        }
+    }
+}
+
+/// A stack of operands or results, each with the number of its group. Those of one draft are sorted by group.
+pub(super) struct Grouped<T: Copy> {
+    items: Pool<T>,
+    groups: Pool<u8>,
+}
+
+impl<T: Copy + Default> Grouped<T> {
+    pub fn new(heap: Heap) -> Self {
+        Self { items: Pool::new(heap), groups: Pool::new(heap) }
+    }
+
+    pub fn clear(&mut self) {
+        self.truncate(0);
+    }
+
+    pub fn count(&self) -> u32 {
+        self.items.count()
+    }
+
+    pub fn truncate(&mut self, count: u32) {
+        self.items.truncate(count);
+        self.groups.truncate(count);
+    }
+
+    /// Adds an item at the end of its group, among the items from `first` on.
+    fn insert(&mut self, first: u32, group: u8, item: T) -> Result {
+        let mut position = self.count();
+        self.groups.push(group)?;
+        self.items.push(item)?;
+        while position > first && self.groups.at(position - 1) > group {
+            self.groups.set(position, self.groups.at(position - 1));
+            self.items.set(position, self.items.at(position - 1));
+            position -= 1;
+            self.groups.set(position, group);
+            self.items.set(position, item);
+        }
+        Ok(())
+    }
+
+    fn all(&self, first: u32) -> &[T] {
+        self.items.list(self.items.since(first))
+    }
+
+    fn group(&self, first: u32, group: u8) -> &[T] {
+        let groups = self.groups.list(self.groups.since(first));
+        let start = groups.partition_point(|&other| other < group) as u32;
+        let end = groups.partition_point(|&other| other <= group) as u32;
+        self.items.list(List::new(first + start, end - start))
+    }
+}
+
+impl Builder<'_> {
+    /// Starts to draft an operation in the open block. `span` is its place in the source.
+    pub fn start(&mut self, kind: OpKind, span: Span, parts: Parts) {
+        let state = &mut *self.state;
+        state.here.draft = Draft {
+            kind,
+            span,
+            parts,
+            first_operand: state.operands.count(),
+            first_result: state.results.count(),
+            first_attribute: state.attributes.count(),
+            first_successor: state.successors.count(),
+            ..Draft::default()
+        };
+    }
+
+    /// Forgets the parts of a draft that has no region yet.
+    pub fn restart(&mut self) {
+        self.state.successors.truncate(self.state.here.draft.first_successor);
+        self.drop_parts();
+    }
+
+    pub fn kind(&self) -> OpKind {
+        self.state.here.draft.kind
+    }
+
+    pub fn span(&self) -> Span {
+        self.state.here.draft.span
+    }
+
+    pub fn add_operand(&mut self, value: Value) -> Result {
+        self.add_operand_to(0, value)
+    }
+
+    pub fn add_operand_to(&mut self, group: u8, value: Value) -> Result {
+        self.state.operands.insert(self.state.here.draft.first_operand, group, value)
+    }
+
+    pub fn add_result(&mut self, ty: Type) -> Result {
+        self.add_result_to(0, ty)
+    }
+
+    pub fn add_result_to(&mut self, group: u8, ty: Type) -> Result {
+        self.state.results.insert(self.state.here.draft.first_result, group, ty)
+    }
+
+    /// All operands of the draft.
+    pub fn operands(&self) -> &[Value] {
+        self.state.operands.all(self.state.here.draft.first_operand)
+    }
+
+    pub fn operands_in(&self, group: u8) -> &[Value] {
+        self.state.operands.group(self.state.here.draft.first_operand, group)
+    }
+
+    /// Gives the draft an attribute, in place of any that it has in this slot.
+    pub fn set_attribute(&mut self, slot: AttrSlot, data: AttrData) -> Result {
+        let Draft { kind, first_attribute, .. } = self.state.here.draft;
+        let attributes = &mut self.state.attributes;
+        if let Some(earlier) = (first_attribute..attributes.count()).find(|&n| attributes.at(n).slot == slot) {
+            attributes.set(earlier, attributes.at(attributes.count() - 1));
+            attributes.pop();
+        }
+        match kind.record().attribute(slot).map(|def| def.presence) {
+            Some(Presence::Default(default)) if data == AttrData::Number(default.into()) => Ok(()),
+            _ => attributes.push(NamedAttr { slot, value: self.ir.intern_attr(data)? }),
+        }
+    }
+
+    /// Gives a constant its value, which is of type `ty`.
+    pub fn set_value(&mut self, slot: AttrSlot, data: AttrData, ty: Type) -> Result {
+        self.state.here.draft.value_type = Some(ty);
+        self.set_attribute(slot, data)
+    }
+
+    pub fn attribute(&self, slot: AttrSlot) -> Option<AttrData> {
+        let own = self.state.attributes.since(self.state.here.draft.first_attribute);
+        self.state.attributes.list(own).iter().find(|named| named.slot == slot).map(|named| self.ir.attr(named.value))
+    }
+
+    /// Appends the types that the record gives to the arguments of the next region. The draft's parts are named.
+    pub fn region_argument_types(&self, types: &mut Pool<Type>) -> Result {
+        let Draft { kind, regions, .. } = self.state.here.draft;
+        for &run in kind.record().region(regions).or_internal(self.reporter)?.arguments {
+            match run {
+                Types::Of(slot) => (0..).map_while(|n| self.type_in(slot, n)).try_for_each(|ty| types.push(ty))?,
+                Types::OneIndex => types.push(Type::INDEX)?,
+                Types::OneBool => types.push(Type::I1)?,
+                Types::Unchecked => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Completes the draft and appends it to the open block.
+    pub fn finish(&mut self) -> Result<OpId> {
+        let draft = self.state.here.draft;
+        self.reporter.at.set(draft.span);
+        let op = match draft.id {
+            Some(id) => *self.ir.op(id),
+            None => self.store_operands()?,
+        };
+        if draft.parts == Parts::Named {
+            self.infer_results()?;
+        }
+
+        let (ir, state) = (&mut *self.ir, &mut *self.state);
+        let (id, block) = (draft.id.unwrap_or(ir.ops.next()), state.here.region.last_block.or_internal(self.reporter)?);
+        let attributes = ir.named_attrs.extend(state.attributes.list(state.attributes.since(draft.first_attribute)))?;
+        let op = Op {
+            first_attr: attributes.start,
+            attr_count: attributes.len as u8,
+            first_result: ir.values.next(),
+            end: ir.ops.next().max(OpId(id.0 + 1)),
+            ..op
+        };
+        let (ints, reporter, limits) = (&mut state.ints, self.reporter, self.limits);
+        let mut completion = Completion { ir, op, ints, reporter, limits, id, block };
+        state.results.all(draft.first_result).iter().try_for_each(|&ty| completion.add_result(ty))?;
+        if let (Some(value), Some(result)) = (draft.value_type, completion.result_type())
+            && value != result
+        {
+            let (value, result) = (self.ir.spell(value), self.ir.spell(result));
+            return fail!(reporter, Invalid, "the value is of `{}`, but the result is of `{}`", value, result);
+        }
+        // A branch is completed when its region closes.
+        let is_branch = state.successors.count() > draft.first_successor;
+        let op = if is_branch { completion.op } else { completion.run(draft.parts)? };
+
+        match draft.id {
+            Some(id) => self.ir.ops.edit(id, |begun| *begun = op),
+            None => self.append(op).map(drop)?,
+        }
+        self.drop_parts();
+        self.state.here.region.last_op = Some(id);
+        Ok(id)
+    }
+
+    /// Moves the operands into the IR, and gives an operation that has nothing else.
+    pub(super) fn store_operands(&mut self) -> Result<Op> {
+        let Draft { kind, parts, first_operand, .. } = self.state.here.draft;
+        if parts == Parts::Named && kind.record().has_segments() {
+            self.state.ints.clear();
+            for group in 0..kind.record().operands.len() as u8 {
+                self.state.ints.push(self.operands_in(group).len() as i64)?;
+            }
+            let sizes = self.ir.ints.intern(&self.state.ints)?;
+            self.set_attribute(AttrSlot::SEGMENTS, AttrData::Ints(sizes))?;
+        }
+        let operands = self.ir.operands.extend(self.state.operands.all(first_operand))?;
+        Ok(Op { kind, operands, ..Op::EMPTY })
+    }
+
+    fn drop_parts(&mut self) {
+        let state = &mut *self.state;
+        state.operands.truncate(state.here.draft.first_operand);
+        state.results.truncate(state.here.draft.first_result);
+        state.attributes.truncate(state.here.draft.first_attribute);
+    }
+
+    /// The type of one value of a named operand or result.
+    fn type_in(&self, slot: Slot, n: usize) -> Option<Type> {
+        match slot {
+            Slot::Operand(group) => self.operands_in(group).get(n).map(|&value| self.ir.type_of(value)),
+            Slot::Result(group) => self.state.results.group(self.state.here.draft.first_result, group).get(n).copied(),
+        }
+    }
+
+    /// Adds the results that were left out and that their constraints determine.
+    fn infer_results(&mut self) -> Result {
+        for (group, def) in (0..u8::MAX).zip(self.kind().record().results) {
+            if self.type_in(Slot::Result(group), 0).is_some() {
+                continue;
+            }
+            let inferred = match (def.arity, def.constraint) {
+                (Arity::One, Constraint::Index) => Some(Type::INDEX),
+                (Arity::One, Constraint::I1) => Some(Type::I1),
+                (Arity::One, Constraint::TypeOfValue) => self.state.here.draft.value_type,
+                (Arity::One, Constraint::SameAs(other)) => self.type_in(other, 0),
+                (Arity::One, Constraint::ElementOf(other)) => self.type_in(other, 0).map(|ty| self.ir.element(ty)),
+                (Arity::One, Constraint::BoolLike(other)) => {
+                    self.type_in(other, 0).map(|ty| self.ir.bool_like(ty)).transpose()?
+                }
+                (Arity::Variadic(_), Constraint::SameAs(other)) => {
+                    let mut n = 0;
+                    while let Some(ty) = self.type_in(other, n) {
+                        self.add_result_to(group, ty)?;
+                        n += 1;
+                    }
+                    None
+                }
+                _ => None,
+            };
+            inferred.map_or(Ok(()), |ty| self.add_result_to(group, ty))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,243 @@
+//! The kinds of attribute that operations have, under the names that MLIR's ODS gives them.
+
+use crate::base::List;
+use crate::ir::{AffineMap, Attr, AttrData, Ir, Symbol, Type};
+use core::marker::PhantomData;
+
+/// The cases of an enumeration or of a set of flags.
+pub(crate) struct EnumDef {
+    /// Each name with MLIR's number for it.
+    pub cases: &'static [(&'static str, u8)],
+    pub storage: EnumStorage,
+}
+
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "printer"), expect(dead_code, reason = "the text reader takes any wrapping"))]
+pub(crate) enum EnumStorage {
+    /// An integer attribute of this type.
+    Integer(Type),
+    /// An attribute of a dialect, which is spelled as this, then the case, then `>`.
+    Dialect(&'static str),
+}
+
+impl EnumDef {
+    pub fn number(&self, name: &[u8]) -> Option<u64> {
+        self.cases.iter().find(|case| case.0.as_bytes() == name).map(|case| case.1.into())
+    }
+
+    pub fn name(&self, number: u64) -> Option<&'static str> {
+        self.cases.iter().find(|case| u64::from(case.1) == number).map(|case| case.0)
+    }
+}
+
+/// How MLIR stores an attribute. Each comment starts with the [`AttrData`] that holds it here.
+#[derive(Clone, Copy)]
+pub(crate) enum AttrKind {
+    /// `Unit`.
+    Unit,
+    /// `Unit`: a flag that MLIR keeps as a native property, and not as an attribute.
+    UnitProperty,
+    /// `Number`: 0 or 1.
+    Bool,
+    /// `Number`: an integer of this type.
+    Integer(#[cfg_attr(not(feature = "printer"), expect(dead_code, reason = "text may give any type"))] Type),
+    /// `Number`.
+    Enum(&'static EnumDef),
+    /// `Number`: the union of some cases.
+    Flags(&'static EnumDef),
+    /// `Ints`: `array<i64: …>`.
+    DenseI64Array,
+    /// `Ints`: `array<i32: …>`.
+    DenseI32Array,
+    /// `Ints`: an array of `i64` attributes.
+    I64Array,
+    /// `Ints`: an array of bools.
+    BoolArray,
+    /// `Ints`: a dense vector whose elements have the type of the first operand, sign-extended.
+    IntElements,
+    /// `Ints`: an array of enumerants.
+    EnumArray(&'static EnumDef),
+    /// `Ints`: the lengths of the groups in an array of arrays of consecutive dimensions.
+    Reassociation,
+    /// `Map`.
+    AffineMap,
+    /// `Map`.
+    IntegerSet,
+    /// `Array` of `Map`s.
+    AffineMapArray,
+    /// `Symbol`.
+    Symbol,
+    /// `String`.
+    String,
+    /// `Number`, `Dense` or `Resource`: a constant with its type, which is that of the result.
+    Typed,
+    /// `Number`: as `Typed`, for a constant that is an `index` unless it says otherwise.
+    TypedIndex,
+    /// `Dense`: an array of a real and an imaginary part.
+    ComplexParts,
+    /// Nothing: it means nothing here, so readers step over it.
+    Dropped,
+}
+
+impl AttrKind {
+    pub fn is_list_of_integers(self) -> bool {
+        use AttrKind::*;
+        matches!(self, DenseI64Array | DenseI32Array | I64Array | BoolArray | IntElements | Reassociation)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Presence {
+    /// A list of integers that is left out is empty. Any other attribute must be given.
+    Required,
+    Optional,
+    /// It is not stored when it has this value.
+    Default(u8),
+    /// If it is left out, the operation's `normalize` works it out.
+    Derived,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct AttributeDef {
+    /// MLIR's name.
+    pub name: &'static str,
+    pub kind: AttrKind,
+    pub presence: Presence,
+}
+
+/// What a record says after an attribute's name. It also gives the attribute's accessor its type.
+pub(crate) trait AttrType {
+    type Value<'ir>: Default;
+    const KIND: AttrKind;
+    const PRESENCE: Presence = Presence::Required;
+
+    /// `None` if the operation's data does not fit this type.
+    fn decode(ir: &Ir, data: Option<AttrData>) -> Option<Self::Value<'_>>;
+}
+
+pub(crate) struct Optional<T>(PhantomData<T>);
+
+impl<T: AttrType> AttrType for Optional<T> {
+    type Value<'ir> = Option<T::Value<'ir>>;
+    const KIND: AttrKind = T::KIND;
+    const PRESENCE: Presence = Presence::Optional;
+
+    fn decode(ir: &Ir, data: Option<AttrData>) -> Option<Self::Value<'_>> {
+        if data.is_some() { T::decode(ir, data).map(Some) } else { Some(None) }
+    }
+}
+
+pub(crate) struct DefaultValued<T, const DEFAULT: u8>(PhantomData<T>);
+
+impl<T: AttrType, const DEFAULT: u8> AttrType for DefaultValued<T, DEFAULT> {
+    type Value<'ir> = T::Value<'ir>;
+    const KIND: AttrKind = T::KIND;
+    const PRESENCE: Presence = Presence::Default(DEFAULT);
+
+    fn decode(ir: &Ir, data: Option<AttrData>) -> Option<Self::Value<'_>> {
+        T::decode(ir, data.or(Some(AttrData::Number(DEFAULT.into()))))
+    }
+}
+
+pub(crate) struct Derived<T>(PhantomData<T>);
+
+impl<T: AttrType> AttrType for Derived<T> {
+    type Value<'ir> = T::Value<'ir>;
+    const KIND: AttrKind = T::KIND;
+    const PRESENCE: Presence = Presence::Derived;
+
+    fn decode(ir: &Ir, data: Option<AttrData>) -> Option<Self::Value<'_>> {
+        T::decode(ir, data)
+    }
+}
+
+/// Declares attribute types: each with its kind, its accessor's type, and how that is made of the stored data.
+macro_rules! attribute_types {
+    ($($($name:ident = $kind:expr),+ => $value:ty, $(presence: $presence:ident,)? $decode:expr;)*) => {
+        $(attribute_types!(@each [$($name = $kind),+] $value, [$($presence)?], $decode);)*
+    };
+    (@each [$($name:ident = $kind:expr),+] $value:ty, $presence:tt, $decode:expr) => {
+        $(attribute_types!(@one $name, $kind, $value, $presence, $decode);)+
+    };
+    (@one $name:ident, $kind:expr, $value:ty, [$($presence:ident)?], $decode:expr) => {
+        pub(crate) struct $name;
+
+        impl AttrType for $name {
+            type Value<'ir> = $value;
+            const KIND: AttrKind = $kind;
+            $(const PRESENCE: Presence = Presence::$presence;)?
+
+            fn decode<'ir>(ir: &'ir Ir, data: Option<AttrData>) -> Option<$value> {
+                let decode: fn(&'ir Ir, Option<AttrData>) -> Option<$value> = $decode;
+                decode(ir, data)
+            }
+        }
+    };
+}
+
+attribute_types! {
+    UnitAttr = AttrKind::Unit, UnitProp = AttrKind::UnitProperty
+        => bool, presence: Optional, |_, data| Some(data.is_some());
+    DroppedAttr = AttrKind::Dropped
+        => (), presence: Optional, |_, _| Some(());
+    BoolAttr = AttrKind::Bool
+        => bool, |_, data| Some(data?.number()? != 0);
+    I32Attr = AttrKind::Integer(Type::I32), I64Attr = AttrKind::Integer(Type::I64),
+    IndexAttr = AttrKind::Integer(Type::INDEX)
+        => i64, |_, data| Some(data?.number()? as i64);
+    FastMathFlags = AttrKind::Flags(&FAST_MATH), OverflowFlags = AttrKind::Flags(&OVERFLOW)
+        => u32, |_, data| Some(data?.number()? as u32);
+    DenseI64ArrayAttr = AttrKind::DenseI64Array, DenseI32ArrayAttr = AttrKind::DenseI32Array,
+    I64ArrayAttr = AttrKind::I64Array, BoolArrayAttr = AttrKind::BoolArray, IntElementsAttr = AttrKind::IntElements,
+    ReassociationAttr = AttrKind::Reassociation
+        => &'ir [i64], |ir, data| Some(ir.ints.list(data?.ints()?));
+    AffineMapAttr = AttrKind::AffineMap, IntegerSetAttr = AttrKind::IntegerSet
+        => AffineMap, |_, data| data?.map();
+    AffineMapArrayAttr = AttrKind::AffineMapArray
+        => &'ir [Attr], |ir, data| if let AttrData::Array(maps) = data? { Some(ir.attr_lists.list(maps)) } else { None };
+    SymbolRefAttr = AttrKind::Symbol
+        => Symbol, |_, data| if let AttrData::Symbol(symbol) = data? { Some(symbol) } else { None };
+    StrAttr = AttrKind::String
+        => &'ir [u8], |ir, data| if let AttrData::String(text) = data? { Some(ir.name(text)) } else { None };
+    TypedAttr = AttrKind::Typed, TypedIndexAttr = AttrKind::TypedIndex, ComplexPartsAttr = AttrKind::ComplexParts
+        => AttrData, |_, data| data;
+}
+
+/// An array of the enumerants of `T`, which the accessor gives as their numbers.
+pub(crate) struct EnumArrayAttr<T>(PhantomData<T>);
+
+impl<T: AttrType> AttrType for EnumArrayAttr<T> {
+    type Value<'ir> = &'ir [i64];
+    const KIND: AttrKind = match T::KIND {
+        AttrKind::Enum(cases) => AttrKind::EnumArray(cases),
+        _ => AttrKind::I64Array,
+    };
+
+    fn decode(ir: &Ir, data: Option<AttrData>) -> Option<&[i64]> {
+        data?.ints().map(|list: List<i64>| ir.ints.list(list))
+    }
+}
+
+static FAST_MATH: EnumDef = EnumDef {
+    cases: &[
+        ("none", 0),
+        ("reassoc", 1),
+        ("nnan", 2),
+        ("ninf", 4),
+        ("nsz", 8),
+        ("arcp", 16),
+        ("contract", 32),
+        ("afn", 64),
+        ("fast", 127),
+    ],
+    storage: EnumStorage::Dialect("#arith.fastmath<"),
+};
+
+static OVERFLOW: EnumDef =
+    EnumDef { cases: &[("none", 0), ("nsw", 1), ("nuw", 2)], storage: EnumStorage::Dialect("#arith.overflow<") };
+
+/// The accessor gives the bits of the public `FastMath`.
+pub(crate) type FastMathAttr = DefaultValued<FastMathFlags, 0>;
+
+/// The accessor gives 1 for `nsw` and 2 for `nuw`.
+pub(crate) type OverflowAttr = DefaultValued<OverflowFlags, 0>;

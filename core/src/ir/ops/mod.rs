@@ -1,0 +1,89 @@
+//! The operations. Each is defined once, in its dialect's file, with `operations!`.
+//!
+//! `ops::MaskedLoad::of(ir, op).mask()` reads an operation by the names in its definition.
+
+pub(crate) mod attributes;
+pub(crate) mod format;
+mod macros;
+pub(crate) mod record;
+
+use macros::operation_kinds;
+pub(crate) use record::{Arity, AttrSlot, Effect, Record, Slot, Trait};
+
+macro_rules! dialects {
+    ($($dialect:ident)*) => {
+        $(pub(crate) use $dialect::*;)*
+        operation_kinds! { [$($dialect)*] [] }
+    };
+}
+
+mod affine;
+mod arith;
+mod cf;
+mod complex;
+mod func;
+mod gpu;
+mod gpu_host;
+mod index;
+mod math;
+mod memref;
+mod memref_views;
+mod scf;
+mod tensor;
+mod ub;
+mod vector;
+mod vector_memory;
+
+dialects!(affine arith cf complex func gpu gpu_host index math memref memref_views scf tensor ub vector vector_memory);
+
+impl OpKind {
+    pub fn has(self, wanted: Trait) -> bool {
+        self.record().has(wanted)
+    }
+
+    pub fn has_regions(self) -> bool {
+        !self.record().regions.is_empty()
+    }
+
+    pub fn is_branch(self) -> bool {
+        !self.record().successors.is_empty()
+    }
+
+    /// The operation with MLIR's current name.
+    pub fn from_name(name: &[u8]) -> Option<Self> {
+        let mut bucket = first_bucket(name);
+        loop {
+            let kind = (*BY_NAME.get(bucket)?)?;
+            if kind.name().as_bytes() == name {
+                return Some(kind);
+            }
+            bucket = (bucket + 1) % BUCKETS;
+        }
+    }
+}
+
+const BUCKETS: usize = (2 * OpKind::ALL.len()).next_power_of_two();
+
+/// Hashes the length and the end of a name, which is where names differ most.
+const fn first_bucket(name: &[u8]) -> usize {
+    let end = match name.last_chunk() {
+        Some(end) => u64::from_le_bytes(*end),
+        None => 0,
+    };
+    (end.wrapping_add(name.len() as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - BUCKETS.ilog2())) as usize
+}
+
+/// A hash table with linear probing, which is filled when the library is built.
+#[allow(clippy::indexing_slicing, reason = "evaluated at compile time")]
+static BY_NAME: [Option<OpKind>; BUCKETS] = {
+    let (mut table, mut kinds) = ([None; BUCKETS], OpKind::ALL);
+    while let [kind, rest @ ..] = kinds {
+        let mut bucket = first_bucket(kind.name().as_bytes());
+        while table[bucket].is_some() {
+            bucket = (bucket + 1) % BUCKETS;
+        }
+        table[bucket] = Some(*kind);
+        kinds = rest;
+    }
+    table
+};

@@ -1,0 +1,3 @@
+//! The readers, which turn a file into IR as clients of [`Builder`](crate::ir::Builder).
+
+pub(crate) mod text;

@@ -1,0 +1,158 @@
+//! Code that does not become IR: it is stepped over token by token, with an eye on the sizes of its launches.
+
+use super::attribute::AttributeParser;
+use super::names::NameTable;
+use super::older;
+use crate::base::{Pool, Result, Span, pools, utf8};
+use crate::ir::{Launch, ScopeId};
+
+/// What a `{` outside any function's IR opens.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Opens {
+    Module { is_generic: bool },
+    Unknown,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Brace {
+    pub span: Span,
+    pub opens: Opens,
+    /// The mark of the constants that are defined inside it.
+    constants: u32,
+}
+
+pools! {
+    pub(super) struct Scratch {
+        pub braces: Pool<Brace>,
+        pub launches: Pool<Launch>,
+        constants: NameTable<u64>,
+    }
+}
+
+pub(super) struct HostScanner<'a, 's> {
+    pub parser: AttributeParser<'a, 's>,
+    pub scratch: &'a mut Scratch,
+    pub scope: ScopeId,
+}
+
+impl HostScanner<'_, '_> {
+    pub fn open_brace(&mut self, opens: Opens) -> Result {
+        let lexer = &mut *self.parser.lexer;
+        lexer.check_depth(self.scratch.braces.len() + 1)?;
+        let brace = Brace { span: lexer.token(), opens, constants: self.scratch.constants.mark() };
+        lexer.expect(b'{')?;
+        self.scratch.braces.push(brace)
+    }
+
+    pub fn close_brace(&mut self) -> Result {
+        let brace = self.scratch.braces.pop().ok_or_else(|| self.parser.lexer.expected(&"an operation"))?;
+        self.scratch.constants.leave(brace.constants);
+        self.parser.lexer.expect(b'}')
+    }
+
+    /// Steps over the body of a function that could not be read.
+    pub fn region(&mut self) -> Result {
+        let depth = self.scratch.braces.len();
+        self.open_brace(Opens::Unknown)?;
+        while self.scratch.braces.len() > depth {
+            self.token()?;
+        }
+        Ok(())
+    }
+
+    /// Steps over one token, and takes note if it starts a constant or a launch.
+    pub fn token(&mut self) -> Result {
+        let lexer = &mut *self.parser.lexer;
+        match lexer.peek() {
+            b'{' => self.open_brace(Opens::Unknown),
+            b'}' => self.close_brace(),
+            b'g' | b'"' if lexer.eat_word("gpu.launch_func") || lexer.eat_word("\"gpu.launch_func\"") => {
+                let launch = self.look_ahead(Self::launch)?;
+                launch.map_or(Ok(()), |launch| self.scratch.launches.push(launch))
+            }
+            b'"' => lexer.skip(),
+            _ if lexer.rest().is_empty() => Err(lexer.expected_text(b"}")),
+            ..=b' ' | 0x7f.. => Err(lexer.expected(&"MLIR")),
+            first => {
+                let (name, _) = (lexer.token(), lexer.take_token());
+                if first == b'%' && lexer.eat(b'=') && let Some(Some(value)) = self.look_ahead(Self::constant)? {
+                    self.scratch.constants.define(self.parser.lexer, name, value, u32::MAX)?;
+                }
+                Ok(())
+            }
+        }
+    }
+
+    /// What `read` makes of the text that comes next, unless it refuses that. The text is not taken.
+    fn look_ahead<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
+        let (start, outcome) = (self.parser.lexer.position(), read(self));
+        self.parser.lexer.restore(start);
+        self.parser.lexer.reporter.tolerate(outcome)
+    }
+
+    /// Takes the start of an operation, and gives its value if it is a constant integer that is not negative.
+    fn constant(&mut self) -> Result<Option<u64>> {
+        let lexer = &mut *self.parser.lexer;
+        let name = utf8(lexer.take_token()).trim_matches('"');
+        if !matches!(name, "arith.constant" | "index.constant" | "llvm.mlir.constant" | "constant" | "std.constant") {
+            return Ok(None);
+        }
+        // These come before the number in one form or another.
+        for filler in ["(", ")", "<", "{", "value", "="] {
+            lexer.eat_word(filler);
+        }
+        lexer.peek().is_ascii_digit().then(|| lexer.digits(true)).transpose()
+    }
+
+    fn launch(&mut self) -> Result<Launch> {
+        if self.parser.lexer.peek() == b'(' { self.generic_launch() } else { self.custom_launch() }
+    }
+
+    fn custom_launch(&mut self) -> Result<Launch> {
+        let lexer = &mut *self.parser.lexer;
+        lexer.eat_word("async");
+        lexer.skip_optional_bracket(b'[')?;
+        lexer.skip_optional_bracket(b'<')?;
+        let (kernel, lexer) = (self.parser.symbol()?, &mut *self.parser.lexer);
+        if lexer.eat_word("clusters") {
+            lexer.expect_word("in").and_then(|()| lexer.skip())?;
+        }
+        lexer.expect_words(&["blocks", "in"]).and_then(|()| lexer.skip())?;
+        lexer.expect_words(&["threads", "in"])?;
+        Ok(Launch { scope: self.scope, kernel, workgroup_size: self.constant_sizes(0)? })
+    }
+
+    fn generic_launch(&mut self) -> Result<Launch> {
+        let (operands, mut kernel, mut dependencies) = (self.parser.lexer.position(), None, 0);
+        self.parser.lexer.skip()?;
+        self.parser.lexer.eat(b'<');
+        let mut entries = self.parser.lexer.list(b'{')?;
+        while let Some(name) = self.parser.lexer.next_key(&mut entries)? {
+            match older::attribute(name) {
+                "kernel" => kernel = Some(self.parser.symbol()?),
+                "operandSegmentSizes" => {
+                    let sizes = self.parser.integers()?;
+                    dependencies = self.parser.ir.ints.list(sizes).first().map_or(0, |&size| size as usize);
+                }
+                _ => self.parser.lexer.skip_value(&entries)?,
+            }
+        }
+        let kernel = kernel.ok_or_else(|| self.parser.lexer.expected(&"a kernel"))?;
+        self.parser.lexer.restore(operands);
+        Ok(Launch { scope: self.scope, kernel, workgroup_size: self.constant_sizes(dependencies.saturating_add(3))? })
+    }
+
+    /// Takes values in parentheses, and gives the size that the three after the first `skip` make.
+    fn constant_sizes(&mut self, skip: usize) -> Result<Option<[u32; 3]>> {
+        let lexer = &mut *self.parser.lexer;
+        let (mut items, mut extents, mut position) = (lexer.list(b'(')?, [None; 3], 0usize);
+        while lexer.next_item(&mut items)? {
+            let name = lexer.value_use()?.name;
+            if let Some(extent) = position.checked_sub(skip).and_then(|axis| extents.get_mut(axis)) {
+                *extent = self.scratch.constants.find(lexer, name, 0).map(|(value, _)| value);
+            }
+            position += 1;
+        }
+        Ok(Launch::size_of(extents))
+    }
+}

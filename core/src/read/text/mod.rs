@@ -1,0 +1,124 @@
+//! MLIR text to IR.
+//!
+//! Each part borrows only those on the lines above it:
+//!
+//! | Files | What they read |
+//! | --- | --- |
+//! | `token`, `decimal`, `older`, `suggest` | Nothing: they are tables and pure functions |
+//! | `lexer`, `skip`, `enumerant` | Tokens |
+//! | `names`, `aliases`, `locals` | Names |
+//! | `affine`, `types`, `constant`, `attribute`, `environment`, `host` | Types and attributes, and code to step over |
+//! | `operation`, `directive`, `format`, `body` | Operations, which go to the IR's builder |
+//! | `header`, `function`, `global`, `file`, `snippet` | Symbols and files |
+
+mod affine;
+mod aliases;
+mod attribute;
+mod body;
+mod constant;
+mod decimal;
+mod directive;
+mod enumerant;
+mod environment;
+mod file;
+mod format;
+mod function;
+mod global;
+mod header;
+mod host;
+mod lexer;
+mod locals;
+mod names;
+mod older;
+mod operation;
+mod skip;
+mod snippet;
+mod suggest;
+mod token;
+mod types;
+
+pub(crate) use file::Outline;
+pub(crate) use snippet::Snippets;
+#[cfg(feature = "printer")]
+pub(crate) use {header::FunctionText, lexer::Lexer, token::token_length, token::trivia_length, types::memory_space};
+
+use crate::base::{Error, Limits, Reporter, Result, Span, fail, pools};
+use crate::ir::{Builder, Ir, Type, builder};
+use crate::target::Target;
+use attribute::AttributeParser;
+use file::FileParser;
+use suggest::Help;
+
+pools! {
+    /// The reader's working memory.
+    pub(crate) struct Scratch {
+        pub builder: builder::State,
+        /// Of the last file that was read.
+        pub outline: Outline,
+        file: file::Scratch,
+    }
+}
+
+/// Replaces `ir` with the program in `source`.
+pub(crate) fn parse(source: &[u8], ir: &mut Ir, scratch: &mut Scratch, limits: &Limits, reporter: &Reporter) -> Result {
+    /// Few operations are written in less. The cap is for files that are mostly data.
+    const BYTES_PER_OPERATION: usize = 40;
+    const MOST_RESERVED: usize = 1 << 18;
+    refuse_other_formats(source, reporter.on(Span::START))?;
+    let Scratch { builder, outline, file } = scratch;
+    outline.clear();
+    file.clear();
+    let (lexer, mut builder) = (lexer::Lexer::new(source, limits, reporter)?, Builder::new(ir, builder, limits, reporter));
+    let scope = builder.begin_program((source.len() / BYTES_PER_OPERATION).min(MOST_RESERVED))?;
+    FileParser { lexer, builder, scratch: file, outline, scope }.file()?;
+    reporter.at.set(Span::NONE);
+    Ok(())
+}
+
+fn refuse_other_formats(source: &[u8], reporter: &Reporter) -> Result {
+    let what = match source {
+        [b'M', b'L', 0xef, b'R', ..] => "MLIR bytecode\n`mlir-opt` turns it into text",
+        [0x03, 0x02, 0x23, 0x07, ..] | [0x07, 0x23, 0x02, 0x03, ..] => "a SPIR-V binary, which is already lowered",
+        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => "UTF-32 text\nsave it as UTF-8",
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=127, 0, 1..=127, 0, ..] | [0, 1..=127, 0, 1..=127, ..] => {
+            "UTF-16 text\nsave it as UTF-8"
+        }
+        _ => return Ok(()),
+    };
+    fail!(reporter, Syntax, "expected MLIR text in UTF-8, found {}", what)
+}
+
+/// Reads a preset's name or a `#spirv.target_env<…>`.
+pub(crate) fn parse_target(text: &str, ir: &mut Ir, scratch: &mut Scratch, limits: &Limits, reporter: &Reporter) -> Result<Target> {
+    if let Some(preset) = Target::preset(text) {
+        return Ok(preset);
+    }
+    parse_whole(text, ir, scratch, limits, reporter, |parser| {
+        if parser.lexer.peek() == b'#' {
+            return environment::target_env(parser);
+        }
+        let help = suggest::nearest(text.as_bytes(), &mut Target::preset_names().map(str::as_bytes))
+            .map_or(Help::Other("give a preset, which `spvlower targets` lists, or a `#spirv.target_env<...>`"), Help::Meant);
+        Err(reporter.fail(Error::Usage, "unknown target `{}`{}", &[&text.as_bytes(), &help]))
+    })
+}
+
+/// Reads one type, and adds it to `ir`.
+pub(crate) fn parse_type(text: &str, ir: &mut Ir, scratch: &mut Scratch, limits: &Limits, reporter: &Reporter) -> Result<Type> {
+    parse_whole(text, ir, scratch, limits, reporter, |parser| parser.types().ty())
+}
+
+/// Reads a text that holds one type or attribute, and nothing else.
+fn parse_whole<T>(
+    text: &str,
+    ir: &mut Ir,
+    scratch: &mut Scratch,
+    limits: &Limits,
+    reporter: &Reporter,
+    read: impl FnOnce(&mut AttributeParser) -> Result<T>,
+) -> Result<T> {
+    let (lexer, file) = (&mut lexer::Lexer::new(text.as_bytes(), limits, reporter)?, &mut scratch.file);
+    file.aliases.clear();
+    let result = read(&mut AttributeParser { lexer, aliases: &file.aliases, ir, scratch: &mut file.operation.attributes })?;
+    lexer.expect_end().map(|()| result)
+}

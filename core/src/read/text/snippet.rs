@@ -1,0 +1,80 @@
+//! The spellings that the public builder is given: types, names of operations and dictionaries.
+
+use super::aliases::Aliases;
+use super::attribute::Place;
+use super::body::find_operation;
+use super::header;
+use super::lexer::Lexer;
+use super::operation::{self, OpParser};
+use crate::base::{Reporter, Result, Span, pools};
+use crate::ir::{Builder, Function, OpKind, Type};
+
+pools! {
+    /// Reads pieces of text that are not part of a file.
+    pub(crate) struct Snippets {
+        /// There are none.
+        aliases: Aliases,
+        scratch: operation::Scratch,
+    }
+}
+
+impl Snippets {
+    /// The operation with a current or older name.
+    pub fn operation(name: &str, reporter: &Reporter) -> Result<OpKind> {
+        find_operation(name.as_bytes(), false, true, reporter.on(Span::NONE)).map(|(kind, _)| kind)
+    }
+
+    pub fn ty<'s>(&mut self, text: &'s str, builder: &mut Builder<'s>) -> Result<Type> {
+        self.read(text, builder, |parser| parser.ty())
+    }
+
+    /// Reads a function's dictionary, unless the text is empty.
+    pub fn function_attributes<'s>(&mut self, text: &'s str, builder: &mut Builder<'s>, function: &mut Function) -> Result {
+        let (first_abi, first_noalias) = (builder.ir.argument_abis.count(), builder.ir.noalias.count());
+        self.read(text, builder, |parser| {
+            if parser.lexer.peek() == b'{' { header::attributes(&mut parser.attributes(), function, true) } else { Ok(()) }
+        })?;
+        function.argument_abis = builder.ir.argument_abis.since(first_abi);
+        function.noalias = builder.ir.noalias.since(first_noalias);
+        Ok(())
+    }
+
+    /// Reads the dictionary of the operation that is drafted, unless the text is empty. It may number `successors`.
+    pub fn operation_attributes<'s>(&mut self, text: &'s str, builder: &mut Builder<'s>) -> Result {
+        self.read(text, builder, |parser| {
+            if parser.lexer.peek() != b'{' {
+                return Ok(());
+            }
+            let mut entries = parser.lexer.list(b'{')?;
+            while let Some(name) = parser.lexer.next_key(&mut entries)? {
+                match parser.slot_of(name) {
+                    Some(slot) => parser.attribute(slot, Place::Dictionary)?,
+                    None if name == "successors" && parser.builder.kind().is_branch() => successors(parser)?,
+                    None => parser.lexer.skip_value(&entries)?,
+                }
+            }
+            parser.settle_enumerant()
+        })
+    }
+
+    fn read<'s, T>(
+        &mut self,
+        text: &'s str,
+        builder: &mut Builder<'s>,
+        read: impl FnOnce(&mut OpParser) -> Result<T>,
+    ) -> Result<T> {
+        let mut lexer = Lexer::new(text.as_bytes(), builder.limits, builder.reporter)?;
+        let result = read(&mut OpParser::new(&mut lexer, &self.aliases, builder, &mut self.scratch))?;
+        lexer.expect_end()?;
+        builder.reporter.at.set(Span::NONE);
+        Ok(result)
+    }
+}
+
+fn successors(parser: &mut OpParser) -> Result {
+    let mut items = parser.lexer.list(b'[')?;
+    while parser.lexer.next_item(&mut items)? {
+        parser.builder.add_successor(parser.lexer.integer_u32()?)?;
+    }
+    Ok(())
+}

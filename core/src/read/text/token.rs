@@ -1,0 +1,96 @@
+//! Where tokens, spaces and comments end.
+
+const IN_WORD: u8 = 1;
+/// The name after a `%`, `^`, `#`, `!` or `@` may also hold `-`.
+const IN_NAME: u8 = 2;
+
+#[allow(clippy::indexing_slicing, reason = "evaluated at compile time")]
+static CLASSES: [u8; 256] = {
+    let (mut classes, mut byte) = ([0; 256], 0u8);
+    while byte.is_ascii() {
+        classes[byte as usize] = match byte {
+            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | b'.' => IN_WORD | IN_NAME,
+            b'-' => IN_NAME,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+fn is(byte: u8, class: u8) -> bool {
+    CLASSES.get(usize::from(byte)).is_some_and(|classes| classes & class != 0)
+}
+
+pub(super) fn is_in_word(byte: u8) -> bool {
+    is(byte, IN_WORD)
+}
+
+/// The length of the word that `text` starts with, which may be 0.
+pub(super) fn word_length(text: &[u8]) -> usize {
+    text.iter().position(|&byte| !is(byte, IN_WORD)).unwrap_or(text.len())
+}
+
+/// The length of the sigil that `text` starts with, and of the name after it.
+pub(super) fn name_length(text: &[u8]) -> usize {
+    let [_, name @ ..] = text else { return 0 };
+    1 + name.iter().position(|&byte| !is(byte, IN_NAME)).unwrap_or(name.len())
+}
+
+/// The length of the string that `text` starts with, with its quotes, unless its line ends first.
+pub(super) fn string_length(text: &[u8]) -> Option<usize> {
+    let mut length = 1;
+    loop {
+        length += text.get(length..)?.iter().position(|byte| matches!(byte, b'"' | b'\\' | b'\n'))?;
+        match text.get(length)? {
+            b'"' => return Some(length + 1),
+            b'\\' => length += 2,
+            _ => return None,
+        }
+    }
+}
+
+/// The length of the token that `text` starts with: a string, a name with its sigil, a word, `->` or one other byte.
+pub(crate) fn token_length(text: &[u8]) -> usize {
+    match text {
+        [] => 0,
+        [b'"', ..] => string_length(text).unwrap_or(1),
+        [b'%' | b'^' | b'#' | b'!' | b'@', ..] => name_length(text),
+        [b'-', b'>', ..] => 2,
+        _ => word_length(text).max(1),
+    }
+}
+
+/// The length of the one space or comment that `text` starts with, or 0.
+pub(crate) fn trivia_length(text: &[u8]) -> usize {
+    match text {
+        [b' ' | b'\t'..=b'\r', ..] => 1,
+        [b'/', b'/', ..] => text.iter().position(|&byte| byte == b'\n' || byte == b'\r').unwrap_or(text.len()),
+        // A no-break space; the other spaces of Unicode that web pages use; a byte-order mark.
+        [0xc2, 0xa0, ..] => 2,
+        [0xe2, 0x80, 0x80..=0x8b | 0xaf, ..] | [0xef, 0xbb, 0xbf, ..] => 3,
+        _ => 0,
+    }
+}
+
+pub(super) fn hex_digit(byte: u8) -> Option<u8> {
+    match byte {
+        b'0'..=b'9' => Some(byte - b'0'),
+        b'a'..=b'f' | b'A'..=b'F' => Some((byte & 7) + 9),
+        _ => None,
+    }
+}
+
+pub(super) fn hex_byte([high, low]: [u8; 2]) -> Option<u8> {
+    Some(hex_digit(high)? << 4 | hex_digit(low)?)
+}
+
+/// The bracket that matches `(`, `[`, `{` or `<`.
+pub(super) fn closing(open: u8) -> u8 {
+    match open {
+        b'(' => b')',
+        b'[' => b']',
+        b'{' => b'}',
+        _ => b'>',
+    }
+}
