@@ -31,6 +31,7 @@
 #[cfg(test)]
 extern crate std;
 
+mod analysis;
 mod base;
 mod cache;
 mod context;
@@ -38,13 +39,14 @@ mod convert;
 mod ir;
 mod lower;
 #[cfg(feature = "printer")]
-mod opt;
+mod mlir_opt;
 mod options;
 mod pack;
+mod passes;
+mod read;
 mod reflect;
 mod spv;
 mod target;
-mod text;
 
 pub use allocator_api2::alloc::Allocator;
 pub use base::{Diagnostic, Error, FixedBuffer, Limits, Location, Metered};

@@ -1,9 +1,10 @@
 //! Makes a program call by call, for an engine that fuses operations at run time.
 
+use super::assembler::{Assembler, Number, Progress};
 use super::{Context, Program};
-use crate::base::{Error, Pool, Reporter, Result, Seed, fail};
-use crate::ir::{Type, Value, Values};
-use crate::text::{self, Assembler, Number, Progress};
+use crate::base::{Error, OrInternal, Pool, Reporter, Result, Seed, Span, fail};
+use crate::ir::{self, Type, Value, Values};
+use crate::read::text::Snippets;
 
 /// A type of one [`Builder`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +19,8 @@ pub struct ValueId(pub u32);
 /// Makes a [`Program`] without printing MLIR. It is checked by the same verifier as text is.
 ///
 /// Each call takes a context, for its limits and its diagnostic. A call that is refused changes nothing,
-/// but once [`Builder::end`] has refused what it closed, or memory has run out, all later calls fail.
+/// but once [`Builder::end`] or [`Builder::region`] has refused what it closed,
+/// or memory has run out, all later calls fail.
 ///
 /// ```
 /// use spvlower_core::{Context, Options};
@@ -39,7 +41,8 @@ pub struct ValueId(pub u32);
 /// # Ok::<(), spvlower_core::Error>(())
 /// ```
 pub struct Builder<'m> {
-    scratch: text::Scratch,
+    state: ir::builder::State,
+    snippets: Snippets,
     progress: Progress,
     /// What each [`TypeId`] stands for.
     known_types: Pool<Type>,
@@ -47,8 +50,9 @@ pub struct Builder<'m> {
     types: Pool<Type>,
     operands: Pool<Value>,
     values: Pool<ValueId>,
+    /// The scalar of a splat.
+    bytes: Pool<u8>,
     handles: Handles,
-    is_broken: bool,
     program: Program<'m>,
 }
 
@@ -88,14 +92,15 @@ impl<'m> Context<'m> {
     pub fn builder(&self) -> Builder<'m> {
         let heap = self.lease.heap();
         Builder {
-            scratch: text::Scratch::new(heap),
+            state: ir::builder::State::new(heap),
+            snippets: Snippets::new(heap),
             progress: Progress::default(),
             known_types: Pool::new(heap),
             types: Pool::new(heap),
             operands: Pool::new(heap),
             values: Pool::new(heap),
             handles: Handles::new(self.builders.replace(self.builders.get().wrapping_add(1))),
-            is_broken: false,
+            bytes: Pool::new(heap),
             program: Program::new(&self.lease),
         }
     }
@@ -138,7 +143,7 @@ impl<'m> Builder<'m> {
         results: &[TypeId],
     ) -> Result<&[ValueId], Error> {
         self.call(context, "", [inputs, results], &[], &mut |assembler, types, _| {
-            let (inputs, results) = types.split_at_checked(inputs.len()).unwrap_or_default();
+            let (inputs, results) = types.split_at_checked(inputs.len()).or_internal(assembler.builder.reporter)?;
             assembler.function(name, inputs, Some(results))
         })
     }
@@ -154,9 +159,10 @@ impl<'m> Builder<'m> {
     }
 
     fn constant(&mut self, context: &mut Context, ty: TypeId, number: Number) -> Result<ValueId, Error> {
-        let step: Step =
-            &mut |assembler, types, _| assembler.constant(types.first().copied().unwrap_or_default(), number);
-        self.call(context, "", [&[ty], &[]], &[], step)?.first().copied().ok_or(Error::Usage)
+        let step: Step = &mut |assembler, types, _| {
+            assembler.constant(*types.first().or_internal(assembler.builder.reporter)?, number)
+        };
+        self.call(context, "", [&[ty], &[]], &[], step)?.first().copied().ok_or(Error::Internal)
     }
 
     /// Adds any operation by its MLIR name, and gives its results.
@@ -190,15 +196,7 @@ impl<'m> Builder<'m> {
 
     /// Closes the innermost open operation and gives its results, or else closes the function.
     pub fn end(&mut self, context: &mut Context) -> Result<&[ValueId], Error> {
-        let mut has_begun = false;
-        let outcome = self.call(context, "", [&[], &[]], &[], &mut |assembler, _, _| {
-            assembler.can_end()?;
-            has_begun = true;
-            assembler.end()
-        });
-        let outcome = outcome.map(drop);
-        self.is_broken |= has_begun && outcome.is_err();
-        outcome.map(|()| &*self.values)
+        self.call(context, "", [&[], &[]], &[], &mut |assembler, _, _| assembler.end())
     }
 
     /// Gives the program, once every function is closed.
@@ -216,20 +214,24 @@ impl<'m> Builder<'m> {
         step: Step,
     ) -> Result<&[ValueId], Error> {
         let outcome = self.translate(types, operands, &context.reporter).and_then(|()| {
-            let Self { program, scratch, progress, .. } = self;
-            let mut assembler =
-                Assembler::new(text, &mut program.ir, scratch, progress, &context.limits, &context.reporter)?;
+            let Self { program, state, snippets, progress, bytes, .. } = self;
+            let mut builder =
+                ir::Builder::new(&mut program.ir, state, &context.limits, context.reporter.on(Span::NONE));
+            if builder.ir.scopes.is_empty() {
+                builder.begin_program(0)?;
+            }
+            let mut assembler = Assembler { builder, text, snippets, progress, bytes };
             let values = step(&mut assembler, &self.types, &self.operands)?;
             self.values.clear();
             values.iter().try_for_each(|value| self.values.push(ValueId(self.handles.encode(Handles::VALUE, value.0))))
         });
         let outcome = context.conclude(outcome, text.as_bytes());
-        self.is_broken |= outcome == Err(Error::OutOfMemory);
+        self.progress.is_broken |= outcome == Err(Error::OutOfMemory);
         outcome.map(|()| &*self.values)
     }
 
     fn translate(&mut self, types: [&[TypeId]; 2], operands: &[ValueId], reporter: &Reporter) -> Result {
-        if self.is_broken {
+        if self.progress.is_broken {
             return fail!(reporter, Usage, "this builder cannot go on from its earlier failure");
         }
         if self.handles.seed.is_none() {

@@ -2,9 +2,10 @@
 
 use super::{Context, Program};
 use crate::base::{Diagnostic, Error, Limits, Origin, Result, Sink, Span, write};
-use crate::opt::{self, Driver, Flags};
+use crate::mlir_opt::{self, Driver, Flags};
+use crate::read::text;
 use crate::spv::print::{Printer, Requirements, show_models};
-use crate::{Module, Options, text};
+use crate::{Module, Options};
 
 /// The text that these give is the context's until its next call, and is followed by a NUL in memory.
 impl<'m> Context<'m> {
@@ -78,12 +79,27 @@ impl<'m> Context<'m> {
         let most = limits.input_bytes.min(i32::MAX as u32);
         Limits::enforce(reporter.on(Span::NONE), "bytes of input", file.len() as u64, "input_bytes", most)?;
         out.clear();
-        for (start, source) in opt::parts(file, flags) {
+        for (start, source) in mlir_opt::parts(file, flags) {
             origin.shift = start as u32;
             origin.advance(file, 0);
             text::parse(source, ir, parser, limits, reporter)?;
-            Driver { flags, ir, file, source, origin, limits, reporter, lowering, module, scratch, out, remark }
-                .run()?;
+            let outline = &parser.outline;
+            Driver {
+                flags,
+                ir,
+                outline,
+                file,
+                source,
+                origin,
+                limits,
+                reporter,
+                lowering,
+                module,
+                scratch,
+                out,
+                remark,
+            }
+            .run()?;
         }
         out.finish()
     }

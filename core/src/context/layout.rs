@@ -3,7 +3,8 @@
 use super::Context;
 use crate::base::{Error, Result};
 use crate::convert::{Converter, Layout};
-use crate::{Options, Target, TypeRules, text};
+use crate::read::text;
+use crate::{Options, Target, TypeRules};
 
 impl Context<'_> {
     /// The SPIR-V type and memory layout of an MLIR type, such as `memref<?x8xi4>`.

@@ -1,5 +1,6 @@
 //! The entry points, and the memory that they reuse.
 
+mod assembler;
 mod builder;
 #[cfg(feature = "printer")]
 mod dialect;
@@ -9,9 +10,10 @@ pub use builder::{Builder, TypeId, ValueId};
 
 use crate::base::{Buffer, Diagnostic, Error, Failed, Lease, Limits, Origin, Pool, Reporter, Result, Span};
 use crate::ir::Ir;
+use crate::read::text;
 use crate::reflect::Module;
 use crate::spv::Types;
-use crate::{Options, Target, lower, text};
+use crate::{Options, Target, lower};
 use allocator_api2::alloc::Allocator;
 use core::cell::Cell;
 
@@ -42,7 +44,7 @@ pub struct Context<'m> {
     /// The last text that was given out.
     text: Buffer,
     #[cfg(feature = "printer")]
-    opt: crate::opt::Scratch,
+    opt: crate::mlir_opt::Scratch,
     reporter: Reporter,
     diagnostic: Diagnostic,
     /// How many builders it has made.
@@ -66,7 +68,7 @@ impl<'m> Context<'m> {
             types: Types::new(lease.heap()),
             text: Buffer::new(lease.heap()),
             #[cfg(feature = "printer")]
-            opt: crate::opt::Scratch::new(lease.heap()),
+            opt: crate::mlir_opt::Scratch::new(lease.heap()),
             reporter: Reporter::default(),
             diagnostic: Diagnostic::default(),
             builders: Cell::new(0),

@@ -7,7 +7,11 @@ const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/operations.md")
 const HEAD: &str = "| Dialect | Operations |\n| --- | --- |\n";
 
 fn rows() -> String {
-    let mut names: Vec<_> = OpKind::ALL.iter().filter(|kind| !kind.has(Trait::Host)).filter_map(|kind| kind.name().split_once('.')).collect();
+    let mut names: Vec<_> = OpKind::ALL
+        .iter()
+        .filter(|kind| !kind.has(Trait::Host))
+        .filter_map(|kind| kind.name().split_once('.'))
+        .collect();
     names.sort();
     let row = |dialect: &[(&str, &str)]| {
         let operations: Vec<_> = dialect.iter().map(|(_, name)| format!("`{name}`")).collect();

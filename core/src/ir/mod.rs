@@ -14,8 +14,6 @@ mod literal;
 mod manual;
 mod operation;
 pub(crate) mod ops;
-#[cfg(feature = "printer")]
-pub(crate) mod print;
 mod program;
 pub(crate) mod rewrite;
 mod spelling;

@@ -204,7 +204,11 @@ impl Ir {
 
     /// An attribute, unless it is left out or has its default value.
     pub fn stored(&self, op: &Op, slot: AttrSlot) -> Option<AttrData> {
-        self.named_attrs.list(op.attributes()).iter().find(|named| named.slot == slot).map(|named| self.attr(named.value))
+        self.named_attrs
+            .list(op.attributes())
+            .iter()
+            .find(|named| named.slot == slot)
+            .map(|named| self.attr(named.value))
     }
 
     /// A list of integers. One that is left out is empty.
@@ -220,9 +224,8 @@ impl Ir {
     /// The bits of an operation's `fastmath` attribute, or 0 if it has none.
     #[allow(dead_code)]
     pub fn fastmath(&self, op: &Op) -> u32 {
-        let is_fastmath = |named: &&NamedAttr| {
-            op.kind.record().attribute(named.slot).is_some_and(|def| def.name == "fastmath")
-        };
+        let is_fastmath =
+            |named: &&NamedAttr| op.kind.record().attribute(named.slot).is_some_and(|def| def.name == "fastmath");
         let named = self.named_attrs.list(op.attributes()).iter().find(is_fastmath);
         named.and_then(|named| self.attr(named.value).number()).map_or(0, |bits| bits as u32)
     }
@@ -241,7 +244,9 @@ impl Ir {
             Count::RankOf(shaped) => shape_of(shaped).map(<[i64]>::len),
             Count::DynamicSizesOf(memref) => shape_of(memref).map(dynamic_count),
             Count::DynamicEntriesOf(list) => Some(dynamic_count(self.stored_ints(op, list))),
-            Count::InputsOf(map) => self.stored(op, map)?.map().map(|map| map.dimensions as usize + map.symbols as usize),
+            Count::InputsOf(map) => {
+                self.stored(op, map)?.map().map(|map| map.dimensions as usize + map.symbols as usize)
+            }
             Count::ArgumentsOf(successor) => {
                 self.successors(op).nth(successor.0.into()).map(|block| self.blocks.at(block).arguments.count as usize)
             }

@@ -1,7 +1,9 @@
 //! A whole program: its symbols, and the operations of its functions in preorder.
 
 use super::{AffineStep, Attr, AttrData, Block, BlockId, NamedAttr, Op, OpId, Type, TypeData, Value, ValueData};
-use crate::base::{Arena, Error, Index, Interner, List, ListInterner, Pool, Reporter, Result, Span, handle, pools, utf8};
+use crate::base::{
+    Arena, Error, Index, Interner, List, ListInterner, Pool, Reporter, Result, Span, handle, pools, utf8,
+};
 use crate::target::Target;
 
 /// Interned bytes.

@@ -41,6 +41,7 @@ pools! {
         /// The blocks around the one that is being copied.
         outer: Pool<Cursor>,
         types: Pool<Type>,
+        successors: Pool<BlockId>,
     }
 }
 
@@ -154,11 +155,11 @@ impl Rewriter<'_, '_> {
                 self.builder.set_attribute(named.slot, self.builder.ir.attr(named.value))?;
             }
         }
-        for n in 0..self.builder.ir.successors(&op).len() {
-            let block = self.builder.ir.stored_ints(&op, AttrSlot::SUCCESSORS).get(n).or_internal(self.builder.reporter)?;
-            self.builder.add_successor(self.scratch.block_numbers.at(*block as u32 - self.first_block.0))?;
-        }
-        Ok(())
+        self.scratch.successors.clear();
+        self.builder.ir.successors(&op).try_for_each(|block| self.scratch.successors.push(block))?;
+        self.scratch.successors.iter().try_for_each(|block| {
+            self.builder.add_successor(self.scratch.block_numbers.at(block.0 - self.first_block.0)).map(drop)
+        })
     }
 
     fn finish(&mut self, old: OpId) -> Result {

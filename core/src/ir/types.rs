@@ -260,7 +260,8 @@ impl Ir {
             }
             Limits::enforce(reporter, "lanes in a vector", element_count(sizes) as u64, "lanes", limits.lanes)?;
         }
-        let scalars = sizes.iter().chain(self.shape(self.element(ty))).fold(1, |count, &size| times(count, size.max(1)));
+        let scalars =
+            sizes.iter().chain(self.shape(self.element(ty))).fold(1, |count, &size| times(count, size.max(1)));
         if !(0..=MOST_ELEMENTS).contains(&scalars) {
             return fail!(reporter, Limit, "the size of this type overflows: the limit is {} elements", MOST_ELEMENTS);
         }
@@ -375,4 +376,3 @@ impl Space {
         ("PhysicalStorageBuffer", StorageClass::PhysicalStorageBuffer),
     ];
 }
-

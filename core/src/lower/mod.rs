@@ -8,6 +8,7 @@ mod index;
 mod interface;
 mod kernels;
 mod memory;
+pub(crate) mod recipe;
 mod scalar;
 mod state;
 mod vector;

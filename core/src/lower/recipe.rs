@@ -121,18 +121,53 @@ impl OpKind {
             IndexShrU => Like(ShRUI),
             IndexCmp => Like(CmpI),
             VectorFma => Like(Fma),
-            RemSI | CeilDivUI | CeilDivSI | FloorDivSI | AddUIExtended | MulUIExtended | MulSIExtended | RemF | MinimumF | MaximumF | MinNumF | MaxNumF | CmpI | CmpF | ExtUI | ExtSI | TruncI | ExtF | TruncF | UIToFP | SIToFP | FPToUI | FPToSI | Bitcast | ScalingExtF | ScalingTruncF | Ctlz | Cttz | CtPop | IPowI | FPowI | Round | RoundEven | Trunc | Tanh | ExpM1 | Log10 | Log1p | Cbrt | Erf | Erfc | Atan2 | PowF | CopySign | SinCos | ClampF | IsNan | IsInf | IsFinite | IsNormal | ComplexCreate | ComplexRe | ComplexIm | ComplexAbs | ComplexAngle | ComplexNeg | ComplexConj | ComplexSign | ComplexExp | ComplexExpm1 | ComplexLog | ComplexLog1p | ComplexSqrt | ComplexRsqrt | ComplexSin | ComplexCos | ComplexTan | ComplexTanh | ComplexAdd | ComplexSub | ComplexMul | ComplexDiv | ComplexPow | ComplexAtan2 | ComplexPowI | ComplexEq | ComplexNeq => Expand,
+            RemSI | CeilDivUI | CeilDivSI | FloorDivSI | AddUIExtended | MulUIExtended | MulSIExtended | RemF
+            | MinimumF | MaximumF | MinNumF | MaxNumF | CmpI | CmpF | ExtUI | ExtSI | TruncI | ExtF | TruncF
+            | UIToFP | SIToFP | FPToUI | FPToSI | Bitcast | ScalingExtF | ScalingTruncF | Ctlz | Cttz | CtPop
+            | IPowI | FPowI | Round | RoundEven | Trunc | Tanh | ExpM1 | Log10 | Log1p | Cbrt | Erf | Erfc | Atan2
+            | PowF | CopySign | SinCos | ClampF | IsNan | IsInf | IsFinite | IsNormal | ComplexCreate | ComplexRe
+            | ComplexIm | ComplexAbs | ComplexAngle | ComplexNeg | ComplexConj | ComplexSign | ComplexExp
+            | ComplexExpm1 | ComplexLog | ComplexLog1p | ComplexSqrt | ComplexRsqrt | ComplexSin | ComplexCos
+            | ComplexTan | ComplexTanh | ComplexAdd | ComplexSub | ComplexMul | ComplexDiv | ComplexPow
+            | ComplexAtan2 | ComplexPowI | ComplexEq | ComplexNeq => Expand,
             Poison | Constant | IndexConstant | IndexBool | IndexSizeOf | ComplexConstant => Layer(L::Constant),
-            Unreachable | Call | Return | Branch | CondBranch | Switch | If | For | While | Condition | IndexSwitch | ExecuteRegion | Yield | AffineFor | AffineIf | AffineYield | GenericAtomicRmw | AtomicYield | AllocaScope | AllocaScopeReturn | Mask | VectorYield | AllReduce | GpuYield | GpuReturn => Layer(L::Control),
-            Select | ComplexBitcast | TensorExtract | Broadcast | Extract | Insert | ExtractSlice | InsertSlice | FromElements | ToElements | Shuffle | Interleave | Deinterleave | Transpose | ShapeCast | VectorBitcast | Step | ConstantMask | CreateMask => Layer(L::Lanes),
+            Unreachable | Call | Return | Branch | CondBranch | Switch | If | For | While | Condition | IndexSwitch
+            | ExecuteRegion | Yield | AffineFor | AffineIf | AffineYield | GenericAtomicRmw | AtomicYield
+            | AllocaScope | AllocaScopeReturn | Mask | VectorYield | AllReduce | GpuYield | GpuReturn => {
+                Layer(L::Control)
+            }
+            Select | ComplexBitcast | TensorExtract | Broadcast | Extract | Insert | ExtractSlice | InsertSlice
+            | FromElements | ToElements | Shuffle | Interleave | Deinterleave | Transpose | ShapeCast
+            | VectorBitcast | Step | ConstantMask | CreateMask => Layer(L::Lanes),
             AffineApply | AffineMin | AffineMax | Linearize | Delinearize => Layer(L::Affine),
-            AffineLoad | AffineStore | AffineVectorLoad | AffineVectorStore | AffinePrefetch | Alloc | Alloca | Dealloc | GetGlobal | Load | Store | AtomicRmw | Copy | Prefetch | VectorLoad | VectorStore => Layer(L::Memory),
-            Dim | Rank | SubView | MemRefCast | ReinterpretCast | View | CollapseShape | ExpandShape | MemRefTranspose | ExtractStridedMetadata | AssumeAlignment | MemorySpaceCast | DistinctObjects | TypeCast => Layer(L::View),
+            AffineLoad | AffineStore | AffineVectorLoad | AffineVectorStore | AffinePrefetch | Alloc | Alloca
+            | Dealloc | GetGlobal | Load | Store | AtomicRmw | Copy | Prefetch | VectorLoad | VectorStore => {
+                Layer(L::Memory)
+            }
+            Dim
+            | Rank
+            | SubView
+            | MemRefCast
+            | ReinterpretCast
+            | View
+            | CollapseShape
+            | ExpandShape
+            | MemRefTranspose
+            | ExtractStridedMetadata
+            | AssumeAlignment
+            | MemorySpaceCast
+            | DistinctObjects
+            | TypeCast => Layer(L::View),
             Reduction | MultiReduction | Scan | OuterProduct | Contract => Layer(L::Reduce),
-            MaskedLoad | MaskedStore | Gather | Scatter | ExpandLoad | CompressStore | TransferRead | TransferWrite => Layer(L::Transfer),
-            ThreadId | BlockId | BlockDim | GridDim | GlobalId | LaneId | SubgroupId | NumSubgroups | SubgroupSize | Barrier | GpuShuffle | Rotate | SubgroupBroadcast | SubgroupReduce | Printf => Layer(L::Gpu),
-            MatrixLoad | MatrixStore | MatrixCompute | MatrixConstant | MatrixElementwise | MatrixExtract | MatrixInsert => Layer(L::Matrix),
-            LaunchFunc | Launch | GpuTerminator | GpuWait | GpuAlloc | GpuDealloc | GpuMemcpy | GpuMemset | HostRegister | HostUnregister | SetDefaultDevice => Layer(L::Host),
+            MaskedLoad | MaskedStore | Gather | Scatter | ExpandLoad | CompressStore | TransferRead | TransferWrite => {
+                Layer(L::Transfer)
+            }
+            ThreadId | BlockId | BlockDim | GridDim | GlobalId | LaneId | SubgroupId | NumSubgroups | SubgroupSize
+            | Barrier | GpuShuffle | Rotate | SubgroupBroadcast | SubgroupReduce | Printf => Layer(L::Gpu),
+            MatrixLoad | MatrixStore | MatrixCompute | MatrixConstant | MatrixElementwise | MatrixExtract
+            | MatrixInsert => Layer(L::Matrix),
+            LaunchFunc | Launch | GpuTerminator | GpuWait | GpuAlloc | GpuDealloc | GpuMemcpy | GpuMemset
+            | HostRegister | HostUnregister | SetDefaultDevice => Layer(L::Host),
         }
     }
 }

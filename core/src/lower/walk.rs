@@ -2,7 +2,7 @@
 
 use super::scalar::Num;
 use super::state::Lowering;
-use crate::base::{List, Result};
+use crate::base::{List, Result, fail};
 use crate::convert::Repr;
 use crate::ir::{BlockId, Layer, Op, OpId, Recipe};
 use crate::spv::Id;
@@ -42,6 +42,13 @@ impl<'a> Lowering<'a> {
                 Recipe::Layer(Layer::Reduce) => self.reduce(op),
                 Recipe::Layer(Layer::Gpu) => self.gpu(op),
                 Recipe::Layer(Layer::Matrix) => self.matrix(op),
+                Recipe::Layer(Layer::Host) => fail!(
+                    self.reporter,
+                    Unsupported,
+                    "`{}` runs on the host, so a kernel cannot hold it\n\
+                     `mlir-opt --gpu-kernel-outlining` makes a kernel of each `gpu.launch`; lower those",
+                    op.kind.name()
+                ),
                 _ if op.result_count == 1 && self.result_type(op).scalar().is_some() => self.on_scalars(op),
                 _ => self.on_chunks(op),
             }?;

@@ -2,10 +2,11 @@
 
 use super::flags::WIDE_INDEX;
 use super::source::{Parameter, Tokens, copy, copy_line, parameters};
-use super::{Driver, Fate, Signatures};
+use super::{Driver, Signatures, Treatment};
 use crate::base::{Buffer, List, Pool, Result, Show, Sink, Span, fail, write};
 use crate::convert::Converter;
 use crate::ir::{Function, FunctionId, Ir, ScopeId, Symbol as Reference, Visibility};
+use crate::read::text::FunctionText;
 use crate::spv::print::{Kept, Printer, Symbol, new_line};
 use crate::spv::{Kind, Member, Ty, TyData, Types};
 use crate::{Target, lower};
@@ -23,20 +24,26 @@ pub(super) enum Style {
 
 impl Signatures {
     /// Spells the types of a function that keeps them.
-    pub(super) fn add(&mut self, ir: &Ir, source: &[u8], function: &Function) -> Result<List<List<u8>>> {
+    pub(super) fn add(
+        &mut self,
+        ir: &Ir,
+        source: &[u8],
+        function: &Function,
+        text: &FunctionText,
+    ) -> Result<List<List<u8>>> {
         let first = self.types.count();
         let mut add = |spell: &dyn Fn(&mut Buffer)| {
             let start = self.text.bytes.count();
             spell(&mut self.text);
             self.types.push(self.text.bytes.since(start))
         };
-        if function.text.is_generic {
+        if text.is_generic {
             let mut types = ir.type_lists.list(function.inputs).iter().chain(ir.type_lists.list(function.results));
             types.try_for_each(|&ty| add(&|out| ir.spell(ty).show(out)))?;
         } else {
             // An alias or an affine map stays as it is written, because other functions use that very type.
             let mut visit = |parameter: Parameter| add(&|out| copy_line(source, parameter.ty, false, out));
-            parameters(source, after_keyword(function), &mut visit)?;
+            parameters(source, after_keyword(function, text), &mut visit)?;
         }
         self.text.check().map(|()| self.types.since(first))
     }
@@ -51,8 +58,8 @@ impl Signatures {
     }
 }
 
-fn after_keyword(function: &Function) -> Span {
-    Span { start: function.span.start, end: function.text.signature.end }
+fn after_keyword(function: &Function, text: &FunctionText) -> Span {
+    Span { start: function.span.start, end: text.signature.end }
 }
 
 impl Driver<'_, '_> {
@@ -67,9 +74,10 @@ impl Driver<'_, '_> {
         }
         let target = self.target(function.target);
         let converter = self.converter(&target, function.target.is_some());
-        let header = Header { ir, source, function: &function, style, is_opencl: target.is_opencl() };
+        let text = &self.outline.functions.at(id);
+        let header = Header { ir, source, function: &function, text, style, is_opencl: target.is_opencl() };
         let scratch = &mut *self.scratch;
-        if function.text.body == Span::NONE {
+        if text.body.is_none() {
             let ty = declared_type(converter, &function, &mut scratch.types, &mut scratch.members)?;
             new_line(self.out, depth);
             return header.spirv(&scratch.types, ty, &mut scratch.parameters, self.out);
@@ -77,16 +85,17 @@ impl Driver<'_, '_> {
         lower::convert_function(converter, id, self.limits, self.lowering)?;
         reporter.at.set(function.span);
 
-        let (module, fates, signatures) = (&*self.lowering.emitter.module(), &scratch.fates, &scratch.signatures);
-        let kept = |id: FunctionId| match fates.at(id.0) {
-            Fate::Kept(types) | Fate::Copied(types) if style != Style::InModule => {
+        let (module, treatments, signatures) =
+            (&*self.lowering.emitter.module(), &scratch.treatments, &scratch.signatures);
+        let kept = |id: FunctionId| match treatments.at(id.0) {
+            Treatment::Kept(types) | Treatment::Copied(types) if style != Style::InModule => {
                 Some(signatures.kept(&ir.functions.at(id), types))
             }
             _ => None,
         };
         let callees = |name: &[u8]| {
-            let callee = find(ir, function.scope, None, name).unwrap_or_default();
-            (ir.name(ir.functions.at(callee).name), kept(callee))
+            let callee = find(ir, function.scope, None, name);
+            (callee.map_or(&[][..], |callee| ir.name(ir.functions.at(callee).name)), callee.and_then(kept))
         };
         let entry = module.entry_points.at(0).function;
         let mut printer = Printer::new(module, &mut scratch.printer, reporter, self.out)?;
@@ -104,26 +113,30 @@ impl Driver<'_, '_> {
     }
 
     /// Writes a function as it was, but for its comments and the line breaks in its signature.
-    pub(super) fn copy_function(&mut self, function: &Function) {
-        let text = function.text;
+    pub(super) fn copy_function(&mut self, text: FunctionText) {
         copy_line(self.source, text.signature, false, self.out);
         let mut rest = Span { start: text.signature.end, end: text.whole.end };
-        if !text.is_generic && text.body != Span::NONE {
+        if let Some(body) = text.body.filter(|_| !text.is_generic) {
             self.out.put(b" ");
-            rest.start = text.body.start;
+            rest.start = body.start;
         }
         copy(self.source, rest, self.out);
     }
 
     /// Calls `visit` with each function that the text of another names.
-    pub(super) fn references(ir: &Ir, source: &[u8], function: &Function, visit: &mut dyn FnMut(FunctionId)) {
-        let mut tokens = Tokens::new(source, function.text.body);
+    pub(super) fn references(
+        ir: &Ir,
+        source: &[u8],
+        scope: ScopeId,
+        text: FunctionText,
+        visit: &mut dyn FnMut(FunctionId),
+    ) {
+        let Some(body) = text.body else { return };
+        let mut tokens = Tokens::new(source, body);
         while !tokens.peek().is_empty() {
             let Some(first) = tokens.symbol() else { continue };
             let second = if tokens.eat(b":") && tokens.eat(b":") { tokens.symbol() } else { None };
-            find(ir, function.scope, second.and(Some(first)), second.unwrap_or(first))
-                .into_iter()
-                .for_each(&mut *visit);
+            find(ir, scope, second.and(Some(first)), second.unwrap_or(first)).into_iter().for_each(&mut *visit);
         }
     }
 
@@ -164,6 +177,7 @@ struct Header<'h> {
     ir: &'h Ir,
     source: &'h [u8],
     function: &'h Function,
+    text: &'h FunctionText,
     style: Style,
     is_opencl: bool,
 }
@@ -181,8 +195,8 @@ impl Header<'_> {
         let function = self.function;
         out.put(if function.is_gpu { b"gpu.func " } else { b"func.func " });
         self.visibility().iter().for_each(|visibility| write(out, "{} ", &[visibility]));
-        if !function.text.is_generic {
-            return copy_line(self.source, after_keyword(function), true, out);
+        if !self.text.is_generic {
+            return copy_line(self.source, after_keyword(function, self.text), true, out);
         }
         write(out, "{}(", &[&Symbol::plain(self.ir.name(function.name))]);
         for (n, &ty) in kept.inputs.iter().enumerate() {
@@ -203,16 +217,19 @@ impl Header<'_> {
         let (function, mut attributes) = (self.function, Span::NONE);
         let TyData::Function { result, parameters: converted } = types.data(ty) else { return Ok(()) };
         written.clear();
-        if !function.text.is_generic {
-            attributes = parameters(self.source, after_keyword(function), &mut |parameter| written.push(parameter))?;
+        if !self.text.is_generic {
+            attributes =
+                parameters(self.source, after_keyword(function, self.text), &mut |parameter| written.push(parameter))?;
         }
         write(out, "spirv.func {}(", &[&Symbol::plain(self.ir.name(function.name))]);
         for (n, parameter) in (0..u32::MAX).zip(types.members(converted)) {
             out.put(if n == 0 { b"" } else { b", " });
-            write(out, if function.text.body == Span::NONE { "" } else { "%arg{}: " }, &[&n]);
+            write(out, if self.text.body.is_none() { "" } else { "%arg{}: " }, &[&n]);
             types.spell(parameter.ty).show(out);
             let mut dictionary = Dictionary { out, opening: " {" };
-            let has_abi = dictionary.copy(self.source, written.at(n).attributes, b"spirv.interface_var_abi");
+            // The generic form has none that are written beside the argument.
+            let own = written.get(n as usize).map_or(Span::NONE, |parameter| parameter.attributes);
+            let has_abi = dictionary.copy(self.source, own, b"spirv.interface_var_abi");
             if self.style == Style::InModule && function.is_kernel && !self.is_opencl && !has_abi {
                 let abi = self.ir.argument_abis.list(function.argument_abis).iter().find(|abi| abi.argument == n);
                 let (set, binding) = abi.map_or((0, n), |abi| (abi.set, abi.binding));
@@ -222,7 +239,7 @@ impl Header<'_> {
                     .add("spirv.interface_var_abi = #spirv.interface_var_abi<({}, {}){}>", &[&set, &binding, &class]);
             }
             let is_address = matches!(types.data(parameter.ty), TyData::Pointer { class: PhysicalStorageBuffer, .. });
-            if is_address && !names(self.source, written.at(n).attributes, b"spirv.decoration") {
+            if is_address && !names(self.source, own, b"spirv.decoration") {
                 dictionary.add("spirv.decoration = #spirv.decoration<Aliased>", &[]);
             }
             dictionary.close();

@@ -3,7 +3,7 @@
 use super::Driver;
 use super::flags::{LOWER_ABI, UPDATE_VCE, WIDE_INDEX};
 use super::function::Style;
-use crate::base::{Result, Sink, Span, write};
+use crate::base::{Result, Sink, write};
 use crate::ir::{FunctionId, ScopeId};
 use crate::spv::print::{Printer, Requirements, Symbol, new_line, show_models};
 use crate::spv::{Environment, write_binary};
@@ -42,7 +42,7 @@ impl Driver<'_, '_> {
 
     /// Each function as a `spirv.func`. A kernel that cannot be converted is left out.
     fn with_parameters(&mut self, scope: ScopeId, first: FunctionId, target: &Target, depth: u32) -> Result {
-        let (ir, start, end) = (self.ir, self.out.bytes.count(), self.ir.scopes.at(scope).span.end);
+        let (ir, start, end) = (self.ir, self.out.bytes.count(), self.outline.modules.at(scope).end);
         let functions = (first.0..ir.functions.next().0).map(FunctionId);
         let functions = functions.take_while(|&id| ir.functions.at(id).span.start < end);
         let mut environment = Environment {
@@ -59,7 +59,7 @@ impl Driver<'_, '_> {
             for id in functions.clone().filter(|&id| ir.functions.at(id).scope == scope) {
                 let (mark, function) = (self.out.bytes.count(), ir.functions.at(id));
                 match self.convert(id, Style::InModule, depth + 1) {
-                    Ok(()) if is_rehearsal && function.text.body != Span::NONE => {
+                    Ok(()) if is_rehearsal && self.outline.functions.at(id).body.is_some() => {
                         environment.vulkan_memory_model |= self.lowering.environment(target).vulkan_memory_model;
                         let (module, scratch) = (self.lowering.emitter.module(), &mut *self.scratch);
                         if self.flags.has(UPDATE_VCE) {

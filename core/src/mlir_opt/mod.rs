@@ -11,6 +11,7 @@ pub(crate) use flags::Flags;
 use crate::base::{Buffer, Diagnostic, Limits, List, Origin, Pool, Reporter, Result, Sink, Span, pools};
 use crate::convert::Converter;
 use crate::ir::{Ir, ScopeId};
+use crate::read::text::{Lexer, Outline};
 use crate::spv::print::{PrinterScratch, new_line};
 use crate::spv::{Member, Types, WriterScratch};
 use crate::{IndexBits, Module, Options, Target, TypeRules, lower};
@@ -22,7 +23,7 @@ use function::Style;
 
 /// What becomes of a function. One that keeps its types has their spellings in [`Signatures`].
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Fate {
+enum Treatment {
     /// It becomes a `spirv.func`.
     #[default]
     Converted,
@@ -42,7 +43,7 @@ pools! {
     /// The working memory of `opt`.
     pub(crate) struct Scratch {
         pub printer: PrinterScratch,
-        fates: Pool<Fate>,
+        treatments: Pool<Treatment>,
         signatures: Signatures,
         parameters: Pool<source::Parameter>,
         /// For the types of declarations.
@@ -77,6 +78,7 @@ const SEPARATOR: &[u8] = b"// -----\n";
 pub(crate) struct Driver<'d, 'm> {
     pub flags: Flags,
     pub ir: &'d Ir,
+    pub outline: &'d Outline,
     pub file: &'d [u8],
     pub source: &'d [u8],
     /// Where the part starts in the file, and a line near what is being converted.
@@ -98,9 +100,9 @@ impl<'d> Driver<'d, '_> {
         }
         if self.flags.has(MAP_SPACES) && !self.flags.has(BODIES) {
             // As in MLIR, the outermost module's target says whose classes they are.
-            let stated = self.ir.scopes.at(ScopeId(1)).target.map(|target| self.ir.targets.at(target).is_opencl());
-            let whole = Span { start: 0, end: self.source.len() as u32 };
-            spaces::copy_mapped(self.source, whole, stated.unwrap_or(self.flags.has(OPENCL_SPACES)), self.out);
+            let stated = self.ir.scopes.get(1).and_then(|module| module.target);
+            let opencl = stated.map_or(self.flags.has(OPENCL_SPACES), |target| self.ir.targets.at(target).is_opencl());
+            spaces::copy_mapped(self.source, Lexer::new(self.source, self.limits, self.reporter)?, opencl, self.out)?;
         } else {
             self.decide()?;
             self.splice()?;
@@ -112,35 +114,40 @@ impl<'d> Driver<'d, '_> {
     /// Tries each function, since how a call is written depends on what becomes of its callee.
     fn decide(&mut self) -> Result {
         let (ir, nothing) = (self.ir, List::default());
-        let hope = if self.flags.has(SIGNATURES) { Fate::Converted } else { Fate::Kept(nothing) };
-        self.scratch.fates.resize(ir.functions.len(), Fate::Converted)?;
+        let on_success = if self.flags.has(SIGNATURES) { Treatment::Converted } else { Treatment::Kept(nothing) };
+        self.scratch.treatments.resize(ir.functions.len(), Treatment::Converted)?;
         for (id, function) in ir.functions.entries() {
-            let has_work =
-                if function.text.body == Span::NONE { self.flags.has(SIGNATURES) } else { self.flags.has(BODIES) };
-            let mut fate = Fate::Copied(nothing);
+            let has_work = if self.outline.functions.at(id).body.is_none() {
+                self.flags.has(SIGNATURES)
+            } else {
+                self.flags.has(BODIES)
+            };
+            let mut treatment = Treatment::Copied(nothing);
             if has_work && !(self.flags.has(GPU_MODULES) && ir.scopes.at(function.scope).is_gpu) {
                 let start = self.out.bytes.count();
                 let done = self.convert(id, if self.flags.has(SIGNATURES) { Style::Spirv } else { Style::Kept }, 0);
                 self.out.bytes.truncate(start);
-                fate = if self.tolerate(done)? { hope } else { fate };
+                treatment = if self.tolerate(done)? { on_success } else { treatment };
             }
-            self.scratch.fates.set(id.0, fate);
+            self.scratch.treatments.set(id.0, treatment);
         }
-        let Scratch { fates, signatures, .. } = &mut *self.scratch;
+        let Scratch { treatments, signatures, .. } = &mut *self.scratch;
         for (id, function) in ir.functions.entries() {
-            if matches!(fates.at(id.0), Fate::Copied(_)) {
-                Self::references(ir, self.source, function, &mut |callee| {
-                    if fates.at(callee.0) == Fate::Converted {
-                        fates.set(callee.0, Fate::Kept(nothing));
+            if matches!(treatments.at(id.0), Treatment::Copied(_)) {
+                Self::references(ir, self.source, function.scope, self.outline.functions.at(id), &mut |callee| {
+                    if treatments.at(callee.0) == Treatment::Converted {
+                        treatments.set(callee.0, Treatment::Kept(nothing));
                     }
                 });
             }
         }
-        for (fate, function) in fates.iter_mut().zip(ir.functions.iter()) {
-            if *fate != Fate::Converted {
-                let types = signatures.add(ir, self.source, function)?;
-                let is_copied = matches!(fate, Fate::Copied(_)) || function.text.body == Span::NONE;
-                *fate = if is_copied { Fate::Copied(types) } else { Fate::Kept(types) };
+        for (treatment, (function, text)) in
+            treatments.iter_mut().zip(ir.functions.iter().zip(self.outline.functions.iter()))
+        {
+            if *treatment != Treatment::Converted {
+                let types = signatures.add(ir, self.source, function, text)?;
+                let is_copied = matches!(treatment, Treatment::Copied(_)) || text.body.is_none();
+                *treatment = if is_copied { Treatment::Copied(types) } else { Treatment::Kept(types) };
             }
         }
         Ok(())
@@ -148,23 +155,25 @@ impl<'d> Driver<'d, '_> {
 
     /// Writes the source with each function replaced, and each `spirv.module` before its `gpu.module`.
     fn splice(&mut self) -> Result {
-        let (ir, converts_modules) = (self.ir, self.flags.has(GPU_MODULES));
+        let (ir, outline, converts_modules) = (self.ir, self.outline, self.flags.has(GPU_MODULES));
         let mut modules = ir.scopes.entries().filter(|(_, scope)| scope.is_gpu && converts_modules).peekable();
         let mut copied = 0;
         for (id, function) in ir.functions.entries() {
-            let whole = function.text.whole;
-            while let Some((scope, module)) = modules.next_if(|(_, module)| module.span.start < whole.start) {
-                self.copy_to(&mut copied, module.span.start);
+            let whole = outline.functions.at(id).whole;
+            while let Some((scope, module)) =
+                modules.next_if(|&(scope, _)| outline.modules.at(scope).start < whole.start)
+            {
+                self.copy_to(&mut copied, outline.modules.at(scope).start);
                 if scope == function.scope {
-                    self.origin.advance(self.file, module.span.start);
+                    self.origin.advance(self.file, outline.modules.at(scope).start);
                     self.gpu_module(scope, id, self.depth(module.parent))?;
                 }
             }
             self.copy_to(&mut copied, whole.start);
-            match self.scratch.fates.at(id.0) {
-                Fate::Converted => self.convert(id, Style::Spirv, self.depth(function.scope))?,
-                Fate::Kept(_) => self.convert(id, Style::Kept, self.depth(function.scope))?,
-                Fate::Copied(_) => self.copy_function(function),
+            match self.scratch.treatments.at(id.0) {
+                Treatment::Converted => self.convert(id, Style::Spirv, self.depth(function.scope))?,
+                Treatment::Kept(_) => self.convert(id, Style::Kept, self.depth(function.scope))?,
+                Treatment::Copied(_) => self.copy_function(outline.functions.at(id)),
             }
             copied = whole.end;
             // What follows on the same line starts its own, for checks that go by lines.
@@ -183,8 +192,8 @@ impl<'d> Driver<'d, '_> {
     }
 
     fn depth(&self, scope: ScopeId) -> u32 {
-        let outwards = core::iter::successors(Some(scope), |&scope| Some(self.ir.scopes.at(scope).parent));
-        outwards.take_while(|&scope| scope != ScopeId(0) && scope != ScopeId::NONE).count() as u32
+        let parent = |&scope: &ScopeId| (scope != ScopeId(0)).then(|| self.ir.scopes.at(scope).parent);
+        core::iter::successors(Some(scope), parent).skip(1).count() as u32
     }
 
     /// Whether a conversion succeeded. Its refusal becomes a remark.

@@ -1,9 +1,9 @@
 //! Reads the source as little as copying it takes: the parser has already accepted it.
 
 use crate::base::{Buffer, Result, Sink, Span, write};
-use crate::text::{is_in_name, space};
+use crate::read::text::{token_length, trivia_length};
 
-/// The source in pieces: a string, a comment, a run of space, a word with its sigil, `->` or one other byte.
+/// The source in pieces: the reader's tokens, and also each space and comment between them.
 #[derive(Clone)]
 pub(super) struct Tokens<'s> {
     source: &'s [u8],
@@ -16,7 +16,7 @@ fn is_comment(token: &[u8]) -> bool {
 }
 
 fn is_space(token: &[u8]) -> bool {
-    token.first().is_some_and(u8::is_ascii_whitespace) || space(token) > 0
+    trivia_length(token) > 0
 }
 
 impl<'s> Tokens<'s> {
@@ -67,24 +67,11 @@ impl<'s> Iterator for Tokens<'s> {
 
     fn next(&mut self) -> Option<&'s [u8]> {
         let rest = self.source.get(self.at as usize..self.end as usize)?;
-        let (&first, tail) = rest.split_first()?;
-        let run = |belongs: &mut dyn FnMut(u8) -> bool| 1 + tail.iter().take_while(|&&byte| belongs(byte)).count();
-        let len = match first {
-            b'"' => {
-                let mut is_escaped = false;
-                1 + run(&mut |byte| {
-                    let goes_on = byte != b'\n' && (is_escaped || byte != b'"');
-                    is_escaped = !is_escaped && byte == b'\\';
-                    goes_on
-                })
-            }
-            b'-' if tail.first() == Some(&b'>') => 2,
-            b' ' | b'\t' => run(&mut |byte| byte == first),
-            b'%' | b'@' | b'#' | b'!' | b'^' => run(&mut is_in_name),
-            _ if first != b'-' && is_in_name(first) => run(&mut |byte| byte != b'-' && is_in_name(byte)),
-            _ => space(rest).max(1),
+        let length = match trivia_length(rest) {
+            0 => token_length(rest),
+            trivia => trivia,
         };
-        let token = rest.get(..len).unwrap_or(rest);
+        let token = rest.get(..length).filter(|token| !token.is_empty())?;
         self.at += token.len() as u32;
         Some(token)
     }

@@ -1,47 +1,46 @@
 //! `-map-memref-spirv-storage-class` by itself, which rewrites types and converts nothing.
 
-use super::source::{Tokens, copy};
-use crate::base::{Buffer, Span, utf8, write};
+use super::source::copy;
+use crate::base::{Buffer, Result, Span, utf8, write};
 use crate::convert::class_of;
 use crate::ir::Space;
+use crate::read::text::{Lexer, memory_space};
 
-/// Copies a part of the source, with a storage class in place of each memory space that stands for one.
-pub(super) fn copy_mapped(source: &[u8], span: Span, opencl: bool, out: &mut Buffer) {
-    let (mut tokens, mut copied) = (Tokens::new(source, span), span.start);
-    while let Some(token) = tokens.significant() {
-        if token != b"memref" || !tokens.eat(b"<") {
+/// Copies the source, with a storage class in place of each memory space that stands for one.
+pub(super) fn copy_mapped(source: &[u8], mut lexer: Lexer, opencl: bool, out: &mut Buffer) -> Result {
+    let mut copied = 0;
+    while !lexer.rest().is_empty() {
+        if lexer.take_token() != b"memref" || !lexer.eat(b'<') {
             continue;
         }
-        let (mut space, mut place) = (Space::Default, None);
-        while !matches!(tokens.peek(), b">" | b"") {
-            let comma = tokens.at;
-            if tokens.eat(b",") {
-                (space, place) = space_of(tokens.clone()).map_or((Space::Default, None), |space| (space, Some(comma)));
-            }
-            tokens.group();
-        }
+        // Code that the reader stepped over may hold anything, and is left as it is.
+        let Some(Some((space, written))) = lexer.reporter.tolerate(find_space(&mut lexer))? else { continue };
         if let Some(class) = class_of(space, opencl) {
-            copy(source, Span { start: copied, end: place.unwrap_or(tokens.at) }, out);
+            copy(source, Span { start: copied, end: written.start }, out);
             write(out, ", #spirv.storage_class<{}>", &[&class]);
-            copied = tokens.at;
+            copied = written.end;
         }
     }
-    copy(source, Span { start: copied, end: span.end }, out);
+    copy(source, Span { start: copied, end: source.len() as u32 }, out);
+    Ok(())
 }
 
-/// The memory space that comes next, or `None` for a layout. An alias is taken for a layout.
-fn space_of(mut tokens: Tokens) -> Option<Space> {
-    Some(match tokens.significant()? {
-        word if matches!(utf8(word), "strided" | "affine_map") => return None,
-        [b'#', name @ ..] if !name.contains(&b'.') => return None,
-        b"0" => Space::Default,
-        word if word == b"#gpu.address_space" => match utf8(tokens.significant().and(tokens.significant())?) {
-            "global" => Space::GpuGlobal,
-            "workgroup" => Space::GpuWorkgroup,
-            _ => Space::GpuPrivate,
-        },
-        &[ones @ b'1'..=b'9'] => Space::Number((ones - b'0').into()),
-        &[b'1', ones @ b'0'..=b'9'] => Space::Number(10 + u32::from(ones - b'0')),
-        _ => Space::Other(Default::default()),
-    })
+/// Takes a memref type up to its `>`. Gives its memory space, if that is known, and where it is written with its comma.
+fn find_space(lexer: &mut Lexer) -> Result<Option<(Space, Span)>> {
+    while lexer.peek() != b'>' {
+        let comma = lexer.previous_end();
+        if lexer.eat(b',') && !is_at_layout(lexer) {
+            return Ok(memory_space(lexer)?.map(|space| (space, lexer.since(comma))));
+        }
+        lexer.skip()?;
+    }
+    Ok(Some((Space::Default, lexer.since(lexer.previous_end()))))
+}
+
+/// An alias is taken for a layout.
+fn is_at_layout(lexer: &Lexer) -> bool {
+    match lexer.text(lexer.token()) {
+        [b'#', name @ ..] => !name.contains(&b'.'),
+        word => matches!(utf8(word), "strided" | "affine_map" | "offset" | "strides"),
+    }
 }

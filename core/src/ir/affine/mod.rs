@@ -53,7 +53,12 @@ impl Ir {
     }
 
     /// The strides and offset of a memref's layout, if it is linear.
-    pub fn strides_of(&mut self, map: AffineMap, stack: &mut Pool<Linear>, reporter: &Reporter) -> Result<Option<Strided>> {
+    pub fn strides_of(
+        &mut self,
+        map: AffineMap,
+        stack: &mut Pool<Linear>,
+        reporter: &Reporter,
+    ) -> Result<Option<Strided>> {
         if map.results != 1 {
             return Ok(None);
         }

@@ -12,7 +12,9 @@ pub(crate) use draft::Parts;
 use super::launch::{self, Launch, Sizes};
 use super::ops::record::{Ending, RegionDef};
 use super::ops::{AttrSlot, Trait};
-use super::{AttrData, Block, BlockId, Function, Ir, NamedAttr, Op, OpId, Scope, ScopeId, Type, Value, ValueData, Values};
+use super::{
+    AttrData, Block, BlockId, Function, Ir, NamedAttr, Op, OpId, Scope, ScopeId, Type, Value, ValueData, Values,
+};
 use super::{DominatorTree, verify};
 use crate::base::{Heap, Limits, OrInternal, Pool, Reporter, Result, Span, fail, pools};
 use draft::{Draft, Grouped};
@@ -310,7 +312,12 @@ impl<'b> Builder<'b> {
             ints.clear();
             for &Successor { number, .. } in group {
                 let Some(block) = blocks.get(number as usize).filter(|_| number > 0) else {
-                    return fail!(reporter, Invalid, "successor {} is not a block of its region, or is the first", number);
+                    return fail!(
+                        reporter,
+                        Invalid,
+                        "successor {} is not a block of its region, or is the first",
+                        number
+                    );
                 };
                 ints.push(block.0.into())?;
             }

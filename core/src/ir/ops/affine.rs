@@ -7,8 +7,6 @@ use crate::ir::verify::Checker;
 use crate::ir::{AffineMap, DYNAMIC, Value};
 
 operations! {
-    dialect Affine(AffineOp);
-
     AffineFor = "affine.for" {
         operands: [
             lower_bound_operands: Variadic(Index, InputsOf(lower_bound_map)),

@@ -7,8 +7,6 @@ use crate::ir::verify::{Checker, check_data_size};
 use crate::ir::{OpKind, Type, Value};
 
 operations! {
-    dialect Arith(ArithOp);
-
     Constant = "arith.constant" {
         results: [result: TypeOfValue],
         attributes: [value: TypedAttr],

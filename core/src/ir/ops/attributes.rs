@@ -153,54 +153,48 @@ impl<T: AttrType> AttrType for Derived<T> {
 
 /// Declares attribute types: each with its kind, its accessor's type, and how that is made of the stored data.
 macro_rules! attribute_types {
-    ($($($name:ident = $kind:expr),+ => $value:ty, $(presence: $presence:ident,)? $decode:expr;)*) => {
-        $(attribute_types!(@each [$($name = $kind),+] $value, [$($presence)?], $decode);)*
-    };
-    (@each [$($name:ident = $kind:expr),+] $value:ty, $presence:tt, $decode:expr) => {
-        $(attribute_types!(@one $name, $kind, $value, $presence, $decode);)+
-    };
-    (@one $name:ident, $kind:expr, $value:ty, [$($presence:ident)?], $decode:expr) => {
+    ($($($name:ident = $kind:expr),+ => $presence:ident($value:ty), $decode:expr;)*) => {$($(
         pub(crate) struct $name;
 
         impl AttrType for $name {
             type Value<'ir> = $value;
             const KIND: AttrKind = $kind;
-            $(const PRESENCE: Presence = Presence::$presence;)?
+            const PRESENCE: Presence = Presence::$presence;
 
             fn decode<'ir>(ir: &'ir Ir, data: Option<AttrData>) -> Option<$value> {
                 let decode: fn(&'ir Ir, Option<AttrData>) -> Option<$value> = $decode;
                 decode(ir, data)
             }
         }
-    };
+    )+)*};
 }
 
 attribute_types! {
     UnitAttr = AttrKind::Unit, UnitProp = AttrKind::UnitProperty
-        => bool, presence: Optional, |_, data| Some(data.is_some());
+        => Optional(bool), |_, data| Some(data.is_some());
     DroppedAttr = AttrKind::Dropped
-        => (), presence: Optional, |_, _| Some(());
+        => Optional(()), |_, _| Some(());
     BoolAttr = AttrKind::Bool
-        => bool, |_, data| Some(data?.number()? != 0);
+        => Required(bool), |_, data| Some(data?.number()? != 0);
     I32Attr = AttrKind::Integer(Type::I32), I64Attr = AttrKind::Integer(Type::I64),
     IndexAttr = AttrKind::Integer(Type::INDEX)
-        => i64, |_, data| Some(data?.number()? as i64);
+        => Required(i64), |_, data| Some(data?.number()? as i64);
     FastMathFlags = AttrKind::Flags(&FAST_MATH), OverflowFlags = AttrKind::Flags(&OVERFLOW)
-        => u32, |_, data| Some(data?.number()? as u32);
+        => Required(u32), |_, data| Some(data?.number()? as u32);
     DenseI64ArrayAttr = AttrKind::DenseI64Array, DenseI32ArrayAttr = AttrKind::DenseI32Array,
     I64ArrayAttr = AttrKind::I64Array, BoolArrayAttr = AttrKind::BoolArray, IntElementsAttr = AttrKind::IntElements,
     ReassociationAttr = AttrKind::Reassociation
-        => &'ir [i64], |ir, data| Some(ir.ints.list(data?.ints()?));
+        => Required(&'ir [i64]), |ir, data| Some(ir.ints.list(data?.ints()?));
     AffineMapAttr = AttrKind::AffineMap, IntegerSetAttr = AttrKind::IntegerSet
-        => AffineMap, |_, data| data?.map();
+        => Required(AffineMap), |_, data| data?.map();
     AffineMapArrayAttr = AttrKind::AffineMapArray
-        => &'ir [Attr], |ir, data| if let AttrData::Array(maps) = data? { Some(ir.attr_lists.list(maps)) } else { None };
+        => Required(&'ir [Attr]), |ir, data| if let AttrData::Array(maps) = data? { Some(ir.attr_lists.list(maps)) } else { None };
     SymbolRefAttr = AttrKind::Symbol
-        => Symbol, |_, data| if let AttrData::Symbol(symbol) = data? { Some(symbol) } else { None };
+        => Required(Symbol), |_, data| if let AttrData::Symbol(symbol) = data? { Some(symbol) } else { None };
     StrAttr = AttrKind::String
-        => &'ir [u8], |ir, data| if let AttrData::String(text) = data? { Some(ir.name(text)) } else { None };
+        => Required(&'ir [u8]), |ir, data| if let AttrData::String(text) = data? { Some(ir.name(text)) } else { None };
     TypedAttr = AttrKind::Typed, TypedIndexAttr = AttrKind::TypedIndex, ComplexPartsAttr = AttrKind::ComplexParts
-        => AttrData, |_, data| data;
+        => Required(AttrData), |_, data| data;
 }
 
 /// An array of the enumerants of `T`, which the accessor gives as their numbers.

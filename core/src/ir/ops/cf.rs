@@ -7,8 +7,6 @@ use crate::ir::builder::Completion;
 use crate::ir::verify::Checker;
 
 operations! {
-    dialect Cf(CfOp);
-
     Branch = "cf.br" {
         operands: [dest_operands: Variadic(Any, ArgumentsOf(dest))],
         successors: [dest],

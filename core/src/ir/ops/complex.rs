@@ -7,8 +7,6 @@ use crate::ir::verify::Checker;
 use crate::ir::{Type, TypeData};
 
 operations! {
-    dialect Complex(ComplexOp);
-
     ComplexConstant = "complex.constant" {
         results: [complex: TypeOfValue],
         attributes: [value: ComplexPartsAttr],

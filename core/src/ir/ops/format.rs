@@ -3,7 +3,12 @@
 //! A format may hold `` `literals` ``, `$names`, `type($name)`, `functional-type(operands, results)`, `attr-dict`,
 //! `attr-dict-with-keyword`, optional groups `(… $anchor^ …)?` and `custom<Directive>($names)`. A mistake in one is a
 //! compile error.
-#![allow(clippy::indexing_slicing, clippy::panic, clippy::unwrap_used, reason = "formats are compiled only in constants")]
+#![allow(
+    clippy::indexing_slicing,
+    clippy::panic,
+    clippy::unwrap_used,
+    reason = "formats are compiled only in constants"
+)]
 
 use super::record::{AttrSlot, Slot};
 

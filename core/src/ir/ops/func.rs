@@ -6,8 +6,6 @@ use crate::base::Result;
 use crate::ir::verify::Checker;
 
 operations! {
-    dialect Func(FuncOp);
-
     Call = "func.call" {
         operands: [operands: Variadic(Any)],
         results: [results: Variadic(Any)],

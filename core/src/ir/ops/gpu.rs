@@ -10,8 +10,6 @@ use crate::ir::{AttrData, Ir, OpKind, Type, TypeData, Value};
 use spirv::CooperativeMatrixUse::{MatrixAKHR, MatrixAccumulatorKHR, MatrixBKHR};
 
 operations! {
-    dialect Gpu(GpuOp);
-
     ThreadId = "gpu.thread_id", BlockId = "gpu.block_id", BlockDim = "gpu.block_dim", GridDim = "gpu.grid_dim",
     GlobalId = "gpu.global_id" {
         results: [result: Index],

@@ -7,8 +7,6 @@ use crate::ir::verify::Checker;
 use crate::ir::{Type, Value};
 
 operations! {
-    dialect GpuHost(GpuHostOp);
-
     LaunchFunc = "gpu.launch_func" {
         operands: [
             async_dependencies: Variadic(AsyncToken),
@@ -143,7 +141,11 @@ fn verify_launch(check: &Checker, op: Launch) -> Result {
     let arguments = check.ir.blocks.at(op.body().or_internal(check.reporter)?).arguments;
     let indices = if op.cluster_size_x().is_some() { 18 } else { 12 };
     let mut types = check.ir.types_of(arguments);
-    check.agree("block argument", &mut types.by_ref().take(indices), &mut core::iter::repeat_n(Type::INDEX, indices))?;
+    check.agree(
+        "block argument",
+        &mut types.by_ref().take(indices),
+        &mut core::iter::repeat_n(Type::INDEX, indices),
+    )?;
     let has_room = (0..=i64::from(arguments.count) - indices as i64).contains(&op.workgroup_attributions());
     check.require(has_room && types.all(|ty| check.ir.memref(ty).is_some()), "needs a memref for each attribution")
 }

@@ -7,8 +7,6 @@ use crate::ir::Type;
 use crate::ir::verify::Checker;
 
 operations! {
-    dialect Index(IndexOp);
-
     IndexConstant = "index.constant" {
         results: [result: Index],
         attributes: [value: TypedIndexAttr],

@@ -2,8 +2,7 @@
 
 /// Defines the operations of a dialect. A file has one such block.
 ///
-/// It starts with `dialect Name(NameOp);`, which names its case of `Dialect` and its own enum of operations.
-/// Each definition then names one or more operations, then gives those of these fields that it needs, in this order:
+/// Each definition names one or more operations, then gives those of these fields that it needs, in this order:
 ///
 /// | Field | Entries |
 /// | --- | --- |
@@ -21,20 +20,10 @@
 /// Each operation gets a type of accessors under its own name, with a method for each operand, result, attribute and
 /// region. The block also defines the macro `kinds`, through which `operation_kinds!` collects the names.
 macro_rules! operations {
-    (
-        dialect $dialect:ident($cases:ident);
-        $(
-            $(#[$doc:meta])*
-            $first:ident = $first_name:literal $(, $other:ident = $other_name:literal)* { $($fields:tt)* }
-        )*
-    ) => {
-        /// An operation of this file, with its accessors.
-        #[derive(Clone, Copy)]
-        #[allow(dead_code, clippy::enum_variant_names)]
-        pub(crate) enum $cases<'ir> {
-            $($first($first<'ir>), $($other($other<'ir>),)*)*
-        }
-
+    ($(
+        $(#[$doc:meta])*
+        $first:ident = $first_name:literal $(, $other:ident = $other_name:literal)* { $($fields:tt)* }
+    )*) => {
         $(
             $crate::ir::ops::macros::operation! { $(#[$doc])* $first [$($other)*] $($fields)* }
         )*
@@ -42,7 +31,7 @@ macro_rules! operations {
         macro_rules! kinds {
             ($dialects:tt $collected:tt) => {
                 $crate::ir::ops::macros::operation_kinds! {
-                    $dialects $collected $dialect $cases [$($first = $first_name $($other = $other_name)*)*]
+                    $dialects $collected $($first = $first_name $($other = $other_name)*)*
                 }
             };
         }
@@ -216,42 +205,26 @@ macro_rules! operation_kinds {
     ([$dialect:ident $($later:ident)*] [$($collected:tt)*] $($added:tt)*) => {
         $dialect::kinds! { [$($later)*] [$($collected)* $($added)*] }
     };
-    ([] [$($dialect:ident $cases:ident [$($kind:ident = $name:literal)*])*]) => {
+    ([] [$($kind:ident = $name:literal)*]) => {
         /// An operation that can be read.
         #[derive(Clone, Copy, PartialEq, Eq)]
         pub(crate) enum OpKind {
-            $($($kind,)*)*
+            $($kind,)*
         }
 
         impl OpKind {
-            pub const ALL: &[Self] = &[$($(Self::$kind,)*)*];
+            pub const ALL: &[Self] = &[$(Self::$kind),*];
 
             /// MLIR's name, with the dialect.
             pub const fn name(self) -> &'static str {
                 match self {
-                    $($(Self::$kind => $name,)*)*
+                    $(Self::$kind => $name,)*
                 }
             }
 
             pub fn record(self) -> &'static Record {
                 match self {
-                    $($(Self::$kind => $kind::RECORD,)*)*
-                }
-            }
-        }
-
-        /// Any operation with its accessors, by the file that defines it, for matches that need no wildcard.
-        #[derive(Clone, Copy)]
-        #[allow(dead_code)]
-        pub(crate) enum Dialect<'ir> {
-            $($dialect($cases<'ir>),)*
-        }
-
-        #[allow(dead_code)]
-        impl<'ir> Dialect<'ir> {
-            pub fn of(ir: &'ir $crate::ir::Ir, op: &'ir $crate::ir::Op) -> Self {
-                match op.kind {
-                    $($(OpKind::$kind => Self::$dialect($cases::$kind($kind::of(ir, op))),)*)*
+                    $(Self::$kind => $kind::RECORD,)*
                 }
             }
         }

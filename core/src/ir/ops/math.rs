@@ -6,8 +6,6 @@ use crate::base::Result;
 use crate::ir::verify::Checker;
 
 operations! {
-    dialect Math(MathOp);
-
     AbsI = "math.absi", Ctlz = "math.ctlz", Cttz = "math.cttz", CtPop = "math.ctpop" {
         operands: [operand: SignlessIntegerLike],
         results: [result: SameAs(operand)],

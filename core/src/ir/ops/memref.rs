@@ -7,8 +7,6 @@ use crate::ir::verify::Checker;
 use crate::ir::{OpKind, Type, dynamic_count};
 
 operations! {
-    dialect MemRef(MemRefOp);
-
     Alloc = "memref.alloc", Alloca = "memref.alloca" {
         operands: [dynamic_sizes: Variadic(Index, DynamicSizesOf(memref)), symbol_operands: Variadic(Index)],
         results: [memref: AnyMemRef],
@@ -138,7 +136,8 @@ impl AtomicRmwKind {
 
 fn verify_alloc(check: &Checker, op: Alloc) -> Result {
     let layout = check.memref(op.memref())?.layout;
-    let symbols = layout.map(|layout| dynamic_count(check.ir.ints.list(layout.strides)) + dynamic_count(&[layout.offset]));
+    let symbols =
+        layout.map(|layout| dynamic_count(check.ir.ints.list(layout.strides)) + dynamic_count(&[layout.offset]));
     check.counts("symbol", op.symbol_operands().len(), symbols.unwrap_or(0))?;
     check.is_alignment(op.alignment())
 }

@@ -8,8 +8,6 @@ use crate::ir::verify::Checker;
 use crate::ir::{DYNAMIC, MemRef, Type, Value, all_compatible, compatible, element_count, plus, times};
 
 operations! {
-    dialect MemRefView(MemRefViewOp);
-
     Dim = "memref.dim" {
         operands: [source: AnyMemRef, index: Index],
         results: [result: Index],
@@ -198,7 +196,8 @@ fn verify_subview(check: &Checker, op: SubView) -> Result {
     for (what, entries) in [("offset", offsets), ("size", sizes), ("stride", steps)] {
         check.counts(what, entries.len(), from.sizes.len())?;
     }
-    let offset = offsets.iter().zip(&from.strides).fold(from.offset, |sum, (&at, &stride)| plus(sum, times(at, stride)));
+    let offset =
+        offsets.iter().zip(&from.strides).fold(from.offset, |sum, (&at, &stride)| plus(sum, times(at, stride)));
     let mut kept = to.sizes.iter().zip(&to.strides).peekable();
     let drops_only_units = sizes.iter().zip(steps.iter().zip(&from.strides)).all(|(&size, (&step, &stride))| {
         let matches = |&(&to_size, &to_stride): &(&i64, &i64)| {

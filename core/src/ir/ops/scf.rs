@@ -6,8 +6,6 @@ use crate::base::Result;
 use crate::ir::verify::Checker;
 
 operations! {
-    dialect Scf(ScfOp);
-
     If = "scf.if" {
         operands: [condition: I1],
         results: [results: Variadic(Any)],

@@ -3,8 +3,6 @@
 use super::macros::operations;
 
 operations! {
-    dialect Tensor(TensorOp);
-
     TensorExtract = "tensor.extract" {
         operands: [tensor: MemRefOrTensor, indices: Variadic(Index, RankOf(tensor))],
         results: [result: ElementOf(tensor)],

@@ -4,8 +4,6 @@ use super::attributes::*;
 use super::macros::operations;
 
 operations! {
-    dialect Ub(UbOp);
-
     Poison = "ub.poison" {
         results: [result: Any],
         attributes: [value: DroppedAttr],

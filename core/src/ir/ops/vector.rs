@@ -8,8 +8,6 @@ use crate::ir::verify::Checker;
 use crate::ir::{AffineStep, AttrData, DYNAMIC, OpKind, Type, Value, element_count};
 
 operations! {
-    dialect Vector(VectorOp);
-
     VectorFma = "vector.fma" {
         operands: [lhs: FloatLike, rhs: SameAs(lhs), acc: SameAs(lhs)],
         results: [result: SameAs(lhs)],

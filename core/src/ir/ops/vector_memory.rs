@@ -9,8 +9,6 @@ use crate::ir::verify::Checker;
 use crate::ir::{AffineMap, AffineStep, AttrData, OpKind, Type, TypeData, Value, dynamic_count};
 
 operations! {
-    dialect VectorMemory(VectorMemoryOp);
-
     TypeCast = "vector.type_cast" {
         operands: [memref: AnyMemRef],
         results: [result: AnyMemRef],

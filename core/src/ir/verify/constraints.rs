@@ -75,7 +75,9 @@ impl Checker<'_> {
             Constraint::ScalarLike => (ir.lane(ty).scalar().is_some(), "integers or floats"),
             Constraint::AnyComplex => (ir.is_complex(ty), "a complex number of floats"),
             Constraint::AnyMemRef => (matches!(ir.ty(ty), TypeData::MemRef(_)), "a memref"),
-            Constraint::MemRefOrTensor => (matches!(ir.ty(ty), TypeData::MemRef(_) | TypeData::Tensor { .. }), "a memref"),
+            Constraint::MemRefOrTensor => {
+                (matches!(ir.ty(ty), TypeData::MemRef(_) | TypeData::Tensor { .. }), "a memref")
+            }
             Constraint::AnyVector => (ir.is_vector(ty), "a vector"),
             Constraint::IntegerVector => (ir.is_vector(ty) && is_integer(ir.element(ty)), "a vector of integers"),
             Constraint::AnyMask => (is_vector_of(ir, ty, Type::I1), "a vector of `i1`"),

@@ -29,7 +29,13 @@ impl Checker<'_> {
 }
 
 /// Checks a function whose body is the last in `ir`.
-pub(super) fn body(ir: &Ir, function: &Function, tree: &mut DominatorTree, limits: &Limits, reporter: &Reporter) -> Result {
+pub(super) fn body(
+    ir: &Ir,
+    function: &Function,
+    tree: &mut DominatorTree,
+    limits: &Limits,
+    reporter: &Reporter,
+) -> Result {
     let check = Checker::of_function(ir, function, reporter);
     check.function_blocks(function)?;
     ir.ops_of(function).try_for_each(|id| check.at(id).operation())?;
@@ -53,7 +59,8 @@ fn dominance(ir: &Ir, entry: BlockId, tree: &mut DominatorTree, limits: &Limits,
                 }
                 if tree.is_reachable(block) && (is_within_home || !tree.dominates(home, block)) {
                     let (name, reporter) = (ir.op(id).kind.name(), reporter.on(ir.spans.at(id)));
-                    let refusal = fail!(reporter, Invalid, "operand {} of `{}` is not defined on every path to it", n, name);
+                    let refusal =
+                        fail!(reporter, Invalid, "operand {} of `{}` is not defined on every path to it", n, name);
                     if definition != OpId::NONE {
                         reporter.note(ir.spans.at(definition), "it is defined here", &[]);
                     }
@@ -70,7 +77,8 @@ pub(super) fn references(ir: &mut Ir, reporter: &Reporter) -> Result {
     for id in (0..ir.globals.next().0).map(GlobalId) {
         let global = ir.globals.at(id);
         if let (None, Some(initial)) = (global.defect, global.initial) {
-            let defect = ir.defer(check_data_size(ir, ir.attr(initial), global.ty, reporter.on(global.span)), reporter)?;
+            let defect =
+                ir.defer(check_data_size(ir, ir.attr(initial), global.ty, reporter.on(global.span)), reporter)?;
             ir.globals.edit(id, |global| global.defect = defect);
         }
     }

@@ -21,7 +21,8 @@ impl Checker<'_> {
         self.require(are_memrefs && are_enough, "needs a memref for each attribution")?;
 
         let exit = if function.is_gpu { OpKind::GpuReturn } else { OpKind::Return };
-        ir.blocks_from(function.body).try_for_each(|block| self.block(block, exit, &mut declared(function.results), true))
+        ir.blocks_from(function.body)
+            .try_for_each(|block| self.block(block, exit, &mut declared(function.results), true))
     }
 
     pub(super) fn regions(&self) -> Result {

@@ -43,7 +43,8 @@ impl Checker<'_> {
 
     /// Checks that an elementwise operation applies to the elements of `value`.
     pub fn can_combine(&self, combiner: OpKind, value: Value) -> Result {
-        let is_for_floats = combiner.record().operands.first().is_some_and(|def| def.constraint == Constraint::FloatLike);
+        let is_for_floats =
+            combiner.record().operands.first().is_some_and(|def| def.constraint == Constraint::FloatLike);
         let element = self.element(value);
         if element.scalar().is_some() && element.is_float() == is_for_floats {
             return Ok(());
@@ -69,7 +70,8 @@ impl Checker<'_> {
     }
 
     pub fn can_copy(&self, source: Value, target: Value) -> Result {
-        let fits = all_compatible(self.shape(source), self.shape(target)) && self.element(source) == self.element(target);
+        let fits =
+            all_compatible(self.shape(source), self.shape(target)) && self.element(source) == self.element(target);
         self.require(fits, "needs memrefs of one shape and element type")
     }
 

@@ -245,7 +245,12 @@ impl AffineParser<'_, '_> {
         let used = self.input_name()?;
         match self.inputs_named(used).next() {
             Some(input) => Ok(input),
-            None => fail!(self.lexer.reporter.on(used.name), Invalid, "the map has no input `{}`", self.lexer.text(used.name)),
+            None => fail!(
+                self.lexer.reporter.on(used.name),
+                Invalid,
+                "the map has no input `{}`",
+                self.lexer.text(used.name)
+            ),
         }
     }
 

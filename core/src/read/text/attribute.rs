@@ -34,7 +34,10 @@ pub(super) enum Parsed {
     /// A constant and its type.
     Typed(AttrData, Type),
     /// An enumerant that stands for another one on floats.
-    ByType { on_integers: u64, on_floats: u64 },
+    ByType {
+        on_integers: u64,
+        on_floats: u64,
+    },
 }
 
 pub(super) struct AttributeParser<'a, 's> {
@@ -51,7 +54,10 @@ impl<'s> AttributeParser<'_, 's> {
 
     pub fn constants(&mut self) -> ConstantParser<'_, 's> {
         let Scratch { types, bytes, .. } = self.scratch;
-        ConstantParser { types: TypeParser { lexer: self.lexer, aliases: self.aliases, ir: self.ir, scratch: types }, bytes }
+        ConstantParser {
+            types: TypeParser { lexer: self.lexer, aliases: self.aliases, ir: self.ir, scratch: types },
+            bytes,
+        }
     }
 
     /// Reads an attribute with `read`, from its definition if it is an alias.

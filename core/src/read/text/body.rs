@@ -2,9 +2,9 @@
 
 use super::format::{self, Resume};
 use super::locals::{Binding, RegionScope};
+use super::older;
 use super::operation::OpParser;
 use super::suggest::{self, Help};
-use super::older;
 use crate::base::{Error, OrInternal, Pool, Reporter, Result, Span, pools};
 use crate::ir::builder::Parts;
 use crate::ir::ops::format::Format;
@@ -70,7 +70,8 @@ impl BodyParser<'_, '_, '_> {
         let span = lexer.since(start);
         let (kind, format) = find_operation(name, !is_generic, self.in_kernel, lexer.reporter.on(span))?;
         self.parser.builder.start(kind, span, if is_generic { Parts::Flat } else { Parts::Named });
-        let stop = if is_generic { format::generic_form(self.parser) } else { format::custom_form(self.parser, format) };
+        let stop =
+            if is_generic { format::generic_form(self.parser) } else { format::custom_form(self.parser, format) };
         self.continue_from(stop?, first_result_name)
     }
 
@@ -170,7 +171,12 @@ impl BodyParser<'_, '_, '_> {
 /// The operation with a current or older name, and the format that goes with that name.
 ///
 /// A name that `is_bare` stood without quotes, so it may be no operation's at all.
-pub(super) fn find_operation(name: &[u8], is_bare: bool, in_kernel: bool, reporter: &Reporter) -> Result<(OpKind, Format)> {
+pub(super) fn find_operation(
+    name: &[u8],
+    is_bare: bool,
+    in_kernel: bool,
+    reporter: &Reporter,
+) -> Result<(OpKind, Format)> {
     let current = OpKind::from_name(name).map(|kind| (kind, kind.record().format));
     current.or_else(|| older::operation(name)).ok_or_else(|| match suggest::for_operation(name, in_kernel) {
         help @ (Help::Meant(_) | Help::None) if is_bare && !name.contains(&b'.') => {

@@ -33,7 +33,9 @@ impl ConstantParser<'_, '_> {
         }
         lexer.expect(b']')?;
         self.bytes.clear();
-        [real, imaginary].into_iter().try_for_each(|bits| AttrData::push_scalar(self.bytes, bits, part, lexer.reporter))?;
+        [real, imaginary]
+            .into_iter()
+            .try_for_each(|bits| AttrData::push_scalar(self.bytes, bits, part, lexer.reporter))?;
         Ok((AttrData::Dense(ir.names.intern(self.bytes)?), ir.intern_type(TypeData::Complex(part))?))
     }
 
@@ -59,7 +61,12 @@ impl ConstantParser<'_, '_> {
         let (after, count) = (lexer.position(), element_count(ir.shape(ty)));
         let is_shaped = matches!(ir.ty(ty), TypeData::Vector { .. } | TypeData::Tensor { .. });
         if !is_shaped || count < 0 || !(1..=64).contains(&ir.element(ir.element(ty)).storage_bits()) {
-            return fail!(lexer.reporter.on(keyword), Unsupported, "dense elements of `{}` cannot be lowered", ir.spell(ty));
+            return fail!(
+                lexer.reporter.on(keyword),
+                Unsupported,
+                "dense elements of `{}` cannot be lowered",
+                ir.spell(ty)
+            );
         }
 
         lexer.seek(open + 1);
@@ -90,7 +97,11 @@ impl ConstantParser<'_, '_> {
     pub fn file_metadata(&mut self) -> Result {
         self.types.lexer.expect_word("{-#")?;
         while !self.types.lexer.eat_word("#-}") {
-            if self.is_key("dialect_resources")? { self.dialect_resources() } else { self.types.lexer.skip_bracket(b'{') }?;
+            if self.is_key("dialect_resources")? {
+                self.dialect_resources()
+            } else {
+                self.types.lexer.skip_bracket(b'{')
+            }?;
             self.types.lexer.eat(b',');
         }
         Ok(())
@@ -232,7 +243,8 @@ impl ConstantParser<'_, '_> {
         let start = self.types.lexer.offset();
         self.hex()?;
         let (bytes, ir) = (&mut *self.bytes, &*self.types.ir);
-        let (width, size, found) = (ir.element(element).storage_bits(), ir.dense_element_bytes(element), bytes.len() as u64);
+        let (width, size, found) =
+            (ir.element(element).storage_bits(), ir.dense_element_bytes(element), bytes.len() as u64);
         if width == 1 && size == 1 && found == count.div_ceil(8) {
             // MLIR packs eight `i1`s into a byte.
             bytes.resize(count as usize, 0)?;

@@ -67,7 +67,8 @@ fn subscripts(parser: &mut OpParser, group: u8, slot: AttrSlot) -> Result {
     scratch.subscripts.clear();
     let mut affine = AffineParser { lexer, ir: builder.ir, scratch: &mut scratch.attributes.types.affine };
     let map = affine.subscripts(&mut scratch.subscripts)?;
-    (0..parser.scratch.subscripts.count()).try_for_each(|n| parser.add_operand(group, parser.scratch.subscripts.at(n)))?;
+    (0..parser.scratch.subscripts.count())
+        .try_for_each(|n| parser.add_operand(group, parser.scratch.subscripts.at(n)))?;
     parser.builder.set_attribute(slot, AttrData::Map(map))
 }
 
@@ -77,7 +78,13 @@ fn map_operands(parser: &mut OpParser, group: u8, map: AffineMap) -> Result {
     if (dimensions, symbols) == (map.dimensions, map.symbols) {
         return Ok(());
     }
-    fail!(parser.lexer.report_since(start), Invalid, "the map takes {} dimensions and {} symbols", map.dimensions, map.symbols)
+    fail!(
+        parser.lexer.report_since(start),
+        Invalid,
+        "the map takes {} dimensions and {} symbols",
+        map.dimensions,
+        map.symbols
+    )
 }
 
 /// A map with several results needs the `keyword`.
@@ -92,7 +99,12 @@ fn bound(parser: &mut OpParser, keyword: &str, group: u8, slot: AttrSlot) -> Res
         _ => {
             let map = parser.attributes().map()?;
             if map.results > 1 && !has_keyword {
-                return fail!(parser.lexer.report_since(start), Syntax, "a bound with several results needs `{}`", keyword);
+                return fail!(
+                    parser.lexer.report_since(start),
+                    Syntax,
+                    "a bound with several results needs `{}`",
+                    keyword
+                );
             }
             map_operands(parser, group, map).map(|()| map)?
         }
@@ -199,7 +211,8 @@ fn async_dependencies(parser: &mut OpParser, token: u8, dependencies: u8) -> Res
 }
 
 fn launch_sizes(parser: &mut OpParser, grid: u8) -> Result {
-    let clusters = if parser.lexer.is_at(b"clusters") { Some(launch_level(parser, "clusters", grid + 6)?) } else { None };
+    let clusters =
+        if parser.lexer.is_at(b"clusters") { Some(launch_level(parser, "clusters", grid + 6)?) } else { None };
     let [block_ids, grid_sizes] = launch_level(parser, "blocks", grid)?;
     let [thread_ids, block_sizes] = launch_level(parser, "threads", grid + 3)?;
     for names in [block_ids, thread_ids, grid_sizes, block_sizes].iter().chain(clusters.iter().flatten()) {

@@ -13,7 +13,8 @@ pub(super) struct Enumerant {
 }
 
 fn find(def: &EnumDef, name: &[u8]) -> Option<Enumerant> {
-    let (number, on_floats) = def.number(name).map(|number| (number, number)).or_else(|| older::enumerant(def, name))?;
+    let (number, on_floats) =
+        def.number(name).map(|number| (number, number)).or_else(|| older::enumerant(def, name))?;
     Some(Enumerant { number, on_floats })
 }
 

@@ -124,7 +124,9 @@ pub(super) fn entry_point_abi(parser: &mut AttributeParser, function: &mut Funct
         let mut entries = parser.lexer.list(open)?;
         while let Some(name) = parser.lexer.next_key(&mut entries)? {
             match name {
-                "workgroup_size" | "local_size" => function.workgroup_size = extents(parser)?.or(function.workgroup_size),
+                "workgroup_size" | "local_size" => {
+                    function.workgroup_size = extents(parser)?.or(function.workgroup_size)
+                }
                 "subgroup_size" => function.subgroup_size = Some(parser.annotated_u32()?),
                 _ => parser.lexer.skip_value(&entries)?,
             }

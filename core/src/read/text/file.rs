@@ -70,7 +70,12 @@ impl<'s> FileParser<'_, 's> {
 
     fn host(&mut self) -> HostScanner<'_, 's> {
         let Scratch { aliases, operation, host, .. } = self.scratch;
-        let parser = AttributeParser { lexer: &mut self.lexer, aliases, ir: self.builder.ir, scratch: &mut operation.attributes };
+        let parser = AttributeParser {
+            lexer: &mut self.lexer,
+            aliases,
+            ir: self.builder.ir,
+            scratch: &mut operation.attributes,
+        };
         HostScanner { parser, scratch: host, scope: self.scope }
     }
 
@@ -82,7 +87,9 @@ impl<'s> FileParser<'_, 's> {
     fn structure(&mut self) -> Result<bool> {
         let start = self.lexer.position();
         let is_known = match (self.lexer.peek(), self.innermost()) {
-            (b'{', _) if self.lexer.rest().starts_with(b"{-#") => self.attributes().constants().file_metadata().map(|()| true),
+            (b'{', _) if self.lexer.rest().starts_with(b"{-#") => {
+                self.attributes().constants().file_metadata().map(|()| true)
+            }
             (b'}', Some(Opens::Module { is_generic })) => self.close_module(is_generic).map(|()| true),
             (b'#' | b'!', None) => self.alias_definition(),
             _ => self.symbol_definition(),
@@ -107,7 +114,10 @@ impl<'s> FileParser<'_, 's> {
             b'=' | b',' | b'}' => false,
             _ => {
                 name.contains(&b'.')
-                    || matches!(utf8(self.lexer.peek_word()), "attributes" | "private" | "public" | "nested" | "constant")
+                    || matches!(
+                        utf8(self.lexer.peek_word()),
+                        "attributes" | "private" | "public" | "nested" | "constant"
+                    )
             }
         };
         match utf8(name) {
@@ -134,7 +144,13 @@ impl<'s> FileParser<'_, 's> {
         let (lexer, word) = (&self.lexer, self.lexer.peek_word());
         let mut known = STRUCTURE.into_iter().map(str::as_bytes);
         if let Some(meant) = known.find(|&known| known != word && suggest::within(1, word, known)) {
-            return fail!(lexer.reporter.on(lexer.token()), Syntax, "unknown operation `{}`{}", word, Help::Meant(meant));
+            return fail!(
+                lexer.reporter.on(lexer.token()),
+                Syntax,
+                "unknown operation `{}`{}",
+                word,
+                Help::Meant(meant)
+            );
         }
         let is_operation = match lexer.peek() {
             b'%' | b'"' => true,
@@ -222,7 +238,9 @@ fn module_attributes(parser: &mut AttributeParser, module: &mut Scope) -> Result
     while let Some(name) = parser.lexer.next_key(&mut entries)? {
         match (name, spirv_name(name)) {
             ("sym_name", _) => module.name = parser.string()?,
-            ("targets", _) if module.is_gpu => module.target = parser.through_alias(environment::target_list)?.or(module.target),
+            ("targets", _) if module.is_gpu => {
+                module.target = parser.through_alias(environment::target_list)?.or(module.target)
+            }
             (_, Some("target_env")) => module.target = module.target.or(Some(environment::add_target(parser)?)),
             _ => parser.lexer.skip_value(&entries)?,
         }

@@ -47,7 +47,7 @@ impl FunctionParser<'_, '_> {
 
     /// Takes the body that starts at an offset: as IR if it can be read, and else as host code.
     fn body(&mut self, function: &mut Function, start: u32) -> Result {
-        let (parser, reporter) = (&mut self.parser, self.parser.builder.reporter);
+        let (reporter, parser) = (self.parser.builder.reporter, &mut self.parser);
         if function.defect.is_none() {
             let in_kernel = function.is_gpu || function.is_kernel || parser.builder.ir.scopes.at(self.scope).is_gpu;
             let checkpoint = parser.builder.checkpoint();

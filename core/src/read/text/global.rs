@@ -83,7 +83,12 @@ fn initial_value(parser: &mut AttributeParser, global: &mut Global) -> Result {
         let tensor = parser.ir.intern_type(TypeData::Tensor { shape: memref.shape, element: memref.element })?;
         let (data, ty) = parser.through_alias(|parser| parser.constants().elements(Some(tensor)))?;
         if ty != tensor {
-            return fail!(parser.lexer.report_since(start), Invalid, "expected an initial value of `{}`", parser.ir.spell(tensor));
+            return fail!(
+                parser.lexer.report_since(start),
+                Invalid,
+                "expected an initial value of `{}`",
+                parser.ir.spell(tensor)
+            );
         }
         data
     };

@@ -171,7 +171,8 @@ impl HeaderParser<'_, '_, '_> {
                 let start = lexer.offset();
                 lexer.skip()?;
                 let mut names = lexer.text(lexer.since(start)).split(|&byte| byte == b'.');
-                self.function.is_kernel |= names.any(|name| name.starts_with(b"entry_point_abi") || name.starts_with(b"kernel"));
+                self.function.is_kernel |=
+                    names.any(|name| name.starts_with(b"entry_point_abi") || name.starts_with(b"kernel"));
             }
         }
     }
@@ -216,7 +217,9 @@ pub(super) fn attributes(parser: &mut AttributeParser, function: &mut Function, 
                 parser.lexer.skip_value(&entries)?;
             }
             ("sym_visibility", _) => function.visibility = visibility(parser.lexer)?,
-            ("sym_name", _) if is_generic => (function.name, function.span) = (parser.string()?, parser.lexer.since(start)),
+            ("sym_name", _) if is_generic => {
+                (function.name, function.span) = (parser.string()?, parser.lexer.since(start))
+            }
             ("function_type" | "type", _) if is_generic => {
                 let ty = parser.types().ty()?;
                 if let TypeData::Function { inputs, results } = parser.ir.ty(ty) {

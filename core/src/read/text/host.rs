@@ -75,7 +75,10 @@ impl HostScanner<'_, '_> {
             ..=b' ' | 0x7f.. => Err(lexer.expected(&"MLIR")),
             first => {
                 let (name, _) = (lexer.token(), lexer.take_token());
-                if first == b'%' && lexer.eat(b'=') && let Some(Some(value)) = self.look_ahead(Self::constant)? {
+                if first == b'%'
+                    && lexer.eat(b'=')
+                    && let Some(Some(value)) = self.look_ahead(Self::constant)?
+                {
                     self.scratch.constants.define(self.parser.lexer, name, value, u32::MAX)?;
                 }
                 Ok(())

@@ -218,7 +218,8 @@ impl<'s> Lexer<'s> {
     pub fn expected(&self, what: &dyn Show) -> Failed {
         const MOST_SHOWN: u32 = 40;
         let token = self.token();
-        let refuse = |found: &dyn Show| self.reporter.on(token).fail(Error::Syntax, "expected {}, found {}", &[what, found]);
+        let refuse =
+            |found: &dyn Show| self.reporter.on(token).fail(Error::Syntax, "expected {}, found {}", &[what, found]);
         match self.text(Span { end: token.end.min(token.start + MOST_SHOWN), ..token }) {
             [] => refuse(&"the end of the input"),
             [0x1b] => refuse(&"a terminal's colour code"),

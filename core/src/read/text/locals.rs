@@ -113,7 +113,8 @@ impl Locals {
     pub fn check_type(&mut self, lexer: &Lexer, ir: &mut Ir, value: Value, ty: Type, place: Span) -> Result {
         match self.forward_uses.binary_search_by_key(&value, |forward| forward.placeholder) {
             Ok(index) => {
-                self.forward_uses.set(index as u32, ForwardUse { is_typed: true, ..self.forward_uses.at(index as u32) });
+                self.forward_uses
+                    .set(index as u32, ForwardUse { is_typed: true, ..self.forward_uses.at(index as u32) });
                 ir.values.edit(value, |placeholder| placeholder.ty = ty);
                 Ok(())
             }
@@ -123,7 +124,14 @@ impl Locals {
     }
 
     /// Names the block that is about to start.
-    pub fn define_label(&mut self, lexer: &Lexer, name: Span, number: u32, arguments: u32, scope: RegionScope) -> Result {
+    pub fn define_label(
+        &mut self,
+        lexer: &Lexer,
+        name: Span,
+        number: u32,
+        arguments: u32,
+        scope: RegionScope,
+    ) -> Result {
         self.labels.define(lexer, name, Label { number, arguments }, scope.labels)
     }
 
@@ -138,7 +146,8 @@ impl Locals {
             return Ok(Some(values.nth(used.number)));
         }
         let (reporter, name) = (lexer.reporter.on(used.name), lexer.text(used.name));
-        let refusal = fail!(reporter, Invalid, "`{}` has no result #{}: it has {} in all", name, used.number, values.count);
+        let refusal =
+            fail!(reporter, Invalid, "`{}` has no result #{}: it has {} in all", name, used.number, values.count);
         reporter.note(definition, "defined here", &[]);
         refusal
     }

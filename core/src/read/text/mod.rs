@@ -68,7 +68,8 @@ pub(crate) fn parse(source: &[u8], ir: &mut Ir, scratch: &mut Scratch, limits: &
     let Scratch { builder, outline, file } = scratch;
     outline.clear();
     file.clear();
-    let (lexer, mut builder) = (lexer::Lexer::new(source, limits, reporter)?, Builder::new(ir, builder, limits, reporter));
+    let (lexer, mut builder) =
+        (lexer::Lexer::new(source, limits, reporter)?, Builder::new(ir, builder, limits, reporter));
     let scope = builder.begin_program((source.len() / BYTES_PER_OPERATION).min(MOST_RESERVED))?;
     FileParser { lexer, builder, scratch: file, outline, scope }.file()?;
     reporter.at.set(Span::NONE);
@@ -89,7 +90,13 @@ fn refuse_other_formats(source: &[u8], reporter: &Reporter) -> Result {
 }
 
 /// Reads a preset's name or a `#spirv.target_env<…>`.
-pub(crate) fn parse_target(text: &str, ir: &mut Ir, scratch: &mut Scratch, limits: &Limits, reporter: &Reporter) -> Result<Target> {
+pub(crate) fn parse_target(
+    text: &str,
+    ir: &mut Ir,
+    scratch: &mut Scratch,
+    limits: &Limits,
+    reporter: &Reporter,
+) -> Result<Target> {
     if let Some(preset) = Target::preset(text) {
         return Ok(preset);
     }
@@ -97,14 +104,22 @@ pub(crate) fn parse_target(text: &str, ir: &mut Ir, scratch: &mut Scratch, limit
         if parser.lexer.peek() == b'#' {
             return environment::target_env(parser);
         }
-        let help = suggest::nearest(text.as_bytes(), &mut Target::preset_names().map(str::as_bytes))
-            .map_or(Help::Other("give a preset, which `spvlower targets` lists, or a `#spirv.target_env<...>`"), Help::Meant);
+        let help = suggest::nearest(text.as_bytes(), &mut Target::preset_names().map(str::as_bytes)).map_or(
+            Help::Other("give a preset, which `spvlower targets` lists, or a `#spirv.target_env<...>`"),
+            Help::Meant,
+        );
         Err(reporter.fail(Error::Usage, "unknown target `{}`{}", &[&text.as_bytes(), &help]))
     })
 }
 
 /// Reads one type, and adds it to `ir`.
-pub(crate) fn parse_type(text: &str, ir: &mut Ir, scratch: &mut Scratch, limits: &Limits, reporter: &Reporter) -> Result<Type> {
+pub(crate) fn parse_type(
+    text: &str,
+    ir: &mut Ir,
+    scratch: &mut Scratch,
+    limits: &Limits,
+    reporter: &Reporter,
+) -> Result<Type> {
     parse_whole(text, ir, scratch, limits, reporter, |parser| parser.types().ty())
 }
 
@@ -119,6 +134,7 @@ fn parse_whole<T>(
 ) -> Result<T> {
     let (lexer, file) = (&mut lexer::Lexer::new(text.as_bytes(), limits, reporter)?, &mut scratch.file);
     file.aliases.clear();
-    let result = read(&mut AttributeParser { lexer, aliases: &file.aliases, ir, scratch: &mut file.operation.attributes })?;
+    let result =
+        read(&mut AttributeParser { lexer, aliases: &file.aliases, ir, scratch: &mut file.operation.attributes })?;
     lexer.expect_end().map(|()| result)
 }

@@ -100,7 +100,8 @@ fn undefined(lexer: &Lexer, what: &str, span: Span, latest_first: &mut dyn Itera
     /// Only so many names are compared, so that a file full of such faults is still read in linear time.
     const CANDIDATES: usize = 256;
     let name = lexer.text(span);
-    let mut known = latest_first.take(CANDIDATES).map(|known| lexer.text(known)).filter(|known| known.first() == name.first());
+    let mut known =
+        latest_first.take(CANDIDATES).map(|known| lexer.text(known)).filter(|known| known.first() == name.first());
     let help = suggest::nearest(name, &mut known).map_or(Help::None, Help::Meant);
     lexer.reporter.on(span).fail(Error::Invalid, "there is no {} `{}`{}", &[&what, &name, &help])
 }

@@ -1,9 +1,9 @@
 //! The spellings of other versions of MLIR, and what they are read as.
 
 use crate::ir::OpKind;
+use crate::ir::ops;
 use crate::ir::ops::attributes::EnumDef;
 use crate::ir::ops::format::{Format, compile_format};
-use crate::ir::ops;
 
 /// The dialects that took over the standard dialect's operations, most under the same names.
 const SUCCESSORS_OF_STD: [&str; 5] = ["func.", "arith.", "math.", "memref.", "cf."];
@@ -95,9 +95,14 @@ pub(super) fn other_format(kind: OpKind) -> Option<Format> {
             ops::Extract::NAMES
         ),
         OpKind::ExpandShape => {
-            compile_format!("$src $reassociation attr-dict `:` type($src) `into` type($result)", ops::ExpandShape::NAMES)
+            compile_format!(
+                "$src $reassociation attr-dict `:` type($src) `into` type($result)",
+                ops::ExpandShape::NAMES
+            )
         }
-        OpKind::Rotate => compile_format!("$value `,` $offset_and_width attr-dict `:` type($value)", ops::Rotate::NAMES),
+        OpKind::Rotate => {
+            compile_format!("$value `,` $offset_and_width attr-dict `:` type($value)", ops::Rotate::NAMES)
+        }
         OpKind::IndexCast | OpKind::IndexCastUI => {
             compile_format!("$input `exact` attr-dict `:` type($input) `to` type($out)", ops::IndexCast::NAMES)
         }

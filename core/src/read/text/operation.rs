@@ -41,12 +41,22 @@ pub(super) struct OpParser<'a, 's> {
 }
 
 impl<'a, 's> OpParser<'a, 's> {
-    pub fn new(lexer: &'a mut Lexer<'s>, aliases: &'a Aliases, builder: &'a mut Builder<'s>, scratch: &'a mut Scratch) -> Self {
+    pub fn new(
+        lexer: &'a mut Lexer<'s>,
+        aliases: &'a Aliases,
+        builder: &'a mut Builder<'s>,
+        scratch: &'a mut Scratch,
+    ) -> Self {
         Self { lexer, aliases, builder, scratch, on_floats: None }
     }
 
     pub fn attributes(&mut self) -> AttributeParser<'_, 's> {
-        AttributeParser { lexer: self.lexer, aliases: self.aliases, ir: self.builder.ir, scratch: &mut self.scratch.attributes }
+        AttributeParser {
+            lexer: self.lexer,
+            aliases: self.aliases,
+            ir: self.builder.ir,
+            scratch: &mut self.scratch.attributes,
+        }
     }
 
     pub fn types(&mut self) -> TypeParser<'_, 's> {
@@ -158,7 +168,12 @@ impl<'a, 's> OpParser<'a, 's> {
         }
         let operands = self.builder.operands().len();
         if count < operands {
-            return fail!(self.lexer.report_since(start), Invalid, "expected a type for each of the {} operands", operands);
+            return fail!(
+                self.lexer.report_since(start),
+                Invalid,
+                "expected a type for each of the {} operands",
+                operands
+            );
         }
         self.lexer.expect_word("->")?;
         self.result_types(0)

@@ -12,7 +12,12 @@ impl Lexer<'_> {
             b'"' => self.raw_string().map(drop),
             b'(' | b'[' | b'{' | b'<' => {
                 let Some(length) = bracket_length(self.rest()) else {
-                    return fail!(self.reporter.on(self.token()), Syntax, "this `{}` is never closed", self.text(self.token()));
+                    return fail!(
+                        self.reporter.on(self.token()),
+                        Syntax,
+                        "this `{}` is never closed",
+                        self.text(self.token())
+                    );
                 };
                 self.advance(length);
                 Ok(())

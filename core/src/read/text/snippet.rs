@@ -29,10 +29,19 @@ impl Snippets {
     }
 
     /// Reads a function's dictionary, unless the text is empty.
-    pub fn function_attributes<'s>(&mut self, text: &'s str, builder: &mut Builder<'s>, function: &mut Function) -> Result {
+    pub fn function_attributes<'s>(
+        &mut self,
+        text: &'s str,
+        builder: &mut Builder<'s>,
+        function: &mut Function,
+    ) -> Result {
         let (first_abi, first_noalias) = (builder.ir.argument_abis.count(), builder.ir.noalias.count());
         self.read(text, builder, |parser| {
-            if parser.lexer.peek() == b'{' { header::attributes(&mut parser.attributes(), function, true) } else { Ok(()) }
+            if parser.lexer.peek() == b'{' {
+                header::attributes(&mut parser.attributes(), function, true)
+            } else {
+                Ok(())
+            }
         })?;
         function.argument_abis = builder.ir.argument_abis.since(first_abi);
         function.noalias = builder.ir.noalias.since(first_noalias);

@@ -142,7 +142,13 @@ impl<'s> TypeParser<'_, 's> {
         if memref.shape.len == rank {
             return Ok(());
         }
-        fail!(self.lexer.report_since(start), Invalid, "expected a layout of rank {}, found rank {}", memref.shape.len, rank)
+        fail!(
+            self.lexer.report_since(start),
+            Invalid,
+            "expected a layout of rank {}, found rank {}",
+            memref.shape.len,
+            rank
+        )
     }
 
     /// Takes `strided<[…], offset: …>`, or the older `offset: …, strides: […]`.
@@ -190,7 +196,11 @@ impl<'s> TypeParser<'_, 's> {
         let (start, shape, element) = (self.lexer.offset(), self.shape()?, self.type_at(DEEPEST)?);
         let sizes = shape.map(|shape| self.ir.ints.list(shape));
         let (Some(&[rows @ 1..=0xffff, columns @ 1..=0xffff]), Some(_)) = (sizes, element.scalar()) else {
-            return fail!(self.lexer.report_since(start), Invalid, "a matrix has two small static sizes, and scalar elements");
+            return fail!(
+                self.lexer.report_since(start),
+                Invalid,
+                "a matrix has two small static sizes, and scalar elements"
+            );
         };
         self.lexer.expect(b',')?;
         let position = self.lexer.position();
