@@ -62,6 +62,50 @@ fn launches_give_the_workgroup_size() {
 }
 
 #[test]
+fn host_functions_become_ir() {
+    let host = |threads: &str| {
+        format!(
+            "func.func @host(%n: index) {{
+               %one = arith.constant 1 : index
+               %m, %token = gpu.alloc async (%n) : memref<?xf32>
+               cf.br ^sizes
+             ^launch:
+               gpu.launch_func async [%token] @kernels::@main blocks in (%n, %n, %n) threads in ({threads}, %one, %one)
+               return
+             ^sizes:
+               %x = arith.constant 0x10 : index
+               cf.br ^launch
+             }}"
+        )
+    };
+    // Only the IR shows a constant that is written after its use.
+    assert_eq!(workgroup_size(&host("%x")), Ok([16, 1, 1]));
+    assert!(workgroup_size(&host("%n")).is_err());
+
+    let (mut context, mut options) = (Context::default(), Options::default());
+    let source = "func.func @host() { gpu.wait return }";
+    (options.entry, options.workgroup_size) = (Entry::Named("host"), Some([1; 3]));
+    assert_eq!(context.compile(source.as_bytes(), &options).err(), Some(Error::Unsupported));
+    assert!(context.diagnostic().message().contains("`gpu.wait` runs on the host"));
+}
+
+#[test]
+fn older_reductions_depend_on_their_type() {
+    let reduced = |kind: &str, ty: &str| {
+        words(&format!(
+            "gpu.func @main(%m: memref<{ty}>, %x: {ty}) kernel attributes {{known_block_size = [4]}} {{
+               %all = gpu.all_reduce {kind} %x {{}} : ({ty}) -> {ty}
+               memref.store %all, %m[] : memref<{ty}>
+               gpu.return
+             }}"
+        ))
+    };
+    assert_eq!(reduced("min", "i32"), reduced("minsi", "i32"));
+    assert_eq!(reduced("max", "f32"), reduced("maxnumf", "f32"));
+    assert_eq!(reduced("maxf", "f32"), reduced("maximumf", "f32"));
+}
+
+#[test]
 fn a_target_has_only_the_limits_that_are_written() {
     let mut context = Context::default();
     let mut limits = |rest: &str| {

@@ -14,16 +14,16 @@ impl<'m> Context<'m> {
     /// It is an error if the dialect cannot express the module.
     pub fn compile_to_mlir(&mut self, source: &[u8], options: &Options) -> Result<(&str, &Module<'m>), Error> {
         self.compile(source, options)?;
-        self.print()
+        self.print_module()
     }
 
     /// As [`Context::compile_to_mlir`], for a parsed program.
     pub fn lower_to_mlir(&mut self, program: &Program, options: &Options) -> Result<(&str, &Module<'m>), Error> {
         self.lower(program, options)?;
-        self.print()
+        self.print_module()
     }
 
-    fn print(&mut self) -> Result<(&str, &Module<'m>), Error> {
+    fn print_module(&mut self) -> Result<(&str, &Module<'m>), Error> {
         let Self { lowering, module, reporter, text, opt, .. } = self;
         let requirements = Requirements(module.version(), *module.features());
         text.clear();

@@ -5,6 +5,7 @@ mod builder;
 #[cfg(feature = "printer")]
 mod dialect;
 mod layout;
+mod program;
 
 pub use builder::{Builder, TypeId, ValueId};
 

@@ -14,6 +14,8 @@ mod literal;
 mod manual;
 mod operation;
 pub(crate) mod ops;
+#[cfg(feature = "printer")]
+pub(crate) mod print;
 mod program;
 pub(crate) mod rewrite;
 mod spelling;

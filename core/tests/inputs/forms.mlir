@@ -1,4 +1,4 @@
-// Each operation that has a form of its own, with its optional parts.
+// An operation of each record, with its optional parts.
 #id = affine_map<(d0)[s0] -> (s0 * 4 + 2 + d0 - 1)>
 #set = affine_set<(d0)[s0] : (d0 - s0 >= 0, d0 mod 2 == 0, d0 <= 9)>
 #dot = {
@@ -56,6 +56,22 @@ func.func @scalars(%i: i32, %f: f32, %b: i1, %v: vector<2xf32>, %m: vector<2xi1>
   %34 = complex.powi %31, %i : complex<f32>, i32
   %35 = complex.abs %31 : complex<f32>
   %36 = complex.eq %31, %32 : complex<f32>
+  %andi = arith.andi %i, %i : i32
+  %negf = arith.negf %f : f32
+  %cmpi = arith.cmpi ult, %i, %i : i32
+  %extsi = arith.extsi %1 : i8 to i32
+  %extf = arith.extf %h fastmath<nsz> : f16 to f32
+  %sitofp = arith.sitofp %i : i32 to f32
+  %fptoui = arith.fptoui %f : f32 to i8
+  %bitcast = arith.bitcast %f : f32 to i32
+  %ctpop = math.ctpop %i : i32
+  %ipowi = math.ipowi %i, %i : i32
+  %sqrt = math.sqrt %f : f32
+  %powf = math.powf %f, %f : f32
+  %fma = math.fma %f, %f, %f : f32
+  %lanes = vector.fma %v, %v, %v : vector<2xf32>
+  %conj = complex.conj %31 : complex<f32>
+  %mul = complex.mul %31, %31 fastmath<nnan> : complex<f32>
   %37:2 = call @declared(%i, %f) : (i32, f32) -> (i32, f32)
   return
 }
@@ -192,6 +208,34 @@ func.func @vectors(%v: vector<4xf32>, %w: vector<2x4xf32>, %f: f32, %n: index, %
   vector.transfer_write %w, %m[%n, %n], %14 : vector<2x4xf32>, memref<8x8xf32>
   vector.mask %k { vector.transfer_write %v, %m[%n, %n] : vector<4xf32>, memref<8x8xf32> } : vector<4xi1>
   return
+}
+
+module attributes {gpu.container_module} {
+  gpu.module @small {
+    gpu.func @fill(%m: memref<?xf32>) kernel {
+      gpu.return
+    }
+  }
+
+  func.func @host(%n: index, %i: i32, %f: f32, %m: memref<?xf32>, %any: memref<*xf32>) {
+    %one = arith.constant 1 : index
+    gpu.set_default_device %i
+    gpu.host_register %any : memref<*xf32>
+    %t0 = gpu.wait async
+    %d, %t1 = gpu.alloc async [%t0] host_shared (%n) : memref<?xf32>
+    %t2 = gpu.memcpy async [%t1] %d, %m : memref<?xf32>, memref<?xf32>
+    %t3 = gpu.memset async [%t1, %t2] %d, %f : memref<?xf32>, f32
+    %t4 = gpu.launch_func async [%t3] @small::@fill clusters in (%one, %one, %one) blocks in (%n, %one, %one)
+        threads in (%one, %one, %one) dynamic_shared_memory_size %i args(%d : memref<?xf32>)
+    gpu.wait [%t4]
+    gpu.launch blocks(%bx, %by, %bz) in (%gx = %n, %gy = %one, %gz = %one)
+        threads(%tx, %ty, %tz) in (%sx = %one, %sy = %one, %sz = %one) workgroup(%w : memref<1xf32, 3>) {
+      memref.store %f, %w[%tx] : memref<1xf32, 3>
+      gpu.terminator
+    }
+    gpu.dealloc %d : memref<?xf32>
+    return
+  }
 }
 
 gpu.module @kernels [#spirv.target_env<#spirv.vce<v1.3, [Shader, Int8, Linkage], [SPV_KHR_8bit_storage]>, api=Vulkan, ARM:IntegratedGPU:7, #spirv.resource_limits<max_compute_workgroup_size = [64, 32, 16], subgroup_size = 16>>] {

@@ -110,6 +110,11 @@ impl<'b> Builder<'b> {
         self.ir.scopes.push(Scope::default())
     }
 
+    /// Prepares to add to a program that is complete, whatever was last built with this state.
+    pub fn reopen_program(&mut self) {
+        self.state.clear();
+    }
+
     /// Takes note of a launch in code that does not become IR.
     pub fn note_launch(&mut self, launch: Launch) -> Result {
         self.state.launches.push(launch)

@@ -8,6 +8,7 @@ use core::marker::PhantomData;
 pub(crate) struct EnumDef {
     /// Each name with MLIR's number for it.
     pub cases: &'static [(&'static str, u8)],
+    #[cfg_attr(not(feature = "printer"), expect(dead_code, reason = "the text reader takes any wrapping"))]
     pub storage: EnumStorage,
 }
 

@@ -38,7 +38,7 @@ pub(crate) enum Element {
     Keyword(Keyword),
     Operand(u8),
     Attribute(AttrSlot),
-    Region(u8),
+    Region(#[cfg_attr(not(feature = "printer"), expect(dead_code, reason = "a reader meets regions in order"))] u8),
     /// The types of an operand or a result.
     Type(Slot),
     FunctionalType,

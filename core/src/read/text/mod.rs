@@ -138,3 +138,21 @@ fn parse_whole<T>(
         read(&mut AttributeParser { lexer, aliases: &file.aliases, ir, scratch: &mut file.operation.attributes })?;
     lexer.expect_end().map(|()| result)
 }
+
+#[cfg(test)]
+#[test]
+fn an_operation_of_each_record_is_read_and_verified() {
+    use crate::ir::OpKind;
+    let lease = crate::base::Lease::new(&allocator_api2::alloc::System);
+    let (mut ir, mut scratch, reporter) = (Ir::new(lease.heap()), Scratch::new(lease.heap()), Reporter::default());
+    let source = include_bytes!("../../../tests/inputs/forms.mlir");
+    let outcome = parse(source, &mut ir, &mut scratch, &Limits::default(), &reporter).and_then(|()| {
+        let defects = ir.functions.iter().map(|function| function.defect);
+        defects.chain(ir.globals.iter().map(|global| global.defect)).try_for_each(|defect| ir.check(defect, &reporter))
+    });
+    assert!(outcome.is_ok(), "{}", reporter.recover(crate::base::Failed).unwrap().message());
+    for kind in OpKind::ALL {
+        let is_read = ir.ops.iter().any(|op| core::ptr::eq(op.kind.record(), kind.record()));
+        assert!(is_read, "nothing like {} is in the file", kind.name());
+    }
+}

@@ -1,0 +1,314 @@
+//! Attributes as MLIR spells them.
+
+use crate::base::{OrInternal, Pool, Reporter, Result, Show, Sink, pools, write};
+use crate::ir::ops::attributes::{AttrKind, EnumDef, EnumStorage};
+use crate::ir::{AffineMap, AffineStep, AttrData, Ir, Name, Scalar, Sign, Symbol, Type};
+
+/// What is written around one step of an affine map.
+#[derive(Clone, Copy, Default)]
+struct Punctuation {
+    /// The operator whose right side starts here, or the comma before a result.
+    before: &'static str,
+    opens: u32,
+    closes: u32,
+}
+
+pools! {
+    pub(super) struct Scratch {
+        punctuation: Pool<Punctuation>,
+        /// The first step of each subexpression that waits for its operator.
+        starts: Pool<u32>,
+    }
+}
+
+pub(super) struct AttributePrinter<'p> {
+    pub ir: &'p Ir,
+    pub out: &'p mut dyn Sink,
+    pub scratch: &'p mut Scratch,
+    pub reporter: &'p Reporter,
+}
+
+impl AttributePrinter<'_> {
+    /// Writes a value as it stands in a dictionary. `ty` is that of a constant, or of the elements of a list.
+    pub fn value(&mut self, kind: AttrKind, data: AttrData, ty: Option<Type>) -> Result {
+        let (ir, out, ty) = (self.ir, &mut *self.out, || ty.or_internal(self.reporter));
+        match (kind, data) {
+            (AttrKind::Unit | AttrKind::UnitProperty, _) => out.put(b"unit"),
+            (AttrKind::Bool, AttrData::Number(bit)) => Number(bit, Type::I1).show(out),
+            (AttrKind::Integer(ty), AttrData::Number(bits)) => write(out, "{} : {}", &[&(bits as i64), &ir.spell(ty)]),
+            (AttrKind::Enum(def), AttrData::Number(number)) => Enumerant(def, number).show(out),
+            (AttrKind::Flags(def), AttrData::Number(bits)) => match def.storage {
+                EnumStorage::Dialect(prefix) => write(out, "{}{}>", &[&prefix, &Flags(def, bits)]),
+                EnumStorage::Integer(ty) => write(out, "{} : {}", &[&bits, &ir.spell(ty)]),
+            },
+            (AttrKind::IntElements, AttrData::Ints(list)) => {
+                let (ty, items) = (ty()?, ir.ints.list(list));
+                let items = Separated(items, |&item: &i64, out: &mut dyn Sink| Number(item as u64, ty).show(out));
+                write(out, "dense<[{}]> : vector<{}x{}>", &[&items, &list.len, &ir.spell(ty)]);
+            }
+            (_, AttrData::Ints(list)) => integers(kind, ir.ints.list(list), out),
+            (AttrKind::IntegerSet, AttrData::Map(set)) => self.map("affine_set", ":", set)?,
+            (_, AttrData::Map(map)) => self.map("affine_map", "->", map)?,
+            (_, AttrData::Array(maps)) => {
+                for (n, &map) in ir.attr_lists.list(maps).iter().enumerate() {
+                    self.out.put(if n == 0 { b"[" } else { b", " });
+                    self.map("affine_map", "->", ir.attr(map).map().or_internal(self.reporter)?)?;
+                }
+                self.out.put(b"]");
+            }
+            (_, AttrData::Symbol(symbol)) => SymbolRef(ir, symbol).show(out),
+            (_, AttrData::String(text)) => Quoted(ir.name(text)).show(out),
+            (AttrKind::ComplexParts, AttrData::Dense(bytes)) => {
+                let part = ir.element(ty()?);
+                let parts = ir.name(bytes).split_at_checked(bytes.len as usize / 2).or_internal(self.reporter)?;
+                let [real, imaginary] =
+                    [parts.0, parts.1].map(|bytes| Number(AttrData::read_scalar(bytes, part) as u64, part));
+                write(out, "[{} : {}, {} : {}]", &[&real, &ir.spell(part), &imaginary, &ir.spell(part)]);
+            }
+            (_, AttrData::Number(bits)) if ty()? == Type::I1 => Number(bits, Type::I1).show(out),
+            (_, AttrData::Number(bits)) => write(out, "{} : {}", &[&Number(bits, ty()?), &ir.spell(ty()?)]),
+            (_, AttrData::Dense(_) | AttrData::Resource(_)) => {
+                write(out, "{} : {}", &[&Elements(ir, data, ir.element(ty()?)), &ir.spell(ty()?)]);
+            }
+            (_, AttrData::Unit) => return Err(self.reporter.internal("an attribute has data of another kind")),
+        }
+        Ok(())
+    }
+
+    /// Writes a value as it stands in a custom form, where its kind is known and needs no wrapping.
+    pub fn bare_value(&mut self, kind: AttrKind, data: AttrData, ty: Option<Type>) -> Result {
+        let out = &mut *self.out;
+        match (kind, data) {
+            (AttrKind::Integer(_) | AttrKind::TypedIndex, AttrData::Number(bits)) => (bits as i64).show(out),
+            (AttrKind::Enum(def), AttrData::Number(number)) => {
+                let has_brackets = matches!(def.storage, EnumStorage::Dialect(prefix) if prefix.ends_with('<'));
+                write(out, if has_brackets { "<{}>" } else { "{}" }, &[&def.name(number).or_internal(self.reporter)?]);
+            }
+            (AttrKind::Flags(def), AttrData::Number(bits)) => write(out, "<{}>", &[&Flags(def, bits)]),
+            (AttrKind::DenseI64Array | AttrKind::DenseI32Array, AttrData::Ints(list)) => {
+                integers(AttrKind::I64Array, self.ir.ints.list(list), out);
+            }
+            _ => return self.value(kind, data, ty),
+        }
+        Ok(())
+    }
+
+    fn map(&mut self, keyword: &str, separator: &str, map: AffineMap) -> Result {
+        let steps = self.ir.affine_steps.list(map.steps);
+        self.punctuate(steps)?;
+        let out = &mut *self.out;
+        write(out, "{}<(", &[&keyword]);
+        (0..map.dimensions).for_each(|n| write(out, if n == 0 { "d{}" } else { ", d{}" }, &[&n]));
+        (0..map.symbols).for_each(|n| write(out, if n == 0 { ")[s{}" } else { ", s{}" }, &[&n]));
+        write(out, if map.symbols == 0 { ") {} (" } else { "] {} (" }, &[&separator]);
+        for (&step, punctuation) in steps.iter().zip(self.scratch.punctuation.iter()) {
+            punctuation.before.show(out);
+            (0..punctuation.opens).for_each(|_| out.put(b"("));
+            match step {
+                AffineStep::Input(n) if n < map.dimensions => write(out, "d{}", &[&n]),
+                AffineStep::Input(n) => write(out, "s{}", &[&(n - map.dimensions)]),
+                AffineStep::Constant(constant) => constant.show(out),
+                AffineStep::NotNegative => out.put(b" >= 0"),
+                AffineStep::Zero => out.put(b" == 0"),
+                AffineStep::Add | AffineStep::Mul | AffineStep::Mod | AffineStep::FloorDiv | AffineStep::CeilDiv => {}
+            }
+            (0..punctuation.closes).for_each(|_| out.put(b")"));
+        }
+        out.put(b")>");
+        Ok(())
+    }
+
+    /// Works out where the operators and parentheses of postfix steps go in infix text, without recursion.
+    fn punctuate(&mut self, steps: &[AffineStep]) -> Result {
+        let Scratch { punctuation, starts } = self.scratch;
+        punctuation.clear();
+        punctuation.resize(steps.len(), Punctuation::default())?;
+        starts.clear();
+        let mut edit = |at: u32, change: &dyn Fn(&mut Punctuation)| punctuation.get_mut(at as usize).map(change);
+        for (at, step) in (0..u32::MAX).zip(steps) {
+            let operator = match step {
+                AffineStep::Input(_) | AffineStep::Constant(_) => {
+                    starts.push(at)?;
+                    continue;
+                }
+                AffineStep::NotNegative | AffineStep::Zero => continue,
+                AffineStep::Add => " + ",
+                AffineStep::Mul => " * ",
+                AffineStep::Mod => " mod ",
+                AffineStep::FloorDiv => " floordiv ",
+                AffineStep::CeilDiv => " ceildiv ",
+            };
+            let (right, left) = starts.pop().zip(starts.last().copied()).or_internal(self.reporter)?;
+            edit(right, &|own| own.before = operator);
+            for (first, last) in [(left, right - 1), (right, at - 1)] {
+                if first != last && *step != AffineStep::Add {
+                    edit(first, &|own| own.opens += 1);
+                    edit(last, &|own| own.closes += 1);
+                }
+            }
+        }
+        starts.iter().skip(1).for_each(|&result| _ = edit(result, &|own| own.before = ", "));
+        Ok(())
+    }
+}
+
+fn integers(kind: AttrKind, items: &[i64], out: &mut dyn Sink) {
+    let plain = Separated(items, i64::show);
+    let colon = if items.is_empty() { "" } else { ": " };
+    match kind {
+        AttrKind::DenseI64Array => write(out, "array<i64{}{}>", &[&colon, &plain]),
+        AttrKind::DenseI32Array => write(out, "array<i32{}{}>", &[&colon, &plain]),
+        AttrKind::BoolArray => {
+            write(
+                out,
+                "[{}]",
+                &[&Separated(items, |&bit: &i64, out: &mut dyn Sink| Number(bit as u64, Type::I1).show(out))],
+            );
+        }
+        AttrKind::EnumArray(def) => {
+            write(
+                out,
+                "[{}]",
+                &[&Separated(items, |&case: &i64, out: &mut dyn Sink| Enumerant(def, case as u64).show(out))],
+            );
+        }
+        AttrKind::Reassociation => {
+            let mut next = 0;
+            out.put(b"[");
+            for &len in items {
+                out.put(if next == 0 { b"[" } else { b", [" });
+                (0..len).for_each(|n| write(out, if n == 0 { "{}" } else { ", {}" }, &[&(next + n)]));
+                out.put(b"]");
+                next += len;
+            }
+            out.put(b"]");
+        }
+        _ => write(out, "[{}]", &[&plain]),
+    }
+}
+
+/// Items with commas between them, and how to write one.
+struct Separated<'i, T, F>(&'i [T], F);
+
+impl<T, F: Fn(&T, &mut dyn Sink)> Show for Separated<'_, T, F> {
+    fn show(&self, out: &mut dyn Sink) {
+        for (n, item) in self.0.iter().enumerate() {
+            out.put(if n == 0 { b"" } else { b", " });
+            self.1(item, out);
+        }
+    }
+}
+
+struct Enumerant(&'static EnumDef, u64);
+
+impl Show for Enumerant {
+    fn show(&self, out: &mut dyn Sink) {
+        match (self.0.storage, self.0.name(self.1)) {
+            (EnumStorage::Dialect(prefix), Some(name)) => write(out, "{}{}>", &[&prefix, &name]),
+            (EnumStorage::Integer(Type::I32), _) => write(out, "{} : i32", &[&self.1]),
+            _ => self.1.show(out),
+        }
+    }
+}
+
+struct Flags(&'static EnumDef, u64);
+
+impl Show for Flags {
+    fn show(&self, out: &mut dyn Sink) {
+        if let Some(name) = self.0.name(self.1) {
+            return name.show(out);
+        }
+        let set = self.0.cases.iter().filter(|(_, bit)| bit.is_power_of_two() && self.1 & u64::from(*bit) != 0);
+        set.enumerate().for_each(|(n, (name, _))| write(out, if n == 0 { "{}" } else { ",{}" }, &[name]));
+    }
+}
+
+/// A scalar's bits and its type. A float is written as its bits, which loses nothing.
+struct Number(u64, Type);
+
+impl Show for Number {
+    fn show(&self, out: &mut dyn Sink) {
+        let width = self.1.storage_bits();
+        let unsigned = self.0 & u64::MAX.wrapping_shr(64u32.wrapping_sub(width));
+        match self.1.scalar() {
+            Some(Scalar::Int(1, Sign::Signless)) => out.put(if unsigned == 0 { b"false" } else { b"true" }),
+            Some(Scalar::Int(1, Sign::Signed)) => (-(unsigned as i64)).show(out),
+            Some(Scalar::Int(_, Sign::Unsigned)) => unsigned.show(out),
+            Some(Scalar::Float(_)) => {
+                out.put(b"0x");
+                hex(unsigned.to_le_bytes().into_iter().take(AttrData::dense_bytes(width) as usize).rev(), out);
+            }
+            _ => (self.0 as i64).show(out),
+        }
+    }
+}
+
+pub(super) fn hex(bytes: impl Iterator<Item = u8>, out: &mut dyn Sink) {
+    let digit = |nibble: u8| nibble + if nibble < 10 { b'0' } else { b'A' - 10 };
+    bytes.for_each(|byte| out.put(&[digit(byte >> 4), digit(byte & 15)]));
+}
+
+/// Dense elements or a resource, and the type of an element.
+pub(super) struct Elements<'ir>(pub &'ir Ir, pub AttrData, pub Type);
+
+impl Show for Elements<'_> {
+    fn show(&self, out: &mut dyn Sink) {
+        let Self(ir, data, element) = *self;
+        let bytes = match data {
+            AttrData::Dense(bytes) => ir.name(bytes),
+            AttrData::Resource(name) => return write(out, "dense_resource<{}>", &[&Identifier(ir.name(name))]),
+            _ => return out.put(b"uninitialized"),
+        };
+        if bytes.is_empty() {
+            return out.put(b"dense<>");
+        } else if element.scalar().is_some() && bytes.len() == ir.dense_element_bytes(element) as usize {
+            return write(out, "dense<{}>", &[&Number(AttrData::read_scalar(bytes, element) as u64, element)]);
+        }
+        out.put(b"dense<\"0x");
+        if element.storage_bits() == 1 {
+            hex(bytes.chunks(8).map(|bits| bits.iter().rfold(0, |high, bit| high << 1 | bit)), out);
+        } else {
+            hex(bytes.iter().copied(), out);
+        }
+        out.put(b"\">");
+    }
+}
+
+struct Quoted<'t>(&'t [u8]);
+
+impl Show for Quoted<'_> {
+    fn show(&self, out: &mut dyn Sink) {
+        out.put(b"\"");
+        for byte in self.0.chunks(1) {
+            out.put(if matches!(byte, b"\"" | b"\\") { b"\\" } else { b"" });
+            byte.show(out);
+        }
+        out.put(b"\"");
+    }
+}
+
+/// A name, in quotes if it needs them.
+pub(super) struct Identifier<'t>(pub &'t [u8]);
+
+impl Show for Identifier<'_> {
+    fn show(&self, out: &mut dyn Sink) {
+        let is_bare = self.0.first().is_some_and(|&first| first.is_ascii_alphabetic() || first == b'_')
+            && self.0.iter().all(|&byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.'));
+        if is_bare { self.0.show(out) } else { Quoted(self.0).show(out) }
+    }
+}
+
+pub(super) struct SymbolRef<'ir>(&'ir Ir, Symbol);
+
+impl<'ir> SymbolRef<'ir> {
+    pub fn flat(ir: &'ir Ir, name: Name) -> Self {
+        Self(ir, Symbol { scope: None, name })
+    }
+}
+
+impl Show for SymbolRef<'_> {
+    fn show(&self, out: &mut dyn Sink) {
+        self.1.scope.iter().for_each(|&scope| write(out, "@{}::", &[&Identifier(self.0.name(scope))]));
+        write(out, "@{}", &[&Identifier(self.0.name(self.1.name))]);
+    }
+}
