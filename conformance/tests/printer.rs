@@ -37,11 +37,13 @@ fn every_kernel_survives_printing() {
 
 #[test]
 fn an_operation_of_each_record_survives_printing() {
-    let text = printed(include_str!("../../core/tests/inputs/forms.mlir"), false);
-    assert_eq!(printed(&text, false).lines().count(), text.lines().count());
+    let first = printed(include_str!("../../core/tests/inputs/forms.mlir"), false);
+    let text = printed(&through_mlir(&first).unwrap(), false);
     let generic = llvm("mlir-opt", &["--mlir-print-op-generic"], &text).unwrap();
     let again = printed(&String::from_utf8(generic).unwrap(), false);
-    assert_eq!(through_mlir(&again).unwrap(), through_mlir(&text).unwrap());
+    let (again, text) = (through_mlir(&again).unwrap(), through_mlir(&text).unwrap());
+    again.lines().zip(text.lines()).for_each(|(again, first)| assert_eq!(again, first));
+    assert_eq!(again.len(), text.len());
 }
 
 #[test]

@@ -29,6 +29,10 @@ impl Uses {
         Self { lists: Lists::new(heap), first_value: Value(0) }
     }
 
+    pub fn is_broken(&self) -> bool {
+        self.lists.is_broken()
+    }
+
     pub fn clear(&mut self) {
         self.lists.clear();
     }

@@ -2,7 +2,6 @@
 
 mod arena;
 mod buffer;
-mod bytes;
 mod diagnostic;
 mod failed;
 mod fallback;
@@ -23,13 +22,14 @@ mod span;
 
 pub(crate) use arena::Arena;
 pub(crate) use buffer::Buffer;
-pub(crate) use bytes::same_bytes;
 pub(crate) use diagnostic::Origin;
 pub use diagnostic::{Diagnostic, Error, Location};
 pub(crate) use failed::{Failed, Result};
 pub(crate) use fallback::Fallback;
 pub(crate) use handle::{Handle, handle};
-pub(crate) use hash::{Seed, mix};
+pub(crate) use hash::Seed;
+#[cfg(test)]
+pub(crate) use hash::mix;
 pub(crate) use intern::{Index, Interner, ListInterner};
 pub(crate) use invariant::{BrokenFlag, stop_in_tests};
 pub use limits::Limits;

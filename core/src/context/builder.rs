@@ -225,6 +225,10 @@ impl<'m> Builder<'m> {
             self.values.clear();
             values.iter().try_for_each(|value| self.values.push(ValueId(self.handles.encode(Handles::VALUE, value.0))))
         });
+        if self.state.is_broken() || self.snippets.is_broken() || self.program.ir.is_broken() {
+            self.progress.is_broken = true;
+            return Err(context.abandon());
+        }
         let outcome = context.conclude(outcome, text.as_bytes());
         self.progress.is_broken |= outcome == Err(Error::OutOfMemory);
         outcome.map(|()| &*self.values)

@@ -11,7 +11,11 @@ impl Context<'_> {
     pub fn remove_dead_code(&mut self, program: &mut Program) -> Result<(), Error> {
         let mut builder = ir::Builder::new(&mut program.ir, &mut self.parser.builder, &self.limits, &self.reporter);
         builder.reopen_program();
-        let done = passes::remove_dead_code(&mut builder, &mut passes::Scratch::new(self.lease.heap()));
+        let scratch = &mut passes::Scratch::new(self.lease.heap());
+        let done = passes::remove_dead_code(&mut builder, scratch);
+        if scratch.is_broken() || program.ir.is_broken() {
+            return Err(self.abandon());
+        }
         self.conclude(done, &program.source)
     }
 
@@ -32,6 +36,9 @@ impl Context<'_> {
         let scratch = &mut ir::print::Scratch::new(self.lease.heap());
         let done = ir::print::program(&program.ir, scratch, &self.reporter, &mut self.text);
         let done = done.and_then(|()| self.text.finish());
+        if scratch.is_broken() || program.ir.is_broken() {
+            return Err(self.abandon());
+        }
         self.conclude(done, &program.source)?;
         Ok(self.text.as_str())
     }

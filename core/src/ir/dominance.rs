@@ -102,12 +102,6 @@ impl DominatorTree {
         if let Mark::Node(number) = self.marks.at(block.0) { Some(number) } else { None }
     }
 
-    fn edit(&mut self, number: u32, change: impl FnOnce(&mut Node)) {
-        let mut node = self.nodes.at(number);
-        change(&mut node);
-        self.nodes.set(number, node);
-    }
-
     /// A depth-first search, which follows a block's edges from the last to the first.
     fn search(&mut self, ir: &Ir, entry: BlockId, reach: Reach) -> Result {
         self.enter(ir, entry, reach)?;
@@ -148,7 +142,7 @@ impl DominatorTree {
         for index in 0..self.edges.count() {
             let mut edge = self.edges.at(index);
             if let Some(target) = self.number(edge.to) {
-                self.edit(target, |node| edge.next_incoming = node.incoming.replace(index));
+                self.nodes.edit(target, |node| edge.next_incoming = node.incoming.replace(index));
                 self.edges.set(index, edge);
             }
         }
@@ -159,7 +153,7 @@ impl DominatorTree {
         const FREE_STEPS_PER_EDGE: u64 = 64;
         let entry = self.nodes.count() - 1;
         let (free, mut steps, mut changed) = (u64::from(self.edges.count()) * FREE_STEPS_PER_EDGE, 0u64, true);
-        self.edit(entry, |node| node.dominator = Some(entry));
+        self.nodes.edit(entry, |node| node.dominator = Some(entry));
         while core::mem::take(&mut changed) {
             for number in (0..entry).rev() {
                 let (mut common, mut incoming) = (None, self.nodes.at(number).incoming);
@@ -171,7 +165,7 @@ impl DominatorTree {
                     let extra = steps.saturating_sub(free);
                     Limits::enforce(reporter, "steps to analyse the branches", extra, "expansion", limits.expansion)?;
                 }
-                self.edit(number, |node| changed |= core::mem::replace(&mut node.dominator, common) != common);
+                self.nodes.edit(number, |node| changed |= core::mem::replace(&mut node.dominator, common) != common);
             }
         }
         Ok(())
@@ -191,13 +185,13 @@ impl DominatorTree {
         for number in below_entry.clone() {
             let Node { dominator: Some(dominator), size, .. } = self.nodes.at(number) else { continue };
             let position = self.nodes.at(dominator).size;
-            self.edit(dominator, |node| node.size += size);
-            self.edit(number, |node| node.preorder = position);
+            self.nodes.edit(dominator, |node| node.size += size);
+            self.nodes.edit(number, |node| node.preorder = position);
         }
         for number in below_entry.rev() {
             let Some(dominator) = self.nodes.at(number).dominator else { continue };
             let base = self.nodes.at(dominator).preorder;
-            self.edit(number, |node| node.preorder += base);
+            self.nodes.edit(number, |node| node.preorder += base);
         }
     }
 }

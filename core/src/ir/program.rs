@@ -2,7 +2,7 @@
 
 use super::{AffineStep, Attr, AttrData, Block, BlockId, NamedAttr, Op, OpId, Type, TypeData, Value, ValueData};
 use crate::base::{
-    Arena, Error, Index, Interner, List, ListInterner, Pool, Reporter, Result, Span, handle, pools, utf8,
+    Arena, BrokenFlag, Error, Index, Interner, List, ListInterner, Pool, Reporter, Result, Span, handle, pools, utf8,
 };
 use crate::target::Target;
 
@@ -135,6 +135,7 @@ pub scope_index: Index,
         pub global_index: Index,
         /// Resources by the hash of their name.
         pub resource_index: Index,
+        broken: BrokenFlag,
     }
 }
 
@@ -147,8 +148,7 @@ impl Ir {
     #[cold]
     #[cfg_attr(debug_assertions, track_caller)]
     pub(super) fn broken<T: Default>(&self) -> T {
-        debug_assert!(false, "an operation lacks a part of its record");
-        T::default()
+        self.broken.require(None, "an operation lacks a part of its record")
     }
 
     /// Turns a refusal into a defect, which waits until a kernel reaches it. Running out of memory cannot wait.

@@ -1,7 +1,7 @@
 //! MLIR's types. Scalars are spelled out in the handle; everything else is interned.
 
 use super::{Ir, Name};
-use crate::base::{Limits, List, MAX_RANK, PerDimension, Reporter, Result, fail, handle};
+use crate::base::{Limits, List, MAX_RANK, PerDimension, Reporter, Result, collect_dimensions, fail, handle};
 use spirv::StorageClass;
 
 /// A size, stride or offset that is known only at run time.
@@ -347,12 +347,11 @@ impl Ir {
 
     /// The strides and offset that a memref's type states, or that its shape implies.
     pub fn strides(&self, memref: MemRef) -> (PerDimension<i64>, i64) {
-        let mut strides = PerDimension::new();
+        let copy = |list| collect_dimensions(self.ints.list(list).iter().copied()).unwrap_or_else(|| self.broken());
         if let Some(layout) = memref.layout {
-            let _ = self.ints.list(layout.strides).iter().try_for_each(|&stride| strides.push(stride));
-            return (strides, layout.offset);
+            return (copy(layout.strides), layout.offset);
         }
-        let _ = self.ints.list(memref.shape).iter().try_for_each(|&size| strides.push(size));
+        let mut strides = copy(memref.shape);
         strides.iter_mut().rfold(1, |inner, stride| times(inner, core::mem::replace(stride, inner)));
         (strides, 0)
     }

@@ -8,6 +8,7 @@ use crate::ir::{BlockId, Builder, FunctionId, OpId, OpKind};
 
 /// Removes the operations that have no effect, and whose results nothing needs.
 pub(crate) fn remove_dead_code(builder: &mut Builder, scratch: &mut Scratch) -> Result {
+    scratch.clear();
     let Scratch { rewriter, uses, is_dead } = scratch;
     for id in (0..builder.ir.functions.next().0).map(FunctionId) {
         let (ir, function) = (&*builder.ir, builder.ir.functions.at(id));

@@ -65,6 +65,10 @@ impl<T: Copy + Default> Grouped<T> {
         Self { items: Pool::new(heap), groups: Pool::new(heap) }
     }
 
+    pub fn is_broken(&self) -> bool {
+        self.items.is_broken() || self.groups.is_broken()
+    }
+
     pub fn clear(&mut self) {
         self.truncate(0);
     }

@@ -53,6 +53,10 @@ impl Position {
         Self::default()
     }
 
+    fn is_broken(&self) -> bool {
+        false
+    }
+
     fn clear(&mut self) {
         *self = Self::default();
     }

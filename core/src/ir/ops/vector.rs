@@ -2,7 +2,7 @@
 
 use super::attributes::*;
 use super::macros::{enumeration, operations};
-use crate::base::{MAX_RANK, OrInternal, PerDimension, Result};
+use crate::base::{MAX_RANK, OrInternal, PerDimension, Result, collect_dimensions};
 use crate::ir::builder::Completion;
 use crate::ir::verify::Checker;
 use crate::ir::{AffineStep, AttrData, DYNAMIC, OpKind, Type, Value, element_count};
@@ -324,9 +324,8 @@ fn verify_insert_slice(check: &Checker, op: InsertSlice) -> Result {
     check.counts("offset", op.offsets().len(), whole.len())?;
     check.require(part.len() <= whole.len(), "cannot insert a higher rank")?;
     check.counts("stride", op.strides().len(), part.len())?;
-    let mut sizes = PerDimension::new();
-    let padding = core::iter::repeat_n(&1, whole.len() - part.len());
-    padding.chain(part).try_for_each(|&size| sizes.push(size)).ok().or_internal(check.reporter)?;
+    let padding = core::iter::repeat_n(1, whole.len() - part.len());
+    let sizes = collect_dimensions(padding.chain(part.iter().copied())).or_internal(check.reporter)?;
     check_slice(check, [op.offsets(), &sizes, op.strides()], whole)
 }
 

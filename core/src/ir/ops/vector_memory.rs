@@ -3,7 +3,7 @@
 use super::attributes::*;
 use super::macros::operations;
 use super::vector::{Contract, MultiReduction, OuterProduct, Reduction};
-use crate::base::{OrInternal, PerDimension, Result};
+use crate::base::{OrInternal, PerDimension, Result, collect_dimensions};
 use crate::ir::builder::Completion;
 use crate::ir::verify::Checker;
 use crate::ir::{AffineMap, AffineStep, AttrData, OpKind, Type, TypeData, Value, dynamic_count};
@@ -169,9 +169,8 @@ fn normalize_transfer(op: &mut Completion, base: Type, vector: Type, has_flags: 
         op.set_ints("in_bounds")?;
     }
     if op.lacks("permutation_map")? {
-        let mut steps = PerDimension::new();
-        let mut innermost = (rank.saturating_sub(outer)..rank).map(AffineStep::Input);
-        innermost.try_for_each(|step| steps.push(step)).ok().or_internal(op.reporter)?;
+        let innermost = (rank.saturating_sub(outer)..rank).map(AffineStep::Input);
+        let steps = collect_dimensions(innermost).or_internal(op.reporter)?;
         let map = op.ir.simple_map(rank, 0, &steps)?;
         op.set("permutation_map", AttrData::Map(map))?;
     }
@@ -258,9 +257,8 @@ impl<'ir> Transfer<'ir> {
         // A mask follows the memref's dimensions, and has at least one.
         let size_along = |dimension| order.iter().zip(outer).find(|(n, _)| **n == dimension).map(|(_, &size)| size);
         let sizes = (0..rank as i64).filter_map(size_along);
-        let mut shape = PerDimension::new();
-        let mut sizes = sizes.clone().chain(sizes.count().eq(&0).then_some(1));
-        sizes.try_for_each(|size| shape.push(size)).ok().or_internal(check.reporter)?;
+        let one_lane = sizes.clone().next().is_none().then_some(1);
+        let shape = collect_dimensions(sizes.chain(one_lane)).or_internal(check.reporter)?;
         if let Some(mask) = self.mask {
             check.require(stored.scalar().is_some(), "cannot mask a memref of vectors")?;
             check.has_shape(mask, &mut shape.iter().copied())?;

@@ -4,8 +4,8 @@ use super::affine::AffineParser;
 use super::locals::Binding;
 use super::operation::{OpParser, OpenSwitch};
 use crate::base::{OrInternal, Result, Span, fail};
-use crate::ir::ops::AttrSlot;
 use crate::ir::ops::format::Directive;
+use crate::ir::ops::{AttrSlot, Slot};
 use crate::ir::{AffineMap, AffineStep, AttrData, DYNAMIC, Type};
 
 /// Takes a directive's text, and says whether a region comes next, after which it wants to be called again.
@@ -32,8 +32,8 @@ pub(super) fn parse(parser: &mut OpParser, directive: Directive, [first, second]
         Directive::SwitchCaseValues => switch_case_values(parser, AttrSlot(first)),
         Directive::SwitchCaseRegions => return next_case_region(parser),
         Directive::InductionVariable => parser.argument_name().and_then(|()| parser.lexer.skip_location()),
-        Directive::TypeOrIndex if parser.lexer.eat(b':') => parser.operand_types(first, 0),
-        Directive::TypeOrIndex => parser.check_type(first, 0, Type::INDEX, parser.builder.span().start),
+        Directive::TypeOrIndex if parser.lexer.eat(b':') => parser.types_of(Slot::Operand(first)),
+        Directive::TypeOrIndex => parser.apply_type(Slot::Operand(first), Type::INDEX, parser.builder.span().start),
         Directive::Initializers if parser.lexer.peek() == b'(' => assignments(parser, first, 0),
         Directive::Initializers => Ok(()),
         Directive::ResultTypes | Directive::SizesAndStrides => parser.result_types(first),
@@ -128,10 +128,10 @@ fn select_type(parser: &mut OpParser, condition: u8, result: u8) -> Result {
     if parser.lexer.peek() == b',' {
         parser.check_type(condition, 0, first, start)?;
         parser.lexer.advance(1);
-        return parser.result_type(result);
+        return parser.types_of(Slot::Result(result));
     }
     parser.check_type(condition, 0, Type::I1, start)?;
-    parser.builder.add_result_to(result, first)
+    parser.apply_type(Slot::Result(result), first, start)
 }
 
 fn successor(parser: &mut OpParser, group: u8) -> Result {

@@ -65,9 +65,8 @@ pub(crate) fn parse(source: &[u8], ir: &mut Ir, scratch: &mut Scratch, limits: &
     const BYTES_PER_OPERATION: usize = 40;
     const MOST_RESERVED: usize = 1 << 18;
     refuse_other_formats(source, reporter.on(Span::START))?;
+    scratch.clear();
     let Scratch { builder, outline, file } = scratch;
-    outline.clear();
-    file.clear();
     let (lexer, mut builder) =
         (lexer::Lexer::new(source, limits, reporter)?, Builder::new(ir, builder, limits, reporter));
     let scope = builder.begin_program((source.len() / BYTES_PER_OPERATION).min(MOST_RESERVED))?;

@@ -35,6 +35,10 @@ impl<T: Copy + Default> NameTable<T> {
         Self { entries: Pool::new(heap), by_name: Index::new(heap), definitions: Pool::new(heap) }
     }
 
+    pub fn is_broken(&self) -> bool {
+        self.entries.is_broken() || self.definitions.is_broken()
+    }
+
     pub fn clear(&mut self) {
         self.entries.clear();
         self.by_name.clear();

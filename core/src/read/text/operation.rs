@@ -8,6 +8,7 @@ use super::older;
 use super::types::TypeParser;
 use crate::base::{OrInternal, Pool, Result, fail, pools};
 use crate::ir::ops::attributes::AttrKind;
+use crate::ir::ops::record::Constraint;
 use crate::ir::ops::{Arity, AttrSlot, Slot};
 use crate::ir::{AttrData, Builder, Type};
 
@@ -130,13 +131,25 @@ impl<'a, 's> OpParser<'a, 's> {
 
     /// Takes the types of a named operand or result.
     pub fn types_of(&mut self, slot: Slot) -> Result {
-        match slot {
-            Slot::Operand(group) => self.operand_types(group, 0),
-            Slot::Result(group) => {
-                let def = self.builder.kind().record().value(slot).or_internal(self.lexer.reporter)?;
-                if matches!(def.arity, Arity::Variadic(_)) { self.result_types(group) } else { self.result_type(group) }
+        let def = self.builder.kind().record().value(slot).or_internal(self.lexer.reporter)?;
+        match (slot, def.arity) {
+            (Slot::Operand(group), Arity::Variadic(_)) => self.operand_types(group, 0),
+            (Slot::Result(group), Arity::Variadic(_)) => self.result_types(group),
+            (_, Arity::One | Arity::Optional) => {
+                let (start, ty) = (self.lexer.offset(), self.ty()?);
+                self.apply_type(slot, ty, start)
             }
         }
+    }
+
+    /// Gives a type that was written from `start` on to one value, and to the operands that must have the same type.
+    pub fn apply_type(&mut self, slot: Slot, ty: Type, start: u32) -> Result {
+        for (group, def) in (0..u8::MAX).zip(self.builder.kind().record().operands) {
+            if slot == Slot::Operand(group) || def.arity == Arity::One && def.constraint == Constraint::SameAs(slot) {
+                self.check_type(group, 0, ty, start)?;
+            }
+        }
+        if let Slot::Result(group) = slot { self.builder.add_result_to(group, ty) } else { Ok(()) }
     }
 
     /// Takes the types of results: at least one between commas, or any number in parentheses.

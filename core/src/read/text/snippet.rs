@@ -72,6 +72,7 @@ impl Snippets {
         builder: &mut Builder<'s>,
         read: impl FnOnce(&mut OpParser) -> Result<T>,
     ) -> Result<T> {
+        self.clear();
         let mut lexer = Lexer::new(text.as_bytes(), builder.limits, builder.reporter)?;
         let result = read(&mut OpParser::new(&mut lexer, &self.aliases, builder, &mut self.scratch))?;
         lexer.expect_end()?;
