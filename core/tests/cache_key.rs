@@ -6,11 +6,12 @@ use std::collections::HashSet;
 #[test]
 fn each_difference_changes_the_key() {
     let plain = Target::preset("android-2022").unwrap();
-    let mut targets = [plain; 5];
+    let mut targets = [plain; 6];
     targets[1].add_capability(Capability::Int8);
     targets[2].add_extension(Extension::Storage8Bit);
     targets[3].limits.max_subgroup_size = 32;
     targets[4] = Target::preset("vulkan1.1").unwrap();
+    targets[5].set_driver(13, 26 << 22);
     let values = [Bound::Integer(0), Bound::Float(0.0), Bound::Float(-0.0), Bound::Shape(&[]), Bound::Shape(&[0])];
     let binds: Vec<_> = values.iter().flat_map(|&value| [[Bind::new(0, value)], [Bind::new(1, value)]]).collect();
 

@@ -52,10 +52,12 @@ workarounds! {
     /// lavapipe 22.3 and 26.
     ConversionRoundTrip: Any,
     /// An `f64` is converted to 16 bits by way of `f32`, and so rounded twice. So it is rounded before the conversion.
+    /// Seen on lavapipe 22.3.
     DoubleRounding: Any,
-    /// `ConvertUToF` misrounds words of 2³¹ and more. So the two halves are converted exactly, and added.
+    /// `ConvertUToF` misrounds words of 2³¹ and more. So the two halves are converted exactly, and added. Seen on
+    /// SwiftShader.
     LargeUnsignedToFloat: Any,
-    /// `RoundEven` and `Trunc` are wrong on `f64`. So they are made of `Floor` and `Ceil`.
+    /// `RoundEven` and `Trunc` are wrong on `f64`. So they are made of `Floor` and `Ceil`. Seen on lavapipe 22.3.
     DoubleToIntegral: Any,
     /// OpenCL drivers that translate SPIR-V to LLVM cannot link `UMulExtended` and `SMulExtended`. So the upper half
     /// comes from `mul_hi`.
