@@ -81,7 +81,7 @@ impl Buffer {
     }
 
     /// Compares what came back.
-    pub(crate) fn compare(&self, bytes: &[u8]) -> Result<()> {
+    pub fn compare(&self, bytes: &[u8]) -> Result<()> {
         let Self { name, element, .. } = self;
         let wrong: Vec<String> = (self.after.iter().enumerate())
             .filter_map(|(index, expected)| {
