@@ -1,10 +1,10 @@
-//! What every layer stands on: the caller's memory, handles, interning, text output and errors.
+//! What every layer stands on: the caller's memory, handles, interning, float formats, text output and errors.
 
 mod arena;
 mod buffer;
 mod diagnostic;
 mod failed;
-mod fallback;
+mod float;
 mod handle;
 mod hash;
 mod intern;
@@ -25,7 +25,7 @@ pub(crate) use buffer::Buffer;
 pub(crate) use diagnostic::Origin;
 pub use diagnostic::{Diagnostic, Error, Location};
 pub(crate) use failed::{Failed, Result};
-pub(crate) use fallback::Fallback;
+pub(crate) use float::{FloatKind, Specials};
 pub(crate) use handle::{Handle, handle};
 pub(crate) use hash::Seed;
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use super::function::Function;
 use super::integer::sign_extend;
-use crate::ir::FloatKind;
+use crate::base::FloatKind;
 use crate::spv::{Kind, Ty};
 use spirv::{GlslStd450Op as Gl, Op, OpenclStd100Op as Cl};
 
@@ -64,7 +64,7 @@ pub(super) fn evaluate(function: Function, from: Ty, to: Ty, operands: [u64; 3])
     })
 }
 
-/// C's `fmod`, by long division of the significands. The one in `libm` can panic.
+/// C's `fmod`, by long division of the significands. `libm`'s would link a panic into the library.
 fn remainder(x: f64, y: f64) -> Option<f64> {
     if !x.is_finite() || y.is_nan() || y == 0.0 {
         return Some(f64::NAN);

@@ -1,8 +1,7 @@
 //! Constants, spelled as MLIR prints them.
 
 use super::printer::Printer;
-use crate::base::{Show, Sink, write};
-use crate::ir::FloatKind;
+use crate::base::{FloatKind, Show, Sink, write};
 use crate::spv::{Id, Kind, Ty, TyData};
 
 impl Printer<'_> {

@@ -1,6 +1,54 @@
 //! The float formats of at most 64 bits: their ranges, their values, and rounding to them to nearest even.
 
-use super::FloatKind;
+macro_rules! floats {
+    ($($kind:ident $name:literal $exponent:literal $mantissa:literal $bits:literal,)*) => {
+        /// A float format. The table gives its name in MLIR, and the bits of its exponent, its mantissa and the whole.
+        #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+        pub(crate) enum FloatKind { $($kind),* }
+
+        impl FloatKind {
+            pub const ALL: &[Self] = &[$(Self::$kind),*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$kind => $name,)* }
+            }
+
+            pub fn exponent_bits(self) -> u32 {
+                match self { $(Self::$kind => $exponent,)* }
+            }
+
+            /// Stored bits of the significand.
+            pub fn mantissa_bits(self) -> u32 {
+                match self { $(Self::$kind => $mantissa,)* }
+            }
+
+            pub fn bits(self) -> u32 {
+                match self { $(Self::$kind => $bits,)* }
+            }
+        }
+    };
+}
+
+floats! {
+    F32 "f32" 8 23 32,
+    F16 "f16" 5 10 16,
+    BF16 "bf16" 8 7 16,
+    F64 "f64" 11 52 64,
+    F8E5M2 "f8E5M2" 5 2 8,
+    F8E4M3 "f8E4M3" 4 3 8,
+    F8E4M3FN "f8E4M3FN" 4 3 8,
+    F8E5M2FNUZ "f8E5M2FNUZ" 5 2 8,
+    F8E4M3FNUZ "f8E4M3FNUZ" 4 3 8,
+    F8E4M3B11FNUZ "f8E4M3B11FNUZ" 4 3 8,
+    F8E3M4 "f8E3M4" 3 4 8,
+    F8E8M0FNU "f8E8M0FNU" 8 0 8,
+    F6E2M3FN "f6E2M3FN" 2 3 6,
+    F6E3M2FN "f6E3M2FN" 3 2 6,
+    F4E2M1FN "f4E2M1FN" 2 1 4,
+    TF32 "tf32" 8 10 19,
+    F80 "f80" 15 64 80,
+    F128 "f128" 15 112 128,
+}
 
 /// What a format does with its highest exponent, and with negative zero.
 #[derive(Clone, Copy, PartialEq, Eq)]
