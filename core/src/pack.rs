@@ -2,6 +2,7 @@
 
 use crate::base::Error;
 use bitvec::{array::BitArray, order::Lsb0};
+use core::array::from_fn;
 
 /// How the elements of a buffer are stored. The bytes are those that kernels read and write, on every device.
 ///
@@ -79,9 +80,9 @@ impl Packing {
                 buffer.iter_mut().zip(values).for_each(|(byte, value)| *byte = value.to_byte().min(1));
                 buffer.iter_mut().skip(values.len()).for_each(|padding| *padding = 0);
             }
-            Self::Bool1 => Fields::<1>::pack::<T, 8>(values, buffer),
-            Self::I2 => Fields::<2>::pack::<T, 4>(values, buffer),
-            Self::I4 => Fields::<4>::pack::<T, 2>(values, buffer),
+            Self::Bool1 => Fields::<1, 8, 4>::pack(values, buffer),
+            Self::I2 => Fields::<2, 4, 2>::pack(values, buffer),
+            Self::I4 => Fields::<4, 2, 1>::pack(values, buffer),
         }
         Ok(())
     }
@@ -91,9 +92,9 @@ impl Packing {
         let buffer = buffer.get(..self.occupied(values.len())).ok_or(Error::Usage)?;
         match self {
             Self::Bool8 => values.iter_mut().zip(buffer).for_each(|(value, &byte)| *value = T::from_byte(byte.min(1))),
-            Self::Bool1 => Fields::<1>::unpack::<T, 8>(buffer, values),
-            Self::I2 => Fields::<2>::unpack::<T, 4>(buffer, values),
-            Self::I4 => Fields::<4>::unpack::<T, 2>(buffer, values),
+            Self::Bool1 => Fields::<1, 8, 4>::unpack(buffer, values),
+            Self::I2 => Fields::<2, 4, 2>::unpack(buffer, values),
+            Self::I4 => Fields::<4, 2, 1>::unpack(buffer, values),
         }
         Ok(())
     }
@@ -108,21 +109,23 @@ impl Packing {
     }
 }
 
-/// The elements of `BITS` bits that lie in one byte, from its low end.
-struct Fields<const BITS: usize>;
+/// The `COUNT` elements of `BITS` bits that lie in one byte, from its low end. `HALF` of them lie in each nibble.
+///
+/// [`Fields::place`] and [`Fields::split`] define the layout bit by bit. That takes several nanoseconds for an element,
+/// so a call first makes a small table of their results.
+struct Fields<const BITS: usize, const COUNT: usize, const HALF: usize>;
 
 type Bits = BitArray<u8, Lsb0>;
 
-impl<const BITS: usize> Fields<BITS> {
-    fn join<T: Unpacked>(values: &[T]) -> u8 {
+impl<const BITS: usize, const COUNT: usize, const HALF: usize> Fields<BITS, COUNT, HALF> {
+    /// A byte with `value` in one field, and zeros in the others.
+    fn place(value: u8, field: usize) -> u8 {
         let mut packed = Bits::ZERO;
-        for (field, value) in values.iter().enumerate() {
-            let value = if BITS == 1 { value.to_byte().min(1) } else { value.to_byte() };
-            (0..BITS).for_each(|bit| copy_bit(Bits::new(value), bit, &mut packed, field * BITS + bit));
-        }
+        (0..BITS).for_each(|bit| copy_bit(Bits::new(value), bit, &mut packed, field * BITS + bit));
         packed.into_inner()
     }
 
+    /// Fills `values` from the first fields of a byte.
     fn split<T: Unpacked>(packed: u8, values: &mut [T]) {
         // Where a sign is extended, the field's top bit fills the rest of the byte.
         let width = if T::SIGNED && BITS > 1 { 8 } else { BITS };
@@ -133,24 +136,39 @@ impl<const BITS: usize> Fields<BITS> {
         }
     }
 
-    /// `COUNT` values go in each byte, and zeros after the last.
-    fn pack<T: Unpacked, const COUNT: usize>(values: &[T], buffer: &mut [u8]) {
+    fn pack<T: Unpacked>(values: &[T], buffer: &mut [u8]) {
+        let placed: [[u8; 16]; COUNT] = from_fn(|field| from_fn(|value| Self::place(value as u8, field)));
+        let join = |group: &[T]| {
+            let values = group.iter().map(|value| if BITS == 1 { value.to_byte().min(1) } else { value.to_byte() });
+            values.zip(&placed).fold(0, |byte, (value, table)| byte | by_low_nibble(table, value))
+        };
         let (groups, rest) = values.as_chunks::<COUNT>();
-        buffer.iter_mut().zip(groups).for_each(|(byte, group)| *byte = Self::join(group));
+        buffer.iter_mut().zip(groups).for_each(|(byte, group)| *byte = join(group));
         if let Some([byte, padding @ ..]) = buffer.get_mut(groups.len()..) {
-            *byte = Self::join(rest);
+            *byte = join(rest);
             padding.fill(0);
         }
     }
 
-    fn unpack<T: Unpacked, const COUNT: usize>(buffer: &[u8], values: &mut [T]) {
+    fn unpack<T: Unpacked>(buffer: &[u8], values: &mut [T]) {
+        let mut halves = [[T::default(); HALF]; 16];
+        (0..16).zip(&mut halves).for_each(|(nibble, half)| Self::split(nibble, half));
         let (groups, rest) = values.as_chunks_mut::<COUNT>();
-        buffer.iter().zip(&mut *groups).for_each(|(&byte, group)| Self::split(byte, group));
+        for (&byte, group) in buffer.iter().zip(&mut *groups) {
+            if let ([low, high], _) = group.as_chunks_mut() {
+                (*low, *high) = (by_low_nibble(&halves, byte), by_low_nibble(&halves, byte >> 4));
+            }
+        }
         buffer.get(groups.len()).inspect(|&&byte| Self::split(byte, rest));
     }
 }
 
-/// Both positions are below 8. Indexing would leave a panic in the library.
+#[allow(clippy::indexing_slicing, reason = "the remainder is below the length")]
+fn by_low_nibble<T: Copy>(table: &[T; 16], byte: u8) -> T {
+    table[usize::from(byte % 16)]
+}
+
+/// Both positions are below 8. Indexing, or `BitField`'s loads and stores, would link a panic into the library.
 fn copy_bit(from: Bits, source: usize, to: &mut Bits, target: usize) {
     if let (Some(bit), Some(slot)) = (from.get(source), to.get_mut(target)) {
         slot.commit(*bit);
