@@ -31,8 +31,6 @@ pub fn cache_key(source: &[u8], options: &Options) -> [u8; 32] {
         index_bits,
         type_rules,
         no_narrow_emulation,
-        print_only: _,
-        scope: _,
     } = *options;
     let mut key = Key::default();
     key.number(BUILD_ID);

@@ -35,10 +35,6 @@ pub struct Options<'a> {
     pub type_rules: TypeRules,
     /// Refuses types narrower than 32 bits that the target lacks, like upstream's `emulate-lt-32-bit-scalar-types=false`.
     pub no_narrow_emulation: bool,
-    /// Set by `opt`, whose result no device will run.
-    pub(crate) print_only: bool,
-    /// Set by `opt`: only the kernels of the module with this number count.
-    pub(crate) scope: Option<u32>,
 }
 
 /// The kernels to lower.

@@ -28,8 +28,8 @@ impl Context<'_> {
         text.clear();
         let done = text::parse_type(ty, ir, parser, limits, reporter).and_then(|parsed| {
             let target = options.target.copied().unwrap_or_else(Target::fallback);
-            let print_only = options.type_rules == TypeRules::Mlir;
-            let converter = Converter { print_only, ..Converter::new(ir, &target, options, reporter) };
+            let is_unchecked = options.type_rules == TypeRules::Mlir;
+            let converter = Converter { is_unchecked, ..Converter::new(ir, &target, options, reporter) };
             reporter.at.set(crate::base::Span::NONE);
             let layout = converter.layout(types, parsed, text)?;
             text.finish().map(|()| layout)

@@ -1,7 +1,7 @@
 //! The converter's settings, and its refusals.
 
 use super::Shape;
-use crate::base::{Error, Failed, Reporter, Result, Show};
+use crate::base::{Error, Failed, Reporter, Result, Show, fail};
 use crate::ir::{Ir, Type, TypeData};
 use crate::options::{BoolBits, IndexBits, Options, TypeRules};
 use crate::spv::{Ty, TyData, Types};
@@ -15,7 +15,7 @@ pub(crate) struct Converter<'c> {
     pub reporter: &'c Reporter,
     pub rules: TypeRules,
     /// No device will run the result, so MLIR's answer stands even where it is not valid in a module.
-    pub print_only: bool,
+    pub is_unchecked: bool,
     pub emulate_narrow: bool,
     /// Whether MLIR's rules let an 8-bit integer stand for an 8-bit float.
     pub emulate_floats: bool,
@@ -35,7 +35,7 @@ impl<'c> Converter<'c> {
             target,
             reporter,
             rules: options.type_rules,
-            print_only: options.print_only,
+            is_unchecked: false,
             emulate_narrow: !options.no_narrow_emulation,
             emulate_floats: true,
             index_bits: if options.index_bits == IndexBits::SixtyFour { 64 } else { 32 },
@@ -69,6 +69,14 @@ impl<'c> Converter<'c> {
 
     pub(super) fn allows(&self, capability: Option<Capability>) -> bool {
         capability.is_none_or(|capability| self.target.allows(capability))
+    }
+
+    /// Checks that the target allows a capability that `what` takes.
+    pub fn require_capability(&self, what: &str, capability: Capability) -> Result {
+        if self.target.allows(capability) {
+            return Ok(());
+        }
+        fail!(self.reporter, Unsupported, "{} needs {}", what, Lacking(self.target, capability))
     }
 
     pub(super) fn require(&self, ty: Type, capability: Capability) -> Result {

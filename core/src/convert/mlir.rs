@@ -116,8 +116,8 @@ impl<'c> Converter<'c> {
     /// The SPIR-V scalar for an MLIR scalar on a target that has every width.
     fn mlir_native(&self, ty: Type) -> Result<Ty> {
         let kind = |sign| match sign {
-            Sign::Signed if self.print_only => Kind::Signed,
-            Sign::Unsigned if self.print_only => Kind::Unsigned,
+            Sign::Signed if self.is_unchecked => Kind::Signed,
+            Sign::Unsigned if self.is_unchecked => Kind::Unsigned,
             _ => Kind::Int,
         };
         match ty.scalar() {

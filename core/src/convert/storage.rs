@@ -68,7 +68,7 @@ impl Converter<'_> {
         };
         match (class, self.target.is_opencl()) {
             (Image, _) => Err(self.refuse(ty, "images are not supported")),
-            _ if self.print_only => Ok(class),
+            _ if self.is_unchecked => Ok(class),
             (Private, true) => Ok(Function),
             (Generic, true) => self.require(ty, Capability::GenericPointer).map(|()| class),
             (CrossWorkgroup | UniformConstant, true)
@@ -103,7 +103,7 @@ impl Converter<'_> {
             TypeRules::Mlir => match self.mlir_array(memref, sizes, class)? {
                 _ if as_words => self.default_array(memref, sizes, class, true)?,
                 Array { word: Value::Simple(word), length }
-                    if self.print_only
+                    if self.is_unchecked
                         || self.default_array(memref, sizes, class, false)? == (Array { word, length }) =>
                 {
                     Array { word, length }
@@ -129,7 +129,7 @@ impl Converter<'_> {
     /// The type of a memref parameter.
     pub(super) fn pointer(&self, types: &mut Types, memref: MemRef, class: StorageClass) -> Result<Ty> {
         let sizes = self.ir.ints.list(memref.shape);
-        if self.rules == TypeRules::Mlir && self.print_only {
+        if self.rules == TypeRules::Mlir && self.is_unchecked {
             return Ok(self.point_at(types, self.mlir_array(memref, sizes, class)?, class)?.0);
         }
         Ok(self.storage(types, memref, sizes, class, false)?.pointer)

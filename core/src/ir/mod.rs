@@ -7,7 +7,6 @@ mod attribute;
 pub(crate) mod builder;
 mod dominance;
 mod launch;
-mod legacy;
 mod literal;
 #[cfg(test)]
 mod manual;
@@ -28,7 +27,6 @@ pub(crate) use attribute::{Attr, AttrData, NamedAttr, Symbol};
 pub(crate) use builder::Builder;
 pub(crate) use dominance::{DominatorTree, Reach};
 pub(crate) use launch::Launch;
-pub(crate) use legacy::*;
 pub(crate) use literal::{Literal, Magnitude};
 pub(crate) use operation::*;
 pub(crate) use ops::OpKind;

@@ -164,6 +164,17 @@ impl Ir {
         })
     }
 
+    /// The handle of one of this program's operations.
+    pub fn id_of(&self, op: &Op) -> OpId {
+        let offset = core::ptr::from_ref(op).addr().wrapping_sub(self.ops.as_ptr().addr());
+        OpId((offset / size_of::<Op>()) as u32)
+    }
+
+    /// The sizes of a vector, tensor or memref. Other values have none.
+    pub fn shape_of(&self, value: Value) -> &[i64] {
+        self.shape(self.type_of(value))
+    }
+
     pub fn operands(&self, op: &Op) -> &[Value] {
         self.operands.list(op.operands)
     }

@@ -147,7 +147,7 @@ impl Ir {
     /// What a lookup gives in place of a part that the builder and the verifier have shown to be there.
     #[cold]
     #[cfg_attr(debug_assertions, track_caller)]
-    pub(super) fn broken<T: Default>(&self) -> T {
+    pub fn broken<T: Default>(&self) -> T {
         self.broken.require(None, "an operation lacks a part of its record")
     }
 

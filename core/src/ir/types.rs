@@ -239,6 +239,10 @@ impl Ir {
         matches!(self.ty(ty), TypeData::Opaque(spelling) if self.name(spelling) == ASYNC_TOKEN)
     }
 
+    pub fn is_tensor(&self, ty: Type) -> bool {
+        matches!(self.ty(ty), TypeData::Tensor { .. })
+    }
+
     pub fn is_vector(&self, ty: Type) -> bool {
         matches!(self.types.get(ty), Some(TypeData::Vector { .. }))
     }

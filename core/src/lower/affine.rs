@@ -1,118 +1,112 @@
 //! Affine maps and sets, and the operations that only compute indices.
 
+use super::dispatch::lowers;
 use super::scalar::Num;
-use super::state::{Lowering, Predicate};
-use crate::base::{List, Result};
+use super::values::ValueMap;
+use crate::base::{List, OrInternal, Result};
 use crate::convert::Repr;
-use crate::ir::{AffineMap, AffineStep, DYNAMIC, Key, Op, OpKind, Value};
+use crate::ir::ops::{self, CmpIPredicate, OpView};
+use crate::ir::{AffineMap, AffineStep, OpKind, Value};
 use crate::spv::Id;
 
-/// The results of a map, which last until the next one is evaluated.
-pub(super) type Results = List<[Id; 2]>;
+lowers! { ValueMap:
+    AffineApply => apply,
+    AffineMin => min_or_max,
+    Linearize => linearize,
+    Delinearize => delinearize,
+}
 
-impl<'a> Lowering<'a> {
-    #[inline(never)]
-    pub fn affine(&mut self, op: &Op) -> Result {
-        let value = match op.kind {
-            OpKind::Linearize => self.linearize(op)?,
-            OpKind::Delinearize => return self.delinearize(op),
-            OpKind::AffineMax => self.fold_map(self.ir.map(op, Key::Map), self.ir.operands(op), OpKind::MaxSI)?,
-            _ => self.fold_map(self.ir.map(op, Key::Map), self.ir.operands(op), OpKind::MinSI)?,
-        };
-        self.define(op.first_result, value)
-    }
+/// The results of a map, as two ids each: its low word and its high one.
+#[derive(Clone, Copy)]
+pub(super) struct Results(List<Id>);
 
-    /// Combines all the results of a map, or with `AndI` the constraints of a set.
-    pub fn fold_map(&mut self, map: AffineMap, inputs: &[Value], combiner: OpKind) -> Result<Num<'a>> {
-        let results = self.evaluate(map, inputs)?;
-        let repr = if combiner == OpKind::AndI { Repr::BOOL } else { self.index };
-        let result = |n| self.map_result(results, n).with_repr(repr);
-        let first = if results.len == 0 { self.math.identity(combiner, repr, self.math.fastmath) } else { result(0) };
-        (1..results.len).try_fold(first, |folded, n| self.compute(combiner, &[folded, result(n)]))
+impl Results {
+    pub fn nth<'a>(self, values: &ValueMap<'a>, n: u32) -> Num<'a> {
+        Num::of_words(values.index, values.val(self.0, 2 * n), values.val(self.0, 2 * n + 1))
     }
+}
 
-    pub fn evaluate(&mut self, map: AffineMap, inputs: &[Value]) -> Result<Results> {
-        self.spend(map.steps.len.into())?;
-        self.pools.affine_stack.clear();
-        for &step in self.ir.affine_steps.list(map.steps) {
-            let value = match step {
-                AffineStep::Input(n) => self.num(inputs.get(n as usize).copied().unwrap_or_default())?,
-                AffineStep::Constant(value) => self.index_constant(value)?,
-                AffineStep::NotNegative | AffineStep::Zero => {
-                    let predicate = if step == AffineStep::Zero { Predicate::Equal } else { Predicate::AtLeast };
-                    let top = self.pop();
-                    Num::new(Repr::BOOL, self.compare(predicate, top, self.integer(self.index, 0)))
-                }
-                _ => {
-                    let (right, left) = (self.pop(), self.pop());
-                    match step {
-                        AffineStep::Add => self.compute(OpKind::AddI, &[left, right]),
-                        AffineStep::Mul => self.compute(OpKind::MulI, &[left, right]),
-                        AffineStep::CeilDiv => self.compute(OpKind::CeilDivSI, &[left, right]),
-                        AffineStep::FloorDiv => self.floor_divide(left, right).map(|[quotient, _]| quotient),
-                        _ => self.floor_divide(left, right).map(|[_, remainder]| remainder),
-                    }?
-                }
-            };
-            self.pools.affine_stack.push([value.low().id, value.high().id])?;
-        }
-        Ok(self.pools.affine_stack.since(0))
-    }
+fn apply(values: &ValueMap, op: ops::AffineApply) -> Result {
+    values.define(op.result(), evaluate(values, op.map(), op.map_operands())?.nth(values, 0))
+}
 
-    pub fn map_result(&self, results: Results, n: u32) -> Num<'a> {
-        let [low, high] = self.pools.affine_stack.at(results.start + n).map(|id| self.b.val(id));
-        Num::of_words(self.index, low, high)
-    }
+fn min_or_max(values: &ValueMap, op: ops::AffineMin) -> Result {
+    let combiner = if op.operation().kind == OpKind::AffineMax { OpKind::MaxSI } else { OpKind::MinSI };
+    values.define(op.result(), fold(values, op.map(), op.operands(), combiner)?)
+}
 
-    fn pop(&mut self) -> Num<'a> {
-        let [low, high] = self.pools.affine_stack.pop().unwrap_or_default().map(|id| self.b.val(id));
-        Num::of_words(self.index, low, high)
-    }
+/// Combines all the results of a map, or with `AndI` the constraints of a set.
+pub(super) fn fold<'a>(values: &ValueMap<'a>, map: AffineMap, inputs: &[Value], combiner: OpKind) -> Result<Num<'a>> {
+    let (results, math) = (evaluate(values, map, inputs)?, &values.math);
+    let repr = if combiner == OpKind::AndI { Repr::BOOL } else { values.index };
+    let result = |n| results.nth(values, n).with_repr(repr);
+    let first = if map.results == 0 { math.identity(combiner, repr, math.fastmath) } else { result(0) };
+    (1..map.results).try_fold(first, |folded, n| math.compute(combiner, &[folded, result(n)]))
+}
 
-    /// The quotient rounded down, and the remainder that goes with it.
-    fn floor_divide(&self, dividend: Num<'a>, divisor: Num<'a>) -> Result<[Num<'a>; 2]> {
-        if let Some(power) = divisor.signed_constant().filter(|&power| power > 0 && power.count_ones() == 1) {
-            let (shift, mask) =
-                (self.integer(self.index, power.trailing_zeros().into()), self.integer(self.index, power - 1));
-            return Ok([
-                self.compute(OpKind::ShRSI, &[dividend, shift])?,
-                self.compute(OpKind::AndI, &[dividend, mask])?,
-            ]);
-        }
-        let quotient = self.compute(OpKind::FloorDivSI, &[dividend, divisor])?;
-        let multiple = self.compute(OpKind::MulI, &[quotient, divisor])?;
-        Ok([quotient, self.compute(OpKind::SubI, &[dividend, multiple])?])
+/// Runs a map's postfix steps, with the end of the pool of ids as their stack.
+pub(super) fn evaluate(values: &ValueMap, map: AffineMap, inputs: &[Value]) -> Result<Results> {
+    values.spend(map.steps.len.into())?;
+    let (math, start) = (&values.math, values.ids.count());
+    let pop = || {
+        let (high, low) = values.ids.pop().zip(values.ids.pop()).or_internal(values.reporter)?;
+        Ok(Num::of_words(values.index, values.b.val(low), values.b.val(high)))
+    };
+    let pop_two = || pop().and_then(|right| Ok([pop()?, right]));
+    let test = |predicate| Ok(Num::new(Repr::BOOL, pop()?.compare_by(predicate, values.small_index(0))));
+    for &step in values.ir.affine_steps.list(map.steps) {
+        let value = match step {
+            AffineStep::Input(n) => values.num(*inputs.get(n as usize).or_internal(values.reporter)?),
+            AffineStep::Constant(value) => values.index_constant(value),
+            AffineStep::NotNegative => test(CmpIPredicate::Sge),
+            AffineStep::Zero => test(CmpIPredicate::Eq),
+            AffineStep::Add => math.compute(OpKind::AddI, &pop_two()?),
+            AffineStep::Mul => math.compute(OpKind::MulI, &pop_two()?),
+            AffineStep::CeilDiv => math.compute(OpKind::CeilDivSI, &pop_two()?),
+            AffineStep::FloorDiv => floor_divide(values, pop_two()?).map(|[quotient, _]| quotient),
+            AffineStep::Mod => floor_divide(values, pop_two()?).map(|[_, remainder]| remainder),
+        }?;
+        values.ids.extend(&[value.low().id, value.high().id])?;
     }
+    Ok(Results(values.ids.since(start)))
+}
 
-    /// The sizes of a basis from the innermost outwards. Those that are dynamic are the last operands.
-    fn basis(&self, op: &Op) -> impl Iterator<Item = Result<Num<'a>>> {
-        let mut dynamic = self.ir.operands(op).iter().rev();
-        self.ir.ints(op, Key::Sizes).iter().rev().map(move |&size| match size {
-            DYNAMIC => self.num(dynamic.next().copied().unwrap_or_default()),
-            _ => self.index_constant(size),
-        })
+/// The quotient rounded down, and the remainder that goes with it.
+fn floor_divide<'a>(values: &ValueMap<'a>, [dividend, divisor]: [Num<'a>; 2]) -> Result<[Num<'a>; 2]> {
+    let math = &values.math;
+    if let Some(power) = divisor.signed_constant().filter(|&power| power > 0 && power.count_ones() == 1) {
+        let (shift, mask) = (values.small_index(power.trailing_zeros().into()), values.small_index(power - 1));
+        return Ok([math.compute(OpKind::ShRSI, &[dividend, shift])?, math.compute(OpKind::AndI, &[dividend, mask])?]);
     }
+    let quotient = math.compute(OpKind::FloorDivSI, &[dividend, divisor])?;
+    let multiple = math.compute(OpKind::MulI, &[quotient, divisor])?;
+    Ok([quotient, math.compute(OpKind::SubI, &[dividend, multiple])?])
+}
 
-    fn linearize(&self, op: &Op) -> Result<Num<'a>> {
-        let dynamic = self.ir.ints(op, Key::Sizes).iter().filter(|&&size| size == DYNAMIC).count();
-        let (mut sum, mut stride, mut basis) =
-            (self.integer(self.index, 0), self.integer(self.index, 1), self.basis(op));
-        for &coordinate in self.ir.operands(op).iter().rev().skip(dynamic) {
-            sum = self.compute(OpKind::AddI, &[self.compute(OpKind::MulI, &[self.num(coordinate)?, stride])?, sum])?;
-            stride = basis.next().map_or(Ok(stride), |size| self.compute(OpKind::MulI, &[stride, size?]))?;
-        }
-        Ok(sum)
-    }
+/// The sizes of a basis, from the innermost outwards.
+fn basis<'a>(values: &ValueMap<'a>, sizes: &[i64], dynamic: &[Value]) -> impl Iterator<Item = Result<Num<'a>>> {
+    let mut dynamic = dynamic.iter().rev();
+    sizes.iter().rev().map(move |&size| values.mixed_index(size, &mut dynamic))
+}
 
-    fn delinearize(&mut self, op: &Op) -> Result {
-        let mut rest = self.num(self.operand(op, 0))?;
-        for (inner, coordinate) in op.results().iter().rev().enumerate() {
-            let size = self.basis(op).nth(inner).filter(|_| coordinate != op.first_result).transpose()?;
-            let [quotient, remainder] = size.map_or(Ok([rest; 2]), |size| self.floor_divide(rest, size))?;
-            self.spend(inner as u64)?;
-            self.define(coordinate, remainder)?;
-            rest = quotient;
-        }
-        Ok(())
+fn linearize(values: &ValueMap, op: ops::Linearize) -> Result {
+    let (math, mut basis) = (&values.math, basis(values, op.static_basis(), op.dynamic_basis()));
+    let (mut sum, mut stride) = (values.small_index(0), values.small_index(1));
+    for &coordinate in op.multi_index().iter().rev() {
+        sum = math.compute(OpKind::AddI, &[math.compute(OpKind::MulI, &[values.num(coordinate)?, stride])?, sum])?;
+        stride = basis.next().map_or(Ok(stride), |size| math.compute(OpKind::MulI, &[stride, size?]))?;
     }
+    values.define(op.linear_index(), sum)
+}
+
+fn delinearize(values: &ValueMap, op: ops::Delinearize) -> Result {
+    let (mut rest, mut basis) = (values.num(op.linear_index())?, basis(values, op.static_basis(), op.dynamic_basis()));
+    for coordinate in op.multi_index().iter().rev() {
+        // The outermost coordinate takes whatever is left.
+        let size = if coordinate == op.multi_index().first { None } else { basis.next().transpose()? };
+        let [quotient, remainder] = size.map_or(Ok([rest; 2]), |size| floor_divide(values, [rest, size]))?;
+        values.define(coordinate, remainder)?;
+        rest = quotient;
+    }
+    Ok(())
 }

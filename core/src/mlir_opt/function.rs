@@ -3,13 +3,13 @@
 use super::flags::WIDE_INDEX;
 use super::source::{Parameter, Tokens, copy, copy_line, parameters};
 use super::{Driver, Signatures, Treatment};
+use crate::Target;
 use crate::base::{Buffer, List, Pool, Result, Show, Sink, Span, fail, write};
 use crate::convert::Converter;
 use crate::ir::{Function, FunctionId, Ir, ScopeId, Symbol as Reference, Visibility};
 use crate::read::text::FunctionText;
 use crate::spv::print::{Kept, Printer, Symbol, new_line};
 use crate::spv::{Kind, Member, Ty, TyData, Types};
-use crate::{Target, lower};
 use spirv::StorageClass::PhysicalStorageBuffer;
 
 /// How to write a function whose body is converted.
@@ -82,7 +82,7 @@ impl Driver<'_, '_> {
             new_line(self.out, depth);
             return header.spirv(&scratch.types, ty, &mut scratch.parameters, self.out);
         }
-        lower::convert_function(converter, id, self.limits, self.lowering)?;
+        super::signature::convert_function(converter, id, self.limits, self.lowering, &scratch.signature_pools)?;
         reporter.at.set(function.span);
 
         let (module, treatments, signatures) =

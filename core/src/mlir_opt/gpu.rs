@@ -4,6 +4,7 @@ use super::Driver;
 use super::flags::{LOWER_ABI, UPDATE_VCE, WIDE_INDEX};
 use super::function::Style;
 use crate::base::{Result, Sink, write};
+use crate::convert::Converter;
 use crate::ir::{FunctionId, ScopeId};
 use crate::spv::print::{Printer, Requirements, Symbol, new_line, show_models};
 use crate::spv::{Environment, write_binary};
@@ -29,8 +30,10 @@ impl Driver<'_, '_> {
     /// The module that `compile --scalars buffer` gives under MLIR's type rules.
     fn with_interface(&mut self, scope: ScopeId, target: &Target, depth: u32) -> Result {
         let mut options = self.options();
-        (options.target, options.scalars, options.scope) = (Some(target), Scalars::Buffer, Some(scope.0));
-        lower::lower(self.ir, &options, self.limits, self.reporter, self.lowering, self.module)?;
+        options.scalars = Scalars::Buffer;
+        let kernels = lower::Kernels::new(self.ir, options.entry, Some(scope), self.reporter)?;
+        let types = Converter { is_unchecked: true, ..Converter::new(self.ir, target, &options, self.reporter) };
+        self.lowering.lower_kernels(kernels, types, &options, self.limits, self.module)?;
         let requirements = Requirements(self.module.version(), *self.module.features());
         let models = show_models(self.lowering.environment(target));
         self.module_header(scope, models, requirements, depth);

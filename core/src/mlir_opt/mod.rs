@@ -3,6 +3,7 @@
 mod flags;
 mod function;
 mod gpu;
+mod signature;
 mod source;
 mod spaces;
 
@@ -52,6 +53,7 @@ pools! {
         /// For finding what a module requires.
         writer: WriterScratch,
         words: Pool<u32>,
+        signature_pools: signature::SignaturePools,
     }
 }
 
@@ -208,7 +210,6 @@ impl<'d> Driver<'d, '_> {
     fn options(&self) -> Options<'static> {
         Options {
             type_rules: TypeRules::Mlir,
-            print_only: true,
             no_narrow_emulation: self.flags.has(REFUSE_NARROW),
             index_bits: if self.flags.has(WIDE_INDEX) { IndexBits::SixtyFour } else { IndexBits::ThirtyTwo },
             ..Options::default()
@@ -220,6 +221,7 @@ impl<'d> Driver<'d, '_> {
         'd: 'c,
     {
         Converter {
+            is_unchecked: true,
             emulate_floats: !self.flags.has(REFUSE_FLOATS),
             bool_bits: if self.flags.has(REFUSE_BOOLS) { 1 } else { 8 },
             map_spaces: self.flags.has(MAP_SPACES),

@@ -8,6 +8,7 @@ mod emitter;
 mod fold;
 mod infer;
 mod inst;
+mod interface;
 mod known;
 mod liveness;
 mod module;
@@ -19,7 +20,7 @@ mod types;
 mod uniformity;
 mod value;
 
-pub(crate) use binary::{Environment, WriterScratch, put_text, write_binary};
+pub(crate) use binary::{Environment, WriterScratch, text_words, write_binary};
 pub(crate) use control::{Branch, Loop};
 pub(crate) use emit::last_if;
 pub(crate) use emitter::{Emitter, Exhausted, MAX_NESTING, Val};

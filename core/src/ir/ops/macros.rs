@@ -81,6 +81,16 @@ macro_rules! operation {
             enum Regions { $($($region),*)? }
             enum Successors { $($($successor),*)? }
 
+            impl<'ir> $crate::ir::ops::OpView<'ir> for $view<'ir> {
+                fn of(ir: &'ir Ir, op: &'ir Op) -> Self {
+                    $view::of(ir, op)
+                }
+
+                fn operation(self) -> &'ir Op {
+                    self.op
+                }
+            }
+
             impl<'ir> $view<'ir> {
                 pub const NAMES: Names = [
                     &[$($(stringify!($operand)),*)?],
@@ -211,6 +221,16 @@ macro_rules! operation_kinds {
         pub(crate) enum OpKind {
             $($kind,)*
         }
+
+        /// `for_view!(kind, then)` is `then!(View)` for the type of accessors that an `OpKind` has.
+        macro_rules! for_view {
+            ($of:expr, $then:ident) => {
+                match $of {
+                    $($crate::ir::OpKind::$kind => $then!($kind),)*
+                }
+            };
+        }
+        pub(crate) use for_view;
 
         impl OpKind {
             pub const ALL: &[Self] = &[$(Self::$kind),*];

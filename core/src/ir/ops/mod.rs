@@ -6,9 +6,11 @@ pub(crate) mod attributes;
 pub(crate) mod format;
 mod macros;
 pub(crate) mod record;
+mod view;
 
 use macros::operation_kinds;
 pub(crate) use record::{Arity, AttrSlot, Effect, Record, Slot, Trait};
+pub(crate) use view::OpView;
 
 macro_rules! dialects {
     ($($dialect:ident)*) => {

@@ -204,7 +204,7 @@ pub(crate) struct Record {
 }
 
 impl Record {
-    pub fn has(&self, wanted: Trait) -> bool {
+    pub const fn has(&self, wanted: Trait) -> bool {
         self.traits & 1 << wanted as u8 != 0
     }
 

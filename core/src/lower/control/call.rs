@@ -1,20 +1,19 @@
-//! Calls. In a kernel they are inlined, as drivers would do: a memref cannot be passed any other way.
+//! Calls. They are inlined, as drivers would do: a memref cannot be passed any other way.
 
-use super::State;
+use super::frame::State;
+use super::walker::Walker;
 use crate::base::{OrInternal, Result, fail};
-use crate::ir::{BlockId, Op, OpId};
-use crate::lower::state::Lowering;
-use crate::lower::walk::Next;
+use crate::ir::BlockId;
+use crate::ir::ops::{self, OpView};
+use crate::lower::dispatch::{Next, lowers};
 
-impl Lowering<'_> {
-    pub(super) fn call(&mut self, id: OpId, op: &Op) -> Result<Next> {
-        #[cfg(feature = "printer")]
-        if self.standalone {
-            return self.call_by_name(op).map(|()| Next::Op(op.end));
-        }
-        let (symbol, caller) = (self.ir.symbol(op), self.function);
-        let callee = self.ir.find_function(self.ir.functions.at(caller).scope, symbol).or_internal(self.reporter)?;
-        let (function, name) = (self.ir.functions.at(callee), self.ir.name(symbol.name));
+lowers!(Walker: Call => Walker::inline_call);
+
+impl Walker<'_> {
+    fn inline_call(&self, op: ops::Call) -> Result<Next> {
+        let caller = self.function.get();
+        let callee = self.ir.find_function(self.values.scope.get(), op.callee()).or_internal(self.reporter)?;
+        let (function, name) = (self.ir.functions.at(callee), self.ir.name(op.callee().name));
         self.ir.check(function.defect, self.reporter)?;
         if function.body == BlockId::NONE {
             return fail!(
@@ -26,15 +25,11 @@ impl Lowering<'_> {
         }
         let is_active = |state| matches!(state, State::Call { caller } if caller == callee);
         if callee == caller || self.pools.frames.iter().any(|frame| is_active(frame.state)) {
-            return fail!(
-                self.reporter,
-                Unsupported,
-                "this call of @{} is recursive, and SPIR-V has no recursion\nuse a loop",
-                name
-            );
+            let cause = "this call of @{} is recursive, and SPIR-V has no recursion\nuse a loop";
+            return fail!(self.reporter, Unsupported, cause, name);
         }
-        let arguments = self.flatten(self.ir.operands(op))?;
-        self.function = callee;
-        self.descend(id, State::Call { caller }, function.body, arguments)
+        let arguments = self.values.flatten(op.operands())?;
+        self.switch_to(callee);
+        self.descend(op.operation(), State::Call { caller }, Some(function.body), arguments)
     }
 }

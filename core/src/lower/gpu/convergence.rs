@@ -1,32 +1,14 @@
 //! Checks that all invocations reach the code that was lowered on that assumption.
 
-use crate::base::{Result, Span, fail};
-use crate::lower::state::Lowering;
+use super::findings::{Convergent, Reason, Subgroups};
+use super::layer::Gpu;
+use crate::base::{Result, fail};
 use crate::spv::{Flags, Id};
 use crate::target::Capability;
 
-/// An instruction that all invocations of the workgroup must reach together.
-#[derive(Clone, Copy, Default)]
-pub(in crate::lower) struct Convergent {
-    instruction: Id,
-    span: Span,
-    reason: Reason,
-}
-
-#[derive(Clone, Copy, Default)]
-pub(super) enum Reason {
-    /// A barrier of `gpu.all_reduce`.
-    #[default]
-    WorkgroupReduction,
-    /// A barrier of a subgroup that lies in workgroup memory.
-    SubgroupInMemory,
-    /// A reduction by shuffles that reads every lane.
-    Butterfly,
-}
-
-impl Lowering<'_> {
+impl Gpu<'_> {
     /// Asks that all invocations reach the next instruction.
-    pub(super) fn must_converge(&mut self, reason: Reason) -> Result {
+    pub(super) fn must_converge(&self, reason: Reason) -> Result {
         if self.b.is_unconditional() {
             return Ok(());
         }
@@ -35,20 +17,21 @@ impl Lowering<'_> {
     }
 
     /// Ends an attempt. A butterfly that may diverge makes it stale, and a barrier that may is refused.
-    pub fn check_convergence(&mut self, function: Id) -> Result {
-        if self.pools.convergent.is_empty() || self.findings.stale {
+    pub fn check_convergence(&self, function: Id) -> Result {
+        if self.pools.convergent.is_empty() || self.is_stale() || self.memory.is_stale() {
             return Ok(());
         }
         let length = self.b.view(|module| module.insts.next().0 - function.0);
         while self.b.edit(|module| Ok(module.find_divergence(function))) {
-            self.spend((length / 4).into())?;
+            self.values.spend((length / 4).into())?;
         }
-        let diverges = |at: &&Convergent| self.b.val(at.instruction).inst().flags.contains(Flags::DIVERGENT);
-        let Some(&Convergent { span, reason, .. }) = self.pools.convergent.iter().find(diverges) else { return Ok(()) };
+        let diverges = |at: &Convergent| self.b.val(at.instruction).inst().flags.contains(Flags::DIVERGENT);
+        let Some(Convergent { span, reason, .. }) = self.pools.convergent.iter().find(diverges) else { return Ok(()) };
         let (reporter, target) = (self.reporter.on(span), &self.b.target);
         match reason {
             Reason::Butterfly => {
-                (self.subgroups.may_diverge, self.findings.stale) = (true, true);
+                self.subgroups.set(Subgroups { may_diverge: true, ..self.subgroups.get() });
+                self.is_stale.set(true);
                 Ok(())
             }
             Reason::WorkgroupReduction => fail!(
@@ -68,7 +51,11 @@ impl Lowering<'_> {
                     "on {} this goes through workgroup memory, and some invocations may not reach its barriers\n\
                      let the whole workgroup reach it{}",
                     target,
-                    if can_promise { ", or promise wide enough subgroups with --subgroup-size" } else { "" }
+                    if can_promise {
+                        ", or promise wide enough subgroups with the option `subgroup_size` (--subgroup-size)"
+                    } else {
+                        ""
+                    }
                 )
             }
         }

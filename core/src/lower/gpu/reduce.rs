@@ -1,11 +1,12 @@
 //! Reductions within a subgroup.
 
-use super::convergence::Reason;
+use super::findings::{Cluster, Reason};
+use super::layer::Gpu;
 use crate::base::Result;
 use crate::convert::{Element, Repr};
-use crate::ir::{Key, Op, OpKind};
+use crate::ir::{OpKind, ops};
+use crate::lower::dispatch::lowers;
 use crate::lower::scalar::Num;
-use crate::lower::state::Lowering;
 use crate::options::FastMath;
 use crate::spv::{Loop, Ty, Val, last_if};
 use crate::target::Capability;
@@ -30,26 +31,20 @@ const REDUCTIONS: [(OpKind, Spv, Spv); 15] = [
     (OpKind::XOrI, Spv::GroupNonUniformBitwiseXor, Spv::Nop),
 ];
 
-/// The lanes that are reduced together: every `stride`th one of `span` in a row. Both are powers of two.
-#[derive(Clone, Copy)]
-pub(super) struct Cluster {
-    pub span: u32,
-    pub stride: u32,
-}
+lowers!(Gpu: SubgroupReduce => Gpu::subgroup_reduce);
 
-impl<'a> Lowering<'a> {
-    pub(super) fn subgroup_reduce(&mut self, op: &Op) -> Result {
-        let combiner = self.ir.combiner(op).unwrap_or_default();
-        let stride = self.ir.number(op, Key::ClusterStride).unwrap_or(1) as u32;
-        let size = self.ir.number(op, Key::ClusterSize);
-        let cluster = size.map(|size| Cluster { span: (size as u32).saturating_mul(stride), stride });
-        let is_uniform = self.ir.attribute(op, Key::Uniform).is_some();
-        self.map_chunks(op, &mut |this, chunk| this.reduce_lanes(combiner, chunk, cluster, is_uniform))
+impl<'a> Gpu<'a> {
+    fn subgroup_reduce(&self, op: ops::SubgroupReduce) -> Result {
+        let (value, stride) = (self.values.lanes(op.value())?, op.cluster_stride() as u32);
+        let combiner = op.op().combiner(self.ir.element(self.ir.type_of(op.value())));
+        let cluster = op.cluster_size().map(|size| Cluster { span: (size as u32).saturating_mul(stride), stride });
+        let reduce = |chunk| self.reduce_lanes(combiner, chunk, cluster, op.uniform());
+        self.values.define_lanes(op.result(), self.values.map_chunks(value, value.shape, &reduce))
     }
 
     /// Unless it `is_uniform`, some lanes may be missing, and must not count.
     pub(super) fn reduce_lanes(
-        &mut self,
+        &self,
         combiner: OpKind,
         value: Num<'a>,
         cluster: Option<Cluster>,
@@ -57,22 +52,22 @@ impl<'a> Lowering<'a> {
     ) -> Result<Num<'a>> {
         let span = cluster.map_or(0, |cluster| cluster.span);
         self.ask_of_subgroups(0, span, true)?;
-        let or_all = |this: &Self| cluster.or(this.own_subgroup_size().map(|span| Cluster { span, stride: 1 }));
-        if !self.subgroups.in_memory {
-            let cluster = or_all(self);
+        let or_all = || cluster.or(self.own_subgroup_size().map(|span| Cluster { span, stride: 1 }));
+        let may_diverge = !is_uniform && self.subgroups.get().may_diverge;
+        if !self.is_in_memory() {
+            let cluster = or_all();
             if cluster.is_none_or(|cluster| cluster.stride == 1)
                 && let Some(total) = self.group_reduce(Scope::Subgroup, combiner, cluster.map(|it| it.span), value)?
             {
                 return Ok(total);
             }
-            let may_diverge = !is_uniform && (self.subgroups.may_diverge || self.standalone);
-            let has_operations = self.b.target.allows(Capability::GroupNonUniformShuffle)
-                && (!may_diverge || self.b.target.allows(Capability::GroupNonUniformArithmetic));
+            let has_operations =
+                self.has_shuffles() && (!may_diverge || self.b.target.allows(Capability::GroupNonUniformArithmetic));
             self.ask_of_subgroups(0, span, has_operations)?;
         }
-        match or_all(self) {
-            Some(cluster) if self.subgroups.in_memory => self.reduce_through_memory(combiner, value, cluster),
-            cluster if is_uniform || !(self.subgroups.may_diverge || self.standalone) => {
+        match or_all() {
+            Some(cluster) if self.is_in_memory() => self.reduce_through_memory(combiner, value, cluster),
+            cluster if !may_diverge => {
                 if !is_uniform {
                     self.must_converge(Reason::Butterfly)?;
                 }
@@ -111,7 +106,7 @@ impl<'a> Lowering<'a> {
             _ => (OpKind::ExtUI, OpKind::TruncI, Repr::I32),
         };
         let wide = if is_wide {
-            self.types.repr(if wide == Repr::I32 { Element::Int(64) } else { value.repr().element() })?
+            self.values.types.repr(if wide == Repr::I32 { Element::Int(64) } else { value.repr().element() })?
         } else {
             wide
         };
@@ -125,9 +120,9 @@ impl<'a> Lowering<'a> {
             ];
             self.b.read(instruction, operand.ty(), last_if(cluster.is_some(), &operands))
         };
-        let operand = self.cast(widen, value, wide)?.low();
+        let operand = self.math.cast(widen, value, wide)?.low();
         let is_extreme = matches!(combiner, OpKind::MinimumF | OpKind::MaximumF | OpKind::MinNumF | OpKind::MaxNumF);
-        let total = if !is_extreme || self.options.fastmath.contains(FastMath::NNAN | FastMath::NSZ) {
+        let total = if !is_extreme || self.math.fastmath.contains(FastMath::NNAN | FastMath::NSZ) {
             reduce(instruction, operand)
         } else {
             let is_minimum = matches!(combiner, OpKind::MinimumF | OpKind::MinNumF);
@@ -145,29 +140,30 @@ impl<'a> Lowering<'a> {
             let keys = operand.is_nan().select(if nan_is_least { !greatest } else { greatest }, keys);
             order_key(reduce(on_keys, keys)).bitcast(operand.ty())
         };
-        self.cast(narrow, Num::new(wide, total), value.repr()).map(Some)
+        self.math.cast(narrow, Num::new(wide, total), value.repr()).map(Some)
     }
 
     /// The span and stride of a cluster, which by default is the device's whole subgroup.
-    fn cluster_shape(&self, cluster: Option<Cluster>) -> (Val<'a>, u32) {
-        cluster.map_or_else(|| (self.builtin(BuiltIn::SubgroupSize), 1), |it| (self.b.word(it.span), it.stride))
+    fn cluster_shape(&self, cluster: Option<Cluster>) -> Result<(Val<'a>, u32)> {
+        cluster
+            .map_or_else(|| Ok((self.builtin(BuiltIn::SubgroupSize)?, 1)), |it| Ok((self.b.word(it.span), it.stride)))
     }
 
     /// In a subgroup that is not full only the first lane of a cluster is sure to be right, so all fetch its total.
     fn butterfly(&self, combiner: OpKind, value: Num<'a>, cluster: Option<Cluster>) -> Result<Num<'a>> {
-        let (lane, (span, stride)) = (self.slot(), self.cluster_shape(cluster));
+        let (lane, (span, stride)) = (self.slot()?, self.cluster_shape(cluster)?);
         let lanes_left = match self.group_reduce(Scope::Subgroup, OpKind::MaxUI, None, Num::new(Repr::I32, lane))? {
             Some(last_lane) => last_lane.low() + 1,
             None => {
                 let invocations = (self.block_size(0)? * self.block_size(1)? * self.block_size(2)?).resize(Ty::I32);
-                invocations - self.builtin(BuiltIn::SubgroupId) * self.builtin(BuiltIn::SubgroupSize)
+                invocations - self.builtin(BuiltIn::SubgroupId)? * self.builtin(BuiltIn::SubgroupSize)?
             }
         };
         let repeat = self.b.begin_loop();
         let (distance, total) = (self.b.carry(self.b.word(stride)), value.map(|word| self.b.carry(word)));
         self.b.loop_while(repeat, distance.ult(span));
         let other = self.across_lanes(Spv::GroupNonUniformShuffleXor, total, Some(distance));
-        let next = self.compute(combiner, &[total, other])?.if_else((lane ^ distance).ult(lanes_left), total);
+        let next = self.math.compute(combiner, &[total, other])?.if_else((lane ^ distance).ult(lanes_left), total);
         self.b.set_next(distance.id, (distance << 1).id);
         let total = self.end_fold(repeat, total, next);
         Ok(self.across_lanes(Spv::GroupNonUniformShuffle, total, Some(lane & !(span - stride))))
@@ -175,7 +171,7 @@ impl<'a> Lowering<'a> {
 
     /// Visits the active lanes in turn, and combines those of the invocation's own cluster.
     fn reduce_active_lanes(&self, combiner: OpKind, value: Num<'a>, cluster: Option<Cluster>) -> Result<Num<'a>> {
-        let (lane, (span, stride)) = (self.slot(), self.cluster_shape(cluster));
+        let (lane, (span, stride)) = (self.slot()?, self.cluster_shape(cluster)?);
         let (none, identity) = (self.b.word(u32::MAX), self.math.identity(combiner, value.repr(), FastMath::NONE));
         let first = self.least_active(lane);
         let start = identity.map(|word| word.spread(value.low().ty().lanes()));
@@ -184,7 +180,7 @@ impl<'a> Lowering<'a> {
         self.b.loop_while(repeat, visited.ne(none));
         let other = self.across_lanes(Spv::GroupNonUniformShuffle, value, Some(visited));
         let is_member = ((visited ^ lane) & !(span - stride)).eq(0);
-        let next = self.compute(combiner, &[total, other])?.if_else(is_member, total);
+        let next = self.math.compute(combiner, &[total, other])?.if_else(is_member, total);
         self.b.set_next(visited.id, self.least_active(visited.ult(lane).select(lane, none)).id);
         Ok(self.end_fold(repeat, total, next))
     }

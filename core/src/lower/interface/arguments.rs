@@ -1,59 +1,33 @@
 //! How each argument reaches a kernel, and the buffers among them.
 
-use crate::base::{List, Result, fail};
-use crate::ir::{ArgumentAbi, Function, MemRef, Space, Type, Value};
-use crate::lower::memory::{Overlap, Root};
-use crate::lower::state::Lowering;
+use super::layer::{Argument, Interface, Passing};
+use crate::base::{OrInternal, Result, fail};
+use crate::ir::{ArgumentAbi, MemRef, Space, Type, Value};
+use crate::lower::memory::{Origin, Overlap};
 use crate::options::Scalars;
-use crate::reflect::{Binding, BindingKind, Reflection, TypeName};
+use crate::reflect::{Binding, BindingKind, TypeName};
 use crate::spv::{Member, Variable};
 use spirv::StorageClass::{self, *};
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Passing {
-    /// A memref, or a scalar in a buffer of one element.
-    Buffer(StorageClass),
-    Workgroup,
-    Slot,
-    #[default]
-    Bound,
-}
-
-#[derive(Clone, Copy, Default)]
-pub(in crate::lower) struct Argument {
-    pub(super) ty: Type,
-    pub(super) passing: Passing,
-    /// A memref's sizes, with those that are bound filled in.
-    pub(super) sizes: List<i64>,
-    /// A buffer's descriptor set and binding. For OpenCL, the binding is the position of its parameter.
-    place: (u32, u32),
-}
-
-impl Lowering<'_> {
+impl Interface<'_> {
     /// Works out how each argument is passed. For OpenCL that includes the parameters of buffers and scalars.
-    pub(super) fn plan_arguments(&mut self, function: &Function, reflection: &mut Reflection) -> Result {
-        let (is_opencl, mut roots) = (self.b.target.is_opencl(), 0);
-        let abis = self.ir.argument_abis.list(function.argument_abis);
-        for (position, &ty) in (0..).zip(self.ir.type_lists.list(function.inputs)) {
-            self.spend(1 + abis.len() as u64)?;
+    pub(super) fn plan_arguments(&mut self) -> Result {
+        let (abis, mut roots) = (self.ir.argument_abis.list(self.function.argument_abis), 0);
+        for (position, &ty) in (0..).zip(self.ir.type_lists.list(self.function.inputs)) {
+            self.values.spend(1 + abis.len() as u64)?;
             let abi = abis.iter().find(|abi| abi.argument == position);
-            let argument = Argument {
-                ty,
-                passing: self.passing(position, ty, abi)?,
-                sizes: self.bound_sizes(position, ty)?,
-                place: if is_opencl {
-                    (0, self.pools.members.count())
-                } else {
-                    abi.map_or((0, position), |abi| (abi.set, abi.binding))
-                },
+            let place = match abi {
+                _ if self.is_opencl() => (0, self.pools.members.count()),
+                Some(abi) => (abi.set, abi.binding),
+                None => (0, position),
             };
+            let argument = Argument { position, ty, passing: self.passing(position, ty, abi)?, place };
             match argument.passing {
-                Passing::Buffer(class) if is_opencl => {
-                    let storage =
-                        self.storage_of(roots, self.as_memref(ty), self.pools.sizes.list(argument.sizes), class)?;
+                Passing::Buffer(class) if self.is_opencl() => {
+                    let storage = self.memory.storage(roots, self.as_memref(ty), &self.sizes(argument)?, class)?;
                     self.pools.members.push(Member { ty: storage.pointer, offset: 0 })?;
                 }
-                Passing::Slot if is_opencl => self.plan_value(position, ty, reflection)?,
+                Passing::Slot if self.is_opencl() => self.plan_value(argument)?,
                 _ => {}
             }
             roots += u32::from(matches!(argument.passing, Passing::Buffer(_) | Passing::Workgroup));
@@ -63,18 +37,19 @@ impl Lowering<'_> {
     }
 
     fn passing(&self, position: u32, ty: Type, abi: Option<&ArgumentAbi>) -> Result<Passing> {
-        let is_opencl = self.b.target.is_opencl();
         let class = match self.ir.memref(ty).map(|memref| memref.space) {
             // Whichever API the source was written for, these are the device's memory.
             Some(Space::Number(1) | Space::Class(StorageBuffer | CrossWorkgroup | Generic)) => StorageBuffer,
-            Some(_) => self.types.class(ty)?,
+            Some(_) => self.values.types.class(ty)?,
             None if self.bound(position).is_some() => return Ok(Passing::Bound),
-            None if is_opencl || abi.is_none() && self.options.scalars != Scalars::Buffer => return Ok(Passing::Slot),
+            None if self.is_opencl() || abi.is_none() && self.options.scalars != Scalars::Buffer => {
+                return Ok(Passing::Slot);
+            }
             None => abi.and_then(|abi| abi.class).unwrap_or(StorageBuffer),
         };
         match class {
             Workgroup => Ok(Passing::Workgroup),
-            StorageBuffer if is_opencl => Ok(Passing::Buffer(CrossWorkgroup)),
+            StorageBuffer if self.is_opencl() => Ok(Passing::Buffer(CrossWorkgroup)),
             StorageBuffer | CrossWorkgroup | Uniform | UniformConstant => Ok(Passing::Buffer(class)),
             _ => fail!(
                 self.reporter,
@@ -92,48 +67,47 @@ impl Lowering<'_> {
     }
 
     /// Binds an argument's value, but for the parts that its slots will fill in.
-    pub(super) fn declare_argument(&mut self, position: u32, value: Value, reflection: &mut Reflection) -> Result {
-        let argument = self.pools.arguments.at(position);
-        match (argument.passing, self.bound(position)) {
-            (Passing::Buffer(class), _) => self.declare_buffer(position, value, class, reflection),
-            (Passing::Workgroup, _) => self.allocate(value, argument.sizes, Workgroup),
-            (_, Some(bound)) => self.define(value, self.bound_scalar(position, argument.ty, bound)?),
-            (_, None) => self.blank(self.shape(argument.ty)?).map(|lanes| self.bind(value, lanes.ids)),
+    pub(super) fn declare_argument(&mut self, argument: Argument, value: Value) -> Result {
+        match argument.passing {
+            Passing::Buffer(class) => self.declare_buffer(argument, value, class),
+            Passing::Workgroup => self.memory.allocate(value, &self.sizes(argument)?, Workgroup),
+            Passing::Slot => {
+                self.values.define_lanes(value, self.values.uninitialized(self.values.shape(argument.ty)?))
+            }
+            Passing::Bound => {
+                let bound = self.bound(argument.position).or_internal(self.reporter)?;
+                self.values.define(value, self.bound_scalar(argument, bound)?)
+            }
         }
     }
 
-    fn declare_buffer(
-        &mut self,
-        position: u32,
-        value: Value,
-        class: StorageClass,
-        reflection: &mut Reflection,
-    ) -> Result {
-        let Argument { ty, sizes, place: (set, binding), .. } = self.pools.arguments.at(position);
-        let memref = self.as_memref(ty);
-        let (element, storage) = (
-            self.shape(memref.element)?,
-            self.storage_of(self.pools.roots.count(), memref, self.pools.sizes.list(sizes), class)?,
-        );
-        let (kind, pointer) = match class {
-            _ if self.b.target.is_opencl() => (BindingKind::Pointer, self.b.val(self.pools.parameters.at(binding))),
-            _ => {
-                let variable = Variable { binding: Some((set, binding)), ..Variable::new(storage.class) };
-                let kind = if class == Uniform { BindingKind::UniformBuffer } else { BindingKind::StorageBuffer };
-                (kind, self.b.variable(storage.pointer, variable, None))
-            }
+    fn declare_buffer(&mut self, argument: Argument, value: Value, class: StorageClass) -> Result {
+        let Argument { position, ty, place: (set, binding), .. } = argument;
+        let (memref, sizes) = (self.as_memref(ty), self.sizes(argument)?);
+        let (element, storage) = (self.values.shape(memref.element)?, self.memory.storage(0, memref, &sizes, class)?);
+        let (kind, pointer) = if self.is_opencl() {
+            (BindingKind::Pointer, self.b.val(self.pools.parameters.at(binding)))
+        } else {
+            let variable = Variable { binding: Some((set, binding)), ..Variable::new(storage.class) };
+            let kind = if class == Uniform { BindingKind::UniformBuffer } else { BindingKind::StorageBuffer };
+            (kind, self.b.variable(storage.pointer, variable, None))
         };
-        let overlap = (memref.element != ty && matches!(class, StorageBuffer | CrossWorkgroup)).then(|| Overlap {
+        let is_value = memref.element == ty;
+        let overlap = (!is_value && matches!(class, StorageBuffer | CrossWorkgroup)).then(|| Overlap {
             argument: value,
-            place: (set, binding),
+            place: argument.place,
             is_promised_apart: self.options.no_alias
-                || self.ir.noalias.list(self.ir.functions.at(self.function).noalias).binary_search(&position).is_ok(),
+                || self.ir.noalias.list(self.function.noalias).binary_search(&position).is_ok(),
             is_excepted: self.options.may_alias.contains(&position),
             distinct_groups: 0,
         });
-        let root = Root { binding: Some(reflection.bindings.count()), overlap, ..Root::default() };
-        self.add_root(pointer, storage, class, root)?;
-        reflection.bindings.push(Binding {
+        self.memory.add_root(
+            pointer,
+            storage,
+            class,
+            Origin::Buffer { row: self.reflection.bindings.count(), overlap },
+        )?;
+        self.reflection.bindings.push(Binding {
             argument: Some(position),
             set,
             binding,
@@ -143,9 +117,9 @@ impl Lowering<'_> {
             bytes: storage.bytes,
             ..Binding::default()
         })?;
-        let view = self.whole_view(memref, pointer, sizes)?;
-        let ids = if memref.element == ty { self.load(self.start_of(view)?, element)?.ids } else { view.ids };
-        self.bind(value, ids);
+        let view = self.memory.whole_view(memref, pointer, &sizes)?;
+        let ids = if is_value { self.memory.load(self.memory.start_of(view)?, element)?.ids } else { view.ids };
+        self.values.bind(value, ids);
         Ok(())
     }
 }

@@ -1,91 +1,87 @@
 //! A kernel's entry point and its reflection.
 
+use super::layer::Interface;
 use super::slots::extent;
-use crate::base::{List, Result};
-use crate::ir::Function;
-use crate::lower::state::Lowering;
-use crate::reflect::{EntryRow, Reflection};
-use crate::spv::{Flags, Id, Ty};
+use crate::base::{List, OrInternal, Result};
+use crate::lower::memory::{Origin, Root};
+use crate::reflect::EntryRow;
+use crate::spv::{Flags, Ty};
 use spirv::StorageClass;
 
-impl Lowering<'_> {
-    /// Lowers the kernel, again if an attempt finds that its memory was declared or read in the wrong way.
-    pub fn kernel(&mut self, name: List<u8>, reflection: &mut Reflection) -> Result {
-        let function = &self.ir.functions.at(self.function);
-        self.check_argument_options(self.ir.type_lists.list(function.inputs))?;
-        self.check_workgroup_size()?;
-        self.pools.needs.clear();
-        self.promise_subgroups(self.options.subgroup_size.or(function.subgroup_size))?;
-        let (bindings, slots) = (reflection.bindings.count(), reflection.slots.count());
-        let mut entry = self.attempt(function, reflection)?;
-        while self.findings.stale {
-            reflection.bindings.truncate(bindings);
-            reflection.slots.truncate(slots);
-            entry = self.attempt(function, reflection)?;
-        }
-        self.reporter.at.set(function.span);
-        self.find_aliased()?;
-        let slots = reflection.slots.since(slots);
-        let row = EntryRow {
-            name,
-            workgroup_size: self.workgroup_size.unwrap_or_default(),
-            bindings: reflection.bindings.since(bindings),
-            slots,
-            matrices: reflection.matrices.extend(&self.pools.matrices)?,
-            push_constant_bytes: if self.pushes_slots() { extent(reflection.slots.list(slots)) } else { 0 },
-            workgroup_memory_bytes: self.settle_roots(reflection),
-            subgroup_size: self.findings.subgroup_size,
-        };
-        self.check_limits(&row, reflection)?;
-        self.add_entry_point(entry, reflection.names.list(name));
-        reflection.entries.push(row)
-    }
+impl Interface<'_> {
+    /// Makes one attempt at the kernel. Unless that turns out stale, it becomes an entry point called `name`.
+    pub fn lower_kernel(&mut self, name: List<u8>) -> Result {
+        let (gpu, function) = (self.walker.gpu, self.function);
+        let (first_binding, first_slot) = (self.reflection.bindings.count(), self.reflection.slots.count());
+        let first_variable = self.b.view(|module| module.variables.count());
+        self.check_argument_options()?;
+        self.plan_arguments()?;
+        self.plan_slots()?;
 
-    fn attempt(&mut self, function: &Function, reflection: &mut Reflection) -> Result<Id> {
-        self.begin_attempt();
-        self.findings.subgroup_size = self.subgroups.promised;
-        let first_slot = reflection.slots.count();
-        self.plan_arguments(function, reflection)?;
-        self.plan_slots(reflection)?;
-        let entry = match self.b.target.is_opencl() {
-            true => self.begin_with_parameters(Ty::VOID)?,
-            false => self.b.begin_function(Ty::VOID, &[]),
-        };
+        let parameters = if self.is_opencl() { &*self.pools.members } else { &[] };
+        let entry = self.b.begin_function(Ty::VOID, parameters);
+        parameters.iter().try_for_each(|parameter| self.pools.parameters.push(self.b.parameter(parameter.ty).id))?;
         let arguments = self.ir.blocks.at(function.body).arguments;
-        for position in 0..function.inputs.len {
-            self.declare_argument(position, arguments.nth(position), reflection)?;
+        for (position, value) in (0..function.inputs.len).zip(arguments.iter()) {
+            self.declare_argument(self.pools.arguments.at(position), value)?;
         }
-        self.read_slots(arguments, first_slot, reflection)?;
-        self.allocate_attributions(function)?;
-        self.walk(function.body)?;
+        self.read_slots(arguments, first_slot)?;
+        self.memory.allocate_attributions(function)?;
+        self.walker.walk(function.body)?;
         self.b.end_function(entry, None);
         self.b.check()?;
-        self.check_convergence(entry).map(|()| entry)
+        gpu.check_convergence(entry)?;
+        if self.walker.is_stale() {
+            self.reflection.bindings.truncate(first_binding);
+            self.reflection.slots.truncate(first_slot);
+            return Ok(());
+        }
+
+        self.reporter.at.set(function.span);
+        gpu.check_matrices()?;
+        self.memory.find_aliased(gpu.has_barrier.get())?;
+        self.memory.roots().try_for_each(|root| self.describe_buffer(&root))?;
+        let slots = self.reflection.slots.since(first_slot);
+        let row = EntryRow {
+            name,
+            // OpenCL may leave the size to the launch, which reflection gives as zeros.
+            workgroup_size: gpu.workgroup_size.unwrap_or([0; 3]),
+            bindings: self.reflection.bindings.since(first_binding),
+            slots,
+            matrices: self.reflection.matrices.extend(&gpu.pools.matrices.borrow()?)?,
+            push_constant_bytes: if self.pushes_slots() { extent(self.reflection.slots.list(slots)) } else { 0 },
+            workgroup_memory_bytes: self.workgroup_memory_bytes()?,
+            subgroup_size: gpu.required_subgroup_size(),
+        };
+        self.check_limits(&row)?;
+        self.b.add_entry_point(entry, self.reflection.names.list(name), gpu.workgroup_size, first_variable);
+        self.reflection.entries.push(row)
     }
 
-    /// Decorates and reflects each buffer by what the kernel does with it, and gives the bytes of workgroup memory.
-    fn settle_roots(&self, reflection: &mut Reflection) -> u64 {
-        let mut workgroup_bytes = self.findings.scratch_bytes;
-        self.b.edit(|module| {
-            for root in self.pools.roots.iter() {
-                if root.class == StorageClass::Workgroup && module.flags(root.pointer).contains(Flags::LIVE) {
-                    workgroup_bytes = workgroup_bytes.saturating_add(root.bytes.unwrap_or_default());
-                }
-                let Some(binding) = root.binding.and_then(|row| reflection.bindings.get_mut(row as usize)) else {
-                    continue;
-                };
-                (binding.read, binding.written) = (root.read, root.written);
-                let number = module.operand(root.pointer, 0).0;
-                if let Some(variable) = module.variables.get_mut(number as usize) {
-                    variable.non_writable = !root.written && !root.aliased && root.class == StorageClass::StorageBuffer;
-                    variable.aliased = root.aliased;
-                    // Without this, the older memory model lets a barrier leave a buffer's accesses unordered.
-                    let communicates = root.written || root.aliased;
-                    variable.coherent = communicates && self.findings.has_barrier && !self.vulkan_memory_model;
-                }
-            }
-            Ok(())
+    /// Decorates and reflects a buffer by what the kernel does with it.
+    fn describe_buffer(&mut self, &Root { pointer, class, origin, usage, .. }: &Root) -> Result {
+        let Origin::Buffer { row, .. } = origin else { return Ok(()) };
+        let binding = self.reflection.bindings.get_mut(row as usize).or_internal(self.reporter)?;
+        (binding.read, binding.written) = (usage.read, usage.written);
+        if self.is_opencl() {
+            return Ok(());
+        }
+        let may_change = usage.written || usage.aliased;
+        // Without `Coherent`, the older memory model lets a barrier leave a buffer's accesses unordered.
+        let has_plain_barrier = self.walker.gpu.has_barrier.get() && !self.memory.settings.vulkan_memory_model;
+        self.b.edit_variable(pointer, |variable| {
+            variable.non_writable = !may_change && class == StorageClass::StorageBuffer;
+            variable.aliased = usage.aliased;
+            variable.coherent = may_change && has_plain_barrier;
         });
-        workgroup_bytes
+        Ok(())
+    }
+
+    fn workgroup_memory_bytes(&self) -> Result<u64> {
+        let is_live = |root: &Root| self.b.val(root.pointer).inst().flags.contains(Flags::LIVE);
+        let mut shared = self.memory.roots().filter(|root| root.class == StorageClass::Workgroup && is_live(root));
+        shared.try_fold(self.walker.gpu.scratch_bytes.get(), |all, root| {
+            Ok(all.saturating_add(root.storage.bytes.or_internal(self.reporter)?))
+        })
     }
 }

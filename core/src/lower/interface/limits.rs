@@ -1,119 +1,103 @@
 //! The target's stated limits.
 
+use super::layer::Interface;
 use crate::base::{Result, fail};
-use crate::lower::state::Lowering;
-use crate::reflect::{Binding, BindingKind, EntryRow, Reflection};
-use spirv::StorageClass;
+use crate::lower::values::ValueMap;
+use crate::reflect::{Binding, BindingKind, EntryRow};
 
-impl Lowering<'_> {
-    pub(super) fn check_workgroup_size(&self) -> Result {
-        let Some(size) = self.workgroup_size else {
-            if self.b.target.is_opencl() {
-                return Ok(());
-            }
-            let name = self.ir.name(self.ir.functions.at(self.function).name);
-            return fail!(
-                self.reporter,
-                Unsupported,
-                "the workgroup size of @{} is not known: give it with --workgroup-size\nor give the kernel a `known_block_size`",
-                name
-            );
-        };
-        let invocations = size.iter().fold(1u64, |all, &size| all.saturating_mul(size.into()));
-        if invocations == 0 || invocations > i32::MAX as u64 {
-            return fail!(self.reporter, Usage, "a workgroup cannot have {} invocations", invocations);
-        }
-        let limits = &self.b.target.limits;
-        for ((size, most), axis) in size.into_iter().zip(limits.workgroup_size).zip([
-            "workgroup size in x",
-            "workgroup size in y",
-            "workgroup size in z",
-        ]) {
-            self.check_limit(axis, size.into(), most, "choose another with --workgroup-size")?;
-        }
-        self.check_limit(
-            "invocations per workgroup",
-            invocations,
-            limits.workgroup_invocations,
-            "choose fewer with --workgroup-size",
-        )
+const SIZE_OPTION: &str = "choose another with the option `workgroup_size` (--workgroup-size)";
+
+pub(in crate::lower) fn check_workgroup_size(values: &ValueMap, kernel: &[u8], size: Option<[u32; 3]>) -> Result {
+    let (reporter, target) = (values.reporter, &values.b.target);
+    let Some(size) = size else {
+        let cause = "the workgroup size of @{} is not known: set the option `workgroup_size` (--workgroup-size)\n\
+                     or give the kernel a `known_block_size`";
+        return if target.is_opencl() { Ok(()) } else { fail!(reporter, Unsupported, cause, kernel) };
+    };
+    let invocations = size.iter().fold(1u64, |all, &size| all.saturating_mul(size.into()));
+    if invocations == 0 || invocations > i32::MAX as u64 {
+        return fail!(reporter, Usage, "a workgroup cannot have {} invocations", invocations);
     }
+    let axes = ["workgroup size in x", "workgroup size in y", "workgroup size in z"];
+    for ((size, most), axis) in size.into_iter().zip(target.limits.workgroup_size).zip(axes) {
+        check_limit(values, axis, size.into(), most, SIZE_OPTION)?;
+    }
+    check_limit(values, "invocations per workgroup", invocations, target.limits.workgroup_invocations, SIZE_OPTION)
+}
 
-    pub(super) fn check_limits(&self, entry: &EntryRow, reflection: &Reflection) -> Result {
-        let (limits, bindings) = (&self.b.target.limits, reflection.bindings.list(entry.bindings));
-        self.check_limit("bytes of workgroup memory", entry.workgroup_memory_bytes, limits.workgroup_memory, "")?;
-        self.check_limit(
+/// Checks that a pipeline can have subgroups of this size.
+pub(in crate::lower) fn check_subgroup_size(values: &ValueMap, size: u32) -> Result {
+    let (reporter, target) = (values.reporter, &values.b.target);
+    let cause = "the kernel assumes subgroups of {}, but those of {} have {} {}";
+    match (target.limits.min_subgroup_size, target.limits.max_subgroup_size) {
+        _ if !size.is_power_of_two() => {
+            fail!(reporter, Usage, "the size of a subgroup is a power of two, and {} is not", size)
+        }
+        (least, _) if size < least => fail!(reporter, Limit, cause, size, target, "at least", least),
+        (_, most @ 1..) if size > most => fail!(reporter, Limit, cause, size, target, "at most", most),
+        _ => Ok(()),
+    }
+}
+
+/// A limit of 0 is not stated.
+fn check_limit(values: &ValueMap, what: &str, needed: u64, limit: u32, way_out: &str) -> Result {
+    if limit == 0 || needed <= limit.into() {
+        return Ok(());
+    }
+    let cause = "{}: the kernel needs {}, and the limit of {} is {}\n{}";
+    fail!(values.reporter, Limit, cause, what, needed, values.b.target, limit, way_out)
+}
+
+impl Interface<'_> {
+    pub(super) fn check_limits(&self, entry: &EntryRow) -> Result {
+        let (values, limits) = (self.values, &self.b.target.limits);
+        check_limit(values, "bytes of workgroup memory", entry.workgroup_memory_bytes, limits.workgroup_memory, "")?;
+        let way_out = "put them in a uniform buffer with the option `scalars` (--scalars uniform)";
+        check_limit(
+            values,
             "bytes of push constants",
             entry.push_constant_bytes.into(),
             limits.push_constant_bytes,
-            "use --scalars uniform",
+            way_out,
         )?;
-        self.check_bindings(bindings)?;
-        if let Some(size) = entry.subgroup_size.filter(|&size| size < limits.min_subgroup_size) {
-            return fail!(
-                self.reporter,
-                Limit,
-                "the kernel assumes subgroups of {}, but those of {} have at least {}",
-                size,
-                self.b.target,
-                limits.min_subgroup_size
-            );
-        }
-        Ok(())
+        self.check_bindings(self.reflection.bindings.list(entry.bindings))?;
+        entry.subgroup_size.map_or(Ok(()), |size| check_subgroup_size(values, size))
     }
 
     fn check_bindings(&self, bindings: &[Binding]) -> Result {
-        let limits = &self.b.target.limits;
-        let can_share = self.ir.functions.at(self.function).argument_abis.len > 0;
+        let (values, limits) = (self.values, &self.b.target.limits);
+        let can_share = self.function.argument_abis.len > 0;
         let (mut storage, mut uniform) = (0, 0);
         for (n, binding) in bindings.iter().enumerate() {
-            let (set, number, bytes) = (binding.set, binding.binding, binding.bytes.unwrap_or_default());
+            // A size that comes with the dispatch is the host's to check.
+            let (set, number, bytes) = (binding.set, binding.binding, binding.bytes.unwrap_or(0));
             let mut earlier = bindings.iter().take(if can_share { n } else { 0 });
             let sharer = earlier.find(|other| (other.set, other.binding) == (set, number));
             if sharer.is_some_and(|other| other.kind != binding.kind) {
                 let template = "a uniform buffer and a storage buffer are both at set {}, binding {}";
                 return fail!(self.reporter, Invalid, template, set, number);
             }
-            self.check_limit("descriptor sets", u64::from(set) + 1, limits.descriptor_sets, "use a lower set number")?;
+            check_limit(
+                values,
+                "descriptor sets",
+                u64::from(set) + 1,
+                limits.descriptor_sets,
+                "use a lower set number",
+            )?;
             match binding.kind {
                 BindingKind::StorageBuffer => {
                     storage += u64::from(sharer.is_none());
-                    self.check_limit("buffer range in bytes", bytes, limits.buffer_range, "")?;
+                    check_limit(values, "buffer range in bytes", bytes, limits.buffer_range, "")?;
                 }
                 BindingKind::UniformBuffer => {
                     uniform += u64::from(sharer.is_none());
                     let way_out = "make it a storage buffer";
-                    self.check_limit("uniform buffer range in bytes", bytes, limits.uniform_buffer_range, way_out)?;
+                    check_limit(values, "uniform buffer range in bytes", bytes, limits.uniform_buffer_range, way_out)?;
                 }
                 BindingKind::Pointer => {}
             }
         }
-        self.check_limit("storage buffers", storage, limits.storage_buffers, "")?;
-        self.check_limit("uniform buffers", uniform, limits.uniform_buffers, "")
-    }
-
-    /// Checks that the target has atomics of so many bits in this class of memory, given that it has them in buffers.
-    pub fn check_atomic_width(&self, class: StorageClass, bits: u32) -> Result {
-        if bits > 32 && class == StorageClass::Workgroup && self.b.target.limits.no_workgroup_int64_atomics {
-            let template = "64-bit atomics in workgroup memory need shaderSharedInt64Atomics, which {} lacks";
-            return fail!(self.reporter, Unsupported, template, self.b.target);
-        }
-        Ok(())
-    }
-
-    fn check_limit(&self, what: &str, needed: u64, limit: u32, way_out: &str) -> Result {
-        if limit == 0 || needed <= limit.into() {
-            return Ok(());
-        }
-        fail!(
-            self.reporter,
-            Limit,
-            "{}: the kernel needs {}, and the limit of {} is {}\n{}",
-            what,
-            needed,
-            self.b.target,
-            limit,
-            way_out
-        )
+        check_limit(values, "storage buffers", storage, limits.storage_buffers, "")?;
+        check_limit(values, "uniform buffers", uniform, limits.uniform_buffers, "")
     }
 }

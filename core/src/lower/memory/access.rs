@@ -1,12 +1,12 @@
 //! Loads and stores of dense scalars, whatever the width of the words that they lie in.
 
-use super::address::Place;
+use super::layer::Memory;
+use super::place::Place;
+use super::root::{Needs, Root};
 use super::sum::Sum;
-use super::{Needs, Root};
 use crate::base::Result;
 use crate::convert::{Element, Repr, Shape};
-use crate::lower::state::Lowering;
-use crate::lower::vector::{Lanes, divisor};
+use crate::lower::values::Lanes;
 use crate::spv::{Kind, Ty, Val};
 use spirv::Op;
 
@@ -25,86 +25,93 @@ struct Patch<'a> {
     mask: Val<'a>,
 }
 
+/// How much of a word the source asks for. Others may write the rest of a partial one meanwhile.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Extent {
+    Whole,
+    Partial,
+}
+
 /// The type that a word is computed with.
-fn plain(word: Ty) -> Ty {
+fn signless(word: Ty) -> Ty {
     if matches!(word.kind(), Kind::Signed | Kind::Unsigned) { word.as_int() } else { word }
 }
 
-impl<'a> Lowering<'a> {
-    pub fn load(&mut self, place: Place<'a>, shape: Shape) -> Result<Lanes> {
-        let root = self.pools.roots.at(place.root);
-        let width = root.word.bits();
+impl<'a> Memory<'a> {
+    pub fn load(&self, place: Place<'a>, shape: Shape) -> Result<Lanes> {
+        let root = self.roots.at(place.root);
+        let width = root.word().bits();
         if place.skew.is_some() {
             return self.load_bytewise(place, shape);
         } else if place.bits < width {
-            return self.load_fields(place, shape, width);
+            return self.load_fields(&root, place, shape);
         }
-        self.build_chunks(shape, &mut |this, first, count| {
-            if let Some(pointer) = this.whole_element(&root, place.skip(first), count) {
-                let element = this.read(place.root, pointer, root.word, false);
-                return Ok(this.math.decode(place.repr, place.bits, [element; 2]));
+        let words = place.bits / self.values.divisor(width)?;
+        let mut scalar = |lane| {
+            let first_word = place.skip(lane).position.times(words);
+            let low = self.read_word(&root, first_word, Extent::Whole);
+            let high = if words > 1 { self.read_word(&root, first_word.plus(1), Extent::Whole) } else { low };
+            Ok(self.math.decode(place.repr, place.bits, [low, high]))
+        };
+        if shape.lanes == 1 {
+            return self.values.one_chunk(scalar(0)?);
+        }
+        self.values.build_chunks(shape, &mut |first, count| match self.whole_element(&root, place.skip(first), count) {
+            Some(pointer) => {
+                let element = self.read(&root, pointer, root.word(), Extent::Whole);
+                Ok(self.math.decode(place.repr, place.bits, [element; 2]))
             }
-            this.join(first, count, &mut |this, lane| {
-                let first_word = place.skip(lane).position.times(place.bits / divisor(width));
-                let low = this.read_word(place.root, first_word, false);
-                let high = if place.bits > width { this.read_word(place.root, first_word.plus(1), false) } else { low };
-                Ok(this.math.decode(place.repr, place.bits, [low, high]))
-            })
+            None => self.values.join(first, count, &mut scalar),
         })
     }
 
     /// Loads each word once for the lanes that are known to share it, and shifts a whole chunk at a time.
-    fn load_fields(&mut self, place: Place<'a>, shape: Shape, width: u32) -> Result<Lanes> {
-        let per_word = width / divisor(place.bits);
-        let is_partial =
-            shape.lanes % divisor(per_word) != 0 || !matches!(place.position.divide(per_word), Some((_, 0)));
+    fn load_fields(&self, root: &Root, place: Place<'a>, shape: Shape) -> Result<Lanes> {
+        let width = root.word().bits();
+        let per_word = width / self.values.divisor(place.bits)?;
+        let fills_words =
+            shape.lanes.is_multiple_of(per_word) && matches!(place.position.divide(per_word), Some((_, 0)));
+        let extent = if fills_words { Extent::Whole } else { Extent::Partial };
         let mut latest: Option<(Field, Val)> = None;
-        self.build_chunks(shape, &mut |this, first, count| {
-            let (b, mut shifts) = (this.b, heapless::Vec::<Val, 4>::new());
-            let words = b.vector(count, &mut |n| {
-                let field = this.field(place.skip(first + n), width);
+        self.values.build_chunks(shape, &mut |first, count| {
+            let mut shifts = [None; 4];
+            let mut slots = shifts.iter_mut();
+            let words = self.b.vector(count, &mut |n| {
+                let field = self.field(place.skip(first + n), width);
                 let known = latest.filter(|(previous, _)| previous.word.is_same(field.word)).map(|(_, word)| word);
-                let word =
-                    known.unwrap_or_else(|| this.read_word(place.root, field.word, is_partial).bitcast(Ty::int(width)));
+                let word = known.unwrap_or_else(|| self.read_word(root, field.word, extent).bitcast(Ty::int(width)));
                 latest = Some((field, word));
-                let _ = shifts.push(field.shift);
+                slots.next().into_iter().for_each(|slot| *slot = Some(field.shift));
                 word
             });
-            let shifts = b.vector(count, &mut |n| shifts.get(n as usize).copied().unwrap_or(words));
-            Ok(this.math.decode(place.repr, place.bits, [words >> shifts; 2]))
+            let mut shifts = shifts.into_iter().flatten();
+            let shifts = self.b.vector(count, &mut |_| shifts.next().unwrap_or(words));
+            Ok(self.math.decode(place.repr, place.bits, [words >> shifts; 2]))
         })
     }
 
-    pub fn store(&mut self, place: Place<'a>, value: Lanes) -> Result {
+    pub fn store(&self, place: Place<'a>, value: Lanes) -> Result {
         if place.skew.is_some() {
             return self.store_bytewise(place, value);
         }
-        self.note_write(place.root)?;
-        let root = self.pools.roots.at(place.root);
-        if value.shape.lanes > 1 || place.bits > root.word.bits() {
-            // Its parts are stored one by one.
-            self.note_output(&root);
-        }
-        let (word, width) = (plain(root.word.lane()), root.word.bits());
-        if value.shape.lanes == 1 && place.bits == width {
-            let [bits, _] = self.math.encode(self.chunk(value, 0), word);
-            self.write(&root, self.word_pointer(&root, place.position), bits);
-            return Ok(());
-        } else if place.bits < width {
+        let root = self.roots.at(place.root);
+        let (word, width) = (signless(root.word().lane()), root.word().bits());
+        self.note_write(place.root, value.shape.lanes > 1 || place.bits > width)?;
+        if place.bits < width {
             return self.store_fields(place, value, width);
         }
-        self.spend(value.shape.lanes.into())?;
+        let words = place.bits / self.values.divisor(width)?;
+        self.values.spend((value.shape.lanes - 1).into())?;
         for first in (0..value.shape.lanes.div_ceil(4)).map(|chunk| chunk * 4) {
             let count = (value.shape.lanes - first).min(4);
             if let Some(pointer) = self.whole_element(&root, place.skip(first), count) {
-                let [element, _] = self.math.encode(self.chunk(value, first / 4), word);
+                let [element, _] = self.math.encode(self.values.chunk(value, first / 4), word);
                 self.write(&root, pointer, element);
                 continue;
             }
             for lane in first..first + count {
-                let words = place.bits / divisor(width);
                 let first_word = place.skip(lane).position.times(words);
-                for (n, bits) in (0..words).zip(self.math.encode(self.lane(value, lane), word)) {
+                for (n, bits) in (0..words).zip(self.math.encode(self.values.lane(value, lane), word)) {
                     self.write(&root, self.word_pointer(&root, first_word.plus(n.into())), bits);
                 }
             }
@@ -113,14 +120,14 @@ impl<'a> Lowering<'a> {
     }
 
     /// Gathers the lanes that are known to share a word, and stores each word once.
-    fn store_fields(&mut self, place: Place<'a>, value: Lanes, width: u32) -> Result {
-        self.require(place.root, Needs::WORDS)?;
-        self.spend(value.shape.lanes.into())?;
+    fn store_fields(&self, place: Place<'a>, value: Lanes, width: u32) -> Result {
+        self.demand(place.root, Needs::WORDS)?;
+        self.values.spend(value.shape.lanes.into())?;
         let ones = self.b.constant(Ty::int(width), !u64::MAX.unbounded_shl(place.bits));
         let mut pending: Option<Patch> = None;
         for lane in 0..value.shape.lanes {
             let field = self.field(place.skip(lane), width);
-            let [bits, _] = self.math.encode(self.chunk(value, lane / 4), Ty::int(width));
+            let [bits, _] = self.math.encode(self.values.chunk(value, lane / 4), Ty::int(width));
             let mut patch = Patch { field, bits: bits.lane(lane % 4) << field.shift, mask: ones << field.shift };
             match pending {
                 Some(same) if same.field.word.is_same(field.word) => {
@@ -135,18 +142,18 @@ impl<'a> Lowering<'a> {
     }
 
     /// Neighbours in the word may be written by other invocations at the same time, and must not lose their writes.
-    fn patch_word(&mut self, place: Place<'a>, Patch { field, bits, mask }: Patch<'a>) -> Result {
-        let root = self.pools.roots.at(place.root);
+    fn patch_word(&self, place: Place<'a>, Patch { field, bits, mask }: Patch<'a>) -> Result {
+        let root = self.roots.at(place.root);
         let pointer = self.word_pointer(&root, field.word);
         if mask.constant() == Some(mask.ty().mask()) {
             self.write(&root, pointer, bits);
             return Ok(());
         } else if self.is_exclusive(&root) {
-            let old = self.read(place.root, pointer, root.word.lane(), true);
+            let old = self.read(&root, pointer, root.word().lane(), Extent::Partial);
             self.write(&root, pointer, old & !mask | bits);
             return Ok(());
         }
-        self.require(place.root, Needs::ATOMIC_WORDS)?;
+        self.demand(place.root, Needs::ATOMIC_WORDS)?;
         self.share_words(place.root)?;
         let [scope, semantics] = self.atomic_operands(&root);
         let update = |op, operand: Val| self.b.effect(op, bits.ty(), &[pointer.id.0, scope, semantics, operand.id.0]);
@@ -168,35 +175,33 @@ impl<'a> Lowering<'a> {
     }
 
     /// Loads scalars that may not lie at a multiple of their size.
-    fn load_bytewise(&mut self, place: Place<'a>, shape: Shape) -> Result<Lanes> {
+    fn load_bytewise(&self, place: Place<'a>, shape: Shape) -> Result<Lanes> {
         let [byte, stored] = self.unaligned_shapes(place, shape)?;
-        let bytes = self.load(place.in_bytes(byte.repr), byte)?;
-        let integers = self.reinterpret(bytes, stored)?;
+        let integers = self.values.reinterpret(self.load(place.in_bytes(byte.repr), byte)?, stored)?;
         self.recode(integers, shape, place.bits)
     }
 
-    fn store_bytewise(&mut self, place: Place<'a>, value: Lanes) -> Result {
+    fn store_bytewise(&self, place: Place<'a>, value: Lanes) -> Result {
         let [byte, stored] = self.unaligned_shapes(place, value.shape)?;
-        let integers = self.recode(value, stored, place.bits)?;
-        let bytes = self.reinterpret(integers, byte)?;
+        let bytes = self.values.reinterpret(self.recode(value, stored, place.bits)?, byte)?;
         self.store(place.in_bytes(byte.repr), bytes)
     }
 
     /// A value as bytes, and as integers of the size that its scalars are stored in.
     fn unaligned_shapes(&self, place: Place, shape: Shape) -> Result<[Shape; 2]> {
-        let byte = Shape { repr: self.types.repr(Element::Int(8))?, lanes: shape.lanes.saturating_mul(place.bits / 8) };
-        Ok([byte, Shape { repr: self.types.repr(Element::Int(place.bits))?, ..shape }])
+        let integer = |bits| self.values.types.repr(Element::Int(bits));
+        let bytes = Shape { repr: integer(8)?, lanes: shape.lanes.saturating_mul(place.bits / 8) };
+        Ok([bytes, Shape { repr: integer(place.bits)?, ..shape }])
     }
 
     /// The value of another type that is stored as the same `bits` bits in each lane.
-    fn recode(&mut self, value: Lanes, shape: Shape, bits: u32) -> Result<Lanes> {
-        self.build_chunks(shape, &mut |this, first, _| {
-            Ok(this.math.decode(shape.repr, bits, this.math.encode(this.chunk(value, first / 4), Ty::I32)))
-        })
+    fn recode(&self, value: Lanes, shape: Shape, bits: u32) -> Result<Lanes> {
+        self.values
+            .map_chunks(value, shape, &|chunk| Ok(self.math.decode(shape.repr, bits, self.math.encode(chunk, Ty::I32))))
     }
 
     pub(super) fn field(&self, place: Place<'a>, width: u32) -> Field<'a> {
-        let per_word = width.checked_div(place.bits).unwrap_or(1).max(1);
+        let per_word = (width >> place.bits.trailing_zeros().min(31)).max(1);
         if let Some((word, nth)) = place.position.divide(per_word) {
             return Field { word, shift: self.b.word(nth * place.bits) };
         }
@@ -207,8 +212,8 @@ impl<'a> Lowering<'a> {
 
     /// A pointer to the vector in the array, if `count` lanes at `place` are exactly one.
     fn whole_element(&self, root: &Root, place: Place<'a>, count: u32) -> Option<Val<'a>> {
-        let fits = count > 1 && root.word.lanes() == count && root.word.bits() == place.bits;
-        match place.position.divide(count).filter(|_| fits && !self.pools.needs.at(place.root).atomics)? {
+        let fits = count > 1 && root.word().lanes() == count && root.word().bits() == place.bits;
+        match place.position.divide(count).filter(|_| fits && !self.needs.at(place.root).atomics)? {
             (element, 0) => Some(self.pointer_to(root, self.total(element), None)),
             _ => None,
         }
@@ -216,7 +221,7 @@ impl<'a> Lowering<'a> {
 
     /// A pointer to the scalar word with this number.
     pub(super) fn word_pointer(&self, root: &Root, word: Sum<'a>) -> Val<'a> {
-        let lanes = root.word.lanes();
+        let lanes = root.word().lanes();
         if lanes == 1 {
             return self.pointer_to(root, self.total(word), None);
         }
@@ -226,31 +231,30 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    pub(super) fn read_word(&mut self, number: u32, word: Sum<'a>, is_partial: bool) -> Val<'a> {
-        let root = self.pools.roots.at(number);
-        self.read(number, self.word_pointer(&root, word), root.word.lane(), is_partial)
+    fn read_word(&self, root: &Root, word: Sum<'a>, extent: Extent) -> Val<'a> {
+        self.read(root, self.word_pointer(root, word), root.word().lane(), extent)
     }
 
-    /// A read `is_partial` if the source does not ask for all of the word, so that others may write the rest meanwhile.
-    pub(super) fn read(&mut self, number: u32, pointer: Val, ty: Ty, is_partial: bool) -> Val<'a> {
-        let needs = self.pools.needs.at(number);
-        let atomic = needs.atomics || needs.shares_words && is_partial;
-        let Some(root) = self.pools.roots.get_mut(number as usize) else { return self.b.undef(ty) };
-        (root.read, root.read_plainly) = (true, root.read_plainly || !atomic);
-        root.read_atomically |= atomic;
-        root.read_partly |= is_partial && !atomic;
-        let root = *root;
-        let loaded = if atomic {
-            let [scope, semantics] = self.atomic_operands(&root);
+    pub(super) fn read(&self, root: &Root, pointer: Val, ty: Ty, extent: Extent) -> Val<'a> {
+        let (needs, is_partial) = (self.needs.at(root.number), extent == Extent::Partial);
+        let is_atomic = needs.atomics || needs.shares_words && is_partial;
+        self.roots.edit(root.number, |Root { usage, .. }| {
+            usage.read = true;
+            usage.read_atomically |= is_atomic;
+            usage.read_plainly |= !is_atomic;
+            usage.read_partly |= !is_atomic && is_partial;
+        });
+        let loaded = if is_atomic {
+            let [scope, semantics] = self.atomic_operands(root);
             self.b.read(Op::AtomicLoad, ty, &[pointer.id.0, scope, semantics])
         } else {
-            self.b.load(ty, pointer, self.is_shared_explicitly(&root))
+            self.b.load(ty, pointer, self.is_non_private(root))
         };
-        if plain(ty) == ty { loaded } else { loaded.bitcast(plain(ty)) }
+        if signless(ty) == ty { loaded } else { loaded.bitcast(signless(ty)) }
     }
 
-    pub(super) fn write(&self, root: &Root, pointer: Val, value: Val) {
-        let value = if plain(root.word) == root.word { value } else { value.bitcast(root.word.lane()) };
-        self.b.store(pointer, value, self.is_shared_explicitly(root));
+    fn write(&self, root: &Root, pointer: Val, value: Val) {
+        let value = if signless(root.word()) == root.word() { value } else { value.bitcast(root.word().lane()) };
+        self.b.store(pointer, value, self.is_non_private(root));
     }
 }

@@ -5,7 +5,7 @@ use spirv::Op;
 
 /// `variable * scale + constant`. Neighbours share the first term, and a division by a factor of the scale is exact.
 #[derive(Clone, Copy, Default)]
-pub(in crate::lower) struct Sum<'a> {
+pub(crate) struct Sum<'a> {
     variable: Option<Val<'a>>,
     scale: u64,
     pub constant: i64,

@@ -1,36 +1,66 @@
 //! Vectors to and from memory. Every kind of access is a list of contiguous runs, each with a place and a condition.
 
-use super::View;
-use super::address::Place;
-use crate::base::{PerDimension, Result};
+use super::layer::Memory;
+use super::place::Place;
+use super::view::{Subscript, View};
+use crate::base::{OrInternal, PerDimension, Result, collect_dimensions};
 use crate::convert::Shape;
-use crate::ir::{AffineStep, Key, Op, OpKind, Value};
-use crate::lower::state::{Lowering, Predicate};
-use crate::lower::vector::{Lanes, coordinate, divisor};
+use crate::ir::ops::{self, CmpIPredicate, OpView};
+use crate::ir::{AffineMap, AffineStep, OpKind, Value};
+use crate::lower::dispatch::lowers;
+use crate::lower::values::{Lanes, coordinate};
 use crate::spv::Val;
 
-/// Gives the place of the run with this number, and whether it is accessed.
-type Locator<'s, 'a> = &'s mut dyn FnMut(&mut Lowering<'a>, u32) -> Result<(Place<'a>, Val<'a>)>;
-
-/// Says whether the lane of the mask with this number is set.
-type Mask<'s, 'a> = &'s dyn Fn(&Lowering<'a>, u32) -> Val<'a>;
+lowers! { Memory:
+    VectorLoad => Memory::vector_load,
+    VectorStore => Memory::vector_store,
+    AffineVectorLoad => Memory::affine_vector_load,
+    AffineVectorStore => Memory::affine_vector_store,
+    MaskedLoad => Memory::masked_load,
+    MaskedStore => Memory::masked_store,
+    Gather => Memory::unmasked_gather,
+    Scatter => Memory::scatter,
+    TransferRead => Memory::unmasked_transfer_read,
+    TransferWrite => Memory::unmasked_transfer_write,
+}
 
 /// Which way a vector goes.
 #[derive(Clone, Copy)]
 enum Direction {
     /// With the lanes, repeated as needed, that stand in for those that are not read.
-    Read(Shape, Option<Lanes>),
-    Write(Lanes),
+    Read {
+        result: Value,
+        padding: Option<Value>,
+    },
+    Write(Value),
 }
 
-/// A vector at a place in a view.
+/// A vector, and where in memory it starts.
 #[derive(Clone, Copy)]
-struct Tile<'a> {
-    view: View,
-    vector: Value,
-    start: Place<'a>,
-    /// The operand that is the first index.
-    first_index: usize,
+struct Transfer<'a> {
+    direction: Direction,
+    start: Subscript<'a>,
+    /// The operation's own mask, and that of a `vector.mask` around it.
+    masks: (Option<Value>, Option<Lanes>),
+}
+
+impl<'a> Transfer<'a> {
+    fn read(result: Value, padding: Option<Value>, start: Subscript<'a>) -> Self {
+        Self { direction: Direction::Read { result, padding }, start, masks: (None, None) }
+    }
+
+    fn write(value: Value, start: Subscript<'a>) -> Self {
+        Self { direction: Direction::Write(value), start, masks: (None, None) }
+    }
+
+    fn masked(self, own: Option<Value>, outer: Option<Lanes>) -> Self {
+        Self { masks: (own, outer), ..self }
+    }
+
+    fn vector(self) -> Value {
+        let (Direction::Read { result: vector, .. } | Direction::Write(vector)) = self.direction;
+        vector
+    }
 }
 
 /// One dimension of a vector in memory.
@@ -41,154 +71,221 @@ struct Axis {
     in_bounds: bool,
 }
 
-impl<'a> Lowering<'a> {
-    pub fn transfer(&mut self, op: &Op) -> Result {
-        use OpKind::*;
-        let memref = usize::from(matches!(op.kind, VectorStore | AffineVectorStore | TransferWrite));
-        let view = self.view(self.operand(op, memref))?;
-        let after_indices = |n| self.operands_from(op, memref + 1 + view.rank as usize).get(n).copied();
-        let (stored, padding, mask) = match op.kind {
-            VectorStore | AffineVectorStore => (Some(self.operand(op, 0)), None, None),
-            TransferWrite => (Some(self.operand(op, 0)), None, after_indices(0)),
-            MaskedStore | CompressStore => (after_indices(1), None, after_indices(0)),
-            Scatter => (after_indices(2), None, after_indices(1)),
-            TransferRead => (None, after_indices(0), after_indices(1)),
-            MaskedLoad | ExpandLoad => (None, after_indices(1), after_indices(0)),
-            Gather => (None, after_indices(2), after_indices(1)),
-            _ => (None, None, None),
-        };
-        let (vector, offsets) = (stored.unwrap_or(op.first_result), after_indices(0).unwrap_or_default());
-        // A write to a tensor has the new tensor as its result, and is refused here.
-        let result = op.results().iter().next().map(|result| self.shape(self.ir.type_of(result))).transpose()?;
-        let direction = match result {
-            Some(shape) => Direction::Read(shape, self.lanes_if(padding)?),
-            None => Direction::Write(self.lanes(vector)?),
-        };
-        let outer_mask = self.mask.take();
-        let (masks, start) = ([self.lanes_if(mask)?, self.lanes_if(outer_mask)?], self.place_of(op, memref)?);
-        let is_set = |this: &Self, lane| {
-            masks.iter().flatten().fold(this.b.boolean(true), |set, &mask| set & this.lane(mask, lane).low())
-        };
-        let inner_stride =
-            if view.rank == 0 { self.address(1) } else { self.val(view.ids, view.stride(view.rank - 1)) };
-        match op.kind {
-            Gather | Scatter => {
-                let offsets = self.lanes(offsets)?;
-                self.access(op, direction, 1, &mut |this, lane| {
-                    let offset = this.cast(IndexCast, this.lane(offsets, lane), this.index)?;
-                    Ok((start.step(offset.low(), inner_stride), is_set(this, lane)))
-                })
-            }
-            ExpandLoad | CompressStore => {
-                let mut taken = self.address(0);
-                self.access(op, direction, 1, &mut |this, lane| {
-                    let (place, set) = (start.step(taken, inner_stride), is_set(this, lane));
-                    taken = taken + set.select(this.address(1), 0);
-                    Ok((place, set))
-                })
-            }
-            _ => {
-                let tile = Tile { view, vector, start, first_index: memref + 1 };
-                self.access_tile(op, direction, tile, masks.iter().any(Option::is_some).then_some(&is_set))
-            }
+/// Gives the place of the run with this number, and whether it is accessed.
+type Locator<'s, 'a> = &'s mut dyn FnMut(u32) -> Result<(Place<'a>, Val<'a>)>;
+
+impl<'a> Memory<'a> {
+    fn vector_load(&self, op: ops::VectorLoad) -> Result {
+        self.move_tile(Transfer::read(op.result(), None, Subscript::new(op.base(), op.indices(), op.alignment())))
+    }
+
+    fn vector_store(&self, op: ops::VectorStore) -> Result {
+        self.move_tile(Transfer::write(op.value_to_store(), Subscript::new(op.base(), op.indices(), op.alignment())))
+    }
+
+    fn affine_vector_load(&self, op: ops::AffineVectorLoad) -> Result {
+        self.move_tile(Transfer::read(op.result(), None, Subscript::affine(op.memref(), op.map(), op.indices())))
+    }
+
+    fn affine_vector_store(&self, op: ops::AffineVectorStore) -> Result {
+        self.move_tile(Transfer::write(op.value(), Subscript::affine(op.memref(), op.map(), op.indices())))
+    }
+
+    /// `vector.maskedload` and `vector.expandload`.
+    fn masked_load(&self, op: ops::MaskedLoad) -> Result {
+        let start = Subscript::new(op.base(), op.indices(), op.alignment());
+        let transfer = Transfer::read(op.result(), Some(op.pass_thru()), start).masked(Some(op.mask()), None);
+        if op.operation().kind == OpKind::ExpandLoad {
+            self.move_compressed(transfer)
+        } else {
+            self.move_tile(transfer)
         }
     }
 
-    /// A box of elements: its dimensions run along the memref's last ones, or as its permutation map says.
-    fn access_tile(&mut self, op: &Op, direction: Direction, tile: Tile<'a>, is_set: Option<Mask<'_, 'a>>) -> Result {
-        let Tile { view, start, .. } = tile;
-        let axes = self.axes(op, tile);
-        let sizes = self.ir.shape(self.ir.type_of(tile.vector)).get(..axes.len()).unwrap_or_default();
-        let stride = |this: &Self, along| this.val(view.ids, view.stride(along));
+    /// `vector.maskedstore` and `vector.compressstore`.
+    fn masked_store(&self, op: ops::MaskedStore) -> Result {
+        let start = Subscript::new(op.base(), op.indices(), op.alignment());
+        let transfer = Transfer::write(op.value_to_store(), start).masked(Some(op.mask()), None);
+        if op.operation().kind == OpKind::CompressStore {
+            self.move_compressed(transfer)
+        } else {
+            self.move_tile(transfer)
+        }
+    }
+
+    fn unmasked_gather(&self, op: ops::Gather) -> Result {
+        self.gather(op, None)
+    }
+
+    pub(in crate::lower) fn gather(&self, op: ops::Gather, mask: Option<Lanes>) -> Result {
+        let start = Subscript::new(op.base(), op.offsets(), op.alignment());
+        self.move_indexed(
+            Transfer::read(op.result(), Some(op.pass_thru()), start).masked(Some(op.mask()), mask),
+            op.indices(),
+        )
+    }
+
+    fn scatter(&self, op: ops::Scatter) -> Result {
+        let start = Subscript::new(op.base(), op.offsets(), op.alignment());
+        self.move_indexed(Transfer::write(op.value_to_store(), start).masked(Some(op.mask()), None), op.indices())
+    }
+
+    fn unmasked_transfer_read(&self, op: ops::TransferRead) -> Result {
+        self.transfer_read(op, None)
+    }
+
+    pub(in crate::lower) fn transfer_read(&self, op: ops::TransferRead, mask: Option<Lanes>) -> Result {
+        let transfer = Transfer::read(op.vector(), Some(op.padding()), Subscript::new(op.base(), op.indices(), None));
+        self.move_permuted(transfer.masked(op.mask(), mask), op.permutation_map(), op.in_bounds())
+    }
+
+    fn unmasked_transfer_write(&self, op: ops::TransferWrite) -> Result {
+        self.transfer_write(op, None)
+    }
+
+    pub(in crate::lower) fn transfer_write(&self, op: ops::TransferWrite, mask: Option<Lanes>) -> Result {
+        // A write to a tensor has the new tensor as its result, and is refused here.
+        op.result().map(|tensor| self.values.shape_of(tensor)).transpose()?;
+        let transfer = Transfer::write(op.value_to_store(), Subscript::new(op.base(), op.indices(), None));
+        self.move_permuted(transfer.masked(op.mask(), mask), op.permutation_map(), op.in_bounds())
+    }
+
+    /// Whether a lane is set in all of a transfer's masks.
+    fn is_set(&self, Transfer { masks: (own, outer), .. }: Transfer, lane: u32) -> Result<Val<'a>> {
+        let masks = self.values.optional_lanes(own)?.into_iter().chain(outer);
+        Ok(masks.fold(self.b.boolean(true), |set, mask| set & self.values.lane(mask, lane).low()))
+    }
+
+    fn inner_stride(&self, view: View) -> Val<'a> {
+        view.rank.checked_sub(1).map_or_else(|| self.address(1), |last| self.part(view, view.stride(last)))
+    }
+
+    /// Each lane has its own offset from the start.
+    fn move_indexed(&self, transfer: Transfer, offsets: Value) -> Result {
+        let (start, stride) = (self.place(transfer.start)?, self.inner_stride(self.view(transfer.start.memref)?));
+        let offsets = self.values.lanes(offsets)?;
+        self.move_runs(transfer.direction, 1, &mut |lane| {
+            let offset = self.math.cast(OpKind::ExtSI, self.values.lane(offsets, lane), self.values.index)?;
+            Ok((start.step(offset.low(), stride), self.is_set(transfer, lane)?))
+        })
+    }
+
+    /// The lanes that are set lie next to one another.
+    fn move_compressed(&self, transfer: Transfer) -> Result {
+        let (start, stride) = (self.place(transfer.start)?, self.inner_stride(self.view(transfer.start.memref)?));
+        let mut taken = self.address(0);
+        self.move_runs(transfer.direction, 1, &mut |lane| {
+            let (place, set) = (start.step(taken, stride), self.is_set(transfer, lane)?);
+            taken = taken + set.select(self.address(1), 0);
+            Ok((place, set))
+        })
+    }
+
+    /// The vector's dimensions run along the memref's last ones.
+    fn move_tile(&self, transfer: Transfer) -> Result {
+        let view = self.view(transfer.start.memref)?;
+        let rank = self.ir.shape_of(transfer.vector()).len().saturating_sub(self.ir.shape(view.element).len()) as u32;
+        let axes = (0..rank).map(|n| Axis { along: (view.rank + n).checked_sub(rank), in_bounds: true });
+        self.move_box(transfer, view, &collect_dimensions(axes).or_internal(self.reporter)?)
+    }
+
+    /// The vector's dimensions run as a permutation map says.
+    fn move_permuted(&self, transfer: Transfer, permutation: AffineMap, in_bounds: &[i64]) -> Result {
+        let axes = self.ir.affine_steps.list(permutation.steps).iter().enumerate().map(|(n, step)| Axis {
+            along: if let AffineStep::Input(along) = *step { Some(along) } else { None },
+            in_bounds: in_bounds.get(n) == Some(&1),
+        });
+        self.move_box(
+            transfer,
+            self.view(transfer.start.memref)?,
+            &collect_dimensions(axes).or_internal(self.reporter)?,
+        )
+    }
+
+    fn move_box(&self, transfer: Transfer, view: View, axes: &PerDimension<Axis>) -> Result {
+        let start = self.place(transfer.start)?;
+        let sizes = self.ir.shape_of(transfer.vector()).get(..axes.len()).or_internal(self.reporter)?;
+        let is_masked = transfer.masks.0.is_some() || transfer.masks.1.is_some();
+        let stride = |along| self.part(view, view.stride(along));
         let row = match (axes.last(), sizes.last()) {
             (Some(&Axis { along: Some(along), in_bounds: true }), Some(&size))
-                if is_set.is_none() && stride(self, along).constant() == Some(1) =>
+                if !is_masked && stride(along).constant() == Some(1) =>
             {
                 size as u32
             }
             _ => 1,
         };
-        self.access(op, direction, row.saturating_mul(start.element_lanes), &mut |this, run| {
-            let (mut place, mut accessed, mut mask_lane) = (start, this.b.boolean(true), 0);
-            this.spend((view.rank / 4).into())?;
+        self.move_runs(transfer.direction, row.saturating_mul(start.element_lanes), &mut |run| {
+            let (mut place, mut accessed, mut mask_lane) = (start, self.b.boolean(true), 0);
+            self.values.spend((view.rank / 4).into())?;
             // A mask's dimensions are in the memref's order.
             for along in 0..view.rank {
-                let Some((n, axis)) = axes.iter().enumerate().find(|(_, axis)| axis.along == Some(along)) else {
+                let mut dimensions = axes.iter().zip(sizes).enumerate();
+                let Some((n, (axis, &size))) = dimensions.find(|(_, (axis, _))| axis.along == Some(along)) else {
                     continue;
                 };
                 let offset = coordinate(sizes, n, run * row);
-                place = place.step(this.address(offset.into()), stride(this, along));
-                mask_lane = mask_lane * sizes.get(n).map_or(1, |&size| size as u32) + offset;
+                place = place.step(self.address(offset.into()), stride(along));
+                mask_lane = mask_lane * size as u32 + offset;
                 if !axis.in_bounds {
-                    let first = this.num(this.operand(op, tile.first_index + along as usize))?;
-                    let index = this.compute(OpKind::AddI, &[first, this.integer(this.index, offset.into())])?;
-                    let size = this.as_index(this.val(view.ids, view.size(along)));
-                    accessed = accessed & this.compare(Predicate::Below, index, size);
+                    let first =
+                        self.values.num(*transfer.start.indices.get(along as usize).or_internal(self.reporter)?)?;
+                    let index = self.math.compute(OpKind::AddI, &[first, self.values.small_index(offset.into())])?;
+                    let size = self.as_index(self.part(view, view.size(along)));
+                    accessed = accessed & index.compare_by(CmpIPredicate::Ult, size);
                 }
             }
-            Ok((place, is_set.map_or(accessed, |is_set| accessed & is_set(this, mask_lane))))
+            Ok((place, if is_masked { accessed & self.is_set(transfer, mask_lane)? } else { accessed }))
         })
     }
 
-    fn axes(&self, op: &Op, Tile { view, vector, .. }: Tile) -> PerDimension<Axis> {
-        let mut axes = PerDimension::new();
-        if matches!(op.kind, OpKind::TransferRead | OpKind::TransferWrite) {
-            let steps = self.ir.affine_steps.list(self.ir.map(op, Key::Map).steps);
-            for (n, step) in steps.iter().enumerate() {
-                let along = if let AffineStep::Input(along) = *step { Some(along) } else { None };
-                let _ = axes.push(Axis { along, in_bounds: self.ir.ints(op, Key::InBounds).get(n) == Some(&1) });
+    /// Moves a vector in runs of `length` lanes.
+    fn move_runs(&self, direction: Direction, length: u32, locate: Locator<'_, 'a>) -> Result {
+        match direction {
+            Direction::Read { result, padding } => {
+                let (shape, padding) = (self.values.shape_of(result)?, self.values.optional_lanes(padding)?);
+                self.values.define_lanes(result, self.load_runs(shape, padding, length, locate))
             }
-        } else {
-            let rank =
-                self.ir.shape(self.ir.type_of(vector)).len().saturating_sub(self.ir.shape(view.element).len()) as u32;
-            for n in 0..rank {
-                let _ = axes.push(Axis { along: (view.rank + n).checked_sub(rank), in_bounds: true });
-            }
+            Direction::Write(value) => self.store_runs(self.values.lanes(value)?, length, locate),
         }
-        axes
     }
 
-    /// Moves a vector in runs of `length` lanes.
-    fn access(&mut self, op: &Op, direction: Direction, length: u32, locate: Locator<'_, 'a>) -> Result {
-        let per_run = divisor(length);
-        let (shape, padding) = match direction {
-            Direction::Read(shape, padding) => (shape, padding),
-            Direction::Write(value) => {
-                return (0..value.shape.lanes / per_run).try_for_each(|run| {
-                    let ((place, accessed), lanes) =
-                        (locate(self, run)?, self.pick(value, length, &|n| run * length + n)?);
-                    let mut stored = self.spend(1);
-                    self.b.when(accessed, &mut || stored = stored.and_then(|()| self.store(place, lanes)));
-                    stored
-                });
-            }
-        };
-        let mut current = None;
-        let vector = self.build(shape, &mut |this, lane| {
+    fn store_runs(&self, value: Lanes, length: u32, locate: Locator<'_, 'a>) -> Result {
+        (0..value.shape.lanes / self.values.divisor(length)?).try_for_each(|run| {
+            let ((place, accessed), lanes) = (locate(run)?, self.values.pick(value, length, &|n| run * length + n)?);
+            let mut stored = self.values.spend(1);
+            self.b.when(accessed, &mut || stored = stored.and_then(|()| self.store(place, lanes)));
+            stored
+        })
+    }
+
+    fn load_runs(&self, shape: Shape, padding: Option<Lanes>, length: u32, locate: Locator<'_, 'a>) -> Result<Lanes> {
+        let (per_run, mut current) = (self.values.divisor(length)?, None);
+        self.values.build(shape, &mut |lane| {
             let run = match current.filter(|_| lane % per_run != 0) {
                 Some(run) => run,
                 None => {
-                    let (place, accessed) = locate(this, lane / per_run)?;
-                    let padding = padding
-                        .map(|padding| this.pick(padding, length, &|n| (lane + n) % divisor(padding.shape.lanes)));
-                    this.load_if(accessed, place, Shape { lanes: length, ..shape }, padding.transpose()?)?
+                    let (place, accessed) = locate(lane / per_run)?;
+                    let padding = padding.map(|padding| {
+                        let period = self.values.divisor(padding.shape.lanes)?;
+                        self.values.pick(padding, length, &|n| (lane + n) % period)
+                    });
+                    self.load_if(accessed, place, Shape { lanes: length, ..shape }, padding.transpose()?)?
                 }
             };
             current = Some(run);
-            Ok(this.lane(run, lane % per_run))
-        })?;
-        self.bind(op.first_result, vector.ids);
-        Ok(())
+            Ok(self.values.lane(run, lane % per_run))
+        })
     }
 
-    fn load_if(&mut self, accessed: Val<'a>, place: Place<'a>, shape: Shape, padding: Option<Lanes>) -> Result<Lanes> {
+    fn load_if(&self, accessed: Val<'a>, place: Place<'a>, shape: Shape, padding: Option<Lanes>) -> Result<Lanes> {
         match (accessed.constant(), padding) {
             (Some(0), Some(padding)) => Ok(padding),
             (None, Some(padding)) => {
                 let branch = self.b.begin_if(accessed);
                 let loaded = self.load(place, shape)?;
                 self.b.end_if_without_else(branch);
-                Ok(Lanes { shape, ids: self.merge(branch, loaded.ids, padding.ids)? })
+                Ok(Lanes { shape, ids: self.values.merge(branch, loaded.ids, padding.ids)? })
             }
             _ => self.load(place, shape),
         }

@@ -1,203 +1,219 @@
-//! Operations that make one view from another, or ask about one. None of them touches memory.
+//! Views, and how their types and their parts lead to places.
 
-use super::{Needs, View};
-use crate::base::{PerDimension, Result};
-use crate::ir::{AffineStep, DYNAMIC, Key, MemRef, Op, OpKind, Value, times};
+use super::layer::Memory;
+use super::place::Place;
+use super::sum::Sum;
+use crate::base::{List, OrInternal, Result, fail};
+use crate::ir::{AffineMap, DYNAMIC, MemRef, Type, Value, Values};
+use crate::lower::affine;
 use crate::lower::scalar::Num;
-use crate::lower::state::Lowering;
-use crate::spv::Val;
+use crate::lower::values::view_width;
+use crate::spv::{Id, Val};
 
-impl<'a> Lowering<'a> {
-    #[inline(never)]
-    pub fn view_op(&mut self, op: &Op) -> Result {
-        let from = self.view(self.operand(op, 0))?;
-        match op.kind {
-            OpKind::Dim => return self.dim(op, from),
-            OpKind::Rank => return self.define(op.first_result, self.integer(self.index, from.rank.into())),
-            OpKind::MemRefCast | OpKind::MemorySpaceCast | OpKind::DistinctObjects => {
-                if op.kind == OpKind::DistinctObjects {
-                    self.note_distinct(self.ir.operands(op))?;
-                }
-                return self.flatten(self.ir.operands(op)).and_then(|same| self.bind_all(op.results(), same));
-            }
-            _ => {}
-        }
-        let memref = self.ir.memref(self.result_type(op)).unwrap_or_default();
-        let to = self.new_view(memref, self.val(from.ids, View::ROOT))?;
-        [View::BASE, View::SKEW, View::OFFSET]
-            .into_iter()
-            .for_each(|part| self.set(to.ids, part, self.val(from.ids, part)));
-        let mut dynamic = self.operands_from(op, 1).iter().copied();
-        match op.kind {
-            OpKind::SubView => self.subview(op, from, to, memref)?,
-            OpKind::ReinterpretCast => {
-                let parts = [Key::Offsets, Key::Sizes, Key::Strides].into_iter().flat_map(|key| self.ir.ints(op, key));
-                for (n, &part) in (View::OFFSET..).zip(parts) {
-                    self.set(to.ids, n, self.fixed_or_next(part, &mut dynamic)?);
-                }
-            }
-            OpKind::View => self.view_bytes(op, from, to)?,
-            OpKind::TypeCast => {
-                self.set(to.ids, View::BASE, self.total(self.start_of(from)?.position));
-                self.set(to.ids, View::OFFSET, self.address(0));
-                (0..to.rank).for_each(|dimension| self.copy_dimension(from, dimension, to, dimension));
-            }
-            OpKind::CollapseShape => self.collapse(op, from, to),
-            OpKind::ExpandShape => self.expand(op, from, to)?,
-            OpKind::ExtractStridedMetadata => {
-                for (n, result) in (View::OFFSET..).zip(op.results().iter().skip(1)) {
-                    self.define(result, self.as_index(self.val(from.ids, n)))?;
-                }
-            }
-            OpKind::MemRefTranspose => {
-                for (dimension, step) in (0..).zip(self.ir.affine_steps.list(self.ir.map(op, Key::Map).steps)) {
-                    self.copy_dimension(from, if let AffineStep::Input(own) = *step { own } else { 0 }, to, dimension);
-                }
-            }
-            _ => self.assume_alignment(op, from, to)?,
-        }
-        self.fill_in(to, memref)?;
-        self.bind(op.first_result, to.ids);
-        Ok(())
+/// A memref or tensor: the ids of its root's pointer, base, skew, offset, sizes and strides.
+///
+/// The base counts scalars, and is where `memref.view` or `vector.type_cast` put offset 0. The skew counts the bytes by
+/// which `memref.view` starts past a whole scalar. The rest count elements.
+#[derive(Clone, Copy)]
+pub(crate) struct View {
+    pub ids: List<Id>,
+    pub rank: u32,
+    pub element: Type,
+}
+
+impl View {
+    pub const ROOT: u32 = 0;
+    pub const BASE: u32 = 1;
+    pub const SKEW: u32 = 2;
+    pub const OFFSET: u32 = 3;
+
+    pub fn size(self, dimension: u32) -> u32 {
+        Self::OFFSET + 1 + dimension
     }
 
-    /// A number that addresses were computed with, as an `index`.
-    pub fn as_index(&self, address: Val<'a>) -> Num<'a> {
-        Num::by_words(self.index, address, || address.sar(31))
-    }
-
-    fn fixed_or_next(&self, number: i64, dynamic: &mut dyn Iterator<Item = Value>) -> Result<Val<'a>> {
-        if number == DYNAMIC { Ok(self.num(dynamic.next().unwrap_or_default())?.low()) } else { self.stated(number) }
-    }
-
-    fn copy_dimension(&mut self, from: View, own: u32, to: View, dimension: u32) {
-        self.set(to.ids, to.size(dimension), self.val(from.ids, from.size(own)));
-        self.set(to.ids, to.stride(dimension), self.val(from.ids, from.stride(own)));
-    }
-
-    fn dim(&mut self, op: &Op, view: View) -> Result {
-        let wanted = self.num(self.operand(op, 1))?.low();
-        let size = |dimension| self.val(view.ids, view.size(dimension));
-        let first = if view.rank == 0 { self.address(0) } else { size(0) };
-        let found = (1..view.rank).fold(first, |found, dimension| wanted.eq(dimension).select(size(dimension), found));
-        self.define(op.first_result, self.as_index(found))
-    }
-
-    fn subview(&mut self, op: &Op, from: View, to: View, result: MemRef) -> Result {
-        let [offsets, sizes, steps] = [Key::Offsets, Key::Sizes, Key::Strides].map(|key| self.ir.ints(op, key));
-        let dynamic = |numbers: &[i64]| numbers.iter().filter(|&&number| number == DYNAMIC).count();
-        let [mut dynamic_offsets, mut dynamic_sizes, mut dynamic_steps] =
-            [0, dynamic(offsets), dynamic(offsets) + dynamic(sizes)]
-                .map(|skip| self.operands_from(op, 1 + skip).iter().copied());
-        let source = self.ir.memref(self.ir.type_of(self.operand(op, 0))).unwrap_or_default();
-        let mut strides = self.ir.strides(source).0;
-        strides.iter_mut().zip(steps).for_each(|(stride, &step)| *stride = times(*stride, step));
-        let (kept_sizes, kept_strides) = (self.ir.ints.list(result.shape), self.ir.strides(result).0);
-        let is_kept = kept_dimensions(sizes, &strides, kept_sizes, Some(&kept_strides))
-            .or_else(|| kept_dimensions(sizes, &strides, kept_sizes, None))
-            .unwrap_or_default();
-        let mut kept = 0;
-        let mut offset = self.val(from.ids, View::OFFSET);
-        for (dimension, ((&start, &size), &step)) in (0..).zip(offsets.iter().zip(sizes).zip(steps)) {
-            let stride = self.val(from.ids, from.stride(dimension));
-            offset = offset + self.fixed_or_next(start, &mut dynamic_offsets)? * stride;
-            let parts =
-                [self.fixed_or_next(size, &mut dynamic_sizes)?, stride * self.fixed_or_next(step, &mut dynamic_steps)?];
-            if is_kept.get(dimension as usize) == Some(&true) {
-                [to.size(kept), to.stride(kept)].into_iter().zip(parts).for_each(|(n, part)| self.set(to.ids, n, part));
-                kept += 1;
-            }
-        }
-        self.set(to.ids, View::OFFSET, offset);
-        Ok(())
-    }
-
-    fn view_bytes(&mut self, op: &Op, from: View, to: View) -> Result {
-        let (bytes, viewed) = (self.start_of(from)?, self.start_of(to)?);
-        let start = bytes.step(self.num(self.operand(op, 1))?.low(), self.address(1)).position;
-        let size = (viewed.bits / 8).max(1);
-        let (base, skew) = match start.times((8 / viewed.bits.max(1)).max(1)).divide(size) {
-            Some((scalars, skew)) => (self.total(scalars), self.address(skew.into())),
-            None => (self.total(start) / size, self.total(start) % size),
-        };
-        self.require(
-            bytes.root,
-            Needs { words: viewed.bits != 8, skewed: skew.constant() != Some(0), ..Needs::default() },
-        )?;
-        self.set(to.ids, View::BASE, base);
-        self.set(to.ids, View::SKEW, skew);
-        let mut dynamic = self.operands_from(op, 2).iter().copied();
-        for (dimension, &size) in (0..).zip(self.ir.shape(self.result_type(op))) {
-            self.set(to.ids, to.size(dimension), self.fixed_or_next(size, &mut dynamic)?);
-        }
-        Ok(())
-    }
-
-    /// A group's stride is that of its innermost dimension whose size is not 1.
-    fn collapse(&mut self, op: &Op, from: View, to: View) {
-        let mut members = 0..from.rank;
-        for (dimension, &count) in (0..to.rank).zip(self.ir.ints(op, Key::Groups)) {
-            let (mut size, mut stride) = (self.address(1), None);
-            for own in members.by_ref().take(count as usize) {
-                let (own_size, own_stride) = (self.val(from.ids, from.size(own)), self.val(from.ids, from.stride(own)));
-                size = size * own_size;
-                stride = Some(stride.map_or(own_stride, |outer: Val<'a>| own_size.eq(1).select(outer, own_stride)));
-            }
-            self.set(to.ids, to.size(dimension), size);
-            self.set(to.ids, to.stride(dimension), stride.unwrap_or(size));
-        }
-    }
-
-    fn expand(&mut self, op: &Op, from: View, to: View) -> Result {
-        let mut dynamic = self.operands_from(op, 1).iter().copied();
-        for (dimension, &size) in (0..to.rank).zip(self.ir.ints(op, Key::Sizes)) {
-            self.set(to.ids, to.size(dimension), self.fixed_or_next(size, &mut dynamic)?);
-        }
-        let mut members = (0..to.rank).rev();
-        for (own, &count) in (0..from.rank).rev().zip(self.ir.ints(op, Key::Groups).iter().rev()) {
-            let mut stride = self.val(from.ids, from.stride(own));
-            for dimension in members.by_ref().take(count as usize) {
-                self.set(to.ids, to.stride(dimension), stride);
-                stride = stride * self.val(to.ids, to.size(dimension));
-            }
-        }
-        Ok(())
-    }
-
-    /// Clearing bits of the offset that are promised to be clear lets later accesses see the alignment.
-    fn assume_alignment(&mut self, op: &Op, from: View, to: View) -> Result {
-        (0..from.rank).for_each(|dimension| self.copy_dimension(from, dimension, to, dimension));
-        let (start, offset) = (self.start_of(from)?, self.val(from.ids, View::OFFSET));
-        let bits = self.ir.number(op, Key::Alignment).unwrap_or(1).min(16) * 8;
-        let elements = bits.checked_div(u64::from(start.bits) * u64::from(start.element_lanes)).unwrap_or_default();
-        if self.ir.number(op, Key::Alignment) >= Some((start.bits / 8).into()) {
-            self.set(to.ids, View::SKEW, self.address(0));
-        }
-        let base_is_aligned = self.val(from.ids, View::BASE).constant() == Some(0);
-        if base_is_aligned && start.element_lanes.is_power_of_two() && elements.is_power_of_two() {
-            self.set(to.ids, View::OFFSET, offset & !(elements - 1));
-        }
-        Ok(())
+    pub fn stride(self, dimension: u32) -> u32 {
+        self.size(self.rank + dimension)
     }
 }
 
-/// Which dimensions a rank-reducing subview keeps, unless no choice gives the result's type. As in MLIR, the strides
-/// tell dimensions of size 1 apart, and of those that they do not, the outer ones are dropped.
-fn kept_dimensions(
-    sizes: &[i64],
-    strides: &[i64],
-    kept_sizes: &[i64],
-    kept_strides: Option<&[i64]>,
-) -> Option<PerDimension<bool>> {
-    let mut is_kept: PerDimension<bool> = PerDimension::new();
-    is_kept.resize(sizes.len(), false).ok()?;
-    let mut wanted = kept_sizes.iter().enumerate().rev().peekable();
-    for ((is_kept, &size), stride) in is_kept.iter_mut().zip(sizes).zip(strides).rev() {
-        let has_stride = |n: usize| size != 1 || kept_strides.is_none_or(|kept| kept.get(n) == Some(stride));
-        *is_kept = wanted.next_if(|&(n, &kept)| kept == size && has_stride(n)).is_some();
-        if !*is_kept && size != 1 {
-            return None;
+/// The element that an operation names.
+#[derive(Clone, Copy)]
+pub(in crate::lower) struct Subscript<'a> {
+    pub memref: Value,
+    pub indices: &'a [Value],
+    /// If there is one, the indices are its inputs.
+    pub map: Option<AffineMap>,
+    /// In bytes.
+    pub alignment: Option<i64>,
+}
+
+impl<'a> Subscript<'a> {
+    pub fn new(memref: Value, indices: &'a [Value], alignment: Option<i64>) -> Self {
+        Self { memref, indices, map: None, alignment }
+    }
+
+    pub fn affine(memref: Value, map: AffineMap, inputs: &'a [Value]) -> Self {
+        Self { memref, indices: inputs, map: Some(map), alignment: None }
+    }
+}
+
+impl<'a> Memory<'a> {
+    /// A constant of the type that addresses are computed in. Of an `index` in two words, that is the low one.
+    pub(super) fn address(&self, value: i64) -> Val<'a> {
+        self.b.constant(self.values.index.container(), value as u64)
+    }
+
+    /// A size, stride or offset that the source states, or the count of scalars that they span.
+    pub(super) fn stated(&self, value: i64) -> Result<Val<'a>> {
+        self.check_address(value).map(|()| self.address(value))
+    }
+
+    fn check_address(&self, value: i64) -> Result {
+        if i32::try_from(value).is_ok() || self.values.index.container().bits() == 64 {
+            return Ok(());
+        }
+        let cause = "a size, stride or offset reaches {}, but addresses have 32 bits\n\
+                     split the buffer, or on a target with Int64 set the option `index_bits` to 64 (--index-bits 64)";
+        fail!(self.reporter, Unsupported, cause, value)
+    }
+
+    /// Refuses a layout whose known sizes and strides alone lead past what an address can count.
+    fn check_extent(&self, memref: MemRef, sizes: &[i64]) -> Result {
+        let known = |part: i64| if part == DYNAMIC { 0 } else { part.saturating_abs() };
+        let last = match memref.layout {
+            None => sizes.iter().filter(|&&size| size != DYNAMIC).fold(1i64, |all, &size| all.saturating_mul(size)) - 1,
+            Some(layout) => {
+                let reach = |(&size, &stride)| (known(size) - 1).max(0).saturating_mul(known(stride));
+                sizes
+                    .iter()
+                    .zip(self.ir.ints.list(layout.strides))
+                    .map(reach)
+                    .fold(known(layout.offset), i64::saturating_add)
+            }
+        };
+        self.check_address(last.saturating_mul(self.values.types.lanes(memref.element)?.1.into()))
+    }
+
+    /// A number that addresses were computed with, as an `index`.
+    pub(super) fn as_index(&self, address: Val<'a>) -> Num<'a> {
+        Num::by_words(self.values.index, address, || address.sar(31))
+    }
+
+    pub(in crate::lower) fn total(&self, sum: Sum<'a>) -> Val<'a> {
+        match sum.varying_part() {
+            Some(variable) if sum.constant == 0 => variable,
+            Some(variable) => variable + sum.constant,
+            None => self.address(sum.constant),
         }
     }
-    wanted.next().is_none().then_some(is_kept)
+
+    pub fn view(&self, value: Value) -> Result<View> {
+        let ids = self.values.ids(value)?;
+        let rank = ids.len.checked_sub(view_width(0)).or_internal(self.reporter)? / 2;
+        Ok(View { ids, rank, element: self.ir.element(self.ir.type_of(value)) })
+    }
+
+    pub fn part(&self, view: View, part: u32) -> Val<'a> {
+        self.values.val(view.ids, part)
+    }
+
+    pub fn set_part(&self, view: View, part: u32, value: Val) {
+        self.values.set(view.ids, part, value);
+    }
+
+    /// The place of a view's first element.
+    pub fn start_of(&self, view: View) -> Result<Place<'a>> {
+        let (shape, root) = (self.values.shape(view.element)?, self.root_number(self.part(view, View::ROOT))?);
+        let (bits, word) = (self.values.types.stored_bits(shape.repr.element()), self.roots.at(root).word());
+        let position = Sum::default().add(self.part(view, View::BASE), 1);
+        let position = position.add(self.part(view, View::OFFSET), shape.lanes.into());
+        let packed = bits < word.bits() * word.lanes();
+        let skew =
+            Some(self.part(view, View::SKEW)).filter(|skew| self.needs.at(root).skewed && skew.constant() != Some(0));
+        Ok(Place { root, repr: shape.repr, bits, element_lanes: shape.lanes, position, skew, packed })
+    }
+
+    pub(in crate::lower) fn place(
+        &self,
+        Subscript { memref, indices, map, alignment }: Subscript,
+    ) -> Result<Place<'a>> {
+        let view = self.view(memref)?;
+        let mapped = map.map(|map| affine::evaluate(self.values, map, indices)).transpose()?;
+        let mut place = self.start_of(view)?;
+        for dimension in 0..view.rank {
+            let index = match mapped {
+                Some(results) => results.nth(self.values, dimension).low(),
+                None => self.values.word(*indices.get(dimension as usize).or_internal(self.reporter)?)?,
+            };
+            place = place.step(index, self.part(view, view.stride(dimension)));
+        }
+        Ok(alignment.map_or(place, |bytes| place.aligned_to(bytes as u64)))
+    }
+
+    /// A view on `root` with its base, skew and offset 0, and its sizes and strides still to be set.
+    pub fn new_view(&self, memref: MemRef, root: Val) -> Result<View> {
+        let rank = memref.shape.len;
+        let (view, zero) =
+            (View { ids: self.values.reserve(view_width(rank))?, rank, element: memref.element }, self.address(0));
+        self.set_part(view, View::ROOT, root);
+        (View::BASE..=View::OFFSET).for_each(|part| self.set_part(view, part, zero));
+        Ok(view)
+    }
+
+    /// The view of a whole root. What neither `sizes` nor the type say is still to be set.
+    pub(in crate::lower) fn whole_view(&self, memref: MemRef, root: Val, sizes: &[i64]) -> Result<View> {
+        let view = self.new_view(memref, root)?;
+        for (dimension, &size) in (0..).zip(sizes) {
+            self.set_part(view, view.size(dimension), self.stated(size.max(0))?);
+        }
+        self.check_extent(memref, sizes)?;
+        self.set_static_layout(view, memref).map(|()| view)
+    }
+
+    /// Shares out a flattened run among `values`.
+    pub(in crate::lower) fn bind_all(&self, values: Values, mut ids: List<Id>) -> Result {
+        for value in values.iter() {
+            let ty = self.ir.type_of(value);
+            let width = self.values.width(ty)?;
+            self.values.bind(value, self.with_static_parts(ids.slice(0, width), ty)?);
+            ids = ids.slice(width, u32::MAX);
+        }
+        Ok(())
+    }
+
+    /// A copy of a view in which what its type states is constant. Other values stay as they are.
+    pub(in crate::lower) fn with_static_parts(&self, ids: List<Id>, ty: Type) -> Result<List<Id>> {
+        let Some(memref) = self.ir.memref(ty).filter(|_| ids.len > 0) else { return Ok(ids) };
+        let view = View { ids: self.values.copy_ids(ids)?, rank: memref.shape.len, element: memref.element };
+        self.set_static_parts(view, memref).map(|()| view.ids)
+    }
+
+    /// Sets the sizes, strides and offset that a view's type states or implies.
+    pub fn set_static_parts(&self, view: View, memref: MemRef) -> Result {
+        let sizes = self.ir.ints.list(memref.shape);
+        self.check_extent(memref, sizes)?;
+        self.set_unless_dynamic(view, view.size(0), sizes)?;
+        self.set_static_layout(view, memref)
+    }
+
+    fn set_static_layout(&self, view: View, MemRef { layout, .. }: MemRef) -> Result {
+        self.set_unless_dynamic(view, View::OFFSET, &[layout.map_or(0, |layout| layout.offset)])?;
+        if let Some(layout) = layout {
+            return self.set_unless_dynamic(view, view.stride(0), self.ir.ints.list(layout.strides));
+        }
+        let mut stride = self.address(1);
+        for dimension in (0..view.rank).rev() {
+            self.set_part(view, view.stride(dimension), stride);
+            let size = self.part(view, view.size(dimension));
+            stride = if dimension == 0 || dimension + 1 == view.rank { size } else { stride * size };
+        }
+        Ok(())
+    }
+
+    fn set_unless_dynamic(&self, view: View, first: u32, parts: &[i64]) -> Result {
+        for (n, &part) in (first..).zip(parts).filter(|(_, part)| **part != DYNAMIC) {
+            self.set_part(view, n, self.stated(part)?);
+        }
+        Ok(())
+    }
 }

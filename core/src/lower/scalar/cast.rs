@@ -1,10 +1,11 @@
 //! Conversions to, from and between floats. Each rounds once.
 
 use super::math::contracted;
+use super::recipe::Extend;
 use super::rounding::{self, Rounding};
 use super::{Arithmetic, Modifiers, Num, wide};
 use crate::convert::{Element, Repr};
-use crate::ir::{Extend, FloatKind, OpKind};
+use crate::ir::{FloatKind, OpKind};
 use crate::options::FastMath;
 use crate::spv::{Kind, Ty, Val};
 use crate::target::Workaround;

@@ -1,16 +1,17 @@
 //! Hands each elementwise operation to the code for its type.
 
 use super::math::contracted;
+use super::recipe::{Extend, Recipe};
 use super::{Arithmetic, Modifiers, Num, boolean, cast, float, integer};
 use crate::base::{Result, fail};
 use crate::convert::{Element, Repr};
-use crate::ir::{Domain, Extend, OpKind, Recipe};
+use crate::ir::OpKind;
 use crate::options::FastMath;
 use crate::spv::{Id, Ty, Val};
 
 impl<'b> Arithmetic<'b> {
-    /// Any operation whose recipe is not a `Layer`. `result` is the repr of its first result; if it has no second one,
-    /// the first is given twice. `Like` rows may hand a cast any two widths, equal ones too.
+    /// Any elementwise operation but `arith.select`. `result` is the repr of its first result; if it has no second one,
+    /// the first is given twice. A cast may be between any two widths, equal ones too.
     pub fn apply(
         &self,
         kind: OpKind,
@@ -28,7 +29,7 @@ impl<'b> Arithmetic<'b> {
 
     /// A binary operation whose result is `i32`s or `f32`s, of type `ty`, if it is one instruction.
     pub fn direct(&self, kind: OpKind, modifiers: Modifiers, ty: Ty, [x, y]: [Id; 2]) -> Option<Val<'b>> {
-        match kind.row().recipe {
+        match kind.recipe() {
             Recipe::Integer(op, _) => Some(self.b.pair(op, ty, x, y)),
             Recipe::Real(op) => Some(contracted(self.b, modifiers.fastmath, || self.b.pair(op, ty, x, y))),
             _ => None,
@@ -38,7 +39,7 @@ impl<'b> Arithmetic<'b> {
     /// What is not one instruction on an `i32` or an `f32`.
     fn expand(&self, kind: OpKind, modifiers: Modifiers, operands: &[Num<'b>], result: Repr) -> Result<[Num<'b>; 2]> {
         use OpKind::*;
-        let kind = if let Recipe::Like(other) = kind.row().recipe { other } else { kind };
+        let kind = kind.canonical();
         let (Some(&x), Some(&last)) = (operands.first(), operands.last()) else { return self.not_elementwise(kind) };
         let y = *operands.get(1).unwrap_or(&x);
         let value = match kind {
@@ -54,11 +55,10 @@ impl<'b> Arithmetic<'b> {
             CmpI => Num::new(result, compare(modifiers.predicate, x, y)),
             ComplexCreate => Num::new(result, float::join(x.low(), y.low())),
             _ => {
-                let results = match kind.row().domain {
-                    Domain::Int if x.is_bool() => boolean::apply(kind, x.low(), y.low()),
-                    Domain::Int => integer::apply(kind, x, y),
-                    Domain::Float | Domain::Complex => self.on_floats(kind, modifiers, [x, y, last], result)?,
-                    Domain::Index | Domain::Any => None,
+                let results = match x.repr().element() {
+                    Element::Int(1) => boolean::apply(kind, x.low(), y.low()),
+                    Element::Int(_) => integer::apply(kind, x, y),
+                    Element::Float(_) => self.on_floats(kind, modifiers, [x, y, last], result)?,
                 };
                 return results.map_or_else(|| self.not_elementwise(kind), Ok);
             }

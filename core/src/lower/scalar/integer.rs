@@ -1,14 +1,15 @@
 //! Operations on integers of 2 to 64 bits.
 
+use super::recipe::{Extend, Recipe};
 use super::{Num, power, wide};
 use crate::convert::Repr;
-use crate::ir::{Extend, OpKind, Recipe};
+use crate::ir::OpKind;
 use crate::spv::{Ty, Val};
 use spirv::{GlslStd450Op as Gl, Op};
 
 pub(super) fn apply<'b>(kind: OpKind, x: Num<'b>, y: Num<'b>) -> Option<[Num<'b>; 2]> {
     use OpKind::*;
-    let value = match (kind, kind.row().recipe) {
+    let value = match (kind, kind.recipe()) {
         (ShLI | ShRUI | ShRSI, Recipe::Integer(op, extend)) => x.extended(extend).binary(op, y.extended(Extend::Zero)),
         (_, Recipe::Integer(op, extend)) => x.extended(extend).binary(op, y.extended(extend)),
         (AbsI, _) => x.extended(Extend::Sign).magnitude(),

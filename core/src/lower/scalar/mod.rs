@@ -17,10 +17,11 @@ mod order;
 mod packing;
 mod power;
 mod real;
+mod recipe;
 mod remainder;
 mod rounding;
+mod steps;
 mod wide;
 
 pub(crate) use arithmetic::{Arithmetic, Modifiers};
-pub(super) use dispatch::compare;
 pub(crate) use num::Num;

@@ -1,7 +1,8 @@
 //! Lanes of a source type, in one word or two.
 
+use super::recipe::Extend;
 use crate::convert::{Element, Repr};
-use crate::ir::{Extend, FloatKind};
+use crate::ir::FloatKind;
 use crate::spv::{Emitter, Id, Ty, Val};
 
 /// One to four lanes of a source type. A complex number is two lanes: the real part, then the imaginary one.

@@ -1,10 +1,11 @@
 //! Between values and their bits in memory.
 
 use super::float::{join, join_words, split_words};
+use super::recipe::Extend;
 use super::rounding::{self, Rounding};
 use super::{Arithmetic, Num};
 use crate::convert::{Element, Repr};
-use crate::ir::{Extend, FloatKind, Specials};
+use crate::ir::{FloatKind, Specials};
 use crate::options::FastMath;
 use crate::spv::{Flags, Kind, Ty, TyData, Val};
 use crate::target::Workaround;

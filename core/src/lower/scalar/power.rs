@@ -1,8 +1,8 @@
 //! Powers with an integer exponent, by repeated squaring.
 
 use super::Num;
+use super::recipe::Extend;
 use crate::convert::Repr;
-use crate::ir::Extend;
 use crate::spv::{Loop, Val};
 use spirv::Op;
 

@@ -1,11 +1,12 @@
 //! Operations on floats.
 
 use super::math::{Math, contracted};
+use super::recipe::Recipe;
 use super::rounding::{self, Rounding};
 use super::{Arithmetic, Modifiers, Num, power, remainder};
 use crate::base::{Result, fail};
 use crate::convert::Repr;
-use crate::ir::{Domain, FloatKind, Form, OpKind, Recipe, Specials};
+use crate::ir::{FloatKind, OpKind, Specials};
 use crate::options::FastMath;
 use crate::spv::{Kind, Ty, Val};
 use spirv::{Op, OpenclStd100Op as Cl};
@@ -43,7 +44,7 @@ impl<'b> Arithmetic<'b> {
             OpKind::CmpF => Some(math.predicate(modifiers.predicate, x, y)),
             OpKind::IsNormal => Some(is_normal(x, repr.float_kind())),
             OpKind::FPowI => Some(math.integer_power(x, second)),
-            _ if kind.row().domain == Domain::Complex => math.complex(kind, x, y, second),
+            _ if kind.name().starts_with("complex.") => math.complex(kind, x, y, second),
             _ => math.apply(kind, [x, y, z]),
         };
         Ok(value.map(|value| [finish(value); 2]))
@@ -115,8 +116,8 @@ impl<'b> Math<'b> {
 
     fn apply(self, kind: OpKind, operands: [Val<'b>; 3]) -> Option<Val<'b>> {
         use OpKind::*;
-        let ([x, y, z], b, row) = (operands, self.b, kind.row());
-        let operands = operands.get(..if let Form::Same(count) = row.form { count.into() } else { 1 })?;
+        let ([x, y, z], b) = (operands, self.b);
+        let operands = operands.get(..kind.record().operands.len())?;
         if let Some(function) = self.opencl_function(kind, x.ty()) {
             return Some(b.opencl(function, x.ty(), operands));
         }
@@ -135,7 +136,7 @@ impl<'b> Math<'b> {
             IsNan => x.is_nan(),
             IsInf => x.is_inf(),
             IsFinite => x.is_finite(),
-            _ => match (self.elementary(kind, x, y), row.recipe) {
+            _ => match (self.elementary(kind, x, y), kind.recipe()) {
                 (Some(expansion), _) => expansion,
                 (_, Recipe::Real(op)) => contracted(b, self.fast, || b.op(op, x.ty(), operands)),
                 (_, Recipe::RealLibrary(glsl, opencl)) => {

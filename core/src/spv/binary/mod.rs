@@ -8,4 +8,4 @@ mod globals;
 mod preamble;
 mod writer;
 
-pub(crate) use writer::{Environment, WriterScratch, put_text, write_binary};
+pub(crate) use writer::{Environment, WriterScratch, text_words, write_binary};

@@ -138,7 +138,12 @@ pub(super) fn finish(section: &mut Pool<u32>, start: u32, reporter: &Reporter) -
 
 /// Appends a literal string: its bytes from the low end of each word, and at least one NUL.
 pub(crate) fn put_text(section: &mut Pool<u32>, text: &[u8]) -> Result {
+    text_words(text).try_for_each(|word| section.push(word))
+}
+
+/// A literal string: the bytes and a NUL, packed into words.
+pub(crate) fn text_words(text: &[u8]) -> impl Iterator<Item = u32> {
     let (words, rest) = text.as_chunks();
-    words.iter().try_for_each(|word| section.push(u32::from_le_bytes(*word)))?;
-    section.push(rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)))
+    let last = rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
+    words.iter().map(|word| u32::from_le_bytes(*word)).chain([last])
 }

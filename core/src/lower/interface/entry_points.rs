@@ -8,7 +8,7 @@ use crate::target::Target;
 
 pools! {
     /// Kernels by their names.
-    pub(super) struct Names {
+    pub(in crate::lower) struct Names {
         first: Index,
         repeated: Index,
         /// Entry points, by the names that they were given.
@@ -18,7 +18,7 @@ pools! {
 
 /// The kernels of a program that a caller asked for.
 #[derive(Clone, Copy)]
-pub(super) struct Kernels<'k> {
+pub(crate) struct Kernels<'k> {
     ir: &'k Ir,
     reporter: &'k Reporter,
     /// Set unless all kernels are wanted.
@@ -27,15 +27,17 @@ pub(super) struct Kernels<'k> {
 }
 
 impl<'k> Kernels<'k> {
-    pub fn new(ir: &'k Ir, options: &Options, reporter: &'k Reporter) -> Result<Self> {
-        let all = Self { ir, reporter, only: None, scope: options.scope.map(ScopeId) };
-        let only = match options.entry {
+    /// Those that `entry` asks for, in one module or in all.
+    pub fn new(ir: &'k Ir, entry: Entry, scope: Option<ScopeId>, reporter: &'k Reporter) -> Result<Self> {
+        reporter.at.take();
+        let all = Self { ir, reporter, only: None, scope };
+        let only = match entry {
             Entry::Named(name) => Some(all.named(name.as_bytes())?),
             _ if all.iter().next().is_none() => {
                 return fail!(
                     reporter,
                     Unsupported,
-                    "the input has no kernel\nmark a `gpu.func` as `kernel`, or name a `func.func` with --entry"
+                    "the input has no kernel\nmark a `gpu.func` as `kernel`, or name a `func.func` with the option `entry` (--entry)"
                 );
             }
             Entry::Only if all.iter().nth(1).is_some() => {
@@ -126,14 +128,14 @@ impl<'k> Kernels<'k> {
                 fail!(
                     self.reporter,
                     Unsupported,
-                    "this kernel has another target than the first one\nchoose one with --entry or --target"
+                    "this kernel has another target than the first one\nchoose one with the option `entry` (--entry), or set the option `target` (--target)"
                 )
             }
         }
     }
 
     /// Finds the kernels that share their name with another.
-    pub fn survey(self, names: &mut Names) -> Result {
+    pub(in crate::lower) fn find_namesakes(self, names: &mut Names) -> Result {
         names.clear();
         for (id, function) in self.iter() {
             let index = if self.is_in(&names.first, function) { &mut names.repeated } else { &mut names.first };
@@ -151,7 +153,12 @@ impl<'k> Kernels<'k> {
     }
 
     /// Checks that a function can be the next entry point, and appends its name and a NUL to the reflection.
-    pub fn admit(self, function: &Function, names: &mut Names, reflection: &mut Reflection) -> Result<List<u8>> {
+    pub(in crate::lower) fn name_entry_point(
+        self,
+        function: &Function,
+        names: &mut Names,
+        reflection: &mut Reflection,
+    ) -> Result<List<u8>> {
         self.ir.check(function.defect, self.reporter)?;
         self.reporter.at.set(function.span);
         if function.body == BlockId::NONE || function.results.len > 0 {

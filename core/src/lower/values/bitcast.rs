@@ -1,10 +1,10 @@
 //! The same bits as lanes of another width.
 
-use super::Lanes;
+use super::lanes::Lanes;
+use super::map::ValueMap;
 use crate::base::Result;
 use crate::convert::{Repr, Shape};
 use crate::lower::scalar::Num;
-use crate::lower::state::Lowering;
 use crate::spv::{Ty, Val};
 
 /// Whether the containers hold exactly the bits of the source type.
@@ -12,28 +12,28 @@ fn is_native(repr: Repr) -> bool {
     repr.container() != Ty::BOOL && repr.container().bits() == repr.bits()
 }
 
-impl<'a> Lowering<'a> {
-    pub fn reinterpret(&mut self, source: Lanes, shape: Shape) -> Result<Lanes> {
+impl<'a> ValueMap<'a> {
+    pub fn reinterpret(&self, source: Lanes, shape: Shape) -> Result<Lanes> {
         if source.shape == shape {
             return Ok(source);
         }
         let (repr, width) = (shape.repr, shape.repr.bits());
         let chunks_match = source.shape.lanes == shape.lanes || source.shape.lanes.max(shape.lanes) <= 4;
         self.spend(source.shape.lanes.into())?;
-        self.build_chunks(shape, &mut |this, first, count| {
+        self.build_chunks(shape, &mut |first, count| {
             if chunks_match && is_native(repr) && is_native(source.shape.repr) {
-                let (bits, ty) = (this.chunk(source, first / 4).low(), repr.container().with_lanes(count));
+                let (bits, ty) = (self.chunk(source, first / 4).low(), repr.container().with_lanes(count));
                 return Ok(Num::new(
                     repr,
-                    if bits.ty() == ty { bits } else { this.b.op(spirv::Op::Bitcast, ty, &[bits]) },
+                    if bits.ty() == ty { bits } else { self.b.op(spirv::Op::Bitcast, ty, &[bits]) },
                 ));
             }
             let word = |skip: u32| {
                 let start = |n| u64::from(first + n) * u64::from(width) + u64::from(skip);
-                this.b.vector(count, &mut |n| this.bit_field(source, start(n), (width - skip).min(32)))
+                self.b.vector(count, &mut |n| self.bit_field(source, start(n), (width - skip).min(32)))
             };
             let low = word(0);
-            Ok(this.math.decode(repr, width, [low, if width > 32 { word(32) } else { low }]))
+            Ok(self.math.decode(repr, width, [low, if width > 32 { word(32) } else { low }]))
         })
     }
 

@@ -1,32 +1,57 @@
-//! Plans how a reducible branch graph becomes nested selections and loops.
+//! Schedules a reducible control-flow graph as nested selections and loops.
 //!
 //! A block with one way in is placed in its predecessor's arm. Any other block is placed after its immediate dominator,
 //! or after the loop that it is an exit of, under a guard that asks whether it is the block to run next.
 
-use crate::base::{Pool, Reporter, Result, fail, pools};
-use crate::ir::{BlockId, Ir, Key, OpId, OpKind, Value};
+use crate::base::{OrInternal, Pool, Result, SharedPool, fail, pools};
+use crate::ir::{BlockId, DominatorTree, Ir, OpId, OpKind, Reach, Value};
+use crate::lower::values::ValueMap;
 
 /// One of a terminator's successors.
-#[derive(Clone, Copy, Default)]
-pub(in crate::lower) struct Edge {
+#[derive(Clone, Copy)]
+pub(super) struct Edge {
     pub terminator: OpId,
     pub successor: u32,
+    pub target: BlockId,
+}
+
+impl Edge {
+    /// The values that go to the target's arguments. Those of all successors are the terminator's last operands.
+    pub fn operands(self, ir: &Ir) -> Option<&[Value]> {
+        let (op, count) = (ir.op(self.terminator), |block| ir.blocks.at(block).arguments.count as usize);
+        let earlier: usize = ir.successors(op).take(self.successor as usize).map(count).sum();
+        ir.operands(op).get(usize::from(op.kind != OpKind::Branch) + earlier..)?.get(..count(self.target))
+    }
+}
+
+fn edges(ir: &Ir, block: BlockId) -> impl ExactSizeIterator<Item = Edge> {
+    let terminator = ir.blocks.at(block).terminator;
+    let successors = ir.successors(ir.op(terminator)).enumerate();
+    successors.map(move |(successor, target)| Edge { terminator, successor: successor as u32, target })
 }
 
 #[derive(Clone, Copy, Default)]
-pub(in crate::lower) enum Step {
+pub(super) enum Step {
     /// Walks a block as far as its terminator.
     Block(BlockId),
     /// The value is used after its loop, so it has to be handed out of each construct on the way.
     Export(Value),
-    /// Passes the arguments along an edge, and makes its target, which is so many loops deep, the block to run next.
-    Jump(Edge, u32),
+    /// Passes the arguments along an edge, and makes its target, which is `depth` loops deep, the block to run next.
+    Jump {
+        edge: Edge,
+        depth: u32,
+        /// The step that guards the target, if one does.
+        guard: Option<u32>,
+    },
     /// Opens a selection on whether the edge is taken.
     If(Edge),
-    /// Opens a selection on whether the block is the one to run next, which may be certain.
+    /// Opens a selection on whether the block is the one to run next.
     Guard {
         block: BlockId,
-        certain: bool,
+        /// No other block can be next here.
+        is_certain: bool,
+        /// Some jump to it has been emitted, and not folded away.
+        is_reached: bool,
     },
     Else,
     End,
@@ -38,10 +63,17 @@ pub(in crate::lower) enum Step {
     Finish,
 }
 
+impl Step {
+    pub fn mark_reached(&mut self) {
+        if let Self::Guard { is_reached, .. } = self {
+            *is_reached = true;
+        }
+    }
+}
+
 /// No node. Nodes are numbered in reverse postorder from 1, so an outer header has a lower number than an inner one.
 const NONE: u32 = 0;
-const UNSEEN: u32 = 0;
-const SEEN: u32 = u32::MAX;
+/// In place of the loop that defines a value: it is used outside that loop.
 const ESCAPES: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Default)]
@@ -58,7 +90,9 @@ struct Node {
     merges: u32,
     exits: u32,
     sibling: u32,
-    guarded: bool,
+    is_guarded: bool,
+    /// The step that guards it, once there is one.
+    guard: Option<u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -71,138 +105,101 @@ enum Task {
 }
 
 pools! {
-    pub(in crate::lower) struct Planner {
+    pub(super) struct Scheduler {
+        dominators: DominatorTree,
         nodes: Pool<Node>,
-        /// For each block of the program, its node; zero between plans.
+        /// For each block of the program, its node in the latest graph that had it.
         numbers: Pool<u32>,
-        /// For each value of the program, the loop that defines it; zero between plans.
+        /// For each value of the program, the loop that defines it; `NONE` between schedules.
         homes: Pool<u32>,
-        path: Pool<(BlockId, u32)>,
         tasks: Pool<Task>,
         /// For each open construct, how many jumps were pending when it was entered.
         levels: Pool<u32>,
-        /// For each block of the program, whether any jump to it was emitted.
-        pub reached: Pool<bool>,
     }
 }
 
-impl Edge {
-    pub(super) fn target(self, ir: &Ir) -> BlockId {
-        targets(ir, self.terminator).get(self.successor as usize).map_or(BlockId::NONE, |&block| BlockId(block as u32))
-    }
-}
-
-fn targets(ir: &Ir, terminator: OpId) -> &[i64] {
-    ir.ints(ir.op(terminator), Key::Successors)
-}
-
-pub(super) fn successors(ir: &Ir, terminator: OpId) -> impl ExactSizeIterator<Item = BlockId> {
-    targets(ir, terminator).iter().map(|&block| BlockId(block as u32))
-}
-
-impl Planner {
-    /// Appends the steps for the region at `entry`, and gives a measure of the work that took.
-    pub fn plan(
-        &mut self,
-        ir: &Ir,
-        entry: BlockId,
-        reporter: &Reporter,
-        fuel: u64,
-        steps: &mut Pool<Step>,
-    ) -> Result<u64> {
-        self.numbers.resize(ir.blocks.len(), UNSEEN)?;
-        self.reached.resize(ir.blocks.len(), false)?;
+impl Scheduler {
+    /// Appends the steps for the region at `entry`.
+    pub fn schedule(&mut self, values: &ValueMap, entry: BlockId, steps: &SharedPool<Step>) -> Result {
+        let (ir, first_step) = (values.ir, steps.count());
+        self.number_blocks(values, entry)?;
+        self.count_edges(values)?;
+        self.find_loops(values)?;
+        self.assign_places(values)?;
         self.homes.resize(ir.values.len(), NONE)?;
-        self.number(ir, entry)?;
-        let work = self.find_dominators(ir, reporter, fuel)?;
-        if work <= fuel {
-            self.find_loops(ir);
-            self.assign_places();
-            self.mark_escaping_values(ir);
-            self.emit(ir, steps)?;
+        self.mark_escaping_values(ir);
+        self.emit(values, steps)?;
+        for step in first_step..steps.count() {
+            steps.edit(step, |step| {
+                if let Step::Jump { edge, guard, .. } = step {
+                    *guard = self.nodes.at(self.numbers.at(edge.target.0)).guard;
+                }
+            });
         }
-        self.nodes.iter().for_each(|node| self.numbers.set(node.block.0, UNSEEN));
-        Ok(work)
+        Ok(())
     }
 
+    /// The blocks of the latest graph that can be reached, from its entry on.
     pub fn blocks(&self) -> impl Iterator<Item = BlockId> {
-        self.nodes.iter().skip(1).map(|node| node.block)
+        self.dominators.reverse_postorder()
     }
 
-    fn number(&mut self, ir: &Ir, entry: BlockId) -> Result {
+    fn number_blocks(&mut self, values: &ValueMap, entry: BlockId) -> Result {
+        self.dominators.compute(values.ir, entry, Reach::Region, values.limits, values.reporter)?;
+        self.numbers.resize(values.ir.blocks.len(), NONE)?;
         self.nodes.clear();
-        self.path.push((entry, 0))?;
-        while let Some((block, visited)) = self.path.pop() {
-            self.numbers.set(block.0, SEEN);
-            let Some(&next) = targets(ir, ir.blocks.at(block).terminator).iter().nth_back(visited as usize) else {
-                self.nodes.push(Node { block, ..Node::default() })?;
-                continue;
-            };
-            let next = BlockId(next as u32);
-            self.path.push((block, visited + 1))?;
-            if self.numbers.at(next.0) == UNSEEN {
-                self.path.push((next, 0))?;
-            }
-        }
         self.nodes.push(Node::default())?;
-        // `reverse` would leave a bounds check in the build for size.
-        let mut ends = self.nodes.iter_mut();
-        while let (Some(first), Some(last)) = (ends.next(), ends.next_back()) {
-            core::mem::swap(first, last);
+        for block in self.dominators.reverse_postorder() {
+            let dominator = self.dominators.immediate_dominator(block).map_or(NONE, |above| self.numbers.at(above.0));
+            self.numbers.set(block.0, self.nodes.count());
+            self.nodes.push(Node { block, dominator, ..Node::default() })?;
         }
-        (0..).zip(self.nodes.iter()).for_each(|(number, node)| self.numbers.set(node.block.0, number));
         Ok(())
     }
 
     fn edit(&mut self, number: u32, change: impl FnOnce(&mut Node)) {
-        self.nodes.get_mut(number as usize).map(change);
+        let mut node = self.nodes.at(number);
+        change(&mut node);
+        self.nodes.set(number, node);
     }
 
-    /// One pass is enough, because in a reducible graph a back edge changes no dominator.
-    fn find_dominators(&mut self, ir: &Ir, reporter: &Reporter, fuel: u64) -> Result<u64> {
-        let mut work = 0;
+    /// In a reducible graph, every edge that leads backwards leads to a dominator, which is a loop's header.
+    fn count_edges(&mut self, values: &ValueMap) -> Result {
         for from in 1..self.nodes.count() {
-            let terminator = ir.blocks.at(self.nodes.at(from).block).terminator;
-            for to in successors(ir, terminator) {
-                let to = self.numbers.at(to.0);
-                let is_back = to <= from;
-                let (mut one, mut other) = (from, if is_back { to } else { self.nodes.at(to).dominator });
-                while other != NONE && one != other {
-                    (one, other, work) = (self.nodes.at(one.max(other)).dominator, one.min(other), work + 1);
-                }
-                if work > fuel {
-                    return Ok(work);
-                } else if !is_back {
-                    self.edit(to, |node| (node.dominator, node.forward_edges) = (one, node.forward_edges + 1));
-                } else if one == to {
-                    self.edit(to, |header| header.back_edges += 1);
-                } else {
-                    reporter.at.set(ir.spans.at(terminator));
-                    return fail!(
-                        reporter,
-                        Unsupported,
-                        "this branch closes an irreducible loop, which can be entered at several blocks\n`mlir-opt --lift-cf-to-scf` removes it from a `func.func`, which the kernel can call"
-                    );
+            let block = self.nodes.at(from).block;
+            for edge in edges(values.ir, block) {
+                match self.numbers.at(edge.target.0) {
+                    to if to > from => self.edit(to, |node| node.forward_edges += 1),
+                    to if self.dominators.dominates(edge.target, block) => {
+                        self.edit(to, |header| header.back_edges += 1)
+                    }
+                    _ => {
+                        let cause = "this branch closes an irreducible loop, which can be entered at several blocks\n\
+                                     `mlir-opt --lift-cf-to-scf` removes it from a `func.func`, which the kernel can call";
+                        return fail!(values.reporter.on(values.ir.spans.at(edge.terminator)), Unsupported, cause);
+                    }
                 }
             }
         }
-        Ok(work)
+        Ok(())
     }
 
     /// A block is in every loop that one of its successors is in, other than the loop that a successor starts.
-    fn find_loops(&mut self, ir: &Ir) {
+    fn find_loops(&mut self, values: &ValueMap) -> Result {
         for from in (1..self.nodes.count()).rev() {
-            for to in successors(ir, ir.blocks.at(self.nodes.at(from).block).terminator) {
-                let to = self.numbers.at(to.0);
+            for edge in edges(values.ir, self.nodes.at(from).block) {
+                let to = self.numbers.at(edge.target.0);
                 let (mut inner, mut header) = (from, if to <= from { to } else { self.nodes.at(to).outer });
                 // Weaves `header` and the loops around it into the sorted chain of those around `from`.
                 while header != NONE && header != inner {
+                    values.spend(1)?;
                     let known = self.nodes.at(inner).outer;
                     self.edit(inner, |node| node.outer = known.max(header));
                     (inner, header) = (known.max(header), known.min(header));
                 }
             }
         }
+        Ok(())
     }
 
     fn loop_of(&self, number: u32) -> u32 {
@@ -210,9 +207,11 @@ impl Planner {
         if node.back_edges > 0 { number } else { node.outer }
     }
 
-    fn assign_places(&mut self) {
+    fn assign_places(&mut self, values: &ValueMap) -> Result {
         for number in 1..self.nodes.count() {
             let around = self.nodes.at(self.nodes.at(number).outer).depth;
+            // Later steps climb from a node through all the loops around it.
+            values.spend(around.into())?;
             self.edit(number, |node| node.depth = around + u32::from(node.back_edges > 0));
         }
         for number in (2..self.nodes.count()).rev() {
@@ -227,8 +226,9 @@ impl Planner {
                 NONE => self.edit(node.dominator, |owner| sibling = core::mem::replace(&mut owner.merges, number)),
                 header => self.edit(header, |owner| sibling = core::mem::replace(&mut owner.exits, number)),
             }
-            self.edit(number, |node| (node.sibling, node.guarded) = (sibling, true));
+            self.edit(number, |node| (node.sibling, node.is_guarded) = (sibling, true));
         }
+        Ok(())
     }
 
     /// Definitions come before their uses in reverse postorder, so one pass sees both.
@@ -250,18 +250,18 @@ impl Planner {
     }
 
     /// Counts the jumps that have been made and have not arrived: when all go to one block, its guard is certain.
-    fn emit(&mut self, ir: &Ir, steps: &mut Pool<Step>) -> Result {
+    fn emit(&mut self, values: &ValueMap, steps: &SharedPool<Step>) -> Result {
         let mut pending = 0u32;
         self.tasks.push(Task::Place(1))?;
         while let Some(task) = self.tasks.pop() {
-            let level = self.levels.last().copied().unwrap_or_default();
+            let level = self.levels.last().map_or(0, |&level| level);
             match task {
-                Task::Place(number) => pending += self.place(ir, number, pending, steps)?,
+                Task::Place(number) => pending += self.place(values, number, pending, steps)?,
                 Task::Follow(from, edge) => {
-                    let to = self.numbers.at(edge.target(ir).0);
+                    let to = self.numbers.at(edge.target.0);
                     let inside = if to <= from { to } else { self.nodes.at(to).outer };
-                    steps.push(Step::Jump(edge, self.nodes.at(inside).depth))?;
-                    if to <= from || self.nodes.at(to).guarded {
+                    steps.push(Step::Jump { edge, depth: self.nodes.at(inside).depth, guard: None })?;
+                    if to <= from || self.nodes.at(to).is_guarded {
                         pending += 1
                     } else {
                         self.tasks.push(Task::Place(to))?
@@ -271,7 +271,8 @@ impl Planner {
                 Task::Guard(number) => {
                     let node = self.nodes.at(number);
                     pending = pending.saturating_sub(node.forward_edges);
-                    steps.push(Step::Guard { block: node.block, certain: pending == level })?;
+                    self.edit(number, |node| node.guard = Some(steps.count()));
+                    steps.push(Step::Guard { block: node.block, is_certain: pending == level, is_reached: false })?;
                     self.levels.push(pending)?;
                     self.tasks.extend(&[
                         Task::Guard(node.sibling),
@@ -298,8 +299,8 @@ impl Planner {
     }
 
     /// Emits a node's own code and queues what follows it. Gives 1 if it returns, which is a jump that never arrives.
-    fn place(&mut self, ir: &Ir, number: u32, pending: u32, steps: &mut Pool<Step>) -> Result<u32> {
-        let node = self.nodes.at(number);
+    fn place(&mut self, values: &ValueMap, number: u32, pending: u32, steps: &SharedPool<Step>) -> Result<u32> {
+        let (ir, node) = (values.ir, self.nodes.at(number));
         if node.back_edges > 0 {
             steps.push(Step::Loop(node.block, node.depth))?;
             self.levels.push(pending)?;
@@ -313,17 +314,18 @@ impl Planner {
             self.homes.set(value.0, NONE);
         }
         self.tasks.push(Task::Guard(node.merges))?;
-        let terminator = ir.blocks.at(node.block).terminator;
-        let edge = |successor| Edge { terminator, successor };
-        let (follow, open) = (|n| Task::Follow(number, edge(n)), |n| Task::Emit(Step::If(edge(n))));
+        let (kind, mut edges) = (ir.op(ir.blocks.at(node.block).terminator).kind, edges(ir, node.block));
+        let (follow, open) = (|edge| Task::Follow(number, edge), |edge| Task::Emit(Step::If(edge)));
         let (otherwise, end) = (Task::Emit(Step::Else), Task::Emit(Step::End));
-        match (ir.op(terminator).kind, successors(ir, terminator).len() as u32) {
-            (kind, 0) => return Ok((kind != OpKind::Unreachable).into()),
-            (_, 1) => self.tasks.push(follow(0))?,
-            (OpKind::CondBranch, _) => self.tasks.extend(&[end, follow(1), otherwise, follow(0), open(0)]).map(drop)?,
-            (_, count) => {
-                (0..count).try_for_each(|n| self.tasks.extend(&[end, otherwise, follow(n), open(n)]).map(drop))?
+        // Tasks are taken from the end.
+        match (kind, edges.len()) {
+            (_, 0) => return Ok((kind != OpKind::Unreachable).into()),
+            (_, 1) => edges.try_for_each(|only| self.tasks.push(follow(only)))?,
+            (OpKind::CondBranch, _) => {
+                let (yes, no) = edges.next().zip(edges.next()).or_internal(values.reporter)?;
+                self.tasks.extend(&[end, follow(no), otherwise, follow(yes), open(yes)])?;
             }
+            _ => edges.try_for_each(|edge| self.tasks.extend(&[end, otherwise, follow(edge), open(edge)]).map(drop))?,
         }
         Ok(0)
     }

@@ -1,0 +1,130 @@
+//! `scf.for` and `affine.for`.
+
+use super::frame::{Counter, State};
+use super::walker::Walker;
+use crate::base::{OrInternal, Result};
+use crate::ir::ops::{self, CmpIPredicate, OpView};
+use crate::ir::{Op, OpKind, Value, Values};
+use crate::lower::affine;
+use crate::lower::dispatch::{Next, lowers};
+use crate::lower::scalar::Num;
+
+lowers! { Walker:
+    For => Walker::scf_for,
+    AffineFor => Walker::affine_for,
+}
+
+/// The values that a counter takes.
+#[derive(Clone, Copy)]
+struct Range<'a> {
+    lower: Num<'a>,
+    upper: Num<'a>,
+    step: Num<'a>,
+    is_signed: bool,
+}
+
+/// How a loop knows that it is done: it runs while `predicate` holds between its counter and `end`.
+#[derive(Clone, Copy)]
+struct Test<'a> {
+    predicate: CmpIPredicate,
+    end: Num<'a>,
+    /// The last step is cut short at the upper bound.
+    saturates: bool,
+}
+
+/// The most that an integer can be, if it is known not to be negative.
+fn greatest(value: Num) -> Option<u64> {
+    if let Some(constant) = value.signed_constant() {
+        return u64::try_from(constant).ok();
+    }
+    let (ty, known) = (value.low().ty(), value.low().known());
+    (value.repr().bits() == ty.bits() && known.leading_zeros > 0).then(|| known.possible(ty))
+}
+
+impl Range<'_> {
+    fn less_than(self) -> CmpIPredicate {
+        if self.is_signed { CmpIPredicate::Slt } else { CmpIPredicate::Ult }
+    }
+
+    /// Tells the emitter what is known about a counter in the loop's body, so that its alignment and sign show.
+    fn describe(self, counter: Num) {
+        let ty = counter.low().ty();
+        if counter.repr().bits() != ty.bits() || ty.bits() == 1 {
+            return;
+        }
+        let [from, to, by] = [self.lower, self.upper, self.step].map(|bound| bound.low().known());
+        let may_be_negative = self.is_signed && from.leading_zeros == 0;
+        let leading_zeros = if may_be_negative { 0 } else { to.leading_zeros.max(self.is_signed.into()) };
+        counter.low().assume_zeros(leading_zeros, from.trailing_zeros.min(by.trailing_zeros));
+    }
+}
+
+impl<'a> Walker<'a> {
+    fn scf_for(&self, op: ops::For) -> Result<Next> {
+        let [lower, upper, step] = [op.lower_bound(), op.upper_bound(), op.step()].map(|bound| self.values.num(bound));
+        let range = Range { lower: lower?, upper: upper?, step: step?, is_signed: !op.unsigned_cmp() };
+        self.begin_counted(op.operation(), range, op.init_args())
+    }
+
+    fn affine_for(&self, op: ops::AffineFor) -> Result<Next> {
+        let lower = affine::fold(self.values, op.lower_bound_map(), op.lower_bound_operands(), OpKind::MaxSI)?;
+        let upper = affine::fold(self.values, op.upper_bound_map(), op.upper_bound_operands(), OpKind::MinSI)?;
+        let range = Range { lower, upper, step: self.values.index_constant(op.step())?, is_signed: true };
+        self.begin_counted(op.operation(), range, op.inits())
+    }
+
+    fn begin_counted(&self, op: &Op, range: Range<'a>, initial: &[Value]) -> Result<Next> {
+        let (values, body) = (self.values, self.ir.region(op, 0).or_internal(self.reporter)?);
+        let (arguments, initial, first) =
+            (self.ir.blocks.at(body).arguments, values.flatten(initial)?, values.ids_of(range.lower)?);
+        let runs_from = |start: Num<'a>| self.folded(start.compare_by(range.less_than(), range.upper));
+        let (state, counter, carried) = match runs_from(range.lower) {
+            Some(false) => return self.finish(op, initial),
+            Some(true) if runs_from(values.math.compute(OpKind::AddI, &[range.lower, range.step])?) == Some(false) => {
+                (State::Inline, first, initial)
+            }
+            _ => {
+                let test = self.exit_test(range)?;
+                let repeat = self.b.begin_loop();
+                let (value, carried) = (self.carry(first)?, self.carry(initial)?);
+                let count = self.scalar_like(arguments.first, value)?;
+                self.b.loop_while(repeat, count.compare_by(test.predicate, test.end));
+                range.describe(count);
+                let stop = test.saturates.then(|| values.ids_of(range.upper)).transpose()?;
+                let counter = Counter { value, step: values.ids_of(range.step)?, stop };
+                (State::Counted { repeat, counter, carried }, value, carried)
+            }
+        };
+        self.push_frame(op, state)?;
+        values.bind(arguments.first, counter);
+        self.memory.bind_all(Values { first: Value(arguments.first.0 + 1), count: arguments.count - 1 }, carried)?;
+        self.enter(body)
+    }
+
+    /// Chooses the cheapest way to count in which the last step cannot wrap round and start the loop again.
+    fn exit_test(&self, range @ Range { lower, upper, step, is_signed }: Range<'a>) -> Result<Test<'a>> {
+        let plain = Test { predicate: range.less_than(), end: upper, saturates: false };
+        let most = u64::MAX.unbounded_shr(64 - upper.repr().bits() + u32::from(is_signed));
+        let overshoot = greatest(upper).zip(greatest(step)).map(|(upper, step)| upper + step.saturating_sub(1));
+        if greatest(step) == Some(1) || overshoot.is_some_and(|overshoot| overshoot <= most) {
+            return Ok(plain);
+        } else if !is_signed || greatest(lower).is_none() {
+            return Ok(Test { saturates: true, ..plain });
+        }
+        // The counter is never negative, so its sign bit is free to take the last carry.
+        let (math, is_natural) = (&self.values.math, greatest(upper).is_some());
+        let end =
+            if is_natural { upper } else { math.compute(OpKind::MaxSI, &[upper, math.integer(upper.repr(), 0)])? };
+        Ok(Test { predicate: CmpIPredicate::Ult, end, saturates: false })
+    }
+
+    pub(super) fn advance(&self, op: &Op, Counter { value, step, stop }: Counter) -> Result {
+        let (math, body) = (&self.values.math, self.ir.region(op, 0).or_internal(self.reporter)?);
+        let number = |ids| self.scalar_like(self.ir.blocks.at(body).arguments.first, ids);
+        let (count, mut step) = (number(value)?, number(step)?);
+        if let Some(stop) = stop {
+            step = math.compute(OpKind::MinUI, &[step, math.compute(OpKind::SubI, &[number(stop)?, count])?])?;
+        }
+        self.set_next(value, self.values.ids_of(math.compute(OpKind::AddI, &[count, step])?)?)
+    }
+}

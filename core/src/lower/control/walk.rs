@@ -1,0 +1,142 @@
+//! The one walk over a function's operations.
+
+use super::frame::{Frame, State};
+use super::walker::Walker;
+use crate::base::{Error, Failed, List, Result};
+use crate::ir::ops::{self, OpView, for_view};
+use crate::ir::{BlockId, Op, OpKind};
+use crate::lower::dispatch::{HOST, Lower, Next, family, lowers};
+use crate::lower::gpu::Gpu;
+use crate::lower::memory::Memory;
+use crate::lower::values::ValueMap;
+use crate::spv::Id;
+
+lowers! { Walker:
+    Return | Yield | AffineYield | GpuYield | VectorYield | AtomicYield | AllocaScopeReturn | Unreachable => Walker::terminator,
+}
+
+impl<'a, T: OpView<'a>> Lower<'a, HOST> for T {
+    type Layer = ValueMap<'a>;
+
+    fn lower(self, values: &ValueMap<'a>) -> Result<Next> {
+        Err(refuse_host_operation(values, self.operation()))
+    }
+}
+
+fn refuse_host_operation(values: &ValueMap, op: &Op) -> Failed {
+    let cause = "`{}` runs on the host, so a kernel cannot hold it\n\
+                 `mlir-opt --gpu-kernel-outlining` makes a kernel of each `gpu.launch`; lower those";
+    values.reporter.fail(Error::Unsupported, cause, &[&op.kind.name()])
+}
+
+/// A layer that the walk can hand an operation to.
+trait Layer<'a> {
+    fn of<'w>(walker: &'w Walker<'a>) -> &'w Self;
+}
+
+macro_rules! layers {
+    ($($layer:ident: |$walker:ident| $field:expr,)*) => {$(
+        impl<'a> Layer<'a> for $layer<'a> {
+            fn of<'w>($walker: &'w Walker<'a>) -> &'w Self {
+                $field
+            }
+        }
+    )*};
+}
+
+layers! {
+    ValueMap: |walker| walker.values,
+    Memory: |walker| walker.memory,
+    Gpu: |walker| walker.gpu,
+    Walker: |walker| walker,
+}
+
+fn lower_as<'a, View, const FAMILY: u8>(walker: &Walker<'a>, op: &'a Op) -> Result<Next>
+where
+    View: Lower<'a, FAMILY, Layer: Layer<'a>>,
+{
+    View::of(walker.ir, op).lower(Layer::of(walker))
+}
+
+impl<'a> Walker<'a> {
+    /// Lowers a body whose arguments are bound, and gives what it returns.
+    pub fn walk(&self, body: BlockId) -> Result<List<Id>> {
+        self.walk_with(body, &|op| self.lower(op))
+    }
+
+    /// As [`Walker::walk`], with the caller's own way to lower each operation.
+    pub fn walk_with(&self, body: BlockId, lower: &dyn Fn(&'a Op) -> Result<Next>) -> Result<List<Id>> {
+        let mut next = self.enter(body)?;
+        loop {
+            next = match next {
+                Next::Op(id) => {
+                    let op = self.ir.op(id);
+                    self.reporter.at.set(self.ir.spans.at(id));
+                    self.values.spend(1)?;
+                    match lower(op)? {
+                        Next::Following => Next::Op(op.end),
+                        elsewhere => elsewhere,
+                    }
+                }
+                Next::Following => return Err(self.reporter.internal("a region starts after no operation")),
+                Next::Done(results) => return Ok(results),
+            };
+        }
+    }
+
+    /// Lowers one operation, or starts on its first region.
+    pub fn lower(&self, op: &'a Op) -> Result<Next> {
+        macro_rules! lowering_of {
+            ($view:ident) => {
+                lower_as::<ops::$view, { family(ops::$view::RECORD) }>
+            };
+        }
+        let lower: fn(&Self, &'a Op) -> Result<Next> = for_view!(op.kind, lowering_of);
+        lower(self, op)
+    }
+
+    /// Ends a block that is the last of its region, or one of the exits of a graph.
+    fn terminator(&self, op: impl OpView<'a>) -> Result<Next> {
+        let yielded = self.values.flatten(self.ir.operands(op.operation()))?;
+        match self.pools.frames.last() {
+            Some(Frame { state: State::Graph(_), .. }) => {
+                self.resume_graph((op.operation().kind != OpKind::Unreachable).then_some(yielded))
+            }
+            _ => self.leave(yielded),
+        }
+    }
+
+    /// Ends the innermost region.
+    pub(super) fn leave(&self, yielded: List<Id>) -> Result<Next> {
+        let Some(Frame { op: id, state }) = self.pools.frames.pop() else { return Ok(Next::Done(yielded)) };
+        let op = self.ir.op(id);
+        self.reporter.at.set(self.ir.spans.at(id));
+        let results = match state {
+            // A first region of `scf.while` that gets here never ends.
+            State::Inline | State::Before(_) => yielded,
+            State::Call { caller } => {
+                self.switch_to(caller);
+                yielded
+            }
+            State::Then(branch) => return self.begin_else(op, branch, yielded),
+            State::Else { branch, first_arm } => {
+                self.b.end_if(branch);
+                self.values.merge(branch, first_arm, yielded)?
+            }
+            State::Case { branch, case, earlier, matched } => {
+                self.b.end_if_without_else(branch);
+                let merged = self.values.merge(branch, yielded, earlier)?;
+                return self.next_case(ops::IndexSwitch::of(self.ir, op), case + 1, merged, self.b.val(matched));
+            }
+            State::Counted { repeat, counter, carried } => {
+                self.advance(op, counter)?;
+                self.end_loop(repeat, carried, yielded, carried)?
+            }
+            State::After(state, results) => self.end_while(state, yielded, results)?,
+            State::Exchange(exchange) => self.end_atomic(ops::GenericAtomicRmw::of(self.ir, op), exchange, yielded)?,
+            State::Tree(tree) => self.end_all_reduce(ops::AllReduce::of(self.ir, op), tree, yielded)?,
+            State::Graph(_) => return Err(self.reporter.internal("a graph ends by its schedule")),
+        };
+        self.finish(op, results)
+    }
+}

@@ -1,0 +1,78 @@
+//! Operations on one element at a time.
+
+use super::layer::Memory;
+use super::view::Subscript;
+use crate::base::{OrInternal, PerDimension, Result};
+use crate::ir::Value;
+use crate::ir::ops::{self, OpView};
+use crate::lower::dispatch::lowers;
+use crate::spv::{Loop, Val};
+
+lowers! { Memory:
+    Load => Memory::memref_load,
+    AffineLoad => Memory::affine_load,
+    TensorExtract => Memory::tensor_extract,
+    Store => Memory::memref_store,
+    AffineStore => Memory::affine_store,
+    Copy => Memory::copy,
+    Dealloc | Prefetch | AffinePrefetch => Memory::ignore,
+}
+
+impl<'a> Memory<'a> {
+    fn memref_load(&self, op: ops::Load) -> Result {
+        self.load_element(Subscript::new(op.memref(), op.indices(), op.alignment()), op.result())
+    }
+
+    fn affine_load(&self, op: ops::AffineLoad) -> Result {
+        self.load_element(Subscript::affine(op.memref(), op.map(), op.indices()), op.result())
+    }
+
+    fn tensor_extract(&self, op: ops::TensorExtract) -> Result {
+        self.load_element(Subscript::new(op.tensor(), op.indices(), None), op.result())
+    }
+
+    fn memref_store(&self, op: ops::Store) -> Result {
+        self.store_element(Subscript::new(op.memref(), op.indices(), op.alignment()), op.value())
+    }
+
+    fn affine_store(&self, op: ops::AffineStore) -> Result {
+        self.store_element(Subscript::affine(op.memref(), op.map(), op.indices()), op.value())
+    }
+
+    fn load_element(&self, element: Subscript, result: Value) -> Result {
+        self.values.define_lanes(result, self.load(self.place(element)?, self.values.shape_of(result)?))
+    }
+
+    fn store_element(&self, element: Subscript, value: Value) -> Result {
+        self.store(self.place(element)?, self.values.lanes(value)?)
+    }
+
+    /// Hints, and the freeing of memory that ends with the kernel anyway.
+    fn ignore(&self, _: impl OpView<'a>) -> Result {
+        Ok(())
+    }
+
+    /// A loop for each dimension, around one element's copy.
+    fn copy(&self, op: ops::Copy) -> Result {
+        let (from, to) = (self.view(op.source())?, self.view(op.target())?);
+        let (mut source, mut destination) = (self.start_of(from)?, self.start_of(to)?);
+        let mut loops: PerDimension<(Loop, Val)> = PerDimension::new();
+        for dimension in 0..from.rank {
+            let size = self.part(from, from.size(dimension));
+            if size.constant() != Some(1) {
+                let repeat = self.b.begin_loop();
+                let index = self.b.carry(self.address(0));
+                self.b.loop_while(repeat, index.lt(size));
+                source = source.step(index, self.part(from, from.stride(dimension)));
+                destination = destination.step(index, self.part(to, to.stride(dimension)));
+                loops.push((repeat, index)).ok().or_internal(self.reporter)?;
+            }
+        }
+        self.store(destination, self.load(source, self.values.shape(from.element)?)?)?;
+        for &(repeat, index) in loops.iter().rev() {
+            self.b.set_next(index.id, (index + 1).id);
+            self.b.end_loop(repeat);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,229 @@
+//! Stacks the layers, and lowers a module's functions with them.
+
+use super::control::{ControlPools, Walker};
+use super::gpu::{Gpu, GpuPools, Subgroups};
+use super::interface::{Interface, InterfacePools, Kernels, Names, check_subgroup_size, check_workgroup_size};
+use super::memory::{Memory, MemoryPools, MemorySettings};
+use super::scalar::Arithmetic;
+use super::values::{ValueMap, ValuePools, expansion_error};
+use crate::base::{Error, Failed, Heap, Limits, Reporter, Result, pools};
+use crate::convert::Converter;
+use crate::ir::{FunctionId, Ir, Type, TypeData};
+use crate::options::{FastMath, NarrowFloats, Options};
+use crate::reflect::Module;
+use crate::spv::{self, Emitter, Environment, Exhausted, WriterScratch};
+use crate::target::{Capability, Target};
+use spirv::StorageClass;
+
+pools! {
+    struct LayerPools {
+        values: ValuePools,
+        memory: MemoryPools,
+        gpu: GpuPools,
+        control: ControlPools,
+    }
+}
+
+/// The lowering's working memory. After a lowering, it holds the SPIR-V module.
+pub(crate) struct Scratch {
+    pub emitter: Emitter,
+    layers: LayerPools,
+    interface: InterfacePools,
+    names: Names,
+    writer: WriterScratch,
+    wide_addresses: bool,
+    vulkan_memory_model: bool,
+    preserve_special_floats: bool,
+}
+
+/// The choices for one function.
+#[derive(Clone, Copy)]
+pub(crate) struct Settings {
+    pub workgroup_size: Option<[u32; 3]>,
+    /// What is known about the subgroups before the first attempt.
+    pub subgroups: Subgroups,
+    /// Where tables of constants lie.
+    pub table_class: StorageClass,
+    /// Whether a selection or loop on a constant is replaced by the code that runs.
+    pub folds_branches: bool,
+}
+
+/// A module that functions are being lowered into.
+pub(crate) struct ModuleLowering<'a> {
+    pub values: ValueMap<'a>,
+    pools: &'a LayerPools,
+    vulkan_memory_model: bool,
+}
+
+impl ModuleLowering<'_> {
+    /// Calls `attempt` with fresh layers, and again for as long as its walk ends up stale. Each attempt starts with
+    /// what the earlier ones found that memory and subgroups need, and most functions take only one.
+    pub fn function(&self, id: FunctionId, settings: Settings, attempt: &mut dyn FnMut(&Walker) -> Result) -> Result {
+        let Settings { workgroup_size, mut subgroups, table_class, folds_branches } = settings;
+        let (values, is_alone) = (&self.values, workgroup_size == Some([1; 3]));
+        let memory_settings = MemorySettings { vulkan_memory_model: self.vulkan_memory_model, is_alone, table_class };
+        self.pools.memory.forget_needs();
+        loop {
+            values.reporter.at.set(values.ir.functions.at(id).span);
+            values.ids.clear();
+            let memory = Memory::new(values, &self.pools.memory, memory_settings);
+            let gpu = Gpu::new(&memory, &self.pools.gpu, workgroup_size, subgroups);
+            let walker = Walker::new(&gpu, &self.pools.control, id, folds_branches);
+            attempt(&walker)?;
+            if !walker.is_stale() {
+                return Ok(());
+            }
+            subgroups = gpu.subgroups.get();
+        }
+    }
+}
+
+impl Scratch {
+    pub fn new(heap: Heap) -> Self {
+        Self {
+            emitter: Emitter::new(spv::Module::new(heap)),
+            layers: LayerPools::new(heap),
+            interface: InterfacePools::new(heap),
+            names: Names::new(heap),
+            writer: WriterScratch::new(heap),
+            wide_addresses: false,
+            vulkan_memory_model: false,
+            preserve_special_floats: false,
+        }
+    }
+
+    pub fn is_broken(&self) -> bool {
+        self.emitter.is_broken()
+            || self.layers.is_broken()
+            || self.interface.is_broken()
+            || self.names.is_broken()
+            || self.writer.is_broken()
+    }
+
+    /// What the module was lowered for, given its target.
+    pub fn environment<'t>(&self, target: &'t Target) -> Environment<'t> {
+        let Self { wide_addresses, vulkan_memory_model, preserve_special_floats, .. } = *self;
+        Environment { target, wide_addresses, vulkan_memory_model, preserve_special_floats }
+    }
+
+    /// Lowers kernels, and writes them and their reflection to `module`.
+    pub fn lower_kernels(
+        &mut self,
+        kernels: Kernels,
+        types: Converter,
+        options: &Options,
+        limits: &Limits,
+        module: &mut Module,
+    ) -> Result {
+        module.clear();
+        let lowered = self.start_module(types, options, limits, &mut |lowering, pools, names| {
+            kernels.find_namesakes(names)?;
+            lowering.values.b.reserve(kernels.operations().saturating_mul(2));
+            kernels.iter().try_for_each(|(id, function)| {
+                let name = kernels.name_entry_point(function, names, &mut module.reflection)?;
+                let workgroup_size = options.workgroup_size.or(function.workgroup_size);
+                let promised = options.subgroup_size.or(function.subgroup_size);
+                check_workgroup_size(&lowering.values, types.ir.name(function.name), workgroup_size)?;
+                promised.map_or(Ok(()), |size| check_subgroup_size(&lowering.values, size))?;
+                let settings = Settings {
+                    workgroup_size,
+                    subgroups: Subgroups { promised, ..Subgroups::default() },
+                    table_class: if types.target.is_opencl() {
+                        StorageClass::UniformConstant
+                    } else {
+                        StorageClass::Private
+                    },
+                    folds_branches: true,
+                };
+                lowering.function(id, settings, &mut |walker| {
+                    Interface::new(walker, options, function, pools, &mut module.reflection).lower_kernel(name)
+                })
+            })
+        });
+        lowered.and_then(|()| self.write(types, module)).inspect_err(|_| module.clear())
+    }
+
+    /// Starts an empty module, and lets `work` lower functions into it with an interface of its own.
+    #[cfg(feature = "printer")]
+    pub fn lower_functions(
+        &mut self,
+        types: Converter,
+        limits: &Limits,
+        work: &mut dyn FnMut(&ModuleLowering) -> Result,
+    ) -> Result {
+        self.start_module(types, &Options::default(), limits, &mut |lowering, _, _| work(lowering))
+    }
+
+    fn start_module(
+        &mut self,
+        types: Converter,
+        options: &Options,
+        limits: &Limits,
+        work: &mut dyn FnMut(&ModuleLowering, &mut InterfacePools, &mut Names) -> Result,
+    ) -> Result {
+        const STEPS_PER_OPERATION: u64 = 64;
+        let Converter { ir, target, reporter, .. } = types;
+        let fuel = u64::from(limits.expansion) + STEPS_PER_OPERATION * (ir.ops.len() + ir.values.len()) as u64;
+        self.vulkan_memory_model =
+            target.allows(Capability::CooperativeMatrixKHR) && !target.is_opencl() && has_matrices(ir);
+        self.wide_addresses = types.index_bits == 64;
+        self.preserve_special_floats = !options.fastmath.contains(FastMath::NNAN | FastMath::NINF | FastMath::NSZ);
+        if self.wide_addresses && target.is_opencl() {
+            types.require_capability("a 64-bit address", Capability::Int64)?;
+        }
+        self.emitter.reset(target);
+        self.emitter.budget.set(fuel.min(u32::MAX.into()) as u32);
+        self.layers.clear();
+
+        let relaxed = options.narrow_floats == NarrowFloats::Relaxed;
+        let math = Arithmetic { b: &self.emitter, reporter, fastmath: options.fastmath, relaxed };
+        let values = ValueMap::new(types, math, limits, fuel, &self.layers.values)?;
+        let lowering = ModuleLowering { values, pools: &self.layers, vulkan_memory_model: self.vulkan_memory_model };
+        let done = work(&lowering, &mut self.interface, &mut self.names);
+        // Whatever was refused after the emitter gave up may only be a consequence.
+        self.emitter.failure().map_or(done, |exhausted| Err(explain(exhausted, reporter, limits)))
+    }
+
+    fn write(&mut self, types: Converter, module: &mut Module) -> Result {
+        let environment = self.environment(types.target);
+        module.limits = types.target.limits;
+        (module.version, module.features) =
+            spv::write_binary(self.emitter.module(), environment, types.reporter, &mut self.writer, &mut module.words)?;
+        Ok(())
+    }
+}
+
+fn has_matrices(ir: &Ir) -> bool {
+    (0..ir.types.len() as u32).any(|ty| matches!(ir.ty(Type(ty)), TypeData::Matrix { .. }))
+}
+
+/// Says what the emitter ran out of.
+#[cold]
+fn explain(exhausted: Exhausted, reporter: &Reporter, limits: &Limits) -> Failed {
+    let (template, bound) = match exhausted {
+        Exhausted::Memory => return reporter.out_of_memory(),
+        Exhausted::Budget => return expansion_error(reporter, limits),
+        Exhausted::Operands => ("an instruction passes SPIR-V's bound of {} operands", spv::Inst::MAX_OPERANDS),
+        Exhausted::Nesting => (
+            "control flow passes SPIR-V's bound of {} nested levels, and what follows an early exit nests inside it\n\
+             combine the conditions of several exits into one",
+            spv::MAX_NESTING,
+        ),
+    };
+    reporter.fail(Error::Limit, template, &[&bound])
+}
+
+/// Lowers the kernels that `options` ask for, into `module`.
+pub(crate) fn lower(
+    ir: &Ir,
+    options: &Options,
+    limits: &Limits,
+    reporter: &Reporter,
+    scratch: &mut Scratch,
+    module: &mut Module,
+) -> Result {
+    module.clear();
+    let kernels = Kernels::new(ir, options.entry, None, reporter)?;
+    let target = kernels.target(options)?;
+    scratch.lower_kernels(kernels, Converter::new(ir, &target, options, reporter), options, limits, module)
+}
