@@ -11,7 +11,7 @@
 // expect m: -1*3 25*5 -1*3 3 22*4 -1*3 15 10 15 10 15
 // case: unknown
 // classes: full
-// error: promise wide enough subgroups with --subgroup-size
+// error: promise wide enough subgroups
 // case: lacking
 // classes: bare
 // error: some invocations may not reach its barriers

@@ -1,6 +1,6 @@
 // Constants, bounds and sizes that an `index` of 32 bits cannot hold.
 //
-// error: use --index-bits 64
+// error: --index-bits 64
 // case: sum
 // flags: --entry sum
 // case: maximum
