@@ -131,9 +131,12 @@ impl Op {
 
 /// Where one of so many `groups` lies among `total` values. The `variable` groups share equally what the others leave.
 fn share(total: u32, groups: usize, variable: u16, group: u8) -> Range<u32> {
-    let group = u32::from(group);
-    if variable == 0 {
+    let (group, first_variable) = (u32::from(group), variable.trailing_zeros());
+    if group < first_variable {
         return group..group + 1;
+    } else if variable.is_power_of_two() {
+        let end = (total + group + 1).saturating_sub(groups as u32);
+        return if group == first_variable { group..end } else { end.saturating_sub(1)..end };
     }
     let sharing = variable.count_ones();
     let each = (total + sharing).saturating_sub(groups as u32) / sharing.max(1);

@@ -4,7 +4,7 @@ use super::{Builder, Completion};
 use crate::base::{Heap, List, OrInternal, Pool, Result, Span, fail};
 use crate::ir::ops::attributes::Presence;
 use crate::ir::ops::record::{Constraint, Types};
-use crate::ir::ops::{Arity, AttrSlot, Slot};
+use crate::ir::ops::{Arity, AttrSlot, Record, Slot};
 use crate::ir::{AttrData, BlockId, NamedAttr, Op, OpId, OpKind, Type, Value};
 
 /// How a client gives an operation's operands and results.
@@ -20,6 +20,7 @@ pub(crate) enum Parts {
 #[derive(Clone, Copy)]
 pub(super) struct Draft {
     pub kind: OpKind,
+    pub record: &'static Record,
     pub span: Span,
     parts: Parts,
     /// It enters the IR when its first region opens, since the IR is in preorder.
@@ -40,6 +41,7 @@ impl Default for Draft {
     fn default() -> Self {
         Self {
             kind: Op::EMPTY.kind,
+            record: Op::EMPTY.kind.record(),
             span: Span::NONE,
             parts: Parts::Flat,
             id: None,
@@ -102,6 +104,7 @@ impl<T: Copy + Default> Grouped<T> {
     }
 
     fn group(&self, first: u32, group: u8) -> &[T] {
+        // A binary search keeps a switch with many cases, each of which asks for the same group, from taking long.
         let groups = self.groups.list(self.groups.since(first));
         let start = groups.partition_point(|&other| other < group) as u32;
         let end = groups.partition_point(|&other| other <= group) as u32;
@@ -115,6 +118,7 @@ impl Builder<'_> {
         let state = &mut *self.state;
         state.here.draft = Draft {
             kind,
+            record: kind.record(),
             span,
             parts,
             first_operand: state.operands.count(),
@@ -133,6 +137,10 @@ impl Builder<'_> {
 
     pub fn kind(&self) -> OpKind {
         self.state.here.draft.kind
+    }
+
+    pub fn record(&self) -> &'static Record {
+        self.state.here.draft.record
     }
 
     pub fn span(&self) -> Span {
@@ -166,13 +174,13 @@ impl Builder<'_> {
 
     /// Gives the draft an attribute, in place of any that it has in this slot.
     pub fn set_attribute(&mut self, slot: AttrSlot, data: AttrData) -> Result {
-        let Draft { kind, first_attribute, .. } = self.state.here.draft;
+        let Draft { record, first_attribute, .. } = self.state.here.draft;
         let attributes = &mut self.state.attributes;
         if let Some(earlier) = (first_attribute..attributes.count()).find(|&n| attributes.at(n).slot == slot) {
             attributes.set(earlier, attributes.at(attributes.count() - 1));
             attributes.pop();
         }
-        match kind.record().attribute(slot).map(|def| def.presence) {
+        match record.attribute(slot).map(|def| def.presence) {
             Some(Presence::Default(default)) if data == AttrData::Number(default.into()) => Ok(()),
             _ => attributes.push(NamedAttr { slot, value: self.ir.intern_attr(data)? }),
         }
@@ -191,8 +199,8 @@ impl Builder<'_> {
 
     /// Appends the types that the record gives to the arguments of the next region. The draft's parts are named.
     pub fn region_argument_types(&self, types: &mut Pool<Type>) -> Result {
-        let Draft { kind, regions, .. } = self.state.here.draft;
-        for &run in kind.record().region(regions).or_internal(self.reporter)?.arguments {
+        let Draft { record, regions, .. } = self.state.here.draft;
+        for &run in record.region(regions).or_internal(self.reporter)?.arguments {
             match run {
                 Types::Of(slot) => (0..).map_while(|n| self.type_in(slot, n)).try_for_each(|ty| types.push(ty))?,
                 Types::OneIndex => types.push(Type::INDEX)?,
@@ -249,10 +257,10 @@ impl Builder<'_> {
 
     /// Moves the operands into the IR, and gives an operation that has nothing else.
     pub(super) fn store_operands(&mut self) -> Result<Op> {
-        let Draft { kind, parts, first_operand, .. } = self.state.here.draft;
-        if parts == Parts::Named && kind.record().has_segments() {
+        let Draft { kind, record, parts, first_operand, .. } = self.state.here.draft;
+        if parts == Parts::Named && record.has_segments() {
             self.state.ints.clear();
-            for group in 0..kind.record().operands.len() as u8 {
+            for group in 0..record.operands.len() as u8 {
                 self.state.ints.push(self.operands_in(group).len() as i64)?;
             }
             let sizes = self.ir.ints.intern(&self.state.ints)?;
@@ -279,8 +287,9 @@ impl Builder<'_> {
 
     /// Adds the results that were left out and that their constraints determine.
     fn infer_results(&mut self) -> Result {
-        for (group, def) in (0..u8::MAX).zip(self.kind().record().results) {
-            if self.type_in(Slot::Result(group), 0).is_some() {
+        let has_some = self.state.results.count() > self.state.here.draft.first_result;
+        for (group, def) in (0..u8::MAX).zip(self.record().results) {
+            if has_some && self.type_in(Slot::Result(group), 0).is_some() {
                 continue;
             }
             let inferred = match (def.arity, def.constraint) {

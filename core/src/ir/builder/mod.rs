@@ -158,8 +158,8 @@ impl<'b> Builder<'b> {
 
     /// Opens the next region of the operation that is drafted. It stays empty unless it is given a block.
     pub fn begin_region(&mut self) -> Result {
-        let Draft { kind, span, regions, last_block, .. } = self.state.here.draft;
-        let Some(def) = kind.record().region(regions) else {
+        let Draft { kind, record, span, regions, last_block, .. } = self.state.here.draft;
+        let Some(def) = record.region(regions) else {
             return fail!(self.reporter.on(span), Invalid, "`{}` has too many regions", kind.name());
         };
         if self.state.here.draft.id.is_none() {

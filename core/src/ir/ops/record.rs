@@ -210,7 +210,7 @@ impl Record {
 
     /// Whether the sizes of its operand groups are stored, which is MLIR's `AttrSizedOperandSegments`.
     pub fn has_segments(&self) -> bool {
-        self.variable_operands.count_ones() > 1
+        self.variable_operands != 0 && !self.variable_operands.is_power_of_two()
     }
 
     /// The attribute with MLIR's name.

@@ -1,7 +1,7 @@
 //! Checks operands and results against the counts and type constraints in their record.
 
 use super::Checker;
-use crate::base::{Result, Sentence};
+use crate::base::{OrInternal, Result, Sentence};
 use crate::ir::ops::record::{Constraint, Count, ValueDef};
 use crate::ir::ops::{Arity, Slot};
 use crate::ir::{Group, Ir, Scalar, Sign, Type, TypeData, Value};
@@ -9,25 +9,38 @@ use crate::ir::{Group, Ir, Scalar, Sign, Type, TypeData, Value};
 impl Checker<'_> {
     pub(super) fn operands_and_results(&self) -> Result {
         let record = self.op.kind.record();
-        for (group, def) in (0..u8::MAX).zip(record.operands) {
-            self.group(Slot::Operand(group), def)?;
-        }
-        for (group, def) in (0..u8::MAX).zip(record.results) {
-            self.group(Slot::Result(group), def)?;
+        self.groups(Slot::Operand, record.operands, self.ir.operands(self.op).into())?;
+        self.groups(Slot::Result, record.results, self.op.results().into())
+    }
+
+    /// Checks all operands or all results, which `values` walks through.
+    fn groups(&self, slot_of: impl Fn(u8) -> Slot, defs: &[ValueDef], mut values: Group) -> Result {
+        for (slot, def) in (0..u8::MAX).map(slot_of).zip(defs) {
+            let outcome = if def.arity == Arity::One {
+                self.satisfies(values.next().or_internal(self.reporter)?, def.constraint)
+            } else {
+                let group = self.ir.group(self.op, slot);
+                values.by_ref().take(group.len()).for_each(drop);
+                self.variable_group(slot, def, group)
+            };
+            if outcome.is_err() {
+                return self.blame_what_it_depends_on(def).and(outcome);
+            }
         }
         Ok(())
     }
 
-    fn group(&self, slot: Slot, def: &ValueDef) -> Result {
-        let mut values = self.ir.group(self.op, slot);
-        let outcome = match (def.arity, def.constraint) {
-            (Arity::Variadic(_), Constraint::SameAs(other)) => self.pairs(slot, values, self.ir.group(self.op, other)),
-            (Arity::Variadic(count), constraint) => self
-                .has_count(slot, values.len(), self.ir.expected_count(self.op, count))
-                .and_then(|()| values.try_for_each(|value| self.satisfies(value, constraint))),
-            (_, constraint) => values.try_for_each(|value| self.satisfies(value, constraint)),
-        };
-        outcome.or_else(|_| self.blame_what_it_depends_on(def).and(outcome))
+    fn variable_group(&self, slot: Slot, def: &ValueDef, mut values: Group) -> Result {
+        match (def.arity, def.constraint) {
+            (Arity::Variadic(_), Constraint::SameAs(other)) => {
+                return self.pairs(slot, values, self.ir.group(self.op, other));
+            }
+            (Arity::Variadic(count), _) => {
+                self.has_count(slot, values.len(), self.ir.expected_count(self.op, count))?
+            }
+            (Arity::One | Arity::Optional, _) => {}
+        }
+        values.try_for_each(|value| self.satisfies(value, def.constraint))
     }
 
     /// A value that should be an element of a memref is not at fault if that is no memref.

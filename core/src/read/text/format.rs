@@ -61,7 +61,7 @@ pub(super) fn generic_form(parser: &mut OpParser) -> Result<Option<Resume>> {
 /// Goes on from the end of a region, up to the operation's end or its next region.
 pub(super) fn resume(parser: &mut OpParser, resume: Resume) -> Result<Option<Resume>> {
     match resume {
-        Resume::Custom(element) => follow(parser, parser.builder.kind().record().format, element),
+        Resume::Custom(element) => follow(parser, parser.builder.record().format, element),
         Resume::Generic if parser.lexer.eat(b',') => Ok(Some(Resume::Generic)),
         Resume::Generic => parser.lexer.expect(b')').and_then(|()| generic_end(parser)),
     }
@@ -84,7 +84,7 @@ fn follow(parser: &mut OpParser, format: Format, mut next: u8) -> Result<Option<
                     return Err(parser.lexer.expected_text(keyword));
                 }
             }
-            Element::Operand(group) => match parser.builder.kind().record().operands.get(usize::from(group)) {
+            Element::Operand(group) => match parser.builder.record().operands.get(usize::from(group)) {
                 Some(def) if matches!(def.arity, Arity::Variadic(_)) => parser.operands(group)?,
                 _ => parser.operand(group)?,
             },
@@ -115,7 +115,7 @@ fn is_next(parser: &OpParser, format: Format, element: u8) -> bool {
         Some(&Element::Keyword(keyword)) => format.keyword(keyword).is_some_and(|keyword| lexer.is_at(keyword)),
         Some(Element::Operand(_)) => lexer.peek() == b'%',
         Some(&Element::Attribute(slot)) => {
-            let kind = parser.builder.kind().record().attribute(slot).map(|def| def.kind);
+            let kind = parser.builder.record().attribute(slot).map(|def| def.kind);
             matches!(kind, Some(AttrKind::Enum(def)) if lexer.is_at_enumerant(def))
         }
         _ => false,

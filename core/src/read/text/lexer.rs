@@ -1,7 +1,7 @@
 //! Tokens, read straight from the bytes as the grammar asks for them.
 
 use super::token::{closing, hex_byte, hex_digit, is_in_word, name_length, string_length};
-use super::token::{token_length, trivia_length, word_length};
+use super::token::{may_start_trivia, token_length, trivia_length, word_length};
 use crate::base::{Error, Failed, Limits, Pool, Reporter, Result, Sentence, Show, Span, fail, utf8};
 
 /// A place that a lexer can go back to.
@@ -102,17 +102,20 @@ impl<'s> Lexer<'s> {
     pub fn advance(&mut self, length: usize) {
         let mut rest = self.rest.get(length..).unwrap_or(&[]);
         self.previous_end = (self.source.len() - rest.len()) as u32;
-        loop {
-            rest = match rest {
-                [b' ' | b'\n', after @ ..] => after,
-                [b'!'..=b'.' | b'0'..=b'~', ..] => break,
-                _ => match rest.split_at_checked(trivia_length(rest)) {
-                    Some(([_, ..], after)) => after,
-                    _ => break,
-                },
-            };
+        while let [b' ' | b'\n', after @ ..] = rest {
+            rest = after;
         }
         self.rest = rest;
+        if rest.first().is_some_and(|&next| may_start_trivia(next)) {
+            self.skip_trivia();
+        }
+    }
+
+    #[cold]
+    fn skip_trivia(&mut self) {
+        while let Some(([_, ..], after)) = self.rest.split_at_checked(trivia_length(self.rest)) {
+            self.rest = after;
+        }
     }
 
     pub fn eat(&mut self, byte: u8) -> bool {

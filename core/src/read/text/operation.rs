@@ -131,7 +131,7 @@ impl<'a, 's> OpParser<'a, 's> {
 
     /// Takes the types of a named operand or result.
     pub fn types_of(&mut self, slot: Slot) -> Result {
-        let def = self.builder.kind().record().value(slot).or_internal(self.lexer.reporter)?;
+        let def = self.builder.record().value(slot).or_internal(self.lexer.reporter)?;
         match (slot, def.arity) {
             (Slot::Operand(group), Arity::Variadic(_)) => self.operand_types(group, 0),
             (Slot::Result(group), Arity::Variadic(_)) => self.result_types(group),
@@ -144,7 +144,7 @@ impl<'a, 's> OpParser<'a, 's> {
 
     /// Gives a type that was written from `start` on to one value, and to the operands that must have the same type.
     pub fn apply_type(&mut self, slot: Slot, ty: Type, start: u32) -> Result {
-        for (group, def) in (0..u8::MAX).zip(self.builder.kind().record().operands) {
+        for (group, def) in (0..u8::MAX).zip(self.builder.record().operands) {
             if slot == Slot::Operand(group) || def.arity == Arity::One && def.constraint == Constraint::SameAs(slot) {
                 self.check_type(group, 0, ty, start)?;
             }
@@ -194,7 +194,7 @@ impl<'a, 's> OpParser<'a, 's> {
 
     /// Takes the value of one of the operation's attributes.
     pub fn attribute(&mut self, slot: AttrSlot, place: Place) -> Result {
-        let kind = self.builder.kind().record().attribute(slot).map_or(AttrKind::DenseI32Array, |def| def.kind);
+        let kind = self.builder.record().attribute(slot).map_or(AttrKind::DenseI32Array, |def| def.kind);
         match self.attributes().value(kind, place)? {
             Parsed::Nothing => Ok(()),
             Parsed::Plain(data) => self.builder.set_attribute(slot, data),
@@ -237,7 +237,7 @@ impl<'a, 's> OpParser<'a, 's> {
 
     /// The operation's attribute with this current or older name.
     pub fn slot_of(&self, name: &str) -> Option<AttrSlot> {
-        let record = self.builder.kind().record();
+        let record = self.builder.record();
         record.find_attribute(name.as_bytes()).or_else(|| match older::attribute(name) {
             "operandSegmentSizes" => record.has_segments().then_some(AttrSlot::SEGMENTS),
             current => record.find_attribute(current.as_bytes()),

@@ -3,14 +3,16 @@
 const IN_WORD: u8 = 1;
 /// The name after a `%`, `^`, `#`, `!` or `@` may also hold `-`.
 const IN_NAME: u8 = 2;
+const MAY_START_TRIVIA: u8 = 4;
 
 #[allow(clippy::indexing_slicing, reason = "evaluated at compile time")]
 static CLASSES: [u8; 256] = {
-    let (mut classes, mut byte) = ([0; 256], 0u8);
+    let (mut classes, mut byte) = ([MAY_START_TRIVIA; 256], b'!');
     while byte.is_ascii() {
         classes[byte as usize] = match byte {
             b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | b'.' => IN_WORD | IN_NAME,
             b'-' => IN_NAME,
+            b'/' => MAY_START_TRIVIA,
             _ => 0,
         };
         byte += 1;
@@ -24,6 +26,11 @@ fn is(byte: u8, class: u8) -> bool {
 
 pub(super) fn is_in_word(byte: u8) -> bool {
     is(byte, IN_WORD)
+}
+
+/// Whether a space or a comment can start with this byte.
+pub(super) fn may_start_trivia(byte: u8) -> bool {
+    is(byte, MAY_START_TRIVIA)
 }
 
 /// The length of the word that `text` starts with, which may be 0.
