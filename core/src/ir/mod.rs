@@ -1,6 +1,9 @@
 //! The program: MLIR's types, attributes and operations in append-only arenas.
 //!
 //! [`ops`] defines each operation. [`Builder`] is the one way to make a function, and has the verifier check it.
+//!
+//! The IR stores each operation's kind, and a kind's definition has accessors and rules that read the IR. So the data,
+//! the definitions, and the `Checker` and `Completion` that those use are one layer. The rest stands on it.
 
 pub(crate) mod affine;
 mod attribute;

@@ -2,7 +2,7 @@
 
 use super::flags::WIDE_INDEX;
 use super::source::{Parameter, Tokens, copy, copy_line, parameters};
-use super::{Driver, Signatures, Treatment};
+use super::{Driver, Signatures, Style, Treatment};
 use crate::Target;
 use crate::base::{Buffer, List, Pool, Result, Show, Sink, Span, fail, write};
 use crate::convert::Converter;
@@ -11,16 +11,6 @@ use crate::read::text::FunctionText;
 use crate::spv::print::{Kept, Printer, Symbol, new_line};
 use crate::spv::{Kind, Member, Ty, TyData, Types};
 use spirv::StorageClass::PhysicalStorageBuffer;
-
-/// How to write a function whose body is converted.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Style {
-    /// It keeps its operation and signature.
-    Kept,
-    Spirv,
-    /// In a `spirv.module`, where kernels say how their arguments are bound.
-    InModule,
-}
 
 impl Signatures {
     /// Spells the types of a function that keeps them.

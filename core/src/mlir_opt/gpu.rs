@@ -1,8 +1,7 @@
 //! Writes the `spirv.module` of a `gpu.module`, which stays beside it for the host code that launches its kernels.
 
-use super::Driver;
 use super::flags::{LOWER_ABI, UPDATE_VCE, WIDE_INDEX};
-use super::function::Style;
+use super::{Driver, Style};
 use crate::base::{Result, Sink, write};
 use crate::convert::Converter;
 use crate::ir::{FunctionId, ScopeId};

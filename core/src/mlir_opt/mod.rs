@@ -20,7 +20,16 @@ use flags::{
     BODIES, GPU_MODULES, MAP_SPACES, OPENCL_SPACES, REFUSE_BOOLS, REFUSE_FLOATS, REFUSE_NARROW, SIGNATURES,
     SPLIT_INPUT, WIDE_INDEX,
 };
-use function::Style;
+
+/// How to write a function whose body is converted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Style {
+    /// It keeps its operation and signature.
+    Kept,
+    Spirv,
+    /// In a `spirv.module`, where kernels say how their arguments are bound.
+    InModule,
+}
 
 /// What becomes of a function. One that keeps its types has their spellings in [`Signatures`].
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 //!
 //! An expression is a sum of addends in a fixed order, and an addend is a coefficient times a run of steps.
 
-use crate::base::{List, Pool, Result, pools};
+use crate::base::{BrokenFlag, List, Pool, Result, pools};
 use crate::ir::AffineStep as Step;
 
 /// Marks an input as a symbol, until the number of dimensions is known.
@@ -23,10 +23,17 @@ pools! {
         addends: Pool<Addend>,
         /// Where each expression's addends start.
         starts: Pool<u32>,
+        broken: BrokenFlag,
     }
 }
 
+const MISSING: &str = "an operator lacks an expression";
+
 impl Sums {
+    fn pop_start(&mut self) -> u32 {
+        self.broken.require(self.starts.pop(), MISSING)
+    }
+
     fn push(&mut self, addend: Addend) -> Result {
         self.starts.push(self.addends.count())?;
         if addend.coefficient == 0 { Ok(()) } else { self.addends.push(addend) }
@@ -43,7 +50,7 @@ impl Sums {
 
     /// Moves the last expression to `out`, in postfix order.
     pub fn pop_into(&mut self, out: &mut Pool<Step>) -> Result {
-        let start = self.starts.pop().unwrap_or(0);
+        let start = self.pop_start();
         let steps = self.spell(self.addends.since(start), &|_| true)?;
         self.addends.truncate(start);
         out.extend(self.steps.list(steps)).map(drop)
@@ -54,10 +61,7 @@ impl Sums {
         let start = self.steps.count();
         for addend in self.addends.list(addends).iter().filter(|addend| chosen(addend)) {
             let is_first = self.steps.count() == start;
-            addend
-                .steps
-                .range()
-                .try_for_each(|at| self.steps.push(self.steps.get(at).copied().unwrap_or(Step::Add)))?;
+            self.steps.extend_from_within(addend.steps)?;
             let scaled = [Step::Constant(addend.coefficient), Step::Mul];
             let scaling = if addend.steps.len == 0 { 1 } else { 2 * usize::from(addend.coefficient != 1) };
             scaled
@@ -82,8 +86,8 @@ impl Sums {
 
     /// Replaces the last two expressions with their sum, product or quotient. Gives the work done, unless that is not affine.
     pub fn combine(&mut self, step: Step) -> Result<Option<u32>> {
-        let (middle, before) = (self.starts.pop().unwrap_or(0), self.steps.count());
-        let start = self.starts.last().copied().unwrap_or(0);
+        let (middle, before) = (self.pop_start(), self.steps.count());
+        let start = self.broken.require(self.starts.last().copied(), MISSING);
         let (mut left, mut right) = (List::new(start, middle - start), self.addends.since(middle));
         if step == Step::Add {
             return Ok(Some(self.merge(start, middle)));
@@ -108,14 +112,16 @@ impl Sums {
         let only_constant_stays = self.addends.list(left).iter().all(|addend| addend.steps.len == 0 || !stays(addend));
         match (step, constant, self.addends.list(left)) {
             (Step::Mul, Some(factor), [] | [_]) => {
+                // A sum without addends is zero, as the default addend is.
                 let only = self.addends.list(left).first().copied().unwrap_or_default();
                 result = Addend { coefficient: only.coefficient.wrapping_mul(factor), ..only };
             }
             (Step::Mul, Some(factor), _) => (result.steps, result.coefficient) = (self.spell(left, &|_| true)?, factor),
             (_, Some(by @ 1..), addends) if only_constant_stays => {
                 let dividend = addends.last().filter(|last| stays(last)).map_or(0, |last| last.coefficient);
-                let (floor, rest) =
-                    (dividend.checked_div_euclid(by).unwrap_or(0), dividend.checked_rem_euclid(by).unwrap_or(0));
+                let (floor, rest) = self
+                    .broken
+                    .require(dividend.checked_div_euclid(by).zip(dividend.checked_rem_euclid(by)), "a divisor is zero");
                 let coefficient =
                     if step == Step::Mod { rest } else { floor + i64::from(step == Step::CeilDiv && rest != 0) };
                 result = Addend { coefficient, ..Addend::default() };

@@ -2,7 +2,6 @@
 //!
 //! After this its accessors can be used. Whether its types are right is for the verifier to say.
 
-use super::Parts;
 use crate::base::{Limits, OrInternal, Pool, Reporter, Result, fail};
 use crate::ir::ops::attributes::Presence;
 use crate::ir::ops::record::ValueDef;
@@ -86,7 +85,8 @@ impl Completion<'_> {
         pool.push(named)
     }
 
-    pub(super) fn run(mut self, parts: Parts) -> Result<Op> {
+    /// Gives the complete operation. It gets results from its record only if it `may_infer` them.
+    pub(super) fn run(mut self, may_infer: bool) -> Result<Op> {
         let record = self.op.kind.record();
         self.ints.clear();
         self.require_attributes()?;
@@ -100,7 +100,7 @@ impl Completion<'_> {
         } else {
             self.require_values("operand", self.op.operands.len as usize, record.operands, record.variable_operands)?;
         }
-        if let (Some(infer), Parts::Named, 0) = (record.infer, parts, self.op.result_count) {
+        if let (Some(infer), true, 0) = (record.infer, may_infer, self.op.result_count) {
             infer(&mut self)?;
         }
         if let Some(normalize) = record.normalize {

@@ -5,9 +5,10 @@
 
 mod complete;
 mod draft;
+mod parts;
 
 pub(crate) use complete::Completion;
-pub(crate) use draft::Parts;
+pub(crate) use parts::Parts;
 
 use super::launch::{self, Launch, Sizes};
 use super::ops::record::{Ending, RegionDef};
@@ -17,7 +18,7 @@ use super::{
 };
 use super::{DominatorTree, verify};
 use crate::base::{Heap, Limits, OrInternal, Pool, Reporter, Result, Span, fail, pools};
-use draft::{Draft, Grouped};
+use parts::{Draft, Grouped};
 
 /// A function's body or an operation's region, while it is built.
 #[derive(Clone, Copy, Default)]
@@ -333,7 +334,7 @@ impl<'b> Builder<'b> {
             let (op, targets) = (*ir.op(id), AttrData::Ints(ir.ints.intern(ints)?));
             let mut branch = Completion { ir, op, ints, reporter, limits, id, block: BlockId::NONE };
             branch.store(AttrSlot::SUCCESSORS, targets)?;
-            let op = branch.run(Parts::Flat)?;
+            let op = branch.run(false)?;
             ir.ops.edit(id, |branch| *branch = op);
         }
         successors.truncate(region.first_successor);

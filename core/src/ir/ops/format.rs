@@ -10,7 +10,7 @@
     reason = "formats are compiled only in constants"
 )]
 
-use super::record::{AttrSlot, Slot};
+use super::slot::{AttrSlot, Slot};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Format {

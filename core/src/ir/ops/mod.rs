@@ -6,6 +6,7 @@ pub(crate) mod attributes;
 pub(crate) mod format;
 mod macros;
 pub(crate) mod record;
+mod slot;
 mod view;
 
 use macros::operation_kinds;

@@ -3,31 +3,10 @@
 use super::OpKind;
 use super::attributes::AttributeDef;
 use super::format::Format;
+pub(crate) use super::slot::{AttrSlot, Slot, SuccessorSlot};
 use crate::base::Result;
 use crate::ir::builder::Completion;
 use crate::ir::verify::Checker;
-
-/// The position of a name among an operation's operands or results.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Slot {
-    Operand(u8),
-    Result(u8),
-}
-
-/// The position of a name among an operation's attributes.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct AttrSlot(pub u8);
-
-impl AttrSlot {
-    /// `operandSegmentSizes`, which every operation has for which [`Record::has_segments`] holds.
-    pub const SEGMENTS: Self = Self(u8::MAX - 1);
-    /// The blocks that a branch goes to, which are kept as an attribute since few operations have any.
-    pub const SUCCESSORS: Self = Self(u8::MAX);
-}
-
-/// The position of a name among an operation's successors.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct SuccessorSlot(pub u8);
 
 /// The types that an operand or a result may have. `…Like` also admits a vector or a tensor of such scalars.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -9,9 +9,9 @@ mod regions;
 mod shared;
 
 pub(crate) use checker::Checker;
+pub(crate) use shared::check_data_size;
 
-use super::{AttrData, Block, BlockId, DominatorTree, Function, FunctionId, GlobalId, Ir, OpId, Reach, Type, TypeData};
-use super::{ValueData, element_count};
+use super::{Block, BlockId, DominatorTree, Function, FunctionId, GlobalId, Ir, OpId, Reach, ValueData};
 use crate::base::{Limits, Reporter, Result, fail};
 
 impl Checker<'_> {
@@ -94,16 +94,4 @@ pub(super) fn references(ir: &mut Ir, reporter: &Reporter) -> Result {
         }
     }
     Ok(())
-}
-
-/// Checks that a dense value or a resource has the bytes of one element of `ty`, or of all.
-pub(super) fn check_data_size(ir: &Ir, value: AttrData, ty: Type, reporter: &Reporter) -> Result {
-    let Some(found) = ir.dense(value).map(|bytes| bytes.len() as u64) else { return Ok(()) };
-    let element = if matches!(ir.ty(ty), TypeData::Complex(_)) { ty } else { ir.element(ty) };
-    let one = u64::from(ir.dense_element_bytes(element));
-    let all = one.saturating_mul(element_count(ir.shape(ty)) as u64);
-    if found == all || found == one && matches!(value, AttrData::Dense(_)) {
-        return Ok(());
-    }
-    fail!(reporter, Invalid, "`{}` needs {} bytes of data, found {}", ir.spell(ty), all, found)
 }
