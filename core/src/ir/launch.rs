@@ -1,6 +1,6 @@
-//! A kernel that states no workgroup size takes the one that it is launched with.
+//! What a kernel learns from its launches: its workgroup size if it states none, and its dynamic shared memory.
 
-use super::{FunctionId, Ir, OpKind, ScopeId, Symbol, ops};
+use super::{Ir, OpKind, ScopeId, Symbol, ops};
 use crate::base::{Pool, Result};
 
 /// A `gpu.launch_func`.
@@ -11,15 +11,8 @@ pub(crate) struct Launch {
     pub kernel: Symbol,
     /// `None` unless all three sizes are positive constants.
     pub workgroup_size: Option<[u32; 3]>,
-}
-
-/// What a function's launches have said so far.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Sizes {
-    #[default]
-    NotLaunched,
-    Agree([u32; 3]),
-    Unknown,
+    /// The bytes of dynamic shared memory, which are 0 if it gives none. `None` unless that is a constant.
+    pub shared_memory: Option<u32>,
 }
 
 impl Launch {
@@ -30,32 +23,39 @@ impl Launch {
     }
 }
 
-/// Gives each function without a workgroup size the one that all its launches agree on.
+/// Gives each function without a workgroup size the one that all its launches agree on, and the most shared memory
+/// that any gives it.
 ///
-/// `launches` starts with those that a reader found in code that did not become IR.
-pub(super) fn infer_workgroup_sizes(ir: &mut Ir, launches: &mut Pool<Launch>, sizes: &mut Pool<Sizes>) -> Result {
+/// `launches` starts with those that a reader found in code that did not become IR. `merged` is working memory.
+pub(super) fn apply(ir: &mut Ir, launches: &mut Pool<Launch>, merged: &mut Pool<Option<Launch>>) -> Result {
     for function in ir.functions.iter() {
         for op in ir.ops_of(function).map(|id| ir.op(id)).filter(|op| op.kind == OpKind::LaunchFunc) {
             let launch = ops::LaunchFunc::of(ir, op);
             let extents = [launch.block_size_x(), launch.block_size_y(), launch.block_size_z()];
-            let workgroup_size = Launch::size_of(extents.map(|extent| ir.constant_of(extent)));
-            launches.push(Launch { scope: function.scope, kernel: launch.kernel(), workgroup_size })?;
+            let bytes = launch.dynamic_shared_memory_size().map_or(Some(0), |size| ir.constant_of(size));
+            launches.push(Launch {
+                scope: function.scope,
+                kernel: launch.kernel(),
+                workgroup_size: Launch::size_of(extents.map(|extent| ir.constant_of(extent))),
+                shared_memory: bytes.and_then(|bytes| bytes.try_into().ok()),
+            })?;
         }
     }
     if launches.is_empty() {
         return Ok(());
     }
-    sizes.clear();
-    sizes.resize(ir.functions.len(), Sizes::NotLaunched)?;
-    for launch in launches.iter() {
+    merged.clear();
+    merged.resize(ir.functions.len(), None)?;
+    for &launch in launches.iter() {
         let Some(kernel) = ir.find_function(launch.scope, launch.kernel) else { continue };
-        let (earlier, own) = (sizes.at(kernel.0), launch.workgroup_size.map_or(Sizes::Unknown, Sizes::Agree));
-        sizes.set(kernel.0, if earlier == Sizes::NotLaunched || earlier == own { own } else { Sizes::Unknown });
+        let earlier = merged.at(kernel.0).unwrap_or(launch);
+        let workgroup_size = launch.workgroup_size.filter(|&size| Some(size) == earlier.workgroup_size);
+        let shared_memory = launch.shared_memory.zip(earlier.shared_memory).map(|(own, other)| own.max(other));
+        merged.set(kernel.0, Some(Launch { workgroup_size, shared_memory, ..launch }));
     }
-    for (kernel, &sizes) in (0..u32::MAX).map(FunctionId).zip(sizes.iter()) {
-        if let Sizes::Agree(size) = sizes {
-            ir.functions.edit(kernel, |kernel| kernel.workgroup_size = kernel.workgroup_size.or(Some(size)));
-        }
+    for (kernel, launch) in ir.functions.iter_mut().zip(merged.iter()) {
+        kernel.workgroup_size = kernel.workgroup_size.or(launch.and_then(|launch| launch.workgroup_size));
+        kernel.dynamic_shared_memory = launch.and_then(|launch| launch.shared_memory);
     }
     Ok(())
 }

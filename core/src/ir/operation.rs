@@ -1,6 +1,6 @@
 //! Operations, values and blocks, and how an operation's parts are found by its record.
 
-use super::ops::record::Count;
+use super::ops::record::{Count, RegionDef};
 use super::ops::{self, AttrSlot, Slot};
 use super::{AttrData, Function, Ir, NamedAttr, OpKind, Type, dynamic_count};
 use crate::base::{List, handle};
@@ -178,6 +178,12 @@ impl Ir {
         self.shape(self.type_of(value))
     }
 
+    /// The name that an operation was written with.
+    pub fn op_name(&self, op: &Op) -> &'static str {
+        let origin = self.stored(op, AttrSlot::ORIGIN).and_then(AttrData::number);
+        origin.and_then(|kind| OpKind::ALL.get(kind as usize)).unwrap_or(&op.kind).name()
+    }
+
     pub fn operands(&self, op: &Op) -> &[Value] {
         self.operands.list(op.operands)
     }
@@ -257,6 +263,8 @@ impl Ir {
             Count::AnyNumber => None,
             Count::RankOf(shaped) => shape_of(shaped).map(<[i64]>::len),
             Count::DynamicSizesOf(memref) => shape_of(memref).map(dynamic_count),
+            Count::LengthOf(slot) => Some(self.group(op, slot).len()),
+            Count::EntriesOf(list) => Some(self.stored_ints(op, list).len()),
             Count::DynamicEntriesOf(list) => Some(dynamic_count(self.stored_ints(op, list))),
             Count::InputsOf(map) => {
                 self.stored(op, map)?.map().map(|map| map.dimensions as usize + map.symbols as usize)
@@ -265,6 +273,11 @@ impl Ir {
                 self.successors(op).nth(successor.0.into()).map(|block| self.blocks.at(block).arguments.count as usize)
             }
         }
+    }
+
+    /// How many of an operation's regions have this definition.
+    pub(super) fn region_count(&self, op: &Op, def: &RegionDef) -> usize {
+        def.cases.and_then(|cases| self.expected_count(op, cases)).unwrap_or(1)
     }
 
     /// The bits of a value that is a scalar constant.

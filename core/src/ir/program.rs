@@ -73,6 +73,8 @@ pub(crate) struct Function {
     pub is_kernel: bool,
     /// From `spirv.entry_point_abi`, else `known_block_size`, else the constant sizes that all its launches agree on.
     pub workgroup_size: Option<[u32; 3]>,
+    /// The most bytes of dynamic shared memory that a launch gives it, if it is launched and all give constants.
+    pub dynamic_shared_memory: Option<u32>,
     /// From `spirv.entry_point_abi`.
     pub subgroup_size: Option<u32>,
     /// From its own `spirv.target_env`, else its scope's: an index into [`Ir::targets`].

@@ -258,6 +258,7 @@ gpu.module @kernels [#spirv.target_env<#spirv.vce<v1.3, [Shader, Int8, Linkage],
     ^entry(%x: i32, %y: i32):
       gpu.yield %x : i32
     } : (i32) -> i32
+    %shared = gpu.dynamic_shared_memory : memref<?xi8, #gpu.address_space<workgroup>>
     gpu.printf "plain\n"
     gpu.printf "%d \"%f\"\0A", %i, %h : i32, f16
     %a = gpu.subgroup_mma_load_matrix %m[%n, %n] {leadDimension = 32 : index, transpose} : memref<32x32xf16> -> !a
@@ -270,6 +271,38 @@ gpu.module @kernels [#spirv.target_env<#spirv.vce<v1.3, [Shader, Int8, Linkage],
     gpu.subgroup_mma_store_matrix %14, %m[%n, %n] {leadDimension = 32 : index} : !c, memref<32x32xf16>
     gpu.return
   }
+}
+
+func.func @parallel(%n: index, %b: i1, %f: f32, %t: tensor<8xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  cf.assert %b, "it \"holds\""
+  %0 = builtin.unrealized_conversion_cast %n, %b : index, i1 to i32
+  %1 = bufferization.to_buffer %t read_only : tensor<8xf32> to memref<8xf32>
+  scf.forall (%i, %j) in (4, %n) {
+  } {mapping = [#gpu.block<y>, #gpu.block<x>]}
+  %2 = scf.forall (%i) = (1) to (%n) step (2) shared_outs(%o = %t) -> (tensor<8xf32>) {
+    scf.forall.in_parallel {
+    }
+  } {mapping = [#gpu.warp<linear_dim_0>]}
+  %3:2 = scf.parallel (%i, %j) = (%c0, %c0) to (%n, %n) step (%c1, %c1) init (%f, %n) -> (f32, index) {
+    scf.reduce(%f, %i : f32, index) {
+    ^bb0(%x: f32, %y: f32):
+      scf.reduce.return %x : f32
+    }, {
+    ^bb0(%x: index, %y: index):
+      scf.reduce.return %y : index
+    }
+  } {mapping = [#gpu.loop_dim_map<processor = thread_x, map = (d0) -> (d0), bound = (d0) -> (d0)>,
+                #gpu.loop_dim_map<processor = sequential, map = (d0) -> (d0), bound = (d0) -> (d0)>]}
+  scf.parallel (%i) = (%c0) to (%n) step (%c1) {
+  }
+  %4 = affine.parallel (%i, %j) = (0, max(%n, 2)) to (min(symbol(%n), 8), 4) step (2, 1) reduce ("addf") -> f32 {
+    affine.yield %f : f32
+  }
+  affine.parallel (%i) = (0) to (8) {
+  }
+  return
 }
 
 {-#

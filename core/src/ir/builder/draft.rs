@@ -43,6 +43,11 @@ impl Builder<'_> {
         self.state.here.draft.span
     }
 
+    /// How many regions the draft has so far.
+    pub fn region_count(&self) -> u32 {
+        self.state.here.draft.regions
+    }
+
     pub fn add_operand(&mut self, value: Value) -> Result {
         self.add_operand_to(0, value)
     }
@@ -99,6 +104,11 @@ impl Builder<'_> {
         for &run in record.region(regions).or_internal(self.reporter)?.arguments {
             match run {
                 Types::Of(slot) => (0..).map_while(|n| self.type_in(slot, n)).try_for_each(|ty| types.push(ty))?,
+                Types::OwnOf(slot) => self.type_in(slot, regions as usize).map_or(Ok(()), |ty| types.push(ty))?,
+                Types::IndexForEach(list) => {
+                    let entries = self.attribute(list).and_then(AttrData::ints).map_or(0, |list| list.len as usize);
+                    types.resize(types.len() + entries, Type::INDEX)?;
+                }
                 Types::OneIndex => types.push(Type::INDEX)?,
                 Types::OneBool => types.push(Type::I1)?,
                 Types::Unchecked => {}

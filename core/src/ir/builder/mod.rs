@@ -10,7 +10,7 @@ mod parts;
 pub(crate) use complete::Completion;
 pub(crate) use parts::Parts;
 
-use super::launch::{self, Launch, Sizes};
+use super::launch::{self, Launch};
 use super::ops::record::{Ending, RegionDef};
 use super::ops::{AttrSlot, Trait};
 use super::{
@@ -79,7 +79,7 @@ pools! {
         ints: Pool<i64>,
         blocks: Pool<BlockId>,
         launches: Pool<Launch>,
-        launch_sizes: Pool<Sizes>,
+        merged_launches: Pool<Option<Launch>>,
         dominators: DominatorTree,
     }
 }
@@ -135,7 +135,7 @@ impl<'b> Builder<'b> {
         for function in ir.functions.iter_mut() {
             function.target = function.target.or(ir.scopes.at(function.scope).target);
         }
-        launch::infer_workgroup_sizes(ir, &mut self.state.launches, &mut self.state.launch_sizes)?;
+        launch::apply(ir, &mut self.state.launches, &mut self.state.merged_launches)?;
         verify::references(ir, self.reporter)
     }
 
@@ -172,6 +172,9 @@ impl<'b> Builder<'b> {
 
     /// Closes a region, and goes back to drafting its operation.
     pub fn end_region(&mut self) -> Result {
+        if self.region_def().is_some_and(|def| def.ending == Ending::Unwritten) {
+            self.add_implicit_terminator(self.state.outer.last().or_internal(self.reporter)?.draft.span)?;
+        }
         let region = self.close()?;
         let draft = &mut self.state.here.draft;
         (draft.regions, draft.last_block) = (region.number + 1, region.last_block);
@@ -212,7 +215,7 @@ impl<'b> Builder<'b> {
     pub fn add_implicit_terminator(&mut self, span: Span) -> Result {
         let OpenRegion { def: Some(def), entry: Some(_), last_op, .. } = self.state.here.region else { return Ok(()) };
         let last = last_op.map(|id| *self.ir.op(id));
-        let may_be_left_out = matches!(def.ending, Ending::Implicit | Ending::ImplicitWithResults);
+        let may_be_left_out = matches!(def.ending, Ending::Implicit | Ending::ImplicitWithResults | Ending::Unwritten);
         if !may_be_left_out || last.is_some_and(|last| last.kind.has(Trait::Terminator)) {
             return Ok(());
         }

@@ -56,6 +56,15 @@ pub(crate) enum AttrKind {
     BoolArray,
     /// `Ints`: a dense vector whose elements have the type of the first operand, sign-extended.
     IntElements,
+    /// `Ints`: a dense tensor of `i32` with one dimension.
+    I32Elements,
+    /// `Ints`: the same of `i64`.
+    #[allow(dead_code, reason = "only the planner's operations have it")]
+    I64Elements,
+    /// `Ints`: an array of `#gpu.block<x>` and its kin, each as [`Mapping::encode`](super::Mapping::encode) gives it.
+    DeviceMappings,
+    /// `Ints`: the same for an array of `#gpu.loop_dim_map`.
+    LoopMappings,
     /// `Ints`: an array of enumerants.
     EnumArray(&'static EnumDef),
     /// `Ints`: the lengths of the groups in an array of arrays of consecutive dimensions.
@@ -84,6 +93,7 @@ impl AttrKind {
     pub fn is_list_of_integers(self) -> bool {
         use AttrKind::*;
         matches!(self, DenseI64Array | DenseI32Array | I64Array | BoolArray | IntElements | Reassociation)
+            || matches!(self, I32Elements | I64Elements)
     }
 }
 
@@ -184,7 +194,7 @@ attribute_types! {
         => Required(u32), |_, data| Some(data?.number()? as u32);
     DenseI64ArrayAttr = AttrKind::DenseI64Array, DenseI32ArrayAttr = AttrKind::DenseI32Array,
     I64ArrayAttr = AttrKind::I64Array, BoolArrayAttr = AttrKind::BoolArray, IntElementsAttr = AttrKind::IntElements,
-    ReassociationAttr = AttrKind::Reassociation
+    I32ElementsAttr = AttrKind::I32Elements, ReassociationAttr = AttrKind::Reassociation
         => Required(&'ir [i64]), |ir, data| Some(ir.ints.list(data?.ints()?));
     AffineMapAttr = AttrKind::AffineMap, IntegerSetAttr = AttrKind::IntegerSet
         => Required(AffineMap), |_, data| data?.map();

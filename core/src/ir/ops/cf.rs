@@ -7,6 +7,14 @@ use crate::ir::builder::Completion;
 use crate::ir::verify::Checker;
 
 operations! {
+    Assert = "cf.assert" {
+        operands: [arg: I1],
+        attributes: [msg: StrAttr],
+        effects: [Unknown],
+        traits: [Host],
+        format: "$arg `,` $msg attr-dict",
+    }
+
     Branch = "cf.br" {
         operands: [dest_operands: Variadic(Any, ArgumentsOf(dest))],
         successors: [dest],

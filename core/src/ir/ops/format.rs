@@ -113,6 +113,16 @@ directives! {
     SwitchCaseRegions(Region),
     /// `%i`: names the next argument of the first region.
     InductionVariable(),
+    /// `(%i, %j)`: names the next arguments of the first region.
+    InductionVariables(),
+    /// `(0, max(%i, 2))`: a map with its operands in place. The attribute after it counts the results of each bound.
+    GroupedBounds(Operand, Attribute),
+    /// `step (2, 1)`, or nothing for steps of 1.
+    Steps(Attribute),
+    /// `reduce ("addf", …)`, if it is there.
+    Reductions(Attribute),
+    /// `{…}, {…}`.
+    RegionForEachOperand(Region),
     /// `: T`, or nothing for `index`.
     TypeOrIndex(Operand),
     /// `(%argument = %initial, …)`, if it is there: operands that further arguments of the first region start with.

@@ -6,8 +6,9 @@ use super::vector::CombiningKind;
 use crate::base::{OrInternal, Result};
 use crate::ir::builder::Completion;
 use crate::ir::verify::Checker;
-use crate::ir::{AttrData, Ir, OpKind, Type, TypeData, Value};
+use crate::ir::{AttrData, DYNAMIC, Ir, OpKind, Space, Type, TypeData, Value};
 use spirv::CooperativeMatrixUse::{MatrixAKHR, MatrixAccumulatorKHR, MatrixBKHR};
+use spirv::StorageClass::Workgroup;
 
 operations! {
     ThreadId = "gpu.thread_id", BlockId = "gpu.block_id", BlockDim = "gpu.block_dim", GridDim = "gpu.grid_dim",
@@ -27,6 +28,13 @@ operations! {
         results: [result: Index],
         attributes: [upper_bound: Optional<IndexAttr>],
         format: "(`upper_bound` $upper_bound^)? attr-dict `:` type($result)",
+    }
+
+    DynamicSharedMemory = "gpu.dynamic_shared_memory" {
+        results: [memref: AnyMemRef],
+        traits: [Host],
+        format: "attr-dict `:` type($memref)",
+        verify: verify_dynamic_shared_memory,
     }
 
     /// It orders all memory, whichever spaces a `memfence` lists.
@@ -228,6 +236,15 @@ fn check_not_tensor(check: &Checker, value: Value) -> Result {
 
 fn is_lane_count(number: i64) -> bool {
     i32::try_from(number).is_ok_and(|number| number > 0 && number.count_ones() == 1)
+}
+
+fn verify_dynamic_shared_memory(check: &Checker, op: DynamicSharedMemory) -> Result {
+    let memref = check.memref(op.memref())?;
+    let is_shared = matches!(memref.space, Space::GpuWorkgroup | Space::Number(3) | Space::Class(Workgroup));
+    if is_shared && memref.element == Type::I8 && memref.layout.is_none() && check.shape(op.memref()) == [DYNAMIC] {
+        return Ok(());
+    }
+    Err(check.mismatch(op.memref(), &"`memref<?xi8, #gpu.address_space<workgroup>>`"))
 }
 
 fn verify_shuffle(check: &Checker, op: GpuShuffle) -> Result {

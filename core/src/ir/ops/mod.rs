@@ -2,14 +2,18 @@
 //!
 //! `ops::MaskedLoad::of(ir, op).mask()` reads an operation by the names in its definition.
 
+mod advice;
 pub(crate) mod attributes;
 pub(crate) mod format;
 mod macros;
+mod mapping;
 pub(crate) mod record;
 mod slot;
 mod view;
 
+pub(crate) use advice::way_out;
 use macros::operation_kinds;
+pub(crate) use mapping::{Axis, Level, Mapping};
 pub(crate) use record::{Arity, AttrSlot, Effect, Record, Slot, Trait};
 pub(crate) use view::OpView;
 
@@ -22,6 +26,8 @@ macro_rules! dialects {
 
 mod affine;
 mod arith;
+mod bufferization;
+mod builtin;
 mod cf;
 mod complex;
 mod func;
@@ -31,13 +37,17 @@ mod index;
 mod math;
 mod memref;
 mod memref_views;
+mod parallel;
 mod scf;
 mod tensor;
 mod ub;
 mod vector;
 mod vector_memory;
 
-dialects!(affine arith cf complex func gpu gpu_host index math memref memref_views scf tensor ub vector vector_memory);
+dialects! {
+    affine arith bufferization builtin cf complex func gpu gpu_host index math memref memref_views parallel scf tensor
+    ub vector vector_memory
+}
 
 impl OpKind {
     pub fn has(self, wanted: Trait) -> bool {

@@ -26,6 +26,7 @@ pub(crate) enum Constraint {
     /// Of floats.
     AnyComplex,
     AnyMemRef,
+    AnyTensor,
     MemRefOrTensor,
     AnyVector,
     IntegerVector,
@@ -51,6 +52,10 @@ pub(crate) enum Count {
     RankOf(Slot),
     /// One for each `?` in the shape of a memref, which must come before any variadic group.
     DynamicSizesOf(Slot),
+    /// One for each value of an operand.
+    LengthOf(Slot),
+    /// One for each entry of a list.
+    EntriesOf(AttrSlot),
     /// One for each entry of a list that is `DYNAMIC`.
     DynamicEntriesOf(AttrSlot),
     /// One for each dimension and symbol of an affine map or set.
@@ -78,6 +83,10 @@ pub(crate) struct ValueDef {
 pub(crate) enum Types {
     /// Those of an operand or a result.
     Of(Slot),
+    /// That of the value of an operand which this one of the variadic regions belongs to.
+    OwnOf(Slot),
+    /// An `index` for each entry of a list.
+    IndexForEach(AttrSlot),
     OneIndex,
     OneBool,
     /// Any further ones, which the operation checks itself.
@@ -93,6 +102,8 @@ pub(crate) enum Ending {
     Implicit,
     /// It has one block. A terminator that is left out passes on the results of the operation before it.
     ImplicitWithResults,
+    /// It has one block, which has no terminator in MLIR. The builder adds one, and the printer leaves it out.
+    Unwritten,
     /// It may have several blocks, which branch to each other.
     Branching,
 }
@@ -103,8 +114,8 @@ pub(crate) struct RegionDef {
     pub ending: Ending,
     /// Whether it may have no block.
     pub is_optional: bool,
-    /// For a variadic region: the list that has an entry for each.
-    pub cases: Option<AttrSlot>,
+    /// For a variadic region: how many there are.
+    pub cases: Option<Count>,
     pub arguments: &'static [Types],
     /// The operands of its terminator.
     pub yields: &'static [Types],
@@ -119,7 +130,7 @@ impl RegionDef {
         Self { is_optional: true, ..self }
     }
 
-    pub const fn one_for_each(self, cases: AttrSlot) -> Self {
+    pub const fn one_for_each(self, cases: Count) -> Self {
         Self { cases: Some(cases), ..self }
     }
 

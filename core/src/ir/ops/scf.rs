@@ -57,7 +57,7 @@ operations! {
         attributes: [cases: DenseI64ArrayAttr],
         regions: [
             default_region: Region::new(Implicit, OpKind::Yield).yields(&[Of(results)]),
-            case_regions: Region::new(Implicit, OpKind::Yield).yields(&[Of(results)]).one_for_each(cases),
+            case_regions: Region::new(Implicit, OpKind::Yield).yields(&[Of(results)]).one_for_each(EntriesOf(cases)),
         ],
         format: "$arg attr-dict (`->` custom<ResultTypes>($results)^)? custom<SwitchCaseValues>($cases)
                  `default` $default_region custom<SwitchCaseRegions>($case_regions)",

@@ -12,6 +12,8 @@ pub(crate) enum Slot {
 pub(crate) struct AttrSlot(pub u8);
 
 impl AttrSlot {
+    /// The number of the kind that an operation was written as, if the builder has made another of it.
+    pub const ORIGIN: Self = Self(u8::MAX - 2);
     /// `operandSegmentSizes`, which every operation has for which `Record::has_segments` holds.
     pub const SEGMENTS: Self = Self(u8::MAX - 1);
     /// The blocks that a branch goes to, which are kept as an attribute since few operations have any.

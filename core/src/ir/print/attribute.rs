@@ -1,6 +1,7 @@
 //! Attributes as MLIR spells them.
 
-use crate::base::{OrInternal, Pool, Reporter, Result, Show, Sink, pools, write};
+use crate::base::{OrInternal, Pool, Reporter, Result, Sentence, Show, Sink, pools, write};
+use crate::ir::ops::Mapping;
 use crate::ir::ops::attributes::{AttrKind, EnumDef, EnumStorage};
 use crate::ir::{AffineMap, AffineStep, AttrData, Ir, Name, Scalar, Sign, Symbol, Type};
 
@@ -158,6 +159,14 @@ fn integers(kind: AttrKind, items: &[i64], out: &mut dyn Sink) {
     match kind {
         AttrKind::DenseI64Array => write(out, "array<i64{}{}>", &[&colon, &plain]),
         AttrKind::DenseI32Array => write(out, "array<i32{}{}>", &[&colon, &plain]),
+        AttrKind::I32Elements | AttrKind::I64Elements => {
+            let bits = if matches!(kind, AttrKind::I32Elements) { 32u32 } else { 64 };
+            write(out, if items.is_empty() { "dense<{}>" } else { "dense<[{}]>" }, &[&plain]);
+            write(out, " : tensor<{}xi{}>", &[&items.len(), &bits]);
+        }
+        AttrKind::DeviceMappings | AttrKind::LoopMappings => {
+            write(out, "[{}]", &[&Separated(items, |&entry: &i64, out: &mut dyn Sink| mapping(kind, entry, out))]);
+        }
         AttrKind::BoolArray => {
             write(
                 out,
@@ -184,6 +193,16 @@ fn integers(kind: AttrKind, items: &[i64], out: &mut dyn Sink) {
             out.put(b"]");
         }
         _ => write(out, "[{}]", &[&plain]),
+    }
+}
+
+fn mapping(kind: AttrKind, entry: i64, out: &mut dyn Sink) {
+    const LOOP_DIM_MAP: &str = "#gpu.loop_dim_map<processor = {}, map = (d0) -> (d0), bound = (d0) -> (d0)>";
+    let Mapping::To(level, axis) = Mapping::decode(entry) else { return write(out, LOOP_DIM_MAP, &[&"sequential"]) };
+    let names: [&dyn Show; 2] = [&level.name(), &axis.name()];
+    match kind {
+        AttrKind::LoopMappings => write(out, LOOP_DIM_MAP, &[&Sentence("{}_{}", &names)]),
+        _ => write(out, "#gpu.{}<{}>", &names),
     }
 }
 

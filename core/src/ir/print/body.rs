@@ -7,6 +7,7 @@ use super::attribute::{self, AttributePrinter};
 use crate::base::{Buffer, OrInternal, Pool, Reporter, Result, Show, Sink, pools, write};
 use crate::ir::ops::attributes::{AttrKind, AttributeDef, Presence};
 use crate::ir::ops::format::{Directive, Element};
+use crate::ir::ops::record::Ending;
 use crate::ir::ops::{AttrSlot, Slot};
 use crate::ir::{AttrData, BlockId, DYNAMIC, Function, Group, Ir, Op, OpId, Type, Value};
 
@@ -26,8 +27,9 @@ enum Task {
     Block {
         block: BlockId,
         has_label: bool,
+        has_terminator: bool,
     },
-    /// An operation and the rest of its block, whose terminator is the second.
+    /// The operations of a block from the first up to the second, which is not written.
     Ops(OpId, OpId),
     CloseRegion,
     Resume(OpId, Resume),
@@ -70,14 +72,13 @@ impl<'p> BodyPrinter<'p> {
     /// Writes the function's body with its braces.
     pub fn body(&mut self) -> Result {
         self.scratch.clear();
-        self.open_region(Some(self.function.body), true)?;
+        self.open_region(Some(self.function.body), true, true)?;
         while let Some(task) = self.scratch.tasks.pop() {
             match task {
-                Task::Block { block, has_label } => self.block(block, has_label)?,
-                Task::Ops(id, last) => {
-                    if id != last {
-                        self.scratch.tasks.push(Task::Ops(self.ir.op(id).end, last))?;
-                    }
+                Task::Block { block, has_label, has_terminator } => self.block(block, has_label, has_terminator)?,
+                Task::Ops(id, end) if id == end => {}
+                Task::Ops(id, end) => {
+                    self.scratch.tasks.push(Task::Ops(self.ir.op(id).end, end))?;
                     self.operation(id)?;
                 }
                 Task::CloseRegion => {
@@ -92,15 +93,20 @@ impl<'p> BodyPrinter<'p> {
         Ok(())
     }
 
-    fn open_region(&mut self, entry: Option<BlockId>, has_named_arguments: bool) -> Result {
+    fn open_region_of(&mut self, op: &Op, number: u32, has_named_arguments: bool) -> Result {
+        let ending = op.kind.record().region(number).or_internal(self.reporter)?.ending;
+        self.open_region(self.ir.region(op, number), has_named_arguments, ending != Ending::Unwritten)
+    }
+
+    fn open_region(&mut self, entry: Option<BlockId>, has_named_arguments: bool, has_terminator: bool) -> Result {
         self.token(if entry.is_some() { b"{" } else { b"{}" });
         let Some(block) = entry else { return Ok(()) };
         self.depth += 1;
         let has_label = !has_named_arguments && self.ir.blocks.at(block).arguments.count > 0;
-        self.scratch.tasks.extend(&[Task::CloseRegion, Task::Block { block, has_label }]).map(drop)
+        self.scratch.tasks.extend(&[Task::CloseRegion, Task::Block { block, has_label, has_terminator }]).map(drop)
     }
 
-    fn block(&mut self, id: BlockId, has_label: bool) -> Result {
+    fn block(&mut self, id: BlockId, has_label: bool, has_terminator: bool) -> Result {
         let block = self.ir.blocks.at(id);
         if has_label {
             new_line(self.out, self.depth - 1);
@@ -112,9 +118,10 @@ impl<'p> BodyPrinter<'p> {
             self.out.put(if block.arguments.count > 0 { b"):" } else { b":" });
         }
         if block.next != BlockId::NONE && self.ir.blocks.at(block.next).region == block.region {
-            self.scratch.tasks.push(Task::Block { block: block.next, has_label: true })?;
+            self.scratch.tasks.push(Task::Block { block: block.next, has_label: true, has_terminator })?;
         }
-        self.scratch.tasks.push(Task::Ops(block.first_op, block.terminator))
+        let end = if has_terminator { self.ir.op(block.terminator).end } else { block.terminator };
+        self.scratch.tasks.push(Task::Ops(block.first_op, end))
     }
 
     fn operation(&mut self, id: OpId) -> Result {
@@ -143,16 +150,11 @@ impl<'p> BodyPrinter<'p> {
     /// Opens the region with this number, or else writes the end of the generic form.
     fn generic_regions(&mut self, id: OpId, number: u32) -> Result {
         let op = self.ir.op(id);
-        let regions = op
-            .kind
-            .record()
-            .regions
-            .iter()
-            .map(|def| def.cases.map_or(1, |cases| self.ir.stored_ints(op, cases).len()));
+        let regions = op.kind.record().regions.iter().map(|def| self.ir.region_count(op, def));
         if (number as usize) < regions.sum() {
             self.token(if number == 0 { b"(" } else { b"," });
             self.scratch.tasks.push(Task::Resume(id, Resume::Generic(number + 1)))?;
-            return self.open_region(self.ir.region(op, number), false);
+            return self.open_region_of(op, number, false);
         }
         self.out.put(if number > 0 { b")" } else { b"" });
         self.dictionary(op, "{", false)?;
@@ -188,7 +190,7 @@ impl<'p> BodyPrinter<'p> {
                 Element::Region(number) => {
                     let has_named_arguments = number == 0 && format.elements.iter().any(names_arguments);
                     self.scratch.tasks.push(Task::Resume(id, Resume::Custom(next)))?;
-                    return self.open_region(self.ir.region(op, number.into()), has_named_arguments);
+                    return self.open_region_of(op, number.into(), has_named_arguments);
                 }
                 Element::Type(slot) => self.types(self.ir.group(op, slot)),
                 Element::FunctionalType => self.functional_type(op),

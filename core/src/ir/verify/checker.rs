@@ -51,7 +51,7 @@ impl<'ir> Checker<'ir> {
     #[cold]
     pub fn fail(&self, template: &str, arguments: &[&dyn Show]) -> Failed {
         let (ir, reporter) = (self.ir, self.reporter_here());
-        let name = if self.id.is_some() { self.op.kind.name() } else { "func" };
+        let name = if self.id.is_some() { ir.op_name(self.op) } else { "func" };
         // The operation may well be valid on a type whose parts are not known here.
         let mut types = ir.types_of(ir.operands(self.op)).chain(ir.types_of(self.op.results()));
         match types.find(|&ty| matches!(ir.ty(ty), TypeData::Opaque(_)) && !ir.is_async_token(ty)) {

@@ -88,6 +88,7 @@ impl Checker<'_> {
             Constraint::ScalarLike => (ir.lane(ty).scalar().is_some(), "integers or floats"),
             Constraint::AnyComplex => (ir.is_complex(ty), "a complex number of floats"),
             Constraint::AnyMemRef => (matches!(ir.ty(ty), TypeData::MemRef(_)), "a memref"),
+            Constraint::AnyTensor => (matches!(ir.ty(ty), TypeData::Tensor { .. }), "a tensor"),
             Constraint::MemRefOrTensor => {
                 (matches!(ir.ty(ty), TypeData::MemRef(_) | TypeData::Tensor { .. }), "a memref")
             }

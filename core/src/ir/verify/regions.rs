@@ -29,10 +29,10 @@ impl Checker<'_> {
         let ir = self.ir;
         let (mut blocks, mut number) = (ir.blocks_from(self.op.blocks).peekable(), 0);
         for def in self.op.kind.record().regions {
-            for _ in 0..def.cases.map_or(1, |cases| ir.stored_ints(self.op, cases).len()) {
+            for case in 0..ir.region_count(self.op, def) {
                 let mut next = || blocks.next_if(|&block| ir.blocks.at(block).region == number);
                 match next() {
-                    Some(entry) => self.region(def, entry, &mut core::iter::from_fn(next))?,
+                    Some(entry) => self.region(def, case, entry, &mut core::iter::from_fn(next))?,
                     None => self.require(def.is_optional, "lacks a region, or has an empty one")?,
                 }
                 number += 1;
@@ -41,29 +41,38 @@ impl Checker<'_> {
         self.require(blocks.next().is_none(), "has too many regions")
     }
 
-    fn region(&self, def: &RegionDef, entry: BlockId, others: &mut dyn Iterator<Item = BlockId>) -> Result {
+    fn region(
+        &self,
+        def: &RegionDef,
+        case: usize,
+        entry: BlockId,
+        others: &mut dyn Iterator<Item = BlockId>,
+    ) -> Result {
         if !matches!(def.arguments, [Types::Unchecked]) {
             let arguments = self.ir.blocks.at(entry).arguments;
-            self.agree("block argument", &mut self.ir.types_of(arguments), &mut self.types(def.arguments))?;
+            self.agree("block argument", &mut self.ir.types_of(arguments), &mut self.types(def.arguments, case))?;
         }
         let may_branch = def.ending == Ending::Branching;
         for block in core::iter::once(entry).chain(others) {
             self.require(block == entry || may_branch, "needs one block in each region")?;
-            self.block(block, def.terminator, &mut self.types(def.yields), may_branch)?;
+            self.block(block, def.terminator, &mut self.types(def.yields, case), may_branch)?;
         }
         Ok(())
     }
 
-    /// The types in a region's signature.
-    fn types(&self, runs: &'static [Types]) -> impl Iterator<Item = Type> {
-        runs.iter().flat_map(|run| {
-            let (values, one) = match *run {
-                Types::Of(slot) => (self.ir.group(self.op, slot), None),
-                Types::OneIndex => (Values::default().into(), Some(Type::INDEX)),
-                Types::OneBool => (Values::default().into(), Some(Type::I1)),
-                Types::Unchecked => (Values::default().into(), None),
+    /// The types in a region's signature. `case` is its place among the variadic regions.
+    fn types(&self, runs: &'static [Types], case: usize) -> impl Iterator<Item = Type> {
+        runs.iter().flat_map(move |run| {
+            let (ir, none) = (self.ir, Values::default().into());
+            let (values, ty, count) = match *run {
+                Types::Of(slot) => (ir.group(self.op, slot), None, 0),
+                Types::OwnOf(slot) => (none, ir.types_of(ir.group(self.op, slot)).nth(case), 1),
+                Types::IndexForEach(list) => (none, Some(Type::INDEX), ir.stored_ints(self.op, list).len()),
+                Types::OneIndex => (none, Some(Type::INDEX), 1),
+                Types::OneBool => (none, Some(Type::I1), 1),
+                Types::Unchecked => (none, None, 0),
             };
-            self.ir.types_of(values).chain(one)
+            ir.types_of(values).chain(core::iter::repeat_n(ty, count).flatten())
         })
     }
 

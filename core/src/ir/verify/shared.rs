@@ -71,6 +71,19 @@ impl Checker<'_> {
         self.require(fits, "needs a memref of at least the vector's rank")
     }
 
+    /// Checks that a memref or tensor has the shape and the element type of another.
+    pub fn has_elements_of(&self, value: Value, other: Value) -> Result {
+        self.has_element_type(value, self.element(other))?;
+        self.has_shape_of(value, other)
+    }
+
+    pub fn has_element_type(&self, value: Value, element: Type) -> Result {
+        if self.element(value) == element {
+            return Ok(());
+        }
+        Err(self.mismatch(value, &Sentence("elements of `{}`", &[&self.ir.spell(element)])))
+    }
+
     pub fn can_copy(&self, source: Value, target: Value) -> Result {
         let fits =
             all_compatible(self.shape(source), self.shape(target)) && self.element(source) == self.element(target);

@@ -2,7 +2,7 @@
 
 use super::frame::{Frame, State};
 use super::walker::Walker;
-use crate::base::{Error, Failed, List, Result};
+use crate::base::{Failed, List, Result};
 use crate::ir::ops::{self, OpView, for_view};
 use crate::ir::{BlockId, Op, OpKind};
 use crate::lower::dispatch::{HOST, Lower, Next, family, lowers};
@@ -16,17 +16,15 @@ lowers! { Walker:
 }
 
 impl<'a, T: OpView<'a>> Lower<'a, HOST> for T {
-    type Layer = ValueMap<'a>;
+    type Layer = Walker<'a>;
 
-    fn lower(self, values: &ValueMap<'a>) -> Result<Next> {
-        Err(refuse_host_operation(values, self.operation()))
+    fn lower(self, walker: &Walker<'a>) -> Result<Next> {
+        Err(refuse_host_operation(walker, self.operation()))
     }
 }
 
-fn refuse_host_operation(values: &ValueMap, op: &Op) -> Failed {
-    let cause = "`{}` runs on the host, so a kernel cannot hold it\n\
-                 `mlir-opt --gpu-kernel-outlining` makes a kernel of each `gpu.launch`; lower those";
-    values.reporter.fail(Error::Unsupported, cause, &[&op.kind.name()])
+fn refuse_host_operation(walker: &Walker, op: &Op) -> Failed {
+    walker.ir.refuse_in_kernel(op, &walker.ir.functions.at(walker.function.get()), walker.reporter)
 }
 
 /// A layer that the walk can hand an operation to.

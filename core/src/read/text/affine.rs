@@ -75,7 +75,7 @@ impl AffineParser<'_, '_> {
     /// Takes `(d0)[s0] -> (…)`.
     pub fn bare_map(&mut self) -> Result<AffineMap> {
         self.head("->")?;
-        let results = self.results(b'(')?;
+        let results = self.results(b'(', false)?;
         self.finish(results)
     }
 
@@ -95,7 +95,29 @@ impl AffineParser<'_, '_> {
     /// Takes `[%i + symbol(%n), …]`, and appends the values that the map is applied to.
     pub fn subscripts(&mut self, operands: &mut Pool<ValueUse>) -> Result<AffineMap> {
         self.scratch.clear();
-        let results = self.results(b'[')?;
+        let results = self.results(b'[', true)?;
+        self.finish_with_operands(results, operands)
+    }
+
+    /// Takes `(%i, keyword(%j, 2), …)` as `subscripts` does, and appends the number of results in each item.
+    pub fn grouped(
+        &mut self,
+        keyword: &str,
+        operands: &mut Pool<ValueUse>,
+        sizes: &mut Pool<i64>,
+    ) -> Result<AffineMap> {
+        self.scratch.clear();
+        let (mut items, mut results) = (self.lexer.list(b'(')?, 0);
+        while self.lexer.next_item(&mut items)? {
+            let size =
+                if self.lexer.eat_word(keyword) { self.results(b'(', true) } else { self.result(true).map(|()| 1) }?;
+            sizes.push(size.into())?;
+            results += size;
+        }
+        self.finish_with_operands(results, operands)
+    }
+
+    fn finish_with_operands(&mut self, results: u32, operands: &mut Pool<ValueUse>) -> Result<AffineMap> {
         for is_symbol in [false, true] {
             let mut inputs = self.scratch.inputs.iter().filter(|input| input.is_symbol() == is_symbol);
             inputs.try_for_each(|input| operands.push(input.used))?;
@@ -160,15 +182,19 @@ impl AffineParser<'_, '_> {
         Ok(AffineMap { dimensions, symbols: inputs.count() - dimensions, results, steps })
     }
 
-    /// Takes expressions as the map's results, and counts them. In square brackets, their inputs are values.
-    fn results(&mut self, open: u8) -> Result<u32> {
+    /// Takes expressions as the map's results, and counts them.
+    fn results(&mut self, open: u8, of_values: bool) -> Result<u32> {
         let (mut items, mut count) = (self.lexer.list(open)?, 0);
         while self.lexer.next_item(&mut items)? {
-            self.expression(open == b'[')?;
-            self.scratch.sums.pop_into(&mut self.scratch.steps)?;
+            self.result(of_values)?;
             count += 1;
         }
         Ok(count)
+    }
+
+    fn result(&mut self, of_values: bool) -> Result {
+        self.expression(of_values)?;
+        self.scratch.sums.pop_into(&mut self.scratch.steps)
     }
 
     /// Takes a comparison, and keeps it as a difference that is zero or not negative.

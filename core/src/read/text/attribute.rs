@@ -92,8 +92,14 @@ impl<'s> AttributeParser<'_, 's> {
             | AttrKind::DenseI32Array
             | AttrKind::I64Array
             | AttrKind::BoolArray
+            | AttrKind::I32Elements
+            | AttrKind::I64Elements
             | AttrKind::IntElements => AttrData::Ints(self.integers()?),
-            AttrKind::EnumArray(def) => AttrData::Ints(self.enumerants(def)?),
+            AttrKind::EnumArray(def) => AttrData::Ints(self.enumerants(b'[', def)?),
+            AttrKind::DeviceMappings | AttrKind::LoopMappings => match self.mappings()? {
+                Some(list) => AttrData::Ints(list),
+                None => return Ok(Parsed::Nothing),
+            },
             AttrKind::Reassociation => AttrData::Ints(self.reassociation()?),
             AttrKind::AffineMap => AttrData::Map(self.types().affine().map()?),
             AttrKind::IntegerSet => AttrData::Map(self.types().affine().set()?),
@@ -184,8 +190,8 @@ impl<'s> AttributeParser<'_, 's> {
         self.scratch.ints.push(value)
     }
 
-    fn enumerants(&mut self, def: &EnumDef) -> Result<List<i64>> {
-        let mut items = self.lexer.list(b'[')?;
+    pub fn enumerants(&mut self, open: u8, def: &EnumDef) -> Result<List<i64>> {
+        let mut items = self.lexer.list(open)?;
         self.scratch.ints.clear();
         while self.lexer.next_item(&mut items)? {
             let case = self.through_alias(|this| this.lexer.enumerant(def))?;

@@ -69,6 +69,8 @@ impl BodyParser<'_, '_, '_> {
         let name = lexer.word_or_string("an operation")?;
         let span = lexer.since(start);
         let (kind, format) = find_operation(name, !is_generic, self.in_kernel, lexer.reporter.on(span))?;
+        let region = self.parser.builder.region_def();
+        let (kind, format) = region.and_then(|def| older::in_region(kind, def.terminator)).unwrap_or((kind, format));
         self.parser.builder.start(kind, span, if is_generic { Parts::Flat } else { Parts::Named });
         let stop =
             if is_generic { format::generic_form(self.parser) } else { format::custom_form(self.parser, format) };

@@ -1,9 +1,11 @@
 //! The `custom<…>` directives of assembly formats. [`Directive`] shows the syntax of each.
 
 use super::affine::AffineParser;
+use super::lexer::ValueUse;
 use super::locals::Binding;
 use super::operation::{OpParser, OpenSwitch};
-use crate::base::{OrInternal, Result, Span, fail};
+use crate::base::{OrInternal, Pool, Result, Span, fail};
+use crate::ir::ops::AtomicRmwKind;
 use crate::ir::ops::format::Directive;
 use crate::ir::ops::{AttrSlot, Slot};
 use crate::ir::{AffineMap, AffineStep, AttrData, DYNAMIC, Type};
@@ -32,6 +34,11 @@ pub(super) fn parse(parser: &mut OpParser, directive: Directive, [first, second]
         Directive::SwitchCaseValues => switch_case_values(parser, AttrSlot(first)),
         Directive::SwitchCaseRegions => return next_case_region(parser),
         Directive::InductionVariable => parser.argument_name().and_then(|()| parser.lexer.skip_location()),
+        Directive::InductionVariables => induction_variables(parser),
+        Directive::GroupedBounds => grouped_bounds(parser, first, second),
+        Directive::Steps => steps(parser, AttrSlot(first)),
+        Directive::Reductions => reductions(parser, AttrSlot(first)),
+        Directive::RegionForEachOperand => return next_operand_region(parser),
         Directive::TypeOrIndex if parser.lexer.eat(b':') => parser.types_of(Slot::Operand(first)),
         Directive::TypeOrIndex => parser.apply_type(Slot::Operand(first), Type::INDEX, parser.builder.span().start),
         Directive::Initializers if parser.lexer.peek() == b'(' => assignments(parser, first, 0),
@@ -63,10 +70,27 @@ fn index_list(parser: &mut OpParser, open: u8, dynamic: u8, list: AttrSlot) -> R
 }
 
 fn subscripts(parser: &mut OpParser, group: u8, slot: AttrSlot) -> Result {
+    map_of_values(parser, group, slot, |affine, operands, _| affine.subscripts(operands))
+}
+
+fn grouped_bounds(parser: &mut OpParser, group: u8, map: u8) -> Result {
+    let keyword = if parser.builder.attribute(AttrSlot(map - 1)).is_none() { "max" } else { "min" };
+    map_of_values(parser, group, AttrSlot(map), |affine, operands, sizes| affine.grouped(keyword, operands, sizes))?;
+    parser.set_integers(AttrSlot(map + 1))
+}
+
+/// Takes a map that has its operands in place. `read` gets empty lists for those, and for any integers.
+fn map_of_values(
+    parser: &mut OpParser,
+    group: u8,
+    slot: AttrSlot,
+    read: impl FnOnce(&mut AffineParser, &mut Pool<ValueUse>, &mut Pool<i64>) -> Result<AffineMap>,
+) -> Result {
     let OpParser { lexer, builder, scratch, .. } = parser;
     scratch.subscripts.clear();
+    scratch.attributes.ints.clear();
     let mut affine = AffineParser { lexer, ir: builder.ir, scratch: &mut scratch.attributes.types.affine };
-    let map = affine.subscripts(&mut scratch.subscripts)?;
+    let map = read(&mut affine, &mut scratch.subscripts, &mut scratch.attributes.ints)?;
     (0..parser.scratch.subscripts.count())
         .try_for_each(|n| parser.add_operand(group, parser.scratch.subscripts.at(n)))?;
     parser.builder.set_attribute(slot, AttrData::Map(map))
@@ -188,6 +212,45 @@ fn next_case_region(parser: &mut OpParser) -> Result<bool> {
     }
     case_value(parser)?;
     parser.scratch.switches.push(OpenSwitch { end: Some(end), ..switch }).map(|()| true)
+}
+
+fn induction_variables(parser: &mut OpParser) -> Result {
+    let mut items = parser.lexer.list(b'(')?;
+    while parser.lexer.next_item(&mut items)? {
+        parser.argument_name()?;
+        parser.lexer.skip_location()?;
+    }
+    Ok(())
+}
+
+fn steps(parser: &mut OpParser, slot: AttrSlot) -> Result {
+    parser.scratch.attributes.ints.clear();
+    if parser.lexer.eat_word("step") {
+        let mut items = parser.lexer.list(b'(')?;
+        while parser.lexer.next_item(&mut items)? {
+            parser.attributes().push_integer()?;
+        }
+    } else {
+        parser.scratch.attributes.ints.resize(parser.scratch.argument_names.len(), 1)?;
+    }
+    parser.set_integers(slot)
+}
+
+fn reductions(parser: &mut OpParser, slot: AttrSlot) -> Result {
+    let kinds = if parser.lexer.eat_word("reduce") {
+        parser.attributes().enumerants(b'(', &AtomicRmwKind::DEF)?
+    } else {
+        parser.builder.ir.ints.intern(&[])?
+    };
+    parser.builder.set_attribute(slot, AttrData::Ints(kinds))
+}
+
+fn next_operand_region(parser: &mut OpParser) -> Result<bool> {
+    match parser.builder.region_count() as usize {
+        done if done == parser.builder.operands().len() => Ok(false),
+        0 => Ok(true),
+        _ => parser.lexer.expect(b',').map(|()| true),
+    }
 }
 
 /// Takes `(%argument = %operand, …)`. Each operand's group is `stride` after that of the one before.

@@ -27,7 +27,7 @@ pub(super) fn custom_form(parser: &mut OpParser, format: Format) -> Result<Optio
     };
     let Some(other) = older::other_format(parser.builder.kind()) else { return Err(failure) };
     let reporter = parser.lexer.reporter;
-    let is_other_syntax = reporter.recover(failure)?.error() == Error::Syntax;
+    let is_other_syntax = matches!(reporter.recover(failure)?.error(), Error::Syntax | Error::Invalid);
     let mut try_again = |format| {
         parser.lexer.restore(start);
         parser.builder.restart();

@@ -49,7 +49,7 @@ impl FunctionParser<'_, '_> {
     fn body(&mut self, function: &mut Function, start: u32) -> Result {
         let (reporter, parser) = (self.parser.builder.reporter, &mut self.parser);
         if function.defect.is_none() {
-            let in_kernel = function.is_gpu || function.is_kernel || parser.builder.ir.scopes.at(self.scope).is_gpu;
+            let in_kernel = parser.builder.ir.is_device_code(function);
             let checkpoint = parser.builder.checkpoint();
             parser.lexer.seek(start);
             let outcome = BodyParser { parser, scratch: self.body, in_kernel }.body(function);

@@ -3,8 +3,8 @@
 use super::attribute::AttributeParser;
 use super::names::NameTable;
 use super::older;
-use crate::base::{Pool, Result, Span, pools, utf8};
-use crate::ir::{Launch, ScopeId};
+use crate::base::{List, Pool, Result, Span, pools, utf8};
+use crate::ir::{Launch, ScopeId, Symbol};
 
 /// What a `{` outside any function's IR opens.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -122,40 +122,64 @@ impl HostScanner<'_, '_> {
         }
         lexer.expect_words(&["blocks", "in"]).and_then(|()| lexer.skip())?;
         lexer.expect_words(&["threads", "in"])?;
-        Ok(Launch { scope: self.scope, kernel, workgroup_size: self.constant_sizes(0)? })
+        let workgroup_size = Launch::size_of(self.constants_among(0)?);
+        self.parser.lexer.skip_annotation()?;
+        let bytes = if self.parser.lexer.eat_word("dynamic_shared_memory_size") { self.value()? } else { Some(0) };
+        Ok(self.launch_of(kernel, workgroup_size, bytes))
     }
 
     fn generic_launch(&mut self) -> Result<Launch> {
-        let (operands, mut kernel, mut dependencies) = (self.parser.lexer.position(), None, 0);
+        /// The places of two operand groups.
+        const BLOCK_SIZE_X: usize = 4;
+        const SHARED_MEMORY: usize = 10;
+        let (operands, mut kernel, mut sizes) = (self.parser.lexer.position(), None, List::default());
         self.parser.lexer.skip()?;
         self.parser.lexer.eat(b'<');
         let mut entries = self.parser.lexer.list(b'{')?;
         while let Some(name) = self.parser.lexer.next_key(&mut entries)? {
             match older::attribute(name) {
                 "kernel" => kernel = Some(self.parser.symbol()?),
-                "operandSegmentSizes" => {
-                    let sizes = self.parser.integers()?;
-                    dependencies = self.parser.ir.ints.list(sizes).first().map_or(0, |&size| size as usize);
-                }
+                "operandSegmentSizes" => sizes = self.parser.integers()?,
                 _ => self.parser.lexer.skip_value(&entries)?,
             }
         }
         let kernel = kernel.ok_or_else(|| self.parser.lexer.expected(&"a kernel"))?;
+        let sizes = self.parser.ir.ints.list(sizes);
+        let before = |group| sizes.iter().take(group).fold(0usize, |sum, &size| sum.saturating_add(size as usize));
+        let block_size = before(BLOCK_SIZE_X).max(3);
+        let shared_memory = (sizes.get(SHARED_MEMORY) == Some(&1)).then(|| before(SHARED_MEMORY));
         self.parser.lexer.restore(operands);
-        Ok(Launch { scope: self.scope, kernel, workgroup_size: self.constant_sizes(dependencies.saturating_add(3))? })
+        let workgroup_size = Launch::size_of(self.constants_among(block_size)?);
+        self.parser.lexer.restore(operands);
+        let [bytes, ..] = shared_memory.map_or(Ok([Some(0); 3]), |skip| self.constants_among(skip))?;
+        Ok(self.launch_of(kernel, workgroup_size, bytes))
     }
 
-    /// Takes values in parentheses, and gives the size that the three after the first `skip` make.
-    fn constant_sizes(&mut self, skip: usize) -> Result<Option<[u32; 3]>> {
-        let lexer = &mut *self.parser.lexer;
-        let (mut items, mut extents, mut position) = (lexer.list(b'(')?, [None; 3], 0usize);
-        while lexer.next_item(&mut items)? {
-            let name = lexer.value_use()?.name;
-            if let Some(extent) = position.checked_sub(skip).and_then(|axis| extents.get_mut(axis)) {
-                *extent = self.scratch.constants.find(lexer, name, 0).map(|(value, _)| value);
+    fn launch_of(&self, kernel: Symbol, workgroup_size: Option<[u32; 3]>, bytes: Option<u64>) -> Launch {
+        Launch {
+            scope: self.scope,
+            kernel,
+            workgroup_size,
+            shared_memory: bytes.and_then(|bytes| bytes.try_into().ok()),
+        }
+    }
+
+    /// Takes a value, and gives the constant that it is.
+    fn value(&mut self) -> Result<Option<u64>> {
+        let name = self.parser.lexer.value_use()?.name;
+        Ok(self.scratch.constants.find(self.parser.lexer, name, 0).map(|(value, _)| value))
+    }
+
+    /// Takes values in parentheses, and gives the constants that the three after the first `skip` are.
+    fn constants_among(&mut self, skip: usize) -> Result<[Option<u64>; 3]> {
+        let (mut items, mut constants, mut position) = (self.parser.lexer.list(b'(')?, [None; 3], 0usize);
+        while self.parser.lexer.next_item(&mut items)? {
+            let value = self.value()?;
+            if let Some(constant) = position.checked_sub(skip).and_then(|n| constants.get_mut(n)) {
+                *constant = value;
             }
             position += 1;
         }
-        Ok(Launch::size_of(extents))
+        Ok(constants)
     }
 }

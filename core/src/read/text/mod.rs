@@ -7,7 +7,7 @@
 //! | `token`, `decimal`, `older`, `suggest` | Nothing: they are tables and pure functions |
 //! | `lexer`, `skip`, `enumerant` | Tokens |
 //! | `names`, `aliases`, `locals` | Names |
-//! | `affine`, `types`, `constant`, `attribute`, `environment`, `host` | Types and attributes, and code to step over |
+//! | `affine`, `types`, `constant`, `attribute`, `mapping`, `environment`, `host` | Types and attributes, and code to step over |
 //! | `operation`, `directive`, `format`, `body` | Operations, which go to the IR's builder |
 //! | `header`, `function`, `global`, `file`, `snippet` | Symbols and files |
 
@@ -28,6 +28,7 @@ mod header;
 mod host;
 mod lexer;
 mod locals;
+mod mapping;
 mod names;
 mod older;
 mod operation;

@@ -42,6 +42,8 @@ const RENAMED_OPERATIONS: &[(&str, OpKind)] = &[
     ("memref_cast", OpKind::MemRefCast),
     ("memref_reinterpret_cast", OpKind::ReinterpretCast),
     ("get_global_memref", OpKind::GetGlobal),
+    ("bufferization.to_memref", OpKind::ToBuffer),
+    ("unrealized_conversion_cast", OpKind::UnrealizedCast),
 ];
 
 const RENAMED_ATTRIBUTES: &[(&str, &str)] = &[
@@ -100,6 +102,9 @@ pub(super) fn other_format(kind: OpKind) -> Option<Format> {
                 ops::ExpandShape::NAMES
             )
         }
+        OpKind::ToBuffer => {
+            compile_format!("$tensor (`read_only` $read_only^)? attr-dict `:` type($buffer)", ops::ToBuffer::NAMES)
+        }
         OpKind::Rotate => {
             compile_format!("$value `,` $offset_and_width attr-dict `:` type($value)", ops::Rotate::NAMES)
         }
@@ -108,6 +113,11 @@ pub(super) fn other_format(kind: OpKind) -> Option<Format> {
         }
         _ => return None,
     })
+}
+
+/// The operation that `kind` stands for in a region that now ends in `terminator`.
+pub(super) fn in_region(kind: OpKind, terminator: OpKind) -> Option<(OpKind, Format)> {
+    (kind == OpKind::Yield && terminator == OpKind::ScfReduce).then(|| (terminator, terminator.record().format))
 }
 
 /// Whether an operation has gained its last result since some version, whose files do not name it.
