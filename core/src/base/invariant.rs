@@ -3,8 +3,6 @@
 use super::Heap;
 use core::sync::atomic::{AtomicBool, Ordering};
 
-const IS_STRICT: bool = false;
-
 /// Panics in debug builds and fuzzers. A release goes on, and its caller must report `Error::Internal`.
 #[cfg_attr(debug_assertions, track_caller)]
 pub(crate) fn stop_in_tests(what: &str) {
@@ -22,10 +20,8 @@ impl BrokenFlag {
     #[cold]
     #[cfg_attr(debug_assertions, track_caller)]
     pub fn raise(&self, what: &str) {
-        if IS_STRICT {
-            stop_in_tests(what);
-            self.0.store(true, Ordering::Relaxed);
-        }
+        self.0.store(true, Ordering::Relaxed);
+        stop_in_tests(what);
     }
 
     /// A value that must be there. If it is not, the flag is raised and the result is a placeholder.

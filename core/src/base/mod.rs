@@ -15,7 +15,6 @@ mod memory;
 mod pools;
 mod report;
 mod set;
-#[allow(dead_code)]
 mod shared;
 mod show;
 mod span;
@@ -40,7 +39,6 @@ pub(crate) use memory::{Heap, Lease, Pool};
 pub(crate) use pools::pools;
 pub(crate) use report::{OrInternal, Reporter, fail};
 pub(crate) use set::{EnumSet, Enumerated};
-#[allow(unused_imports)]
 pub(crate) use shared::SharedPool;
 pub(crate) use show::{Sentence, Show, Sink, utf8, without_nul, write};
 pub(crate) use span::Span;

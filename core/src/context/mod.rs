@@ -164,6 +164,7 @@ impl<'m> Context<'m> {
             || self.lowering.is_broken()
             || self.module.is_broken()
             || self.types.is_broken()
+            || self.text.is_broken()
     }
 
     /// Ends a call that broke an invariant. The working memory is dropped, so that the next call starts clean.
@@ -191,5 +192,22 @@ impl<'m> Context<'m> {
 impl Default for Context<'static> {
     fn default() -> Self {
         Self::new(&allocator_api2::alloc::Global)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use allocator_api2::alloc::Global;
+    use std::panic::{AssertUnwindSafe, catch_unwind};
+
+    #[test]
+    fn a_failed_lookup_fails_the_call_and_not_the_next() {
+        let mut context = Context::new(&Global);
+        let has_stopped = catch_unwind(AssertUnwindSafe(|| context.text.bytes.at(7))).is_err();
+        assert_eq!(has_stopped, cfg!(debug_assertions));
+        assert_eq!(context.target("vulkan1.1"), Err(Error::Internal));
+        assert!(context.diagnostic().message().starts_with("internal error"));
+        assert!(context.target("vulkan1.1").is_ok());
     }
 }

@@ -74,7 +74,6 @@ pub(crate) struct Shape {
 
 impl Shape {
     /// How many ids hold a value: one for each word of each chunk of up to four lanes.
-    #[allow(dead_code)]
     pub fn width(self) -> u32 {
         self.lanes.div_ceil(4).saturating_mul(self.repr.words())
     }

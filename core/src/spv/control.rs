@@ -220,7 +220,7 @@ impl Emitter {
     /// Takes the values of the innermost construct, or of its first arm, out of value numbering.
     fn end_scope(&self) {
         self.edit(|module| {
-            let outer = module.open.last().map_or(0, |open| open.scoped);
+            let outer = module.broken.require(module.open.last().copied(), "no construct is open").scoped;
             for n in outer..module.scoped.count() {
                 module.flag(module.scoped.at(n), Flags::OUT_OF_SCOPE);
             }

@@ -160,7 +160,6 @@ impl Emitter {
     }
 
     /// What a pointer type points to.
-    #[allow(dead_code)]
     pub fn pointee(&self, pointer: Ty) -> Option<Ty> {
         match self.ty_data(pointer) {
             TyData::Pointer { pointee, .. } => Some(pointee),

@@ -286,7 +286,6 @@ impl<'b> Val<'b> {
         if lanes > 1 && self.ty().lanes() == 1 { self.b.vector(lanes, &mut |_| self) } else { self }
     }
 
-    #[allow(dead_code)]
     pub fn is_pointer(self) -> bool {
         self.b.pointee(self.ty()).is_some()
     }

@@ -62,7 +62,8 @@ impl<'k> Kernels<'k> {
 
     /// Roughly how many operations their bodies have.
     pub fn operations(self) -> usize {
-        let bodies = self.iter().map(|(_, function)| self.ir.blocks.at(function.body));
+        // A function that was refused may have no body.
+        let bodies = self.iter().filter_map(|(_, function)| self.ir.blocks.get(function.body.0 as usize));
         bodies.map(|body| body.terminator.0.saturating_sub(body.first_op.0) as usize).sum()
     }
 

@@ -24,19 +24,19 @@ pub(super) fn byte_dot<'a>(left: Val<'a>, right: Val<'a>) -> Option<Val<'a>> {
 /// Four lanes that each fit a byte as one word, and whether they are signed.
 fn pack_bytes(lanes: Val) -> Option<(Val, bool)> {
     const PLACES: [u64; 4] = [0, 8, 16, 24];
-    let (b, known, inner) = (lanes.b, lanes.known(), lanes.operand(0));
+    let (b, known, inner) = (lanes.b, lanes.known(), || lanes.operand(0));
     let signed = known.leading_zeros < 24;
     if signed && known.sign_copies < 24 {
         return None;
     }
-    if (lanes.is(Spv::SConvert) || lanes.is(Spv::UConvert)) && inner.ty().bits() == 8 {
-        return Some((b.op(Spv::Bitcast, Ty::I32, &[inner]), signed));
+    if (lanes.is(Spv::SConvert) || lanes.is(Spv::UConvert)) && inner().ty().bits() == 8 {
+        return Some((b.op(Spv::Bitcast, Ty::I32, &[inner()]), signed));
     }
     let keeps_bytes = lanes.with_constant(Spv::BitwiseAnd).is_some_and(|(_, mask)| mask == 0xff)
         || lanes.is(Spv::BitFieldSExtract) && [1, 2].map(|n| lanes.operand(n).constant()) == [Some(0), Some(8)];
-    if keeps_bytes && inner.is(Spv::ShiftRightLogical) && inner.operand(1).constant_lanes() == Some(PLACES) {
-        let word = inner.operand(0).lane(0);
-        if word.spread(4).id == inner.operand(0).id {
+    if keeps_bytes && inner().is(Spv::ShiftRightLogical) && inner().operand(1).constant_lanes() == Some(PLACES) {
+        let word = inner().operand(0).lane(0);
+        if word.spread(4).id == inner().operand(0).id {
             return Some((word, signed));
         }
     }

@@ -70,12 +70,12 @@ const CORE: Forms = forms! { Op:
         Head " " Value(0) "[" Value(1) IfOperand(2, syntax![" " ValuesFrom(2)]) "] : " TypesFrom(0) " -> " ResultType
     ] => [PtrAccessChain InBoundsPtrAccessChain],
     syntax![
-        Head " \"" Class(0) "\" " Value(0) IfOperand(1, syntax![" [\"" Access(1) "\"" IfOperand(2, syntax![", "
-        Number(2)]) "]"]) " : " ResultType
+        Head " \"" Class(0) "\" " Value(0)
+        IfOperand(1, syntax![" [\"" Access(1) "\"" IfOperand(2, syntax![", " Number(2)]) "]"]) " : " ResultType
     ] => [Load],
     syntax![
-        Head " \"" Class(0) "\" " Value(0) ", " Value(1) IfOperand(2, syntax![" [\"" Access(2) "\"" IfOperand(3,
-        syntax![", " Number(3)]) "]"]) " : " Type(1)
+        Head " \"" Class(0) "\" " Value(0) ", " Value(1)
+        IfOperand(2, syntax![" [\"" Access(2) "\"" IfOperand(3, syntax![", " Number(3)]) "]"]) " : " Type(1)
     ] => [Store],
     syntax![
         Head " <" Scope(1) "> <" Semantics(2) "> " Value(0) IfOperand(3, syntax![", " Value(3)]) " : " Type(0)
@@ -121,8 +121,8 @@ const CORE: Forms = forms! { Op:
         TypesFrom(1) " -> " ResultType
     ] => [GroupNonUniformRotateKHR],
     syntax![
-        Head " " Value(0) ", " Value(2) ", <" Layout(1) ">" IfOperand(3, syntax![", <" Access(3) ">"]) IfOperand(4,
-        syntax![", " Number(4)]) " : " Type(0) ", " Type(2) " -> " ResultType
+        Head " " Value(0) ", " Value(2) ", <" Layout(1) ">" IfOperand(3, syntax![", <" Access(3) ">"])
+        IfOperand(4, syntax![", " Number(4)]) " : " Type(0) ", " Type(2) " -> " ResultType
     ] => [CooperativeMatrixLoadKHR = "KHR.CooperativeMatrixLoad"],
     syntax![
         Head " " Value(0) ", " Value(1) ", " Value(3) ", <" Layout(2) ">" IfOperand(4, syntax![", <" Access(4) ">"])

@@ -140,7 +140,11 @@ impl<'p> Printer<'p> {
         if inst.flags.contains(Flags::HOISTED) || inst.is(Op::FunctionParameter) {
             self.note_use(id);
         }
-        self.scratch.names.at(id.0).unwrap_or(Name::PENDING)
+        let name = self.scratch.names.at(id.0).unwrap_or(Name::PENDING);
+        if name == Name::PENDING && !self.is_dry_run {
+            self.failure = Err(self.reporter.internal("a value is printed before it has a name"));
+        }
+        name
     }
 
     pub(super) fn note_use(&mut self, id: Id) {
