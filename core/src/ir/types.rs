@@ -41,6 +41,13 @@ pub(crate) fn all_compatible(a: &[i64], b: &[i64]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| compatible(a, b))
 }
 
+/// Whether a list names dimensions of so many, each at most once.
+#[cfg(feature = "plan")]
+pub(crate) fn are_distinct_dimensions(list: &[i64], rank: usize) -> bool {
+    let is_new = |(n, dimension): (usize, &i64)| !list.iter().take(n).any(|earlier| earlier == dimension);
+    list.iter().all(|dimension| (0..rank as i64).contains(dimension)) && list.iter().enumerate().all(is_new)
+}
+
 /// Refuses a shape of more dimensions than the limit.
 pub(crate) fn check_rank(rank: usize, limits: &Limits, reporter: &Reporter) -> Result {
     Limits::enforce(reporter, "dimensions", rank as u64, "rank", limits.rank.min(MAX_RANK as u32))
@@ -245,6 +252,22 @@ impl Ir {
 
     pub fn is_vector(&self, ty: Type) -> bool {
         matches!(self.types.get(ty), Some(TypeData::Vector { .. }))
+    }
+
+    /// Whether it is a tensor or a memref.
+    pub fn is_array(&self, ty: Type) -> bool {
+        self.is_tensor(ty) || self.memref(ty).is_some()
+    }
+
+    /// The element of a tensor or a memref. Any other type is its own entry.
+    pub fn entry_type(&self, ty: Type) -> Type {
+        if self.is_array(ty) { self.element(ty) } else { ty }
+    }
+
+    /// The rank of a tensor or a memref, and 0 for any other type.
+    #[cfg(feature = "plan")]
+    pub fn array_rank(&self, ty: Type) -> usize {
+        if self.is_array(ty) { self.shape(ty).len() } else { 0 }
     }
 
     /// Whether it is a complex number of floats.

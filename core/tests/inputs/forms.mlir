@@ -305,6 +305,82 @@ func.func @parallel(%n: index, %b: i1, %f: f32, %t: tensor<8xf32>) {
   return
 }
 
+func.func @tensors(%t: tensor<4x6xf32>, %d: tensor<?x6xf32>, %f: f32, %n: index, %i: tensor<3x1xindex>, %s: tensor<1xi32>) {
+  %0 = tensor.empty(%n) : tensor<?x4xf32>
+  %1 = tensor.splat %f[%n] : tensor<?xf32>
+  %2 = tensor.from_elements %f, %f : tensor<2x1xf32>
+  %3 = tensor.generate %n {
+  ^bb0(%x: index, %y: index):
+    tensor.yield %y : index
+  } : tensor<?x2xindex>
+  %4 = tensor.pad %t nofold low[1, %n] high[2, 0] {
+  ^bb0(%x: index, %y: index):
+    tensor.yield %f : f32
+  } : tensor<4x6xf32> to tensor<7x?xf32>
+  %5 = tensor.insert %f into %t[%n, %n] : tensor<4x6xf32>
+  %6 = tensor.concat dim(0) %t, %d : (tensor<4x6xf32>, tensor<?x6xf32>) -> tensor<?x6xf32>
+  %7 = tensor.gather %t[%i] gather_dims([0]) unique : (tensor<4x6xf32>, tensor<3x1xindex>) -> tensor<3x6xf32>
+  %8 = tensor.scatter %7 into %t[%i] scatter_dims([0]) unique : (tensor<3x6xf32>, tensor<4x6xf32>, tensor<3x1xindex>) -> tensor<4x6xf32>
+  %9 = tensor.dim %d, %n : tensor<?x6xf32>
+  %10 = tensor.rank %d : tensor<?x6xf32>
+  %11 = tensor.extract_slice %t[%n, 1] [1, 3] [1, 2] : tensor<4x6xf32> to tensor<3xf32>
+  %12 = tensor.insert_slice %11 into %t[0, %n] [3, 1] [1, 1] : tensor<3xf32> into tensor<4x6xf32>
+  %13 = tensor.collapse_shape %d [[0, 1]] : tensor<?x6xf32> into tensor<?xf32>
+  %14 = tensor.expand_shape %13 [[0, 1]] output_shape [2, %n] : tensor<?xf32> into tensor<2x?xf32>
+  %15 = tensor.reshape %t(%s) : (tensor<4x6xf32>, tensor<1xi32>) -> tensor<24xf32>
+  %16 = tensor.cast %t : tensor<4x6xf32> to tensor<?x?xf32>
+  %17 = tensor.bitcast %t : tensor<4x6xf32> to tensor<4x6xi32>
+  %18 = math.exp %d : tensor<?x6xf32>
+  %19 = arith.cmpf olt, %d, %18 : tensor<?x6xf32>
+  %20 = arith.select %19, %d, %18 : tensor<?x6xi1>, tensor<?x6xf32>
+  %21 = scf.forall (%x) in (4) shared_outs(%o = %t) -> (tensor<4x6xf32>) {
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %11 into %o[%x, 0] [1, 3] [1, 1] : tensor<3xf32> into tensor<4x6xf32>
+    }
+  }
+  return
+}
+
+func.func @buffers(%m: memref<8xf32>, %s: memref<2xi32>, %n: index, %b: i1) {
+  %0 = bufferization.to_tensor %m restrict writable : memref<8xf32> to tensor<8xf32>
+  %1 = bufferization.alloc_tensor() copy(%0) size_hint = %n : tensor<8xf32>
+  %2 = bufferization.materialize_in_destination %0 in %1 : (tensor<8xf32>, tensor<8xf32>) -> tensor<8xf32>
+  bufferization.materialize_in_destination %2 in restrict writable %m : (tensor<8xf32>, memref<8xf32>) -> ()
+  bufferization.dealloc_tensor %1 : tensor<8xf32>
+  %3 = bufferization.clone %m : memref<8xf32> to memref<8xf32>
+  %4 = memref.reshape %m(%s) : (memref<8xf32>, memref<2xi32>) -> memref<?x?xf32>
+  %5 = memref.realloc %3(%n) {alignment = 16} : memref<8xf32> to memref<?xf32>
+  %6 = bufferization.dealloc (%5 : memref<?xf32>) if (%b) retain (%m : memref<8xf32>)
+  return
+}
+
+func.func @linalg(%t: tensor<4x4xf32>, %v: tensor<4xf32>, %f: f32, %m: memref<4x4xf32>, %w: tensor<1x4x1xf32>,
+                  %k: tensor<1xf32>, %p: tensor<2x4x3xf32>) {
+  %0 = linalg.generic {indexing_maps = [affine_map<(i, j) -> (3 - j, i)>, affine_map<(i, j) -> (j)>,
+                                        affine_map<(i, j) -> ()>, affine_map<(i, j) -> (i)>],
+                       iterator_types = ["parallel", "reduction"], doc = "any"}
+      ins(%t, %v, %f : tensor<4x4xf32>, tensor<4xf32>, f32) outs(%v : tensor<4xf32>) attrs = {other} {
+  ^bb0(%a: f32, %b: f32, %c: f32, %o: f32):
+    %j = linalg.index 1 : index
+    linalg.yield %a : f32
+  } -> tensor<4xf32>
+  linalg.fill ins(%f : f32) outs(%m : memref<4x4xf32>)
+  %1 = linalg.copy ins(%t : tensor<4x4xf32>) outs(%t : tensor<4x4xf32>) -> tensor<4x4xf32>
+  %2 = linalg.matmul ins(%t, %t : tensor<4x4xf32>, tensor<4x4xf32>) outs(%t : tensor<4x4xf32>) -> tensor<4x4xf32>
+  %3 = linalg.elementwise kind=#linalg.elementwise_kind<exp> ins(%v : tensor<4xf32>) outs(%v : tensor<4xf32>) -> tensor<4xf32>
+  %4 = linalg.pooling_nwc_max ins(%w, %k : tensor<1x4x1xf32>, tensor<1xf32>) outs(%w : tensor<1x4x1xf32>) -> tensor<1x4x1xf32>
+  %5 = linalg.map { math.absf } ins(%v : tensor<4xf32>) outs(%v : tensor<4xf32>)
+  %6 = linalg.reduce { arith.addf } ins(%t : tensor<4x4xf32>) outs(%v : tensor<4xf32>) dimensions = [0]
+  %7 = linalg.transpose ins(%t : tensor<4x4xf32>) outs(%t : tensor<4x4xf32>) permutation = [1, 0]
+  %8 = linalg.broadcast ins(%v : tensor<4xf32>) outs(%t : tensor<4x4xf32>) dimensions = [1]
+  %9 = linalg.softmax dimension(1) ins(%t : tensor<4x4xf32>) outs(%t : tensor<4x4xf32>) -> tensor<4x4xf32>
+  %10 = linalg.pack %t padding_value(%f : f32) outer_dims_perm = [1, 0] inner_dims_pos = [1] inner_tiles = [3] into %p
+      : tensor<4x4xf32> -> tensor<2x4x3xf32>
+  %11 = linalg.unpack %10 outer_dims_perm = [1, 0] inner_dims_pos = [1] inner_tiles = [3] into %t
+      : tensor<2x4x3xf32> -> tensor<4x4xf32>
+  return
+}
+
 {-#
   dialect_resources: {
     builtin: {

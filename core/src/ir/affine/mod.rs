@@ -25,6 +25,22 @@ pub(crate) enum AffineStep {
     Zero,
 }
 
+#[cfg(feature = "plan")]
+impl AffineStep {
+    /// What an operator gives, unless that overflows or its divisor is not positive.
+    pub fn apply(self, left: i64, right: i64) -> Option<i64> {
+        let divisor = Some(right).filter(|&right| right > 0);
+        match self {
+            Self::Add => left.checked_add(right),
+            Self::Mul => left.checked_mul(right),
+            Self::Mod => left.checked_rem_euclid(divisor?),
+            Self::FloorDiv => left.checked_div_euclid(divisor?),
+            Self::CeilDiv => left.checked_neg()?.checked_div_euclid(divisor?)?.checked_neg(),
+            Self::Input(_) | Self::Constant(_) | Self::NotNegative | Self::Zero => None,
+        }
+    }
+}
+
 /// An affine map, or an integer set whose results are its constraints.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct AffineMap {

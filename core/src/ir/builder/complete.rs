@@ -6,7 +6,7 @@ use crate::base::{Limits, OrInternal, Pool, Reporter, Result, fail};
 use crate::ir::ops::attributes::Presence;
 use crate::ir::ops::record::ValueDef;
 use crate::ir::ops::{Arity, AttrSlot};
-use crate::ir::{AttrData, BlockId, Ir, NamedAttr, Op, OpId, Type, TypeData, ValueData};
+use crate::ir::{Attr, AttrData, BlockId, Ir, NamedAttr, Op, OpId, Type, TypeData, ValueData};
 
 /// An operation that can still get results and attributes, as a record's `infer` and `normalize` see it.
 pub(crate) struct Completion<'c> {
@@ -14,6 +14,9 @@ pub(crate) struct Completion<'c> {
     pub op: Op,
     /// A list for the methods that take one from here. It starts empty, and they empty it.
     pub ints: &'c mut Pool<i64>,
+    /// Working memory for a list of attributes.
+    #[cfg_attr(not(feature = "plan"), expect(dead_code, reason = "only `linalg` needs it"))]
+    pub attrs: &'c mut Pool<Attr>,
     pub reporter: &'c Reporter,
     pub(super) limits: &'c Limits,
     pub(super) id: OpId,
@@ -50,6 +53,11 @@ impl Completion<'_> {
         Ok(self.ir.stored(&self.op, self.slot(name)?).is_none())
     }
 
+    /// The list of integers with MLIR's name.
+    pub fn ints_of(&self, name: &str) -> Result<&[i64]> {
+        Ok(self.ir.stored_ints(&self.op, self.slot(name)?))
+    }
+
     /// Sets the attribute with MLIR's name.
     pub fn set(&mut self, name: &str, data: AttrData) -> Result {
         self.store(self.slot(name)?, data)
@@ -60,11 +68,19 @@ impl Completion<'_> {
         self.store_ints(self.slot(name)?)
     }
 
+    /// Makes it an operation of another kind, which has no attributes yet and remembers the name that it had.
+    #[cfg(feature = "plan")]
+    pub fn become_kind(&mut self, kind: crate::ir::OpKind) -> Result {
+        let origin = core::mem::replace(&mut self.op.kind, kind);
+        self.op.attr_count = 0;
+        self.store(AttrSlot::ORIGIN, AttrData::Number(origin as u64))
+    }
+
     fn slot(&self, name: &str) -> Result<AttrSlot> {
         self.op.kind.record().find_attribute(name.as_bytes()).or_internal(self.reporter)
     }
 
-    fn store_ints(&mut self, slot: AttrSlot) -> Result {
+    pub fn store_ints(&mut self, slot: AttrSlot) -> Result {
         let list = self.ir.ints.intern(self.ints)?;
         self.ints.clear();
         self.store(slot, AttrData::Ints(list))

@@ -111,7 +111,8 @@ impl Builder<'_> {
                 }
                 Types::OneIndex => types.push(Type::INDEX)?,
                 Types::OneBool => types.push(Type::I1)?,
-                Types::Unchecked => {}
+                // The blocks of these regions have labels, which give the types.
+                Types::ElementsOf(_) | Types::IndicesOf(_) | Types::Unchecked => {}
             }
         }
         Ok(())
@@ -139,8 +140,8 @@ impl Builder<'_> {
             end: ir.ops.next().max(OpId(id.0 + 1)),
             ..op
         };
-        let (ints, reporter, limits) = (&mut state.ints, self.reporter, self.limits);
-        let mut completion = Completion { ir, op, ints, reporter, limits, id, block };
+        let (ints, attrs, reporter, limits) = (&mut state.ints, &mut state.attrs, self.reporter, self.limits);
+        let mut completion = Completion { ir, op, ints, attrs, reporter, limits, id, block };
         state.results.all(draft.first_result).iter().try_for_each(|&ty| completion.add_result(ty))?;
         if let (Some(value), Some(result)) = (draft.value_type, completion.result_type())
             && value != result

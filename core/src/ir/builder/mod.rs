@@ -5,6 +5,8 @@
 
 mod complete;
 mod draft;
+#[cfg(feature = "plan")]
+mod named_body;
 mod parts;
 
 pub(crate) use complete::Completion;
@@ -14,7 +16,7 @@ use super::launch::{self, Launch};
 use super::ops::record::{Ending, RegionDef};
 use super::ops::{AttrSlot, Trait};
 use super::{
-    AttrData, Block, BlockId, Function, Ir, NamedAttr, Op, OpId, Scope, ScopeId, Type, Value, ValueData, Values,
+    Attr, AttrData, Block, BlockId, Function, Ir, NamedAttr, Op, OpId, Scope, ScopeId, Type, Value, ValueData, Values,
 };
 use super::{DominatorTree, verify};
 use crate::base::{Heap, Limits, OrInternal, Pool, Reporter, Result, Span, fail, pools};
@@ -77,6 +79,7 @@ pools! {
         /// Each placeholder of the function, with the value that it stands for once that is known.
         forwards: Pool<(Value, Option<Value>)>,
         ints: Pool<i64>,
+        attrs: Pool<Attr>,
         blocks: Pool<BlockId>,
         launches: Pool<Launch>,
         merged_launches: Pool<Option<Launch>>,
@@ -316,7 +319,7 @@ impl<'b> Builder<'b> {
 
     /// Gives a region's branches their successors, now that all its blocks exist.
     fn complete_branches(&mut self, region: OpenRegion) -> Result {
-        let Self { ir, limits, reporter, state: State { successors, blocks, ints, .. } } = self;
+        let Self { ir, limits, reporter, state: State { successors, blocks, ints, attrs, .. } } = self;
         blocks.clear();
         ir.blocks_from(region.entry.or_internal(reporter)?).try_for_each(|block| blocks.push(block))?;
         for group in successors.list(successors.since(region.first_successor)).chunk_by(|a, b| a.branch == b.branch) {
@@ -335,7 +338,7 @@ impl<'b> Builder<'b> {
                 ints.push(block.0.into())?;
             }
             let (op, targets) = (*ir.op(id), AttrData::Ints(ir.ints.intern(ints)?));
-            let mut branch = Completion { ir, op, ints, reporter, limits, id, block: BlockId::NONE };
+            let mut branch = Completion { ir, op, ints, attrs, reporter, limits, id, block: BlockId::NONE };
             branch.store(AttrSlot::SUCCESSORS, targets)?;
             let op = branch.run(false)?;
             ir.ops.edit(id, |branch| *branch = op);

@@ -59,7 +59,7 @@ pub(crate) enum AttrKind {
     /// `Ints`: a dense tensor of `i32` with one dimension.
     I32Elements,
     /// `Ints`: the same of `i64`.
-    #[allow(dead_code, reason = "only the planner's operations have it")]
+    #[cfg_attr(not(feature = "plan"), expect(dead_code, reason = "only `linalg` has it"))]
     I64Elements,
     /// `Ints`: an array of `#gpu.block<x>` and its kin, each as [`Mapping::encode`](super::Mapping::encode) gives it.
     DeviceMappings,
@@ -165,6 +165,7 @@ impl<T: AttrType> AttrType for Derived<T> {
 /// Declares attribute types: each with its kind, its accessor's type, and how that is made of the stored data.
 macro_rules! attribute_types {
     ($($($name:ident = $kind:expr),+ => $presence:ident($value:ty), $decode:expr;)*) => {$($(
+        #[cfg_attr(not(feature = "plan"), allow(dead_code))]
         pub(crate) struct $name;
 
         impl AttrType for $name {
@@ -194,7 +195,8 @@ attribute_types! {
         => Required(u32), |_, data| Some(data?.number()? as u32);
     DenseI64ArrayAttr = AttrKind::DenseI64Array, DenseI32ArrayAttr = AttrKind::DenseI32Array,
     I64ArrayAttr = AttrKind::I64Array, BoolArrayAttr = AttrKind::BoolArray, IntElementsAttr = AttrKind::IntElements,
-    I32ElementsAttr = AttrKind::I32Elements, ReassociationAttr = AttrKind::Reassociation
+    I32ElementsAttr = AttrKind::I32Elements, I64ElementsAttr = AttrKind::I64Elements,
+    ReassociationAttr = AttrKind::Reassociation
         => Required(&'ir [i64]), |ir, data| Some(ir.ints.list(data?.ints()?));
     AffineMapAttr = AttrKind::AffineMap, IntegerSetAttr = AttrKind::IntegerSet
         => Required(AffineMap), |_, data| data?.map();

@@ -70,15 +70,15 @@ pub(crate) type Names = [&'static [&'static str]; 5];
 const ROLES: [Role; 5] = [Role::Operand, Role::Result, Role::Attribute, Role::Region, Role::Successor];
 
 macro_rules! directives {
-    ($($(#[$doc:meta])* $name:ident($($role:ident),*),)*) => {
+    ($($(#[doc = $doc:literal])* $(#[cfg($condition:meta)])? $name:ident($($role:ident),*),)*) => {
         /// Syntax that the notation cannot describe. The text reader has a function for each.
         #[derive(Clone, Copy, PartialEq, Eq)]
         pub(crate) enum Directive {
-            $($(#[$doc])* $name,)*
+            $($(#[doc = $doc])* $(#[cfg($condition)])? $name,)*
         }
 
         const DIRECTIVES: &[(&str, Directive, &[Role])] =
-            &[$((stringify!($name), Directive::$name, &[$(Role::$role),*])),*];
+            &[$($(#[cfg($condition)])? (stringify!($name), Directive::$name, &[$(Role::$role),*])),*];
     };
 }
 
@@ -141,6 +141,18 @@ directives! {
     LaunchFuncOperands(Operand),
     /// `, %a, %b : T, U`, if it is there.
     PrintfArguments(Operand),
+    /// `ins(%a : T) outs(%b : U)`.
+    #[cfg(feature = "plan")]
+    InsAndOuts(Operand, Operand),
+    /// No text: the body that a named `linalg` operation's row describes.
+    #[cfg(feature = "plan")]
+    NamedBody(),
+    /// `{ arith.addf }`, if it is there: the one operation of a body.
+    #[cfg(feature = "plan")]
+    Payload(),
+    /// Nothing after a payload, and else `(%a: T, …) {…}`.
+    #[cfg(feature = "plan")]
+    PayloadOrRegion(),
     /// A token, or a bracket with all that it holds, that means nothing here.
     Ignored(),
 }

@@ -141,9 +141,9 @@ operations! {
 }
 
 /// Without an output shape, the result's type gives it.
-fn normalize_expand_shape(op: &mut Completion) -> Result {
+pub(super) fn normalize_expand_shape(op: &mut Completion) -> Result {
     match op.result_type() {
-        Some(result) if ExpandShape::of(op.ir, &op.op).static_output_shape().is_empty() => {
+        Some(result) if op.ints_of("static_output_shape")?.is_empty() => {
             op.ints.extend(op.ir.shape(result))?;
             op.set_ints("static_output_shape")
         }
@@ -180,7 +180,7 @@ fn result_fits(check: &Checker, fits: bool) -> Result {
     if fits { Ok(()) } else { Err(check.mismatch(check.op.first_result, &expected)) }
 }
 
-fn check_not_negative(check: &Checker, entries: &[i64]) -> Result {
+pub(super) fn check_not_negative(check: &Checker, entries: &[i64]) -> Result {
     let fits = entries.iter().all(|&entry| entry >= 0 || entry == DYNAMIC);
     check.require(fits, "cannot have a negative size or offset")
 }
@@ -261,7 +261,7 @@ fn collapses(groups: &[i64], expanded: &Geometry, collapsed: &Geometry) -> bool 
         && groups.iter().zip(&collapsed.strides).rev().all(&mut is_contiguous)
 }
 
-fn sizes_collapse(groups: &[i64], mut expanded: &[i64], collapsed: &[i64]) -> bool {
+pub(super) fn sizes_collapse(groups: &[i64], mut expanded: &[i64], collapsed: &[i64]) -> bool {
     if collapsed.is_empty() {
         return groups.is_empty() && expanded.iter().all(|&size| size == 1);
     }

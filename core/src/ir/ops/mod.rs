@@ -12,21 +12,30 @@ mod slot;
 mod view;
 
 pub(crate) use advice::way_out;
+#[cfg(feature = "plan")]
+pub(crate) use linalg_rows::{Body, ElementFn, TypeFn};
 use macros::operation_kinds;
 pub(crate) use mapping::{Axis, Level, Mapping};
 pub(crate) use record::{Arity, AttrSlot, Effect, Record, Slot, Trait};
 pub(crate) use view::OpView;
 
+/// Takes the files of the operations that are always there, and of those that only the planner needs.
 macro_rules! dialects {
-    ($($dialect:ident)*) => {
-        $(pub(crate) use $dialect::*;)*
-        operation_kinds! { [$($dialect)*] [] }
+    ([$($always:ident)*] [$($planned:ident)*]) => {
+        $(pub(crate) use $always::*;)*
+        $(#[cfg(feature = "plan")] pub(crate) use $planned::*;)*
+        #[cfg(feature = "plan")]
+        operation_kinds! { [$($always)* $($planned)*] [] }
+        #[cfg(not(feature = "plan"))]
+        operation_kinds! { [$($always)*] [] }
     };
 }
 
 mod affine;
 mod arith;
 mod bufferization;
+#[cfg(feature = "plan")]
+mod buffers;
 mod builtin;
 mod cf;
 mod complex;
@@ -34,19 +43,32 @@ mod func;
 mod gpu;
 mod gpu_host;
 mod index;
+#[cfg(feature = "plan")]
+mod linalg;
+#[cfg(feature = "plan")]
+mod linalg_named;
+#[cfg(feature = "plan")]
+mod linalg_rows;
 mod math;
 mod memref;
 mod memref_views;
 mod parallel;
 mod scf;
 mod tensor;
+#[cfg(feature = "plan")]
+mod tensor_values;
+#[cfg(feature = "plan")]
+mod tensor_views;
 mod ub;
 mod vector;
 mod vector_memory;
 
 dialects! {
-    affine arith bufferization builtin cf complex func gpu gpu_host index math memref memref_views parallel scf tensor
-    ub vector vector_memory
+    [
+        affine arith bufferization builtin cf complex func gpu gpu_host index math memref memref_views parallel scf
+        tensor ub vector vector_memory
+    ]
+    [buffers linalg linalg_named tensor_values tensor_views]
 }
 
 impl OpKind {

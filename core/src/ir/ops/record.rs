@@ -87,6 +87,12 @@ pub(crate) enum Types {
     OwnOf(Slot),
     /// An `index` for each entry of a list.
     IndexForEach(AttrSlot),
+    /// An `index` for each dimension of a tensor.
+    #[cfg_attr(not(feature = "plan"), expect(dead_code, reason = "only the planner's operations have it"))]
+    IndicesOf(Slot),
+    /// For each value, its element type if it is a tensor or a memref, and else its own.
+    #[cfg_attr(not(feature = "plan"), expect(dead_code, reason = "only the planner's operations have it"))]
+    ElementsOf(Slot),
     OneIndex,
     OneBool,
     /// Any further ones, which the operation checks itself.

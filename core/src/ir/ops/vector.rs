@@ -47,7 +47,7 @@ operations! {
         verify: verify_insert,
     }
 
-    ExtractSlice = "vector.extract_strided_slice" {
+    ExtractStridedSlice = "vector.extract_strided_slice" {
         operands: [source: AnyVector],
         results: [result: VectorOfElementsOf(source)],
         attributes: [offsets: I64ArrayAttr, sizes: I64ArrayAttr, strides: I64ArrayAttr],
@@ -55,7 +55,7 @@ operations! {
         verify: verify_extract_slice,
     }
 
-    InsertSlice = "vector.insert_strided_slice" {
+    InsertStridedSlice = "vector.insert_strided_slice" {
         operands: [value_to_store: VectorOfElementsOf(dest), dest: AnyVector],
         results: [result: SameAs(dest)],
         attributes: [offsets: I64ArrayAttr, strides: I64ArrayAttr],
@@ -181,7 +181,7 @@ operations! {
         results: [result: SameAs(acc)],
         attributes: [
             indexing_maps: AffineMapArrayAttr,
-            iterator_types: EnumArrayAttr<IteratorType>,
+            iterator_types: EnumArrayAttr<VectorIteratorType>,
             kind: DefaultValued<CombiningKind, 0>,
         ],
         format: "custom<ContractionTraits>() $lhs `,` $rhs `,` $acc attr-dict
@@ -199,7 +199,7 @@ enumeration! {
 }
 
 enumeration! {
-    IteratorType: EnumStorage::Dialect("#vector.iterator_type<") => {
+    VectorIteratorType: EnumStorage::Dialect("#vector.iterator_type<") => {
         Parallel = "parallel", Reduction = "reduction",
     }
 }
@@ -311,7 +311,7 @@ fn check_part(check: &Checker, part: Value, vector: Value, position: &[i64]) -> 
     if rest.is_empty() && check.shape(part) == [1] { Ok(()) } else { check.has_shape(part, &mut rest.iter().copied()) }
 }
 
-fn verify_extract_slice(check: &Checker, op: ExtractSlice) -> Result {
+fn verify_extract_slice(check: &Checker, op: ExtractStridedSlice) -> Result {
     let (whole, sizes) = (check.shape(op.source()), op.sizes());
     check.counts("size", sizes.len(), op.offsets().len())?;
     check.counts("stride", op.strides().len(), op.offsets().len())?;
@@ -319,7 +319,7 @@ fn verify_extract_slice(check: &Checker, op: ExtractSlice) -> Result {
     check.has_shape(op.result(), &mut sizes.iter().chain(whole.iter().skip(sizes.len())).copied())
 }
 
-fn verify_insert_slice(check: &Checker, op: InsertSlice) -> Result {
+fn verify_insert_slice(check: &Checker, op: InsertStridedSlice) -> Result {
     let (part, whole) = (check.shape(op.value_to_store()), check.shape(op.dest()));
     check.counts("offset", op.offsets().len(), whole.len())?;
     check.require(part.len() <= whole.len(), "cannot insert a higher rank")?;
@@ -441,8 +441,8 @@ fn verify_contract(check: &Checker, op: Contract) -> Result {
     let result_map = op.indexing_maps().last().and_then(|&map| check.ir.attr(map).map()).or_internal(check.reporter)?;
     let kept = check.ir.affine_steps.list(result_map.steps);
     let iterators = (0..loops.len() as u32).map(|n| match kept.contains(&AffineStep::Input(n)) {
-        true => IteratorType::Parallel as i64,
-        false => IteratorType::Reduction as i64,
+        true => VectorIteratorType::Parallel as i64,
+        false => VectorIteratorType::Reduction as i64,
     });
     check.require(
         iterators.eq(op.iterator_types().iter().copied()),

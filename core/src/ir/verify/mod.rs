@@ -3,6 +3,8 @@
 //! The builder has seen to it that an operation has the parts that its record names. Their types are checked here,
 //! then its regions, then its own rules.
 
+#[cfg(feature = "plan")]
+mod arrays;
 mod checker;
 mod constraints;
 mod regions;

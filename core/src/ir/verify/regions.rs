@@ -65,14 +65,17 @@ impl Checker<'_> {
         runs.iter().flat_map(move |run| {
             let (ir, none) = (self.ir, Values::default().into());
             let (values, ty, count) = match *run {
-                Types::Of(slot) => (ir.group(self.op, slot), None, 0),
+                Types::Of(slot) | Types::ElementsOf(slot) => (ir.group(self.op, slot), None, 0),
                 Types::OwnOf(slot) => (none, ir.types_of(ir.group(self.op, slot)).nth(case), 1),
                 Types::IndexForEach(list) => (none, Some(Type::INDEX), ir.stored_ints(self.op, list).len()),
+                Types::IndicesOf(slot) => (none, Some(Type::INDEX), self.shape(ir.single(self.op, slot)).len()),
                 Types::OneIndex => (none, Some(Type::INDEX), 1),
                 Types::OneBool => (none, Some(Type::I1), 1),
                 Types::Unchecked => (none, None, 0),
             };
-            ir.types_of(values).chain(core::iter::repeat_n(ty, count).flatten())
+            let are_elements = matches!(run, Types::ElementsOf(_));
+            let types = ir.types_of(values).map(move |ty| if are_elements { ir.entry_type(ty) } else { ty });
+            types.chain(core::iter::repeat_n(ty, count).flatten())
         })
     }
 

@@ -12,8 +12,8 @@ use spirv::Op as Spv;
 lowers! { ValueMap:
     Extract => extract,
     Insert => insert,
-    ExtractSlice => extract_slice,
-    InsertSlice => insert_slice,
+    ExtractStridedSlice => extract_slice,
+    InsertStridedSlice => insert_slice,
 }
 
 /// Which of a vector's equal parts an `extract` or `insert` means.
@@ -95,7 +95,7 @@ fn slice_start(offsets: &[i64], sizes: &[i64]) -> u32 {
     lanes.fold(0, u32::wrapping_add)
 }
 
-fn extract_slice(values: &ValueMap, op: ops::ExtractSlice) -> Result {
+fn extract_slice(values: &ValueMap, op: ops::ExtractStridedSlice) -> Result {
     let (from, to) = (values.ir.shape_of(op.source()), values.ir.shape_of(op.result()));
     let places = Indexer::new(to.iter().enumerate().map(|(dimension, &size)| (size, stride(from, dimension))));
     let (start, places) = (slice_start(op.offsets(), from), places.or_internal(values.reporter)?);
@@ -103,7 +103,7 @@ fn extract_slice(values: &ValueMap, op: ops::ExtractSlice) -> Result {
     values.define_lanes(op.result(), made)
 }
 
-fn insert_slice(values: &ValueMap, op: ops::InsertSlice) -> Result {
+fn insert_slice(values: &ValueMap, op: ops::InsertStridedSlice) -> Result {
     let (part, whole) = (values.lanes(op.value_to_store())?, values.lanes(op.dest())?);
     let (from, to) = (values.ir.shape_of(op.value_to_store()), values.ir.shape_of(op.dest()));
     let (start, leading) = (slice_start(op.offsets(), to), to.len().saturating_sub(from.len()));

@@ -9,7 +9,7 @@ use crate::base::{Error, OrInternal, Pool, Reporter, Result, Span, pools};
 use crate::ir::builder::Parts;
 use crate::ir::ops::format::Format;
 use crate::ir::ops::record::Ending;
-use crate::ir::{Function, OpKind};
+use crate::ir::{Function, OpKind, Values};
 
 /// An open region.
 #[derive(Clone, Copy)]
@@ -141,7 +141,9 @@ impl BodyParser<'_, '_, '_> {
     /// Starts a block with the arguments that the operation parser holds.
     fn begin_block(&mut self) -> Result {
         let OpParser { lexer, builder, scratch, .. } = self.parser;
-        let arguments = builder.begin_block(&scratch.argument_types)?;
+        let count = scratch.argument_types.count();
+        scratch.argument_types.extend(older::gained_argument(builder, count as usize).as_slice())?;
+        let arguments = Values { count, ..builder.begin_block(&scratch.argument_types)? };
         scratch.locals.bind(lexer, &scratch.argument_names, arguments)?;
         scratch.argument_names.clear();
         scratch.argument_types.clear();

@@ -2,6 +2,8 @@
 
 use super::affine::AffineParser;
 use super::lexer::ValueUse;
+#[cfg(feature = "plan")]
+use super::linalg;
 use super::locals::Binding;
 use super::operation::{OpParser, OpenSwitch};
 use crate::base::{OrInternal, Pool, Result, Span, fail};
@@ -49,6 +51,14 @@ pub(super) fn parse(parser: &mut OpParser, directive: Directive, [first, second]
         Directive::LaunchAttributions => launch_attributions(parser, AttrSlot(first)),
         Directive::LaunchFuncOperands => launch_func_operands(parser, first),
         Directive::PrintfArguments => printf_arguments(parser, first),
+        #[cfg(feature = "plan")]
+        Directive::InsAndOuts => linalg::ins_and_outs(parser, first, second),
+        #[cfg(feature = "plan")]
+        Directive::NamedBody => parser.builder.add_named_body(&mut parser.scratch.argument_types),
+        #[cfg(feature = "plan")]
+        Directive::Payload => linalg::payload(parser),
+        #[cfg(feature = "plan")]
+        Directive::PayloadOrRegion => return linalg::payload_or_region(parser),
         Directive::Ignored => parser.lexer.skip(),
     }
     .map(|()| false)

@@ -8,7 +8,7 @@
 //! | `lexer`, `skip`, `enumerant` | Tokens |
 //! | `names`, `aliases`, `locals` | Names |
 //! | `affine`, `types`, `constant`, `attribute`, `mapping`, `environment`, `host` | Types and attributes, and code to step over |
-//! | `operation`, `directive`, `format`, `body` | Operations, which go to the IR's builder |
+//! | `operation`, `linalg`, `directive`, `format`, `body` | Operations, which go to the IR's builder |
 //! | `header`, `function`, `global`, `file`, `snippet` | Symbols and files |
 
 mod affine;
@@ -27,6 +27,8 @@ mod global;
 mod header;
 mod host;
 mod lexer;
+#[cfg(feature = "plan")]
+mod linalg;
 mod locals;
 mod mapping;
 mod names;
@@ -152,7 +154,8 @@ fn an_operation_of_each_record_is_read_and_verified() {
     });
     assert!(outcome.is_ok(), "{}", reporter.recover(crate::base::Failed).unwrap().message());
     for kind in OpKind::ALL {
-        let is_read = ir.ops.iter().any(|op| core::ptr::eq(op.kind.record(), kind.record()));
+        let mut written = ir.ops.iter().filter_map(|op| OpKind::from_name(ir.op_name(op).as_bytes()));
+        let is_read = written.any(|own| core::ptr::eq(own.record(), kind.record()));
         assert!(is_read, "nothing like {} is in the file", kind.name());
     }
 }

@@ -1,9 +1,9 @@
 //! The spellings of other versions of MLIR, and what they are read as.
 
-use crate::ir::OpKind;
 use crate::ir::ops;
 use crate::ir::ops::attributes::EnumDef;
 use crate::ir::ops::format::{Format, compile_format};
+use crate::ir::{Builder, OpKind, Type};
 
 /// The dialects that took over the standard dialect's operations, most under the same names.
 const SUCCESSORS_OF_STD: [&str; 5] = ["func.", "arith.", "math.", "memref.", "cf."];
@@ -44,6 +44,10 @@ const RENAMED_OPERATIONS: &[(&str, OpKind)] = &[
     ("get_global_memref", OpKind::GetGlobal),
     ("bufferization.to_memref", OpKind::ToBuffer),
     ("unrealized_conversion_cast", OpKind::UnrealizedCast),
+    #[cfg(feature = "plan")]
+    ("tensor.pack", OpKind::Pack),
+    #[cfg(feature = "plan")]
+    ("tensor.unpack", OpKind::Unpack),
 ];
 
 const RENAMED_ATTRIBUTES: &[(&str, &str)] = &[
@@ -105,6 +109,16 @@ pub(super) fn other_format(kind: OpKind) -> Option<Format> {
         OpKind::ToBuffer => {
             compile_format!("$tensor (`read_only` $read_only^)? attr-dict `:` type($buffer)", ops::ToBuffer::NAMES)
         }
+        #[cfg(feature = "plan")]
+        OpKind::TensorExpandShape => compile_format!(
+            "$src $reassociation attr-dict `:` type($src) `into` type($result)",
+            ops::TensorExpandShape::NAMES
+        ),
+        #[cfg(feature = "plan")]
+        OpKind::ToTensor => compile_format!(
+            "$buffer (`restrict` $restrict^)? (`writable` $writable^)? attr-dict `:` type($buffer)",
+            ops::ToTensor::NAMES
+        ),
         OpKind::Rotate => {
             compile_format!("$value `,` $offset_and_width attr-dict `:` type($value)", ops::Rotate::NAMES)
         }
@@ -118,6 +132,13 @@ pub(super) fn other_format(kind: OpKind) -> Option<Format> {
 /// The operation that `kind` stands for in a region that now ends in `terminator`.
 pub(super) fn in_region(kind: OpKind, terminator: OpKind) -> Option<(OpKind, Format)> {
     (kind == OpKind::Yield && terminator == OpKind::ScfReduce).then(|| (terminator, terminator.record().format))
+}
+
+/// The type of the last argument of the block that starts next, if it has so few that they are of an older version.
+pub(super) fn gained_argument(builder: &Builder, written: usize) -> Option<Type> {
+    let (output, inputs) = builder.operands().split_last().filter(|_| builder.region_def().is_some())?;
+    let lacks_output = builder.kind().name() == "linalg.map" && builder.block_count() == 0 && written == inputs.len();
+    lacks_output.then(|| builder.ir.entry_type(builder.ir.type_of(*output)))
 }
 
 /// Whether an operation has gained its last result since some version, whose files do not name it.

@@ -39,6 +39,9 @@ pub(super) struct OpParser<'a, 's> {
     pub scratch: &'a mut Scratch,
     /// An attribute of the draft, and the value that it has instead if the first operand is of floats.
     on_floats: Option<(AttrSlot, u64)>,
+    /// Where the short form of the draft's body is.
+    #[cfg_attr(not(feature = "plan"), expect(dead_code, reason = "only `linalg` has it"))]
+    pub payload: Option<Position>,
 }
 
 impl<'a, 's> OpParser<'a, 's> {
@@ -48,7 +51,7 @@ impl<'a, 's> OpParser<'a, 's> {
         builder: &'a mut Builder<'s>,
         scratch: &'a mut Scratch,
     ) -> Self {
-        Self { lexer, aliases, builder, scratch, on_floats: None }
+        Self { lexer, aliases, builder, scratch, on_floats: None, payload: None }
     }
 
     pub fn attributes(&mut self) -> AttributeParser<'_, 's> {
