@@ -175,6 +175,12 @@ typedef uint32_t spvl_narrow_floats;
 // One of `SPVL_TYPE_RULES_*`: whose rules convert types.
 typedef uint32_t spvl_type_rules;
 
+// One of `SPVL_F64_*`: what becomes of f64 where the target lacks Float64.
+typedef uint32_t spvl_f64;
+
+// One of `SPVL_ASSERTS_*`: what becomes of `cf.assert`.
+typedef uint32_t spvl_asserts;
+
 // How to lower.
 typedef struct spvl_options {
   uint32_t size;
@@ -206,6 +212,12 @@ typedef struct spvl_options {
   spvl_bool no_alias;
   // Unless it is 0, promises that the pipeline has subgroups of this size. Reflection repeats it.
   uint32_t subgroup_size;
+  spvl_f64 f64;
+  spvl_asserts asserts;
+  // Unless it is 0, the bytes of `gpu.dynamic_shared_memory`. Overrides the size that the kernel's launches give.
+  uint32_t dynamic_shared_memory;
+  // Adds the source's names and lines to the module, for debuggers.
+  spvl_bool debug_info;
 } spvl_options;
 
 typedef struct spvl_layout_info {
@@ -423,6 +435,18 @@ typedef struct spvl_target_info {
 
 // They stay f32, and are rounded only at stores and bitcasts.
 #define SPVL_NARROW_FLOATS_RELAXED 1
+
+// It is an error, unless it folds to a constant.
+#define SPVL_F64_EXACT 0
+
+// It is computed in f32. Buffers and scalar arguments keep their 8 bytes.
+#define SPVL_F64_NARROW 1
+
+// An invocation that fails stores the assertion's number in a buffer of one word, and accesses no more memory.
+#define SPVL_ASSERTS_REPORT 0
+
+// They are left out, which promises that they hold.
+#define SPVL_ASSERTS_DROP 1
 
 // MLIR's answer where that is sound, and emulation where MLIR refuses.
 #define SPVL_TYPE_RULES_DEFAULT 0

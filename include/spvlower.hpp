@@ -233,6 +233,10 @@ public:
   Options &scalars(spvl_scalars place) { return set(raw_.scalars, place); }
   Options &fastmath(spvl_fastmath flags) { return set(raw_.fastmath, flags); }
   Options &narrow_floats(spvl_narrow_floats mode) { return set(raw_.narrow_floats, mode); }
+  Options &f64(spvl_f64 mode) { return set(raw_.f64, mode); }
+  Options &asserts(spvl_asserts mode) { return set(raw_.asserts, mode); }
+  Options &dynamic_shared_memory(std::uint32_t bytes) { return set(raw_.dynamic_shared_memory, bytes); }
+  Options &debug_info(bool add = true) { return set(raw_.debug_info, add); }
   Options &bool_bits(std::uint32_t bits) { return set(raw_.bool_bits, bits); }
   Options &index_bits(std::uint32_t bits) { return set(raw_.index_bits, bits); }
   Options &type_rules(spvl_type_rules rules) { return set(raw_.type_rules, rules); }

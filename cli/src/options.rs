@@ -2,8 +2,8 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use spvlower_core::{
-    Bind, BoolBits, Bound, Context, Entry, Error, FastMath, IndexBits, NarrowFloats, Options, Scalars, Target,
-    TypeRules,
+    Asserts, Bind, BoolBits, Bound, Context, Doubles, Entry, Error, FastMath, IndexBits, NarrowFloats, Options,
+    Scalars, Target, TypeRules,
 };
 
 /// Parses one of a few words.
@@ -97,6 +97,24 @@ pub struct LoweringFlags {
     #[arg(value_parser = choice(&[("exact", NarrowFloats::Exact), ("relaxed", NarrowFloats::Relaxed)]))]
     narrow_floats: NarrowFloats,
 
+    /// With `narrow`, f64 is computed in f32 where the target lacks Float64
+    #[arg(long, value_name = "MODE", default_value = "exact")]
+    #[arg(value_parser = choice(&[("exact", Doubles::Exact), ("narrow", Doubles::Narrow)]))]
+    f64: Doubles,
+
+    /// Whether a failed `cf.assert` is reported in a buffer of one word, or assertions are left out
+    #[arg(long, value_name = "MODE", default_value = "report")]
+    #[arg(value_parser = choice(&[("report", Asserts::Report), ("drop", Asserts::Drop)]))]
+    asserts: Asserts,
+
+    /// The size of `gpu.dynamic_shared_memory` [default: what the kernel's launches give]
+    #[arg(long, value_name = "BYTES")]
+    dynamic_shared_memory: Option<u32>,
+
+    /// Add the source's names and lines, for tools like RenderDoc
+    #[arg(long)]
+    debug_info: bool,
+
     #[command(flatten)]
     pub types: TypeFlags,
 }
@@ -116,6 +134,10 @@ impl LoweringFlags {
         options.may_alias = &may_alias;
         options.fastmath = self.fastmath.iter().fold(FastMath::NONE, |all, &flag| all | flag);
         options.narrow_floats = self.narrow_floats;
+        options.f64 = self.f64;
+        options.asserts = self.asserts;
+        options.dynamic_shared_memory = self.dynamic_shared_memory;
+        options.debug_info = self.debug_info;
         action(&options)
     }
 }

@@ -163,6 +163,10 @@ fn convert(options: &Options, target: *const spvl_target, binds: &[spvl_bind]) -
         no_narrow_emulation: options.no_narrow_emulation.into(),
         no_alias: options.no_alias.into(),
         subgroup_size: options.subgroup_size.unwrap_or(0),
+        f64: options.f64 as u32,
+        asserts: options.asserts as u32,
+        dynamic_shared_memory: options.dynamic_shared_memory.unwrap_or(0),
+        debug_info: options.debug_info.into(),
     }
 }
 

@@ -27,10 +27,15 @@ pub fn cache_key(source: &[u8], options: &Options) -> [u8; 32] {
         subgroup_size,
         fastmath,
         narrow_floats,
+        f64,
+        asserts,
+        dynamic_shared_memory,
+        debug_info,
         bool_bits,
         index_bits,
         type_rules,
         no_narrow_emulation,
+        assertions_before,
     } = *options;
     let mut key = Key::default();
     key.number(BUILD_ID);
@@ -51,7 +56,9 @@ pub fn cache_key(source: &[u8], options: &Options) -> [u8; 32] {
     key.list(may_alias);
     key.list(&[scalars as u32, fastmath.bits(), narrow_floats as u32, bool_bits as u32, index_bits as u32]);
     key.list(&[type_rules as u32, no_narrow_emulation.into(), no_alias.into()]);
+    key.list(&[f64 as u32, asserts as u32, debug_info.into(), assertions_before]);
     key.list(subgroup_size.as_slice());
+    key.list(dynamic_shared_memory.as_slice());
     key.0.finalize_fixed().into()
 }
 

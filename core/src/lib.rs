@@ -53,7 +53,9 @@ pub use base::{Diagnostic, Error, FixedBuffer, Limits, Location, Metered};
 pub use cache::{BUILD_ID, cache_key};
 pub use context::{Builder, Context, Program, TypeId, ValueId};
 pub use convert::Layout;
-pub use options::{Bind, BoolBits, Bound, Entry, FastMath, IndexBits, NarrowFloats, Options, Scalars, TypeRules};
+pub use options::{
+    Asserts, Bind, BoolBits, Bound, Doubles, Entry, FastMath, IndexBits, NarrowFloats, Options, Scalars, TypeRules,
+};
 pub use pack::{Packing, Unpacked};
 pub use reflect::{
     Binding, BindingKind, EntryPoint, MatrixShape, Module, Slot, SlotRole, TypeName, VulkanExtension, VulkanNeeds,

@@ -27,6 +27,14 @@ pub struct Options<'a> {
     pub fastmath: FastMath,
     /// How faithfully floats are emulated.
     pub narrow_floats: NarrowFloats,
+    /// What becomes of `f64` where the target lacks Float64.
+    pub f64: Doubles,
+    /// What becomes of `cf.assert`.
+    pub asserts: Asserts,
+    /// The bytes of `gpu.dynamic_shared_memory`. Overrides the size that the kernel's launches give.
+    pub dynamic_shared_memory: Option<u32>,
+    /// Adds the source's names and lines to the module, for debuggers.
+    pub debug_info: bool,
     /// The storage of `i1` in memory.
     pub bool_bits: BoolBits,
     /// The width of `index`.
@@ -35,6 +43,8 @@ pub struct Options<'a> {
     pub type_rules: TypeRules,
     /// Refuses types narrower than 32 bits that the target lacks, like upstream's `emulate-lt-32-bit-scalar-types=false`.
     pub no_narrow_emulation: bool,
+    /// The numbers that earlier kernels of a plan have given to their assertions.
+    pub(crate) assertions_before: u32,
 }
 
 /// The kernels to lower.
@@ -101,6 +111,28 @@ pub enum NarrowFloats {
     Exact,
     /// They stay `f32`, and are rounded only at stores and bitcasts.
     Relaxed,
+}
+
+/// What becomes of `f64` where the target lacks Float64.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Doubles {
+    /// It is an error, unless it folds to a constant.
+    #[default]
+    Exact,
+    /// It is computed in `f32`. Buffers and scalar arguments keep their 8 bytes.
+    Narrow,
+}
+
+/// What becomes of `cf.assert`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Asserts {
+    /// An invocation that fails stores the assertion's number in a buffer of one word, and accesses no more memory.
+    #[default]
+    Report,
+    /// They are left out, which promises that they hold.
+    Drop,
 }
 
 /// The storage of `i1` in memory.

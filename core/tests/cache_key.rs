@@ -34,6 +34,10 @@ fn each_difference_changes_the_key() {
     vary!(may_alias: [&[0, 1], &[0, 2]]);
     vary!(fastmath: [FastMath::NNAN, FastMath::FAST]);
     vary!(narrow_floats: [NarrowFloats::Relaxed]);
+    vary!(f64: [Doubles::Narrow]);
+    vary!(asserts: [Asserts::Drop]);
+    vary!(dynamic_shared_memory: [Some(0), Some(64)]);
+    vary!(debug_info: [true]);
     vary!(bool_bits: [BoolBits::One]);
     vary!(index_bits: [IndexBits::SixtyFour]);
     vary!(type_rules: [TypeRules::Mlir]);

@@ -3,7 +3,9 @@
 use crate::arguments::{Growable, array, boolean, choose, growable, spvl_bool, spvl_string};
 use crate::status::{Failure, Result};
 use crate::target::spvl_target;
-use spvlower_core::{Bind, BoolBits, Bound, Entry, FastMath, IndexBits, NarrowFloats, Options, Scalars, TypeRules};
+use spvlower_core::{
+    Asserts, Bind, BoolBits, Bound, Doubles, Entry, FastMath, IndexBits, NarrowFloats, Options, Scalars, TypeRules,
+};
 
 /// One of `SPVL_SCALARS_*`: where scalar arguments and dynamic sizes go.
 pub type spvl_scalars = u32;
@@ -20,6 +22,20 @@ pub type spvl_narrow_floats = u32;
 pub const SPVL_NARROW_FLOATS_EXACT: spvl_narrow_floats = 0;
 /// They stay f32, and are rounded only at stores and bitcasts.
 pub const SPVL_NARROW_FLOATS_RELAXED: spvl_narrow_floats = 1;
+
+/// One of `SPVL_F64_*`: what becomes of f64 where the target lacks Float64.
+pub type spvl_f64 = u32;
+/// It is an error, unless it folds to a constant.
+pub const SPVL_F64_EXACT: spvl_f64 = 0;
+/// It is computed in f32. Buffers and scalar arguments keep their 8 bytes.
+pub const SPVL_F64_NARROW: spvl_f64 = 1;
+
+/// One of `SPVL_ASSERTS_*`: what becomes of `cf.assert`.
+pub type spvl_asserts = u32;
+/// An invocation that fails stores the assertion's number in a buffer of one word, and accesses no more memory.
+pub const SPVL_ASSERTS_REPORT: spvl_asserts = 0;
+/// They are left out, which promises that they hold.
+pub const SPVL_ASSERTS_DROP: spvl_asserts = 1;
 
 /// One of `SPVL_TYPE_RULES_*`: whose rules convert types.
 pub type spvl_type_rules = u32;
@@ -103,6 +119,12 @@ pub struct spvl_options {
     pub no_alias: spvl_bool,
     /// Unless it is 0, promises that the pipeline has subgroups of this size. Reflection repeats it.
     pub subgroup_size: u32,
+    pub f64: spvl_f64,
+    pub asserts: spvl_asserts,
+    /// Unless it is 0, the bytes of `gpu.dynamic_shared_memory`. Overrides the size that the kernel's launches give.
+    pub dynamic_shared_memory: u32,
+    /// Adds the source's names and lines to the module, for debuggers.
+    pub debug_info: spvl_bool,
 }
 
 growable!(spvl_options + no_alias);
@@ -166,5 +188,10 @@ pub(crate) unsafe fn convert<'a, 'b: 'a>(given: *const spvl_options, binds: &'a 
     options.no_narrow_emulation = boolean(given.no_narrow_emulation)?;
     options.no_alias = boolean(given.no_alias)?;
     options.subgroup_size = (given.subgroup_size != 0).then_some(given.subgroup_size);
+    options.f64 = choose(given.f64, &[Doubles::Exact, Doubles::Narrow], Failure::Misuse("unknown spvl_f64"))?;
+    options.asserts =
+        choose(given.asserts, &[Asserts::Report, Asserts::Drop], Failure::Misuse("unknown spvl_asserts"))?;
+    options.dynamic_shared_memory = (given.dynamic_shared_memory != 0).then_some(given.dynamic_shared_memory);
+    options.debug_info = boolean(given.debug_info)?;
     Ok(options)
 }

@@ -2,7 +2,7 @@
 
 use super::converter::EMULATION_IS_OFF;
 use super::{Converter, Element, Repr, Shape};
-use crate::base::{Failed, Result, fail};
+use crate::base::{Error, Failed, Result, fail};
 use crate::ir::{DYNAMIC, FloatKind, Scalar, Type, TypeData};
 use crate::options::TypeRules;
 use crate::spv::Ty;
@@ -68,6 +68,12 @@ impl Converter<'_> {
         self.refuse(ty, rule)
     }
 
+    #[cold]
+    pub fn refuse_double(&self) -> Failed {
+        let cause = "f64 needs {}\ncompute it in f32: set the option `f64` to narrow (--f64 narrow)";
+        self.reporter.fail(Error::Unsupported, cause, &[&Lacking(self.target, Capability::Float64)])
+    }
+
     pub fn repr(&self, element: Element) -> Result<Repr> {
         let has = |ty: Ty| self.allows(ty.capability());
         let container = match element {
@@ -80,9 +86,7 @@ impl Converter<'_> {
             }
             Element::Float(FloatKind::F16) if has(Ty::F16) => Ty::F16,
             Element::Float(FloatKind::F64) if has(Ty::F64) => Ty::F64,
-            Element::Float(FloatKind::F64) => {
-                return fail!(self.reporter, Unsupported, "f64 needs {}", Lacking(self.target, Capability::Float64));
-            }
+            Element::Float(FloatKind::F64) => self.double_without_float64.ok_or_else(|| self.refuse_double())?,
             Element::Float(kind @ (FloatKind::F80 | FloatKind::F128 | FloatKind::TF32)) => {
                 return fail!(self.reporter, Unsupported, "SPIR-V has no {}, and it is not emulated", kind.name());
             }

@@ -3,7 +3,7 @@
 use super::Shape;
 use crate::base::{Error, Failed, Reporter, Result, Show, fail};
 use crate::ir::{Ir, Type, TypeData};
-use crate::options::{BoolBits, IndexBits, Options, TypeRules};
+use crate::options::{BoolBits, Doubles, IndexBits, Options, TypeRules};
 use crate::spv::{Ty, TyData, Types};
 use crate::target::{Capability, Lacking, Target};
 
@@ -19,6 +19,8 @@ pub(crate) struct Converter<'c> {
     pub emulate_narrow: bool,
     /// Whether MLIR's rules let an 8-bit integer stand for an 8-bit float.
     pub emulate_floats: bool,
+    /// The container of an `f64` where the target lacks Float64. With `None` it is refused.
+    pub double_without_float64: Option<Ty>,
     pub index_bits: u32,
     /// 1 or 8. MLIR's rules store bools in 8 bits only.
     pub bool_bits: u32,
@@ -38,6 +40,7 @@ impl<'c> Converter<'c> {
             is_unchecked: false,
             emulate_narrow: !options.no_narrow_emulation,
             emulate_floats: true,
+            double_without_float64: (options.f64 == Doubles::Narrow).then_some(Ty::F32),
             index_bits: if options.index_bits == IndexBits::SixtyFour { 64 } else { 32 },
             bool_bits: if options.bool_bits == BoolBits::One { 1 } else { 8 },
             map_spaces: true,

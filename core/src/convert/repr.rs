@@ -22,7 +22,7 @@ impl Element {
 /// How a scalar is held while it is computed with.
 ///
 /// An `i1` is a bool. Another integer lies in the low bits of its container, and the rest are unspecified. A float that
-/// the target lacks is an `f32` of the same value.
+/// the target lacks is an `f32` of the same value, or for a narrowed `f64` the nearest one.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Repr {
     element: Element,
@@ -57,6 +57,11 @@ impl Repr {
     /// Whether it is an integer in two 32-bit containers, the low one first.
     pub fn is_pair(self) -> bool {
         self.container == Ty::I32 && matches!(self.element, Element::Int(33..))
+    }
+
+    /// Whether it is an `f64` that is computed in `f32`.
+    pub fn is_narrowed(self) -> bool {
+        self.container == Ty::F32 && self.element == Element::Float(FloatKind::F64)
     }
 
     /// The containers that one scalar takes.

@@ -11,7 +11,7 @@ use crate::convert::Converter;
 use crate::ir::{FunctionId, Ir, Type, TypeData};
 use crate::options::{FastMath, NarrowFloats, Options};
 use crate::reflect::Module;
-use crate::spv::{self, Emitter, Environment, Exhausted, WriterScratch};
+use crate::spv::{self, Emitter, Environment, Exhausted, Ty, WriterScratch};
 use crate::target::{Capability, Target};
 use spirv::StorageClass;
 
@@ -116,6 +116,7 @@ impl Scratch {
         module: &mut Module,
     ) -> Result {
         module.clear();
+        let types = Converter { double_without_float64: types.double_without_float64.or(Some(Ty::F64)), ..types };
         let lowered = self.start_module(types, options, limits, &mut |lowering, pools, names| {
             kernels.find_namesakes(names)?;
             lowering.values.b.reserve(kernels.operations().saturating_mul(2));
@@ -138,7 +139,8 @@ impl Scratch {
                 lowering.function(id, settings, &mut |walker| {
                     Interface::new(walker, options, function, pools, &mut module.reflection).lower_kernel(name)
                 })
-            })
+            })?;
+            lowering.values.check_doubles_folded()
         });
         lowered.and_then(|()| self.write(types, module)).inspect_err(|_| module.clear())
     }

@@ -80,6 +80,8 @@ static void values_out_of_range(void) {
   REFUSES(.scalars = 3);
   REFUSES(.fastmath = 128);
   REFUSES(.narrow_floats = 2);
+  REFUSES(.f64 = 2);
+  REFUSES(.asserts = 2);
   REFUSES(.type_rules = 2);
   REFUSES(.bool_bits = 2);
   REFUSES(.index_bits = 16);

@@ -56,16 +56,16 @@ impl<'a> Interface<'a> {
         const MAX_PARAMETERS: u32 = 255;
         const MAX_MEMBERS: u32 = 16383;
         let (repr, is_opencl) = (self.values.shape(ty)?.repr, self.is_opencl());
-        let word = self.slot_word(repr);
-        if self.pools.members.count() + repr.words() > if is_opencl { MAX_PARAMETERS } else { MAX_MEMBERS } {
+        let (word, words) = self.slot_words(repr);
+        if self.pools.members.count() + words > if is_opencl { MAX_PARAMETERS } else { MAX_MEMBERS } {
             return fail!(self.reporter, Limit, "the kernel has more scalars than SPIR-V can pass");
-        } else if is_opencl && repr.is_pair() {
+        } else if is_opencl && words > 1 {
             self.values.types.require_capability("a 64-bit parameter", Capability::Int64)?;
         }
-        let (members, bytes) = (&mut self.pools.members, word.bits() / 8 * repr.words());
+        let (members, bytes) = (&mut self.pools.members, word.bits() / 8 * words);
         let end = members.last().map_or(0, |last| last.offset + last.ty.bits() / 8);
         let offset = if is_opencl { members.count() } else { (end + bytes - 1) & !(bytes - 1) };
-        for n in 0..repr.words() {
+        for n in 0..words {
             members.push(Member { ty: word, offset: if is_opencl { 0 } else { offset + 4 * n } })?;
         }
         self.reflection.slots.push(Slot {
@@ -78,16 +78,18 @@ impl<'a> Interface<'a> {
         })
     }
 
-    /// Vulkan's slots are whole words. An OpenCL parameter is as narrow as its value, if the target has such a type.
-    fn slot_word(&self, repr: Repr) -> Ty {
+    /// The type and the number of the members that hold a scalar. Vulkan's are whole words. An OpenCL parameter is as
+    /// narrow as its value, if the target has such a type.
+    fn slot_words(&self, repr: Repr) -> (Ty, u32) {
         let bits = repr.bits().clamp(8, 64).next_power_of_two();
-        match repr.container().kind() {
+        let word = match repr.container().kind() {
             _ if repr.is_pair() => Ty::I32,
             _ if bits < 32 && !self.is_opencl() => Ty::I32,
-            Kind::Float if repr.container().bits() == bits => repr.container(),
+            Kind::Float if repr.container().bits() == bits && self.b.computes(repr.container()) => repr.container(),
             _ if self.b.computes(Ty::int(bits)) => Ty::int(bits),
             _ => Ty::I32,
-        }
+        };
+        (word, if bits > word.bits() { 2 } else { 1 })
     }
 
     /// Completes the arguments with what the slots from `first` on hold.
@@ -103,6 +105,7 @@ impl<'a> Interface<'a> {
             } else {
                 self.values.index
             };
+            let (_, words) = self.slot_words(repr);
             let word = |n: u32| match block {
                 Some((block, class)) => {
                     let ty = self.pools.members.at(member + n).ty;
@@ -113,8 +116,8 @@ impl<'a> Interface<'a> {
                 None => self.b.val(self.pools.parameters.at(slot.offset)),
             };
             let stored_bits = if repr == Repr::BOOL { 8 } else { self.values.types.stored_bits(repr.element()) };
-            let content = self.values.math.decode(repr, stored_bits, [word(0), word(repr.words() - 1)]);
-            member += repr.words();
+            let content = self.values.math.decode(repr, stored_bits, [word(0), word(words - 1)]);
+            member += words;
             if slot.role == SlotRole::Value {
                 let whole = self.values.lanes(value)?;
                 let (chunk, filled) = (slot.dimension / 4, slot.dimension % 4);

@@ -74,7 +74,7 @@ impl<'b> Arithmetic<'b> {
     }
 
     pub(super) fn bitcast(&self, x: Num<'b>, to: Repr) -> Num<'b> {
-        let fills = |repr: Repr| repr.bits() >= repr.container().bits() && !repr.is_pair();
+        let fills = |repr: Repr| repr.bits() == repr.container().bits();
         match () {
             () if x.repr() == to => x,
             () if fills(x.repr()) && fills(to) => Num::new(to, x.low().bitcast(to.container())),

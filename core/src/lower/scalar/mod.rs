@@ -6,6 +6,7 @@ mod cast;
 mod complex;
 mod dispatch;
 mod division;
+mod double;
 mod float;
 mod functions;
 mod helper;

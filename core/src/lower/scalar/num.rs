@@ -156,10 +156,11 @@ impl Repr {
         self.element().bits().min(self.container().bits() * self.words())
     }
 
+    /// The format that results are rounded to.
     pub(super) fn float_kind(self) -> FloatKind {
         match self.element() {
-            Element::Float(kind) => kind,
-            Element::Int(_) => self.container().float_kind(),
+            Element::Float(kind) if !self.is_narrowed() => kind,
+            _ => self.container().float_kind(),
         }
     }
 

@@ -3,7 +3,7 @@
 use super::float::{join, join_words, split_words};
 use super::recipe::Extend;
 use super::rounding::{self, Rounding};
-use super::{Arithmetic, Num};
+use super::{Arithmetic, Num, double};
 use crate::convert::{Element, Repr};
 use crate::ir::{FloatKind, Specials};
 use crate::options::FastMath;
@@ -43,6 +43,7 @@ impl<'b> Arithmetic<'b> {
                 join_words([low, high], container)
             }
             Element::Int(_) => low.resize(container),
+            _ if repr.is_narrowed() => double::narrow(if stored.bits() == 64 { split_words(low) } else { [low, high] }),
             Element::Float(kind) => match low.constant_lanes() {
                 Some(bits) => self.constant(repr, stored.lanes(), bits).low(),
                 None if repr.is_emulated_float() => self.decode_small(low.resize(Ty::I32), kind),
@@ -68,6 +69,10 @@ impl<'b> Arithmetic<'b> {
             }
             Element::Int(width) if width == word.bits() => x,
             Element::Int(_) => value.extended(Extend::Zero).low(),
+            Element::Float(_) if repr.is_narrowed() => {
+                let words = double::widen(x);
+                return if word.bits() == 64 { [join_words(words, word); 2] } else { words };
+            }
             Element::Float(_) if repr.width() == 64 => x,
             Element::Float(_) if x.ty().bits() == via.bits() && !repr.is_emulated_float() => x.bitcast(via),
             Element::Float(kind) => self.encode_small(value, kind),

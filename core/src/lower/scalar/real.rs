@@ -3,7 +3,7 @@
 use super::math::{Math, contracted};
 use super::recipe::Recipe;
 use super::rounding::{self, Rounding};
-use super::{Arithmetic, Modifiers, Num, power, remainder};
+use super::{Arithmetic, Modifiers, Num, double, power, remainder};
 use crate::base::{Result, fail};
 use crate::convert::Repr;
 use crate::ir::{FloatKind, OpKind, Specials};
@@ -24,6 +24,9 @@ impl<'b> Arithmetic<'b> {
         let repr = first.repr();
         let (math, class) = (Math { b: self.b, fast: modifiers.fastmath }, Class::of(kind));
         if repr.container() == Ty::F64 && class >= Class::Transcendental && !self.b.target.is_opencl() {
+            if let Some(folded) = double::fold(kind, first.low(), second.low()) {
+                return Ok(Some([Num::new(result, folded); 2]));
+            }
             let help = "truncate the operand to f32 first";
             return fail!(self.reporter, Unsupported, "Vulkan has no {} on f64\n{}", kind.name(), help);
         }

@@ -1,10 +1,10 @@
 //! The table from source values to ids, and the budget that all lowering draws on.
 
-use crate::base::{Error, Failed, Heap, Limits, List, OrInternal, Reporter, Result, SharedPool, fail};
+use crate::base::{Error, Failed, Heap, Limits, List, OrInternal, Reporter, Result, SharedPool, Span, fail};
 use crate::convert::{Converter, Element, Repr, Shape};
 use crate::ir::{Ir, Op, ScopeId, Type, TypeData, Value};
 use crate::lower::scalar::{Arithmetic, Modifiers, Num};
-use crate::spv::{Emitter, Id, Val, text_words};
+use crate::spv::{Emitter, Id, Ty, Val, text_words};
 use core::cell::Cell;
 use core::num::NonZeroU32;
 
@@ -13,11 +13,13 @@ pub(in crate::lower) struct ValuePools {
     runs: SharedPool<List<Id>>,
     ids: SharedPool<Id>,
     words: SharedPool<u32>,
+    doubles: SharedPool<(Id, Span)>,
 }
 
 impl ValuePools {
     pub fn new(heap: Heap) -> Self {
-        Self { runs: SharedPool::new(heap), ids: SharedPool::new(heap), words: SharedPool::new(heap) }
+        let (runs, ids, words) = (SharedPool::new(heap), SharedPool::new(heap), SharedPool::new(heap));
+        Self { runs, ids, words, doubles: SharedPool::new(heap) }
     }
 
     /// A value is bound before it is read, so old runs do no harm. Clearing them for each function of a large program
@@ -25,10 +27,11 @@ impl ValuePools {
     pub fn clear(&mut self) {
         self.ids.clear();
         self.words.clear();
+        self.doubles.clear();
     }
 
     pub fn is_broken(&self) -> bool {
-        self.runs.is_broken() || self.ids.is_broken() || self.words.is_broken()
+        self.runs.is_broken() || self.ids.is_broken() || self.words.is_broken() || self.doubles.is_broken()
     }
 }
 
@@ -50,6 +53,8 @@ pub(crate) struct ValueMap<'a> {
     pub(in crate::lower) ids: &'a SharedPool<Id>,
     /// Room for the operands of one long instruction.
     pub words: &'a SharedPool<u32>,
+    /// The first instruction and the place of each operation on an `f64` that the target lacks.
+    pub(super) doubles: &'a SharedPool<(Id, Span)>,
 }
 
 /// The ids of a memref or tensor of this rank. See `memory::View`.
@@ -72,10 +77,10 @@ impl<'a> ValueMap<'a> {
         fuel: u64,
         pools: &'a ValuePools,
     ) -> Result<Self> {
-        let (Converter { ir, reporter, .. }, ValuePools { runs, ids, words }) = (types, pools);
+        let (Converter { ir, reporter, .. }, ValuePools { runs, ids, words, doubles }) = (types, pools);
         runs.resize(ir.values.len(), List::default())?;
         let (index, scope, fuel) = (types.repr(Element::Int(types.index_bits))?, Cell::default(), Cell::new(fuel));
-        Ok(Self { ir, b: math.b, reporter, limits, types, math, index, scope, fuel, runs, ids, words })
+        Ok(Self { ir, b: math.b, reporter, limits, types, math, index, scope, fuel, runs, ids, words, doubles })
     }
 
     /// Accounts for work that the source does not spell out, before it is done.
@@ -97,7 +102,11 @@ impl<'a> ValueMap<'a> {
                 "a tensor can only be a constant that `tensor.extract` reads\npass a kernel its data as memrefs";
             return fail!(self.reporter, Unsupported, cause);
         }
-        self.types.shape(ty)
+        let shape = self.types.shape(ty)?;
+        if shape.repr.container() == Ty::F64 && !self.b.computes(Ty::F64) {
+            self.note_double()?;
+        }
+        Ok(shape)
     }
 
     pub fn shape_of(&self, value: Value) -> Result<Shape> {

@@ -2,6 +2,7 @@
 //! or the parts of a view. Control flow moves such runs without knowing their types.
 
 mod bitcast;
+mod doubles;
 mod index;
 mod indexer;
 mod lanes;

@@ -34,7 +34,8 @@ pub(crate) fn simplify<'b>(b: &'b Emitter, op: Op, ty: Ty, operands: &[u32]) -> 
 /// Computes an elementwise instruction on constants.
 fn evaluate<'b>(b: &'b Emitter, function: Function, ty: Ty, values: &[u32]) -> Option<Val<'b>> {
     let from = b.val(Id(*values.first()?)).ty();
-    if from.lanes() != ty.lanes() || values.len() > 3 || !b.computes(ty) {
+    // A type that is only stored has no constants. An `f64` that the target lacks is emitted so that it may fold.
+    if from.lanes() != ty.lanes() || values.len() > 3 || !b.computes(ty) && ty.lane() != Ty::F64 {
         return None;
     }
     let mut rows = [[0; 3]; 4];
