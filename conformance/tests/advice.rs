@@ -1,6 +1,6 @@
 //! Each piece of advice that names a pass or a flag is followed as written, and must give the right values.
 
-use spvlower_conformance::{Checker, Class, Kernel, llvm};
+use spvlower_conformance::{Checker, Class, Kernel, llvm, validate};
 
 /// `%x` has eight words, and a kernel must add 1 to each, once.
 const EXPECTED: &str = "// buffer x i32: 0..8\n// expect x: 1..9\n";
@@ -42,11 +42,22 @@ fn refusal(directives: &str, source: &str) -> String {
     test.lower(test.classes[0]).unwrap_err().to_string()
 }
 
-/// Runs the `mlir-opt` command that a refusal names.
+/// Runs a tool as a refusal says, with a pipe in place of its files.
+fn follow_with(tool: &str, refusal: &str, source: &str) -> Vec<u8> {
+    let command = refusal.split('`').find_map(|quoted| quoted.strip_prefix(tool));
+    let words = command.unwrap_or_else(|| panic!("no command in: {refusal}")).replace('\'', "");
+    let flags: Vec<_> =
+        words.split_whitespace().take_while(|&word| word != "-o").filter(|&word| word != "FILE").collect();
+    llvm(tool, &flags, source).unwrap()
+}
+
 fn follow(refusal: &str, source: &str) -> String {
-    let command = refusal.split('`').find_map(|quoted| quoted.strip_prefix("mlir-opt "));
-    let flags: Vec<_> = command.unwrap_or_else(|| panic!("no command in: {refusal}")).split(' ').collect();
-    String::from_utf8(llvm("mlir-opt", &flags, source).unwrap()).unwrap()
+    String::from_utf8(follow_with("mlir-opt", refusal, source)).unwrap()
+}
+
+/// What is said about a file, without an entry point and then with `main` as one.
+fn refusals(source: &str) -> [String; 2] {
+    ["", "// flags: --entry main"].map(|flags| refusal(flags, source))
 }
 
 #[track_caller]
@@ -67,12 +78,105 @@ fn a_parallel_loop_in_a_kernel_is_shared_among_the_invocations() {
 }
 
 #[test]
-fn a_function_that_runs_once_becomes_kernels() {
+fn a_function_that_runs_once_is_a_program() {
     for body in parallel_loops().into_iter().chain([LINALG.to_string()]) {
-        let source = format!("func.func @f(%x: memref<8xi32>) {{ {CONSTANTS} {body} return }}");
-        let outlined = follow(&refusal("// flags: --entry f --workgroup-size 8,1,1", &source), &source);
-        is_right("// groups: 8 1 1", &outlined.replace("f_kernel", "main"));
+        let source = format!("func.func @main(%x: memref<8xi32>) {{ {CONSTANTS} {body} return }}");
+        for advice in refusals(&source) {
+            assert!(advice.contains("`spvlower run FILE") && advice.contains("`spvlower plan FILE"), "{advice}");
+        }
     }
+}
+
+#[test]
+fn a_launch_becomes_a_kernel() {
+    let source = format!(
+        "func.func @main(%x: memref<8xi32>) {{
+           {CONSTANTS}
+           gpu.launch blocks(%a, %b, %c) in (%d = %c1, %e = %c1, %f = %c1)
+                      threads(%i, %j, %k) in (%l = %c8, %m = %c1, %n = %c1) {{ {INCREMENT} gpu.terminator }}
+           return
+         }}"
+    );
+    for advice in refusals(&source) {
+        assert!(advice.contains("`gpu.launch`") && advice.contains("`spvlower run FILE"), "{advice}");
+        is_right("", &follow(&advice, &source).replace("@main(", "@host(").replace("main_kernel", "main"));
+    }
+}
+
+#[test]
+fn a_returned_memref_becomes_an_argument() {
+    let source = format!(
+        "func.func @main(%x: memref<8xi32>) -> memref<8xi32> {{
+           {CONSTANTS} scf.for %i = %c0 to %c8 step %c1 {{ {INCREMENT} }} return %x : memref<8xi32>
+         }}"
+    );
+    let flags = "// flags: --entry main --workgroup-size 1,1,1\n// buffer y i32: 0..8\n// expect y: 1..9";
+    is_right(flags, &follow(&refusal(flags, &source), &source));
+}
+
+#[test]
+fn a_spirv_module_is_serialized() {
+    let source = r#"spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {
+                      spirv.func @main() "None" { spirv.Return }
+                      spirv.EntryPoint "GLCompute" @main
+                      spirv.ExecutionMode @main "LocalSize", 1, 1, 1
+                    }"#;
+    for advice in refusals(source) {
+        assert!(advice.contains("is a `spirv.module`"), "{advice}");
+        let binary = follow_with("mlir-translate", &advice, source);
+        let words: Vec<_> = binary.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+        validate(&words, test("", source).classes[0]).unwrap();
+    }
+}
+
+/// `%x + 1`, by way of an operation that each of the passes for `tosa` is needed for.
+const TOSA: &str = r#"func.func @main(%x: tensor<8xi32>) -> tensor<8xi32> {
+  %one = "tosa.const"() {values = dense<1> : tensor<1x1xi32>} : () -> tensor<1x1xi32>
+  %two = "tosa.const"() {values = dense<2> : tensor<1x1xi32>} : () -> tensor<1x1xi32>
+  %shift = "tosa.const"() {values = dense<1> : tensor<1xi8>} : () -> tensor<1xi8>
+  %square = tosa.const_shape {values = dense<[2, 4]> : tensor<2xindex>} : () -> !tosa.shape<2>
+  %flat = tosa.const_shape {values = dense<8> : tensor<1xindex>} : () -> !tosa.shape<1>
+  %rows = tosa.reshape %x, %square : (tensor<8xi32>, !tosa.shape<2>) -> tensor<2x4xi32>
+  %columns = tosa.transpose %rows {perms = array<i32: 1, 0>} : (tensor<2x4xi32>) -> tensor<4x2xi32>
+  %same = tosa.mul %columns, %two, %shift : (tensor<4x2xi32>, tensor<1x1xi32>, tensor<1xi8>) -> tensor<4x2xi32>
+  %more = tosa.add %same, %one : (tensor<4x2xi32>, tensor<1x1xi32>) -> tensor<4x2xi32>
+  %back = tosa.transpose %more {perms = array<i32: 1, 0>} : (tensor<4x2xi32>) -> tensor<2x4xi32>
+  %y = tosa.reshape %back, %flat : (tensor<2x4xi32>, !tosa.shape<1>) -> tensor<8xi32>
+  return %y : tensor<8xi32>
+}"#;
+
+#[test]
+fn tosa_becomes_a_program() {
+    for advice in refusals(TOSA) {
+        let program = follow(&advice, TOSA);
+        assert!(!program.contains("tosa.") && refusal("", &program).contains("it is a whole program"), "{program}");
+    }
+}
+
+#[test]
+fn another_compilers_dialect_is_told_the_whole_command() {
+    for (operation, command) in [
+        ("stablehlo.abs", "`iree-opt FILE --iree-stablehlo-input-transformation-pipeline -o linalg.mlir`"),
+        ("torch.aten.abs", "--torch-backend-to-linalg-on-tensors-backend-pipeline -o linalg.mlir`"),
+        ("hal.interface.workgroup.id", "--iree-hal-dump-executable-binaries-to=FOLDER -o out.vmfb`"),
+    ] {
+        for form in [operation.to_string(), format!("\"{operation}\"() : () -> ()")] {
+            for advice in refusals(&format!("func.func @main() {{ {form} return }}")) {
+                assert!(advice.contains(command) && !advice.contains("..."), "{advice}");
+            }
+        }
+    }
+    let attribute = "module attributes {torch.debug_module_name = \"Net\"} { x.y {torch.note = \"tosa.add\"} }";
+    assert!(refusal("", attribute).contains("mark a `gpu.func` as `kernel`"));
+}
+
+#[test]
+fn no_pass_is_named_that_leaves_the_operation() {
+    let body = "%m = memref.alloca() : memref<8xf32> linalg.softmax dimension(0) ins(%m : memref<8xf32>) outs(%m : memref<8xf32>)";
+    let advice = refusal("", &kernel(1, body));
+    assert!(advice.contains("`spvlower run FILE`") && !advice.contains("mlir-opt"), "{advice}");
+    let misspelt = refusal("// flags: --entry main", "func.func @main() { linalg.matmull return }");
+    assert!(misspelt.contains("did you mean `linalg.matmul`?"), "{misspelt}");
 }
 
 #[test]

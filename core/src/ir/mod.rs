@@ -5,10 +5,12 @@
 //! The IR stores each operation's kind, and a kind's definition has accessors and rules that read the IR. So the data,
 //! the definitions, and the `Checker` and `Completion` that those use are one layer. The rest stands on it.
 
+pub(crate) mod advice;
 pub(crate) mod affine;
 mod attribute;
 pub(crate) mod builder;
 mod dominance;
+mod foreign;
 mod launch;
 mod literal;
 #[cfg(test)]
@@ -29,6 +31,7 @@ pub(crate) use affine::{AffineMap, AffineStep};
 pub(crate) use attribute::{Attr, AttrData, NamedAttr, Symbol};
 pub(crate) use builder::Builder;
 pub(crate) use dominance::{DominatorTree, Reach};
+pub(crate) use foreign::Foreign;
 pub(crate) use launch::Launch;
 pub(crate) use literal::{Literal, Magnitude};
 pub(crate) use operation::*;

@@ -1,6 +1,8 @@
 //! A whole program: its symbols, and the operations of its functions in preorder.
 
-use super::{AffineStep, Attr, AttrData, Block, BlockId, NamedAttr, Op, OpId, Type, TypeData, Value, ValueData};
+use super::{
+    AffineStep, Attr, AttrData, Block, BlockId, Foreign, NamedAttr, Op, OpId, Type, TypeData, Value, ValueData,
+};
 use crate::base::{
     Arena, BrokenFlag, Error, Index, Interner, List, ListInterner, Pool, Reporter, Result, Span, handle, pools, utf8,
 };
@@ -129,6 +131,8 @@ pools! {
         pub noalias: Pool<u32>,
         pub resources: Pool<Resource>,
         pub targets: Pool<Target>,
+        /// The first operation of another tool's dialect that a reader stepped over, if there was one.
+        pub foreign: Pool<(&'static Foreign, Span)>,
         /// Scopes by the hash of their parent and name.
 pub scope_index: Index,
 /// Functions by the hash of their scope and name.

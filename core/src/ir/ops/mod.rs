@@ -2,7 +2,6 @@
 //!
 //! `ops::MaskedLoad::of(ir, op).mask()` reads an operation by the names in its definition.
 
-mod advice;
 pub(crate) mod attributes;
 pub(crate) mod format;
 mod macros;
@@ -11,7 +10,6 @@ pub(crate) mod record;
 mod slot;
 mod view;
 
-pub(crate) use advice::way_out;
 #[cfg(feature = "plan")]
 pub(crate) use linalg_rows::{Body, ElementFn, TypeFn};
 use macros::operation_kinds;

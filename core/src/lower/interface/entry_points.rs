@@ -1,7 +1,7 @@
 //! Which functions become entry points, under what names, and for which target.
 
 use crate::base::{Index, List, Reporter, Result, fail, pools};
-use crate::ir::{BlockId, Function, FunctionId, Ir, ScopeId};
+use crate::ir::{Function, FunctionId, Ir, ScopeId};
 use crate::options::{Entry, Options};
 use crate::reflect::Reflection;
 use crate::target::Target;
@@ -33,13 +33,7 @@ impl<'k> Kernels<'k> {
         let all = Self { ir, reporter, only: None, scope };
         let only = match entry {
             Entry::Named(name) => Some(all.named(name.as_bytes())?),
-            _ if all.iter().next().is_none() => {
-                return fail!(
-                    reporter,
-                    Unsupported,
-                    "the input has no kernel\nmark a `gpu.func` as `kernel`, or name a `func.func` with the option `entry` (--entry)"
-                );
-            }
+            _ if all.iter().next().is_none() => return Err(ir.refuse_lack_of_kernels(reporter)),
             Entry::Only if all.iter().nth(1).is_some() => {
                 return fail!(
                     reporter,
@@ -109,7 +103,10 @@ impl<'k> Kernels<'k> {
                 wanted,
                 self.ir.name(first.name)
             ),
-            None => fail!(self.reporter, Usage, "no function is called `{}`", wanted),
+            None => match self.ir.refuse_contents(self.reporter) {
+                Some(refusal) => Err(refusal),
+                None => fail!(self.reporter, Usage, "no function is called `{}`", wanted),
+            },
         }
     }
 
@@ -161,11 +158,8 @@ impl<'k> Kernels<'k> {
         reflection: &mut Reflection,
     ) -> Result<List<u8>> {
         self.ir.check(function.defect, self.reporter)?;
+        self.ir.check_entry_point(function, self.reporter)?;
         self.reporter.at.set(function.span);
-        if function.body == BlockId::NONE || function.results.len > 0 {
-            let cause = "a kernel must have a body, and cannot return values\nwrite its results to a memref";
-            return fail!(self.reporter, Unsupported, cause);
-        }
         let start = reflection.names.count();
         if self.is_in(&names.repeated, function) {
             reflection.names.extend(self.scope_name(function))?;

@@ -70,11 +70,19 @@ impl HostScanner<'_, '_> {
                 let launch = self.look_ahead(Self::launch)?;
                 launch.map_or(Ok(()), |launch| self.scratch.launches.push(launch))
             }
-            b'"' => lexer.skip(),
+            b'"' => {
+                let (span, name) = (lexer.token(), lexer.raw_string()?);
+                // Only the name of an operation in the generic form has its operands next.
+                if lexer.peek() == b'(' { self.parser.ir.note_unread(name, span) } else { Ok(()) }
+            }
             _ if lexer.rest().is_empty() => Err(lexer.expected_text(b"}")),
             ..=b' ' | 0x7f.. => Err(lexer.expected(&"MLIR")),
             first => {
-                let (name, _) = (lexer.token(), lexer.take_token());
+                let (name, text) = (lexer.token(), lexer.take_token());
+                // The name of an attribute has its value next.
+                if lexer.peek() != b'=' {
+                    self.parser.ir.note_unread(text, name)?;
+                }
                 if first == b'%'
                     && lexer.eat(b'=')
                     && let Some(Some(value)) = self.look_ahead(Self::constant)?

@@ -1,7 +1,7 @@
 //! The way out of a name that is not known.
 
 use crate::base::{Show, Sink, utf8, write};
-use crate::ir::{OpKind, ops};
+use crate::ir::{OpKind, advice};
 
 /// The second line of a refusal, with the line break before it.
 pub(super) enum Help<'a> {
@@ -53,5 +53,5 @@ pub(super) fn nearest<'a>(name: &[u8], candidates: &mut dyn Iterator<Item = &'a 
 /// The way out of an operation that has no definition. A function that is not `in_kernel` was written to run once.
 pub(super) fn for_operation(name: &[u8], in_kernel: bool) -> Help<'static> {
     let meant = || nearest(name, &mut OpKind::ALL.iter().map(|kind| kind.name().as_bytes())).map(Help::Meant);
-    ops::way_out(utf8(name), in_kernel).map(Help::Other).or_else(meant).unwrap_or(Help::None)
+    advice::for_unknown(utf8(name), in_kernel).map(Help::Other).or_else(meant).unwrap_or(Help::None)
 }
