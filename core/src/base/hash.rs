@@ -38,10 +38,15 @@ impl Seed {
 struct Mixer(u64);
 
 impl Hasher for Mixer {
+    #[inline(always)]
     fn write(&mut self, bytes: &[u8]) {
         let (words, rest) = bytes.as_chunks();
         words.iter().for_each(|word| self.write_u64(u64::from_le_bytes(*word)));
-        self.write_u64(rest.iter().fold(1, |word, &byte| word << 8 | u64::from(byte)));
+        // Four to seven bytes are read as two words that overlap. A slice hashes its length too.
+        self.write_u64(match (rest.first_chunk(), rest.last_chunk()) {
+            (Some(&low), Some(&high)) => u64::from(u32::from_le_bytes(high)) << 32 | u64::from(u32::from_le_bytes(low)),
+            _ => rest.iter().fold(1, |word, &byte| word << 8 | u64::from(byte)),
+        });
     }
 
     fn write_u8(&mut self, word: u8) {

@@ -36,7 +36,7 @@ impl Index {
         u64::from(hash) << 32 | u64::from(hash)
     }
 
-    pub fn find(&self, hash: u32, matches: &dyn Fn(u32) -> bool) -> Option<u32> {
+    pub fn find(&self, hash: u32, matches: impl Fn(u32) -> bool) -> Option<u32> {
         self.table.find(Self::spread(hash), |entry| entry.hash == hash && matches(entry.value)).map(|entry| entry.value)
     }
 
@@ -56,6 +56,7 @@ impl Index {
         Ok(())
     }
 
+    #[inline(never)]
     pub fn reserve(&mut self, extra: usize) -> Result {
         self.table.try_reserve(extra, |entry| Self::spread(entry.hash)).map_err(|_| Failed)
     }
@@ -86,7 +87,7 @@ impl<H: Handle, T: Copy + Default + Eq + Hash> Interner<H, T> {
     }
 
     fn find_hashed(&self, item: &T, hash: u32) -> Option<H> {
-        self.index.find(hash, &|index| self.items.get(index as usize) == Some(item)).map(H::new)
+        self.index.find(hash, |index| self.items.get(index as usize) == Some(item)).map(H::new)
     }
 
     pub fn intern(&mut self, item: T) -> Result<H> {
@@ -132,7 +133,7 @@ struct Runs {
 impl Runs {
     fn find(&self, hash: u32, matches: &dyn Fn(u32, u32) -> bool) -> Option<(u32, u32)> {
         let run = |number| self.runs.at(number);
-        self.index.find(hash, &|number| matches(run(number).0, run(number).1)).map(run)
+        self.index.find(hash, |number| matches(run(number).0, run(number).1)).map(run)
     }
 
     fn insert(&mut self, hash: u32, start: u32, len: u32) -> Result {

@@ -130,6 +130,7 @@ impl Op {
 }
 
 /// Where one of so many `groups` lies among `total` values. The `variable` groups share equally what the others leave.
+#[inline(always)]
 fn share(total: u32, groups: usize, variable: u16, group: u8) -> Range<u32> {
     let (group, first_variable) = (u32::from(group), variable.trailing_zeros());
     if group < first_variable {

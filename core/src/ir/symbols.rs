@@ -7,7 +7,7 @@ use crate::base::{Index, Reporter, Result, Span, fail};
 type Key = (ScopeId, Name);
 
 fn find(index: &Index, key: Key, key_of: &dyn Fn(usize) -> Option<Key>) -> Option<u32> {
-    index.find(index.hash(&key), &|item| key_of(item as usize) == Some(key))
+    index.find(index.hash(&key), |item| key_of(item as usize) == Some(key))
 }
 
 impl Ir {
@@ -46,7 +46,7 @@ impl Ir {
 
     pub(super) fn resource(&self, name: Name) -> Option<&[u8]> {
         let hash = self.resource_index.hash(&name);
-        let found = self.resource_index.find(hash, &|index| self.resources.at(index).name == name)?;
+        let found = self.resource_index.find(hash, |index| self.resources.at(index).name == name)?;
         Some(self.name(self.resources.at(found).bytes))
     }
 

@@ -165,6 +165,7 @@ impl Type {
         }
     }
 
+    #[inline(always)]
     pub fn scalar(self) -> Option<Scalar> {
         let low = self.0 & 0xff_ffff;
         match (self.0 ^ Self::INT) >> 24 {

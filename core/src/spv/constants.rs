@@ -8,10 +8,10 @@ impl Emitter {
     pub fn constant(&self, ty: Ty, bits: u64) -> Val<'_> {
         let bits = bits & ty.mask();
         let lane = self.hoist(Op::Constant, ty.lane(), &[bits as u32, (bits >> 32) as u32], Flags::CONSTANT);
-        match [lane.id.0; 4].get(..ty.lanes() as usize) {
-            Some(lanes @ [_, _, ..]) => self.composite(ty, lanes),
-            _ => lane,
+        if ty == ty.lane() {
+            return lane;
         }
+        [lane.id.0; 4].get(..ty.lanes() as usize).map_or(lane, |lanes| self.composite(ty, lanes))
     }
 
     /// A scalar or vector with its own bits in each lane.

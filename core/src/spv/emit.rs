@@ -136,7 +136,7 @@ impl Emitter {
     }
 
     pub(super) fn append(&self, code: Code, ty: Ty, operands: &[u32], flags: Flags) -> Val<'_> {
-        self.grow(operands, |module| module.append(Inst::new(code, ty, operands, flags), operands))
+        self.grow(operands, |module| module.append(code, ty, operands, flags))
     }
 
     /// Lets `add` make an instruction, unless the module or the instruction would be too large.

@@ -22,6 +22,7 @@ fn is_min_or_max(library: u32, number: u32) -> bool {
 
 impl Module {
     /// Fills in what is known of an integer instruction that is about to be appended.
+    #[inline(never)]
     pub(super) fn infer(&self, inst: &mut Inst, operands: &[u32]) {
         let of = |&operand: &u32| self.insts.at(Id(operand));
         if let Some(sources) = sources(inst.code, operands) {

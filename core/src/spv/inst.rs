@@ -39,6 +39,7 @@ pub(crate) enum Code {
 
 impl Code {
     /// The positions of the operands that are literals. All others are [`Id`]s.
+    #[inline(always)]
     pub(super) fn literals(self) -> Range<usize> {
         const END: usize = usize::MAX;
         let Code::Op(op) = self else { return 0..0 };
@@ -129,7 +130,7 @@ impl Inst {
     }
 
     pub fn is(&self, op: Op) -> bool {
-        self.code == Code::Op(op)
+        matches!(self.code, Code::Op(own) if own == op)
     }
 
     /// Whether the writers put it in a block: it is live, and not hoisted.

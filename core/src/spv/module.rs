@@ -129,8 +129,16 @@ impl Module {
     }
 
     /// The bits of a constant whose lanes are all the same.
+    #[inline(always)]
     pub fn splat(&self, id: Id) -> Option<u64> {
-        let [first, rest @ ..] = self.constant_lanes(id)?;
-        rest.iter().take(self.insts.at(id).ty.lanes() as usize - 1).all(|&lane| lane == first).then_some(first)
+        let inst = self.insts.get(id.0 as usize).filter(|inst| inst.flags.contains(Flags::CONSTANT))?;
+        // Constants are numbered, so lanes with equal bits are the same instruction.
+        match self.operands(inst) {
+            _ if inst.is(Op::Constant) => Some(self.scalar_bits(id)),
+            [first, rest @ ..] if inst.ty.lanes() > 1 && rest.iter().all(|lane| lane == first) => {
+                Some(self.scalar_bits(Id(*first)))
+            }
+            _ => None,
+        }
     }
 }

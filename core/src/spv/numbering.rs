@@ -6,14 +6,15 @@ use spirv::Op;
 
 impl Module {
     /// An equal instruction that dominates the end of the module, or else a new one.
+    #[inline(always)]
     pub(super) fn number(&mut self, op: Op, ty: Ty, operands: &[u32], flags: Flags) -> Result<Id> {
-        let (new, is_hoisted) = (Inst::new(Code::Op(op), ty, operands, flags), flags.contains(Flags::HOISTED));
         let hash = self.hash(op, ty, operands);
-        let found = self.find(hash, &new, operands);
+        let found = self.find(hash, op, ty, operands, flags);
+        let is_hoisted = flags.contains(Flags::HOISTED);
         if let Some(id) = found.filter(|&id| is_hoisted || self.is_in_scope(id)) {
             return Ok(id);
         }
-        let id = self.append(new, operands)?;
+        let id = self.append(Code::Op(op), ty, operands, flags)?;
         if !is_hoisted && self.open.len() > 1 {
             self.scoped.push(id)?;
         }
@@ -27,21 +28,25 @@ impl Module {
     /// The 32-bit integer constant with this value, if there is one.
     pub(super) fn find_word(&self, value: u32) -> Option<Id> {
         let operands = &[value, 0];
-        let word = Inst::new(Code::Op(Op::Constant), Ty::I32, operands, Flags::empty());
-        self.find(self.hash(Op::Constant, Ty::I32, operands), &word, operands)
+        self.find(self.hash(Op::Constant, Ty::I32, operands), Op::Constant, Ty::I32, operands, Flags::empty())
     }
 
     fn hash(&self, op: Op, ty: Ty, operands: &[u32]) -> u32 {
         self.numbered.hash_words((op as u32) << 16 ^ ty.number(), operands)
     }
 
-    fn find(&self, hash: u32, new: &Inst, operands: &[u32]) -> Option<Id> {
-        let is_equal = |id| {
-            let old = self.insts.at(Id(id));
-            (old.code, old.ty, old.flags & Flags::EXACT) == (new.code, new.ty, new.flags & Flags::EXACT)
-                && self.operands(&old).iter().eq(operands)
+    #[inline(always)]
+    fn find(&self, hash: u32, op: Op, ty: Ty, operands: &[u32], flags: Flags) -> Option<Id> {
+        let is_equal = |id: u32| {
+            self.insts.get(id as usize).is_some_and(|old| {
+                let same_operands = match (self.operands(old), operands) {
+                    ([a, b], [c, d]) => (a, b) == (c, d),
+                    (old, new) => old == new,
+                };
+                old.is(op) && old.ty == ty && old.flags & Flags::EXACT == flags & Flags::EXACT && same_operands
+            })
         };
-        self.numbered.find(hash, &is_equal).map(Id)
+        self.numbered.find(hash, is_equal).map(Id)
     }
 
     /// Whether an instruction is in the current function, and in no construct that has ended.
@@ -49,8 +54,9 @@ impl Module {
         !self.flags(id).contains(Flags::OUT_OF_SCOPE) && Some(id) > self.open.last().map(|open| open.function)
     }
 
-    /// Appends what [`Inst::new`] made of these operands.
-    pub(super) fn append(&mut self, mut inst: Inst, operands: &[u32]) -> Result<Id> {
+    /// Appends an instruction, without looking for an equal one.
+    pub(super) fn append(&mut self, code: Code, ty: Ty, operands: &[u32], flags: Flags) -> Result<Id> {
+        let mut inst = Inst::new(code, ty, operands, flags);
         if cfg!(any(debug_assertions, fuzzing)) {
             self.verify(&inst, operands);
         }

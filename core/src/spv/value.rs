@@ -80,7 +80,7 @@ impl<'b> Val<'b> {
 
     /// As [`Val::constant`], read as a signed integer.
     pub fn signed_constant(self) -> Option<i64> {
-        Some(fold::sign_extend(self.constant()?, self.ty().bits()))
+        self.b.inspect(self.id, |module, inst| Some(fold::sign_extend(module.splat(self.id)?, inst.ty.bits())))
     }
 
     /// As [`Val::constant`], read as a float.

@@ -27,6 +27,7 @@ impl Block {
     }
 
     #[cold]
+    #[inline(never)]
     fn grow(&mut self, item_size: usize, extra: usize) -> Result {
         let needed = (self.len as usize).checked_add(extra).ok_or(Failed)?;
         let capacity = needed.max((self.capacity as usize).saturating_mul(2)).max(Self::LEAST_CAPACITY);
@@ -48,6 +49,7 @@ impl Block {
     }
 
     /// Lengthens the block by `count` items, which the caller must write, and points at the first of them.
+    #[inline(always)]
     fn claim(&mut self, item_size: usize, count: usize) -> Result<NonNull<u8>> {
         if count > (self.capacity - self.len) as usize {
             self.grow(item_size, count)?;
@@ -95,6 +97,7 @@ impl<T: Copy> Pool<T> {
         self.block.grow(size_of::<T>(), extra)
     }
 
+    #[inline(always)]
     pub fn push(&mut self, item: T) -> Result {
         let slot = self.block.claim(size_of::<T>(), 1)?;
         // SAFETY: the slot is room for one item.

@@ -102,7 +102,7 @@ impl Completion<'_> {
     }
 
     /// Gives the complete operation. It gets results from its record only if it `may_infer` them.
-    pub(super) fn run(mut self, may_infer: bool) -> Result<Op> {
+    pub(super) fn run(&mut self, may_infer: bool) -> Result<Op> {
         let record = self.op.kind.record();
         self.ints.clear();
         self.require_attributes()?;
@@ -117,10 +117,10 @@ impl Completion<'_> {
             self.require_values("operand", self.op.operands.len as usize, record.operands, record.variable_operands)?;
         }
         if let (Some(infer), true, 0) = (record.infer, may_infer, self.op.result_count) {
-            infer(&mut self)?;
+            infer(self)?;
         }
         if let Some(normalize) = record.normalize {
-            normalize(&mut self)?;
+            normalize(self)?;
         }
         self.require_values("result", self.op.result_count.into(), record.results, record.variable_results)?;
         Ok(self.op)
@@ -154,7 +154,11 @@ impl Completion<'_> {
         if (least..=most).contains(&found) {
             return Ok(());
         }
-        let expected = if found < least { least } else { most };
+        self.wrong_count(what, found, if found < least { least } else { most })
+    }
+
+    #[cold]
+    fn wrong_count(&self, what: &str, found: usize, expected: usize) -> Result {
         let (name, plural) = (self.op.kind.name(), if expected == 1 { "" } else { "s" });
         fail!(self.reporter, Invalid, "`{}` expects {} {}{}, found {}", name, expected, what, plural, found)
     }

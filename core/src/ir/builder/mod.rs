@@ -322,8 +322,12 @@ impl<'b> Builder<'b> {
         let Self { ir, limits, reporter, state: State { successors, blocks, ints, attrs, .. } } = self;
         blocks.clear();
         ir.blocks_from(region.entry.or_internal(reporter)?).try_for_each(|block| blocks.push(block))?;
-        for group in successors.list(successors.since(region.first_successor)).chunk_by(|a, b| a.branch == b.branch) {
-            let id = group.first().or_internal(reporter)?.branch;
+        let mut rest = successors.list(successors.since(region.first_successor));
+        // `chunk_by` would do, but it keeps a path to a panic.
+        while let Some(&Successor { branch: id, .. }) = rest.first() {
+            let count = rest.iter().take_while(|successor| successor.branch == id).count();
+            let group;
+            (group, rest) = rest.split_at_checked(count).or_internal(reporter)?;
             reporter.at.set(ir.spans.at(id));
             ints.clear();
             for &Successor { number, .. } in group {

@@ -170,7 +170,7 @@ impl<'k> Kernels<'k> {
         let text = reflection.names.list(name);
         let is_taken = names
             .given
-            .find(names.given.hash(text), &|entry| reflection.names.list(reflection.entries.at(entry).name) == text);
+            .find(names.given.hash(text), |entry| reflection.names.list(reflection.entries.at(entry).name) == text);
         if is_taken.is_some() || core::str::from_utf8(text).is_err() || text.contains(&0) {
             return fail!(self.reporter, Unsupported, "an entry point's name must be unique, and UTF-8 without a NUL");
         }

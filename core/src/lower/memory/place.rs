@@ -33,20 +33,25 @@ pub(crate) struct Place<'a> {
 
 impl<'a> Place<'a> {
     /// Moves on by `index` times `stride` elements.
-    pub fn step(mut self, index: Val<'a>, stride: Val<'a>) -> Self {
+    #[inline(always)]
+    pub fn step(self, index: Val<'a>, stride: Val<'a>) -> Self {
+        Self { position: self.position_after(index, stride), ..self }
+    }
+
+    #[inline(never)]
+    fn position_after(&self, index: Val<'a>, stride: Val<'a>) -> Sum<'a> {
         let (index, factor) = match stride.signed_constant() {
             Some(stride) => (index, stride),
             None => index.signed_constant().map_or_else(|| (index * stride, 1), |index| (stride, index)),
         };
         let factor = factor.wrapping_mul(self.element_lanes.into());
-        self.position = match factor {
+        match factor {
             0 => self.position,
             _ if self.packed && is_near_neighbour(index, factor) => {
                 self.position.add(index.operand(0), factor).add(index.operand(1), factor)
             }
             _ => self.position.add(index, factor),
-        };
-        self
+        }
     }
 
     /// Moves on by so many scalars.

@@ -20,7 +20,7 @@ impl<'a> Sum<'a> {
 
     /// All but the constant.
     pub fn varying_part(self) -> Option<Val<'a>> {
-        self.variable.map(|variable| if self.scale == 1 { variable } else { variable * self.scale })
+        self.variable.map(|variable| scaled(variable, self.scale))
     }
 
     pub fn is_same(self, other: Self) -> bool {
@@ -42,9 +42,9 @@ impl<'a> Sum<'a> {
             return self.plus(constant.wrapping_mul(factor));
         }
         let Some(scale) = core::num::NonZeroU64::new(gcd(self.scale, factor.unsigned_abs())) else { return self };
-        let multiple = (factor.unsigned_abs() / scale) as i64;
-        let term = term * if factor < 0 { multiple.wrapping_neg() } else { multiple };
-        let variable = self.variable.map_or(term, |variable| variable * (self.scale / scale) + term);
+        let multiple = factor.unsigned_abs() / scale;
+        let term = scaled(term, if factor < 0 { multiple.wrapping_neg() } else { multiple });
+        let variable = self.variable.map_or(term, |variable| scaled(variable, self.scale / scale) + term);
         Self { variable: Some(variable), scale: scale.get(), promised: 0, ..self }
     }
 
@@ -75,6 +75,10 @@ impl<'a> Sum<'a> {
         let remainder = self.constant.checked_rem_euclid(divisor.into())? as u32;
         Some((Self { variable, scale, constant, promised: 0 }, remainder))
     }
+}
+
+fn scaled(value: Val, factor: u64) -> Val {
+    if factor == 1 { value } else { value * factor }
 }
 
 fn gcd(mut a: u64, mut b: u64) -> u64 {

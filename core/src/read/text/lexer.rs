@@ -126,6 +126,7 @@ impl<'s> Lexer<'s> {
         is_next
     }
 
+    #[inline(always)]
     pub fn expect(&mut self, byte: u8) -> Result {
         if self.eat(byte) { Ok(()) } else { Err(self.expected_text(&[byte])) }
     }

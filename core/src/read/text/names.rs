@@ -97,7 +97,7 @@ impl<T: Copy + Default> NameTable<T> {
 fn find_entry(by_name: &Index, entries: &Pool<Entry>, lexer: &Lexer, name: Span) -> Result<u32, u32> {
     let text = lexer.text(name);
     let hash = by_name.hash(text);
-    by_name.find(hash, &|entry| lexer.text(entries.at(entry).name) == text).ok_or(hash)
+    by_name.find(hash, |entry| lexer.text(entries.at(entry).name) == text).ok_or(hash)
 }
 
 fn undefined(lexer: &Lexer, what: &str, span: Span, latest_first: &mut dyn Iterator<Item = Span>) -> Failed {

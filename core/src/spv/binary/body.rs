@@ -35,7 +35,7 @@ impl Writer<'_> {
         }
         let end = module.operand(function, 0).0;
         while position < end {
-            let inst = &module.insts.at(Id(position));
+            let inst = module.insts.get(position as usize).or_internal(self.reporter)?;
             match inst.code {
                 Code::Op(Op::Function) => position = position.max(module.operand(Id(position), 0).0),
                 _ if !inst.is_code() => {}
@@ -149,7 +149,7 @@ impl Writer<'_> {
         let count = |extra: u32| (operands.len() as u32 + extra) << 16 | op as u32;
         if has_result {
             let head = [count(3), self.ty(inst.ty)?, self.result(id)];
-            self.code.extend(&head)?;
+            head.into_iter().try_for_each(|word| self.code.push(word))?;
         } else {
             self.code.push(count(1))?;
         }

@@ -16,6 +16,7 @@ impl Writer<'_> {
     }
 
     /// Gives a value its id, and declares it if it is hoisted. Recursion is as deep as constants nest: an array of vectors.
+    #[inline(never)]
     fn first_use(&mut self, mut id: Id) -> Result<u32> {
         let module = self.module;
         while self.ids.get(id.0 as usize).copied().or_internal(self.reporter)? == 0 {
@@ -35,6 +36,7 @@ impl Writer<'_> {
     }
 
     /// The id of an instruction that is being written. A phi may have needed it earlier.
+    #[inline(always)]
     pub(super) fn result(&mut self, id: Id) -> u32 {
         if self.ids.at(id.0) == 0 {
             let result = self.fresh();
@@ -108,6 +110,7 @@ impl Writer<'_> {
     }
 
     /// Recursion here is as deep as types nest: a function of pointers to structs of arrays of vectors.
+    #[inline(never)]
     fn declare_type(&mut self, ty: Ty) -> Result<u32> {
         let types = &self.module.types;
         let result = self.fresh();

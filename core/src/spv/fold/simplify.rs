@@ -32,11 +32,20 @@ pub(crate) fn simplify<'b>(b: &'b Emitter, op: Op, ty: Ty, operands: &[u32]) -> 
 }
 
 /// Computes an elementwise instruction on constants.
+#[inline(never)]
 fn evaluate<'b>(b: &'b Emitter, function: Function, ty: Ty, values: &[u32]) -> Option<Val<'b>> {
     let from = b.val(Id(*values.first()?)).ty();
     // A type that is only stored has no constants. An `f64` that the target lacks is emitted so that it may fold.
     if from.lanes() != ty.lanes() || values.len() > 3 || !b.computes(ty) && ty.lane() != Ty::F64 {
         return None;
+    }
+    let fold = |row| integer::evaluate(function, from, row).or_else(|| real::evaluate(function, from, ty, row));
+    if ty.lanes() == 1 {
+        let mut row = [0; 3];
+        for (bits, &value) in row.iter_mut().zip(values) {
+            *bits = b.val(Id(value)).constant()?;
+        }
+        return Some(b.constant(ty, fold(row)?));
     }
     let mut rows = [[0; 3]; 4];
     for (column, value) in values.iter().map(|&value| b.val(Id(value))).enumerate() {
@@ -47,7 +56,7 @@ fn evaluate<'b>(b: &'b Emitter, function: Function, ty: Ty, values: &[u32]) -> O
     }
     let mut results = [0; 4];
     for (result, row) in results.iter_mut().zip(rows).take(ty.lanes() as usize) {
-        *result = integer::evaluate(function, from, row).or_else(|| real::evaluate(function, from, ty, row))?;
+        *result = fold(row)?;
     }
     Some(b.constant_lanes(ty, results))
 }
