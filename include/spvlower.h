@@ -144,6 +144,12 @@ typedef struct spvl_diagnostic {
   struct spvl_location note_location;
   // All of it as the command prints it: `name:line:column: error: cause`, the source line and a caret.
   struct spvl_string text;
+  // The file in the `loc` of the operation at fault, such as `model.py`; empty if there is none.
+  struct spvl_string loc_file;
+  // The name in that `loc`; empty if there is none.
+  struct spvl_string loc_name;
+  uint32_t loc_line;
+  uint32_t loc_column;
 } spvl_diagnostic;
 
 // 0 or 1. Any other value is refused.
@@ -544,6 +550,12 @@ void spvl_builder_destroy(struct spvl_builder *builder);
 // The type with this spelling, such as `memref<?xf16>`.
 spvl_status spvl_builder_type(struct spvl_builder *builder, struct spvl_string spelling, spvl_type *result);
 
+// Gives the functions and operations that follow a `loc`, which diagnostics then show. An empty `file` means none.
+spvl_status spvl_builder_location(struct spvl_builder *builder,
+                                  struct spvl_string file,
+                                  uint32_t line,
+                                  uint32_t column);
+
 // Opens a `gpu.func` kernel, and stores one argument for each input. `attributes` is empty, or a dictionary such as
 // `{known_block_size = array<i32: 64, 1, 1>}`.
 spvl_status spvl_builder_kernel(struct spvl_builder *builder,
@@ -639,18 +651,25 @@ spvl_status spvl_layout_get_bytes(const struct spvl_layout *layout,
                                   size_t rank,
                                   uint64_t *bytes);
 
-// Lowers MLIR text to a module. `name` is what diagnostics call the source, and may be empty.
+// Lowers MLIR text or bytecode to a module. `name` is what diagnostics call the source, and may be empty.
 spvl_status spvl_compile(struct spvl_context *context,
                          struct spvl_string source,
                          struct spvl_string name,
                          const struct spvl_options *options,
                          struct spvl_module **module);
 
-// Parses MLIR text once, for `spvl_lower`. A fault in a function is reported when a kernel reaches it.
+// Parses MLIR text or bytecode once, for `spvl_lower`. A fault in a function is reported when a kernel reaches it.
 spvl_status spvl_parse(struct spvl_context *context,
                        struct spvl_string source,
                        struct spvl_string name,
                        struct spvl_program **program);
+
+// As `spvl_parse`, but the source is not copied. It may be a mapped file, and large constants are read from it where
+// they lie. It must stay valid and unchanged until the program is destroyed.
+spvl_status spvl_parse_in_place(struct spvl_context *context,
+                                struct spvl_string source,
+                                struct spvl_string name,
+                                struct spvl_program **program);
 
 // Lowers a program to a module.
 spvl_status spvl_lower(struct spvl_context *context,

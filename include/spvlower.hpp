@@ -357,6 +357,11 @@ public:
   spvl_value integer(spvl_type type, std::int64_t value) { return one(spvl_builder_integer, type, value); }
   spvl_value real(spvl_type type, double value) { return one(spvl_builder_float, type, value); }
 
+  // The `loc` of the functions and operations that follow. An empty file means none.
+  void location(std::string_view file, std::uint32_t line = 0, std::uint32_t column = 0) {
+    run(spvl_builder_location, detail::raw(file), line, column);
+  }
+
   Values kernel(std::string_view name, Types inputs, std::string_view attributes = {}) {
     return many(inputs.size(), spvl_builder_kernel, detail::raw(name), inputs.data(), inputs.size(),
                 detail::raw(attributes));
@@ -457,6 +462,10 @@ public:
   }
   Result<Program> parse(std::string_view source, std::string_view name = {}) {
     return make<Program>(spvl_parse, detail::raw(source), detail::raw(name));
+  }
+  // The source is not copied, and must outlive the Program.
+  Result<Program> parse_in_place(std::string_view source, std::string_view name = {}) {
+    return make<Program>(spvl_parse_in_place, detail::raw(source), detail::raw(name));
   }
   Result<Module> lower(const Program &program, const Options &options = {}) {
     return make_with<Module>(options, spvl_lower, program.get());

@@ -1,9 +1,11 @@
 //! Input and output, where `-` is the standard stream and a file is written whole or left as it was.
 
 use crate::failure::{Failure, Result};
+use memmap2::Mmap;
 use spvlower_core::Limits;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
@@ -18,22 +20,52 @@ fn display_name(path: &Path, standard: &str) -> String {
 pub struct Input {
     /// What diagnostics call it.
     pub name: String,
-    pub bytes: Vec<u8>,
+    pub bytes: Bytes,
 }
 
-/// Reads at most one byte past the limit: enough for the library to refuse an input that never ends.
+pub enum Bytes {
+    Mapped(Mmap),
+    Read(Vec<u8>),
+}
+
+impl Deref for Bytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Mapped(bytes) => bytes,
+            Self::Read(bytes) => bytes,
+        }
+    }
+}
+
+/// Maps a file, so that its large constants are read only if they are needed. What cannot be mapped is read whole.
 pub fn read(path: &Path, limits: &Limits) -> Result<Input> {
-    let (name, mut bytes) = (display_name(path, "<stdin>"), Vec::new());
-    let most = u64::from(limits.input_bytes) + 1;
-    let done = match is_standard(path) {
-        true => io::stdin().lock().take(most).read_to_end(&mut bytes),
-        false => File::open(path).and_then(|file| {
-            bytes.try_reserve_exact(file.metadata()?.len().min(most) as usize)?;
-            file.take(most).read_to_end(&mut bytes)
-        }),
+    let name = display_name(path, "<stdin>");
+    let bytes = match is_standard(path) {
+        true => read_stream(io::stdin().lock(), limits),
+        false => File::open(path).and_then(|file| map(&file).map_or_else(|| read_stream(file, limits), Ok)),
     };
-    done.map_err(|error| Failure::io(&name, "read", &error))?;
-    Ok(Input { name, bytes })
+    Ok(Input { bytes: bytes.map_err(|error| Failure::io(&name, "read", &error))?, name })
+}
+
+fn map(file: &File) -> Option<Bytes> {
+    // SAFETY: as for any compiler that maps its input, the file must not be changed while the command runs.
+    let mapped = unsafe { Mmap::map(file) };
+    // Devices and the files of `/proc` have no length, whatever they hold.
+    mapped.ok().filter(|bytes| !bytes.is_empty()).map(Bytes::Mapped)
+}
+
+/// A stream may never end, so all its bytes count against the limit.
+fn read_stream(stream: impl Read, limits: &Limits) -> io::Result<Bytes> {
+    let (most, mut bytes) = (u64::from(limits.input_bytes), Vec::new());
+    if stream.take(most + 1).read_to_end(&mut bytes)? as u64 > most {
+        return Err(io::Error::other(format!(
+            "more than {most} bytes of input\n\
+             help: name a file, whose large constants do not count, or raise the `input_bytes` limit (--max-input-bytes)"
+        )));
+    }
+    Ok(Bytes::Read(bytes))
 }
 
 /// Writes each output. No file is replaced until all of them have been written.

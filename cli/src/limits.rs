@@ -17,7 +17,7 @@ pub struct LimitFlags {
     #[arg(long, value_name = "N", default_value_t = Limits::default().lanes)]
     max_lanes: u32,
 
-    /// Bytes of source text
+    /// Bytes of source, not counting those of large constants
     #[arg(long, value_name = "N", default_value_t = Limits::default().input_bytes)]
     max_input_bytes: u32,
 

@@ -49,7 +49,7 @@ mod spv;
 mod target;
 
 pub use allocator_api2::alloc::Allocator;
-pub use base::{Diagnostic, Error, FixedBuffer, Limits, Location, Metered};
+pub use base::{Diagnostic, Error, FixedBuffer, Limits, Location, Metered, SourceLoc};
 pub use cache::{BUILD_ID, cache_key};
 pub use context::{Builder, Context, Program, TypeId, ValueId};
 pub use convert::Layout;

@@ -96,6 +96,22 @@ pub unsafe extern "C" fn spvl_builder_type(
     }
 }
 
+/// Gives the functions and operations that follow a `loc`, which diagnostics then show. An empty `file` means none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn spvl_builder_location(
+    builder: *mut spvl_builder,
+    file: spvl_string,
+    line: u32,
+    column: u32,
+) -> spvl_status {
+    // SAFETY: the header's rules.
+    unsafe {
+        call(builder, |builder, _, core| {
+            Ok(builder.0.as_mut().ok_or(FINISHED)?.location(core, file.text()?, line, column)?)
+        })
+    }
+}
+
 /// Opens a `gpu.func` kernel, and stores one argument for each input. `attributes` is empty, or a dictionary such as
 /// `{known_block_size = array<i32: 64, 1, 1>}`.
 #[unsafe(no_mangle)]

@@ -34,9 +34,15 @@ pub struct spvl_diagnostic {
     pub note_location: spvl_location,
     /// All of it as the command prints it: `name:line:column: error: cause`, the source line and a caret.
     pub text: spvl_string,
+    /// The file in the `loc` of the operation at fault, such as `model.py`; empty if there is none.
+    pub loc_file: spvl_string,
+    /// The name in that `loc`; empty if there is none.
+    pub loc_name: spvl_string,
+    pub loc_line: u32,
+    pub loc_column: u32,
 }
 
-growable!(spvl_diagnostic);
+growable!(spvl_diagnostic + loc_file);
 
 /// What diagnostics call a source: the end of the name that the caller gave.
 #[derive(Clone, Default)]
@@ -60,8 +66,10 @@ impl SourceName {
 pub(crate) struct Report {
     status: spvl_status,
     locations: [spvl_location; 2],
-    /// The message, help, note and whole text, each followed by a NUL.
-    strings: heapless::Vec<u8, 2240>,
+    /// The line and column of the `loc`.
+    loc: [u32; 2],
+    /// The message, help and note, the file and name of the `loc`, and the whole text, each followed by a NUL.
+    strings: heapless::Vec<u8, 2816>,
 }
 
 impl Report {
@@ -70,23 +78,22 @@ impl Report {
             at.map(|&Location { line, column, offset, length, .. }| spvl_location { line, column, offset, length })
         };
         self.status = failure.status();
-        self.locations = Default::default();
+        (self.locations, self.loc) = Default::default();
         self.strings.clear();
         match failure {
             Failure::Core(_) => {
                 let (note, note_location) = diagnostic.note().unzip();
                 self.locations = [diagnostic.location(), note_location].map(|at| place(at).unwrap_or_default());
-                self.put_all(&[
-                    diagnostic.message(),
-                    "\0",
-                    diagnostic.help().unwrap_or(""),
-                    "\0",
-                    note.unwrap_or(""),
-                    "\0",
-                ]);
+                self.loc = diagnostic.loc().map_or([0; 2], |loc| [loc.line, loc.column]);
+                let (file, loc_name) = diagnostic.loc().map(|loc| (loc.file(), loc.name())).unzip();
+                for string in [Some(diagnostic.message()), diagnostic.help(), note, file, loc_name] {
+                    self.put_all(&[string.unwrap_or(""), "\0"]);
+                }
                 diagnostic.render(name.as_str(), &mut |piece| self.put(piece));
             }
-            Failure::Misuse(cause) | Failure::Other(_, cause) => self.put_all(&[cause, "\0\0\0error: ", cause, "\n"]),
+            Failure::Misuse(cause) | Failure::Other(_, cause) => {
+                self.put_all(&[cause, "\0\0\0\0\0error: ", cause, "\n"])
+            }
         }
         // The final NUL needs room even if the text filled the buffer.
         self.strings.truncate(self.strings.capacity() - 1);
@@ -103,8 +110,22 @@ impl Report {
 
     pub fn view(&self) -> spvl_diagnostic {
         let mut strings = self.strings.split(|&byte| byte == 0);
-        let [message, help, note, text] = [(); 4].map(|()| spvl_string::terminated(strings.next().unwrap_or_default()));
-        let [location, note_location] = self.locations;
-        spvl_diagnostic { size: 0, status: self.status, message, location, help, note, note_location, text }
+        let [message, help, note, loc_file, loc_name, text] =
+            [(); 6].map(|()| spvl_string::terminated(strings.next().unwrap_or_default()));
+        let ([location, note_location], [loc_line, loc_column]) = (self.locations, self.loc);
+        spvl_diagnostic {
+            size: 0,
+            status: self.status,
+            message,
+            location,
+            help,
+            note,
+            note_location,
+            text,
+            loc_file,
+            loc_name,
+            loc_line,
+            loc_column,
+        }
     }
 }

@@ -31,7 +31,7 @@ impl Workspace {
     }
 }
 
-/// Lowers MLIR text to a module. `name` is what diagnostics call the source, and may be empty.
+/// Lowers MLIR text or bytecode to a module. `name` is what diagnostics call the source, and may be empty.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spvl_compile(
     context: *mut spvl_context,
@@ -50,7 +50,7 @@ pub unsafe extern "C" fn spvl_compile(
     }
 }
 
-/// Parses MLIR text once, for `spvl_lower`. A fault in a function is reported when a kernel reaches it.
+/// Parses MLIR text or bytecode once, for `spvl_lower`. A fault in a function is reported when a kernel reaches it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spvl_parse(
     context: *mut spvl_context,
@@ -63,6 +63,24 @@ pub unsafe extern "C" fn spvl_parse(
         produce(context, program, |workspace| {
             let source = workspace.open(source, name)?;
             Ok(spvl_program { program: workspace.core.parse(source)?, name: workspace.name.clone() })
+        })
+    }
+}
+
+/// As `spvl_parse`, but the source is not copied. It may be a mapped file, and large constants are read from it where
+/// they lie. It must stay valid and unchanged until the program is destroyed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn spvl_parse_in_place(
+    context: *mut spvl_context,
+    source: spvl_string,
+    name: spvl_string,
+    program: *mut *mut spvl_program,
+) -> spvl_status {
+    // SAFETY: the header's rules, and the caller's promise that the source outlives the program.
+    unsafe {
+        produce(context, program, |workspace| {
+            let source = workspace.open(source, name)?;
+            Ok(spvl_program { program: workspace.core.parse_in_place(source)?, name: workspace.name.clone() })
         })
     }
 }

@@ -1,6 +1,6 @@
 //! The account of a failure, in reserved storage so that running out of memory can be reported too.
 
-use super::{Sink, Span, write};
+use super::{Sink, SourceLoc, Span, write};
 
 /// The kind of a failure. [`Context::diagnostic`](crate::Context::diagnostic) has the details.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -90,6 +90,9 @@ impl Location {
     }
 
     fn find_in(mut self, source: &[u8], mut origin: Origin) -> Option<Self> {
+        if !self.span().is_text() {
+            return None;
+        }
         origin.advance(source, self.offset);
         (self.offset, self.line) = (origin.offset, origin.line);
         let (before, after) = source.split_at_checked(self.offset as usize)?;
@@ -150,6 +153,9 @@ pub struct Diagnostic {
     note: Text<96>,
     location: Option<Location>,
     note_location: Option<Location>,
+    /// What the place at fault was before it was looked up in the source.
+    span: Span,
+    loc: Option<SourceLoc>,
 }
 
 impl Diagnostic {
@@ -173,6 +179,11 @@ impl Diagnostic {
         self.location.as_ref()
     }
 
+    /// The `loc` of the operation at fault, if it has one. In bytecode and in a built program there is no other place.
+    pub fn loc(&self) -> Option<&SourceLoc> {
+        self.loc.as_ref()
+    }
+
     /// A second place, such as a definition, and what it is.
     pub fn note(&self) -> Option<(&str, &Location)> {
         Some((self.note.as_str(), self.note_location.as_ref()?))
@@ -190,16 +201,24 @@ impl Diagnostic {
 
     fn render_as(&self, level: &str, file: &str, mut out: &mut dyn FnMut(&[u8])) {
         let out: &mut dyn Sink = &mut out;
-        let mut entry = |level: &str, text: &str, location: Option<&Location>| match location {
-            Some(at) => {
-                write(out, "{}:{}:{}: {}: {}\n", &[&file, &at.line, &at.column, &level, &text]);
-                at.render(out);
-            }
-            None => write(out, "{}: {}: {}\n", &[&file, &level, &text]),
+        let in_file = self.loc().filter(|loc| !loc.file().is_empty());
+        let entry = |level: &str, text: &str, at: &Location, out: &mut dyn Sink| {
+            write(out, "{}:{}:{}: {}: {}\n", &[&file, &at.line, &at.column, &level, &text]);
+            at.render(out);
         };
-        entry(level, self.message(), self.location());
-        if let Some((note, location)) = self.note() {
-            entry("note", note, Some(location));
+        match (self.location(), in_file) {
+            (Some(at), _) => entry(level, self.message(), at, out),
+            (None, Some(loc)) => write(out, "{}: {}: {}\n", &[loc, &level, &self.message()]),
+            (None, None) => write(out, "{}: {}: {}\n", &[&file, &level, &self.message()]),
+        }
+        if let Some(loc) = in_file.filter(|_| self.location.is_some()) {
+            write(out, "{}: note: the operation comes from here\n", &[loc]);
+        }
+        if let Some(name) = self.loc().map(SourceLoc::name).filter(|name| !name.is_empty()) {
+            write(out, "note: the operation comes from `{}`\n", &[&name]);
+        }
+        if let Some((note, at)) = self.note() {
+            entry("note", note, at, out);
         }
         if let Some(help) = self.help() {
             write(out, "help: {}\n", &[&help]);
@@ -207,7 +226,20 @@ impl Diagnostic {
     }
 
     pub(super) fn start(&mut self, error: Error, span: Span) {
-        *self = Self { error, location: Location::new(span), ..Self::default() };
+        *self = Self { error, location: Location::new(span), span, ..Self::default() };
+    }
+
+    pub(crate) fn span(&self) -> Span {
+        self.span
+    }
+
+    pub(crate) fn set_loc(&mut self, loc: SourceLoc) {
+        self.loc = Some(loc);
+    }
+
+    /// Gives it another place, and drops its note.
+    pub(super) fn move_to(&mut self, span: Span) {
+        (self.span, self.location, self.note_location) = (span, Location::new(span), None);
     }
 
     pub(crate) fn set_out_of_memory(&mut self) {

@@ -24,7 +24,7 @@ pub struct Limits {
     pub rank: u32,
     /// Lanes of one vector, over all its dimensions. Default 16,384.
     pub lanes: u32,
-    /// Bytes of source text. Default 256 MiB.
+    /// Bytes of source, not counting those of large constants. Default 256 MiB.
     pub input_bytes: u32,
     /// Steps that unrolling, inlining and splats may add, beyond 64 for each operation of the source. Default 2²⁰.
     pub expansion: u32,

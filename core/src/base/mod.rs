@@ -17,6 +17,7 @@ mod report;
 mod set;
 mod shared;
 mod show;
+mod source_loc;
 mod span;
 
 pub(crate) use arena::Arena;
@@ -41,4 +42,5 @@ pub(crate) use report::{OrInternal, Reporter, fail};
 pub(crate) use set::{EnumSet, Enumerated};
 pub(crate) use shared::SharedPool;
 pub(crate) use show::{Sentence, Show, Sink, utf8, without_nul, write};
+pub use source_loc::SourceLoc;
 pub(crate) use span::Span;

@@ -38,6 +38,15 @@ impl Reporter {
         self
     }
 
+    /// Moves the latest refusal, whose place was in a text that is not the source.
+    #[cold]
+    #[allow(dead_code)]
+    pub fn move_to(&self, span: Span) {
+        if let Ok(mut draft) = self.draft.try_borrow_mut() {
+            draft.move_to(span);
+        }
+    }
+
     /// Adds a second place to the latest refusal, such as a definition.
     #[cold]
     pub fn note(&self, span: Span, template: &str, arguments: &[&dyn Show]) {

@@ -3,7 +3,7 @@
 use crate::base::{Limits, OrInternal, Pool, Result, Span, fail};
 use crate::ir::builder::Parts;
 use crate::ir::verify::Checker;
-use crate::ir::{self, AttrData, Function, Literal, Magnitude, OpKind, ScopeId, Type, Value, Values};
+use crate::ir::{self, AttrData, Function, Literal, Loc, Magnitude, OpKind, ScopeId, Type, Value, Values};
 use crate::read::text::Snippets;
 
 /// What lasts from call to call, beside the IR and its builder's state.
@@ -12,6 +12,8 @@ pub(super) struct Progress {
     function: Function,
     /// The first value of the open function.
     first_value: Value,
+    /// Stands for the location that new operations and functions get.
+    pub span: Span,
     /// An operation with regions is open, but none of its regions is.
     awaits_region: bool,
     /// A call has failed after it closed something, which cannot be undone.
@@ -40,6 +42,12 @@ impl Assembler<'_> {
         self.snippets.ty(self.text, &mut self.builder)
     }
 
+    pub fn location(&mut self, file: &str, line: u32, column: u32) -> Result {
+        let file = self.builder.ir.names.intern(file.as_bytes())?;
+        let loc = if file.len == 0 { Loc::default() } else { Loc { file, line, column, ..Loc::default() } };
+        self.builder.ir.add_loc(loc).map(|span| self.progress.span = span)
+    }
+
     /// Opens a function, which is a kernel if it has no list of results, and gives its arguments.
     pub fn function(&mut self, name: &str, inputs: &[Type], results: Option<&[Type]>) -> Result<Values> {
         self.require(self.builder.depth() == 0, "a function is still open")?;
@@ -48,7 +56,8 @@ impl Assembler<'_> {
         let mut function = Function { scope: ScopeId(0), is_gpu: is_kernel, is_kernel, ..Function::default() };
         self.snippets.function_attributes(self.text, &mut self.builder, &mut function)?;
         let ir = &mut *self.builder.ir;
-        (function.name, function.span, function.has_signature) = (ir.names.intern(name.as_bytes())?, Span::NONE, true);
+        (function.name, function.span, function.has_signature) =
+            (ir.names.intern(name.as_bytes())?, self.progress.span, true);
         function.inputs = ir.type_lists.intern(inputs)?;
         function.results = ir.type_lists.intern(results.unwrap_or(&[]))?;
         (self.progress.function, self.progress.first_value) = (function, ir.values.next());
@@ -73,7 +82,7 @@ impl Assembler<'_> {
             AttrData::push_scalar(self.bytes, bits, lane, reporter)?;
             ir.intern_dense(self.bytes, lane)?
         };
-        self.builder.start(OpKind::Constant, Span::NONE, Parts::Named);
+        self.builder.start(OpKind::Constant, self.progress.span, Parts::Named);
         self.builder.set_value(OpKind::Constant.record().find_attribute(b"value").or_internal(reporter)?, value, ty)?;
         self.finish_operation()
     }
@@ -143,7 +152,7 @@ impl Assembler<'_> {
 
     fn add_operation(&mut self, kind: OpKind, operands: &[Value], results: &[Type]) -> Result<Values> {
         let builder = &mut self.builder;
-        builder.start(kind, Span::NONE, Parts::Flat);
+        builder.start(kind, self.progress.span, Parts::Flat);
         operands.iter().try_for_each(|&operand| builder.add_operand(operand))?;
         results.iter().try_for_each(|&ty| builder.add_result(ty))?;
         self.snippets.operation_attributes(self.text, builder)?;
@@ -170,7 +179,7 @@ impl Assembler<'_> {
         if core::mem::take(&mut self.progress.awaits_region) {
             return Ok(());
         }
-        self.builder.add_implicit_terminator(Span::NONE)?;
+        self.builder.add_implicit_terminator(self.progress.span)?;
         self.builder.end_region()
     }
 

@@ -121,6 +121,12 @@ impl<'m> Builder<'m> {
         context.conclude(self.known_types.push(ty).map(|()| id), &[])
     }
 
+    /// Gives the functions and operations that follow a `loc`, which diagnostics then show. An empty `file` means none.
+    pub fn location(&mut self, context: &mut Context, file: &str, line: u32, column: u32) -> Result<(), Error> {
+        let step: Step = &mut |assembler, _, _| assembler.location(file, line, column).map(|()| Values::default());
+        self.call(context, "", [&[], &[]], &[], step).map(drop)
+    }
+
     /// Opens a `gpu.func` that is a kernel, and gives its arguments. `attributes` is a dictionary, or empty.
     pub fn kernel(
         &mut self,
@@ -230,6 +236,12 @@ impl<'m> Builder<'m> {
             return Err(context.abandon());
         }
         let outcome = context.conclude(outcome, text.as_bytes());
+        if outcome.is_err() {
+            // A fault that is not in an earlier operation is in the one that this call was to add.
+            let span = context.diagnostic.span();
+            let span = if span.is_text() || span == Span::NONE { self.progress.span } else { span };
+            self.program.ir.add_loc_to(&mut context.diagnostic, span);
+        }
         self.progress.is_broken |= outcome == Err(Error::OutOfMemory);
         outcome.map(|()| &*self.values)
     }

@@ -1,7 +1,7 @@
 //! The entry points that give `spirv`-dialect text.
 
 use super::{Context, Program};
-use crate::base::{Diagnostic, Error, Limits, Origin, Result, Sink, Span, write};
+use crate::base::{Diagnostic, Error, Origin, Result, Sink, Span, write};
 use crate::mlir_opt::{self, Driver, Flags};
 use crate::read::text;
 use crate::spv::print::{Printer, Requirements, show_models};
@@ -76,8 +76,7 @@ impl<'m> Context<'m> {
         for word in words {
             flags.add(word.as_bytes(), reporter)?;
         }
-        let most = limits.input_bytes.min(i32::MAX as u32);
-        Limits::enforce(reporter.on(Span::NONE), "bytes of input", file.len() as u64, "input_bytes", most)?;
+        text::check_length(file, limits, reporter.on(Span::NONE))?;
         out.clear();
         for (start, source) in mlir_opt::parts(file, flags) {
             origin.shift = start as u32;

@@ -11,7 +11,7 @@ pub use builder::{Builder, TypeId, ValueId};
 
 use crate::base::{Buffer, Diagnostic, Error, Failed, Lease, Limits, Origin, Pool, Reporter, Result, Span};
 use crate::ir::Ir;
-use crate::read::text;
+use crate::read::{self, text};
 use crate::reflect::Module;
 use crate::spv::Types;
 use crate::{Options, Target, lower};
@@ -21,15 +21,27 @@ use core::cell::Cell;
 /// A parsed and verified source, which can be lowered many times.
 pub struct Program<'m> {
     ir: Ir,
-    /// A copy, for the lines and columns of later diagnostics.
-    source: Pool<u8>,
+    /// Large constants are read from it, and diagnostics quote it.
+    source: Source<'m>,
     _lease: Lease<'m>,
 }
 
 impl<'m> Program<'m> {
     fn new(lease: &Lease<'m>) -> Self {
-        Self { ir: Ir::new(lease.heap()), source: Pool::new(lease.heap()), _lease: lease.clone() }
+        Self { ir: Ir::new(lease.heap()), source: Source::Borrowed(&[]), _lease: lease.clone() }
     }
+
+    fn source(&self) -> &[u8] {
+        match &self.source {
+            Source::Copied(bytes) => bytes,
+            Source::Borrowed(bytes) => bytes,
+        }
+    }
+}
+
+enum Source<'s> {
+    Copied(Pool<u8>),
+    Borrowed(&'s [u8]),
 }
 
 /// Lowers kernels. It keeps its working memory between calls, so a warm context allocates nothing.
@@ -37,7 +49,7 @@ pub struct Context<'m> {
     /// What the context refuses to go beyond.
     pub limits: Limits,
     ir: Ir,
-    parser: text::Scratch,
+    parser: read::Scratch,
     lowering: lower::Scratch,
     module: Module<'m>,
     /// Of the layout query.
@@ -63,7 +75,7 @@ impl<'m> Context<'m> {
         Self {
             limits: Limits::default(),
             ir: Ir::new(lease.heap()),
-            parser: text::Scratch::new(lease.heap()),
+            parser: read::Scratch::new(lease.heap()),
             lowering: lower::Scratch::new(lease.heap()),
             module: Module::new(&lease),
             types: Types::new(lease.heap()),
@@ -77,35 +89,44 @@ impl<'m> Context<'m> {
         }
     }
 
-    /// Lowers MLIR text. The module is the context's until the next lowering, or until [`Context::take_module`].
+    /// Lowers MLIR text or bytecode. The module is the context's until the next lowering, or until [`Context::take_module`].
     pub fn compile(&mut self, source: &[u8], options: &Options) -> Result<&Module<'m>, Error> {
         let Self { limits, ir, parser, lowering, module, reporter, .. } = self;
-        let done = text::parse(source, ir, parser, limits, reporter)
-            .and_then(|()| lower::lower(ir, options, limits, reporter, lowering, module));
-        self.conclude(done, source)?;
+        let done = read::parse(source, ir, parser, limits, reporter)
+            .and_then(|()| lower::lower(ir, source, options, limits, reporter, lowering, module));
+        let done = self.conclude(done, source);
+        let span = self.diagnostic.span();
+        done.inspect_err(|_| self.ir.add_loc_to(&mut self.diagnostic, span))?;
         Ok(&self.module)
     }
 
-    /// Parses MLIR text once, for [`Context::lower`]. A fault in a function is reported when a kernel reaches it.
+    /// Parses MLIR text or bytecode once, for [`Context::lower`]. A fault in a function is reported when a kernel
+    /// reaches it.
+    ///
+    /// The program keeps a copy of the source. [`Context::parse_in_place`] makes none.
     pub fn parse(&mut self, source: &[u8]) -> Result<Program<'m>, Error> {
-        let mut program = Program::new(&self.lease);
-        let done = text::parse(source, &mut program.ir, &mut self.parser, &self.limits, &self.reporter)
-            .and_then(|()| program.source.extend(source));
-        if program.ir.is_broken() {
-            return Err(self.abandon());
-        }
-        self.conclude(done, source)?;
-        Ok(program)
+        let (Program { ir, .. }, mut copy) = (self.parse_in_place(source)?, Pool::new(self.lease.heap()));
+        self.conclude(copy.extend(source), source)?;
+        Ok(Program { ir, source: Source::Copied(copy), _lease: self.lease.clone() })
+    }
+
+    /// As [`Context::parse`], but the program borrows the source, which may be a mapped file.
+    ///
+    /// Large constants stay where they are, and take none of the context's memory.
+    pub fn parse_in_place<'s>(&mut self, source: &'s [u8]) -> Result<Program<'s>, Error>
+    where
+        'm: 's,
+    {
+        let mut program = Program { source: Source::Borrowed(source), ..Program::new(&self.lease) };
+        let done = read::parse(source, &mut program.ir, &mut self.parser, &self.limits, &self.reporter);
+        self.conclude_in(done, &program).map(|()| program)
     }
 
     /// Lowers a program. The module is the context's until the next lowering, or until [`Context::take_module`].
     pub fn lower(&mut self, program: &Program, options: &Options) -> Result<&Module<'m>, Error> {
         let Self { limits, lowering, module, reporter, .. } = self;
-        let done = lower::lower(&program.ir, options, limits, reporter, lowering, module);
-        if program.ir.is_broken() {
-            return Err(self.abandon());
-        }
-        self.conclude(done, &program.source)?;
+        let done = lower::lower(&program.ir, program.source(), options, limits, reporter, lowering, module);
+        self.conclude_in(done, program)?;
         Ok(&self.module)
     }
 
@@ -141,6 +162,16 @@ impl<'m> Context<'m> {
     /// Ends a call: a failure's reason becomes the diagnostic, placed in `source`.
     fn conclude<T>(&mut self, done: Result<T>, source: &[u8]) -> Result<T, Error> {
         self.conclude_from(done, source, Origin::START)
+    }
+
+    /// Ends a call that worked on a program, whose source and `loc`s place a failure.
+    fn conclude_in<T>(&mut self, done: Result<T>, program: &Program) -> Result<T, Error> {
+        if program.ir.is_broken() {
+            return Err(self.abandon());
+        }
+        let done = self.conclude(done, program.source());
+        let span = self.diagnostic.span();
+        done.inspect_err(|_| program.ir.add_loc_to(&mut self.diagnostic, span))
     }
 
     fn conclude_from<T>(&mut self, done: Result<T>, source: &[u8], origin: Origin) -> Result<T, Error> {

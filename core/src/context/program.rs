@@ -16,7 +16,7 @@ impl Context<'_> {
         if scratch.is_broken() || program.ir.is_broken() {
             return Err(self.abandon());
         }
-        self.conclude(done, &program.source)
+        self.conclude_in(done, program)
     }
 
     /// The program as MLIR text, which `mlir-opt` reads and which lowers to the same bytes.
@@ -34,12 +34,12 @@ impl Context<'_> {
     pub fn print(&mut self, program: &Program) -> Result<&str, Error> {
         self.text.clear();
         let scratch = &mut ir::print::Scratch::new(self.lease.heap());
-        let done = ir::print::program(&program.ir, scratch, &self.reporter, &mut self.text);
+        let done = ir::print::program(&program.ir, program.source(), scratch, &self.reporter, &mut self.text);
         let done = done.and_then(|()| self.text.finish());
         if scratch.is_broken() || program.ir.is_broken() {
             return Err(self.abandon());
         }
-        self.conclude(done, &program.source)?;
+        self.conclude_in(done, program)?;
         Ok(self.text.as_str())
     }
 }

@@ -11,6 +11,8 @@ use crate::target::{Capability, Lacking, Target};
 #[derive(Clone, Copy)]
 pub(crate) struct Converter<'c> {
     pub ir: &'c Ir,
+    /// What `ir` was read from, which holds its large constants.
+    pub source: &'c [u8],
     pub target: &'c Target,
     pub reporter: &'c Reporter,
     pub rules: TypeRules,
@@ -34,6 +36,7 @@ impl<'c> Converter<'c> {
     pub fn new(ir: &'c Ir, target: &'c Target, options: &Options, reporter: &'c Reporter) -> Self {
         Self {
             ir,
+            source: &[],
             target,
             reporter,
             rules: options.type_rules,

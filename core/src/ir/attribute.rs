@@ -1,7 +1,7 @@
 //! The values of attributes, in one form however they were spelled.
 
 use super::ops::AttrSlot;
-use super::{AffineMap, Ir, Name};
+use super::{AffineMap, BlobId, Ir, Name};
 use crate::base::{List, Result, handle};
 
 handle! {
@@ -35,6 +35,8 @@ pub(crate) enum AttrData {
     /// Little-endian scalars of [`AttrData::dense_bytes`] each: one element for a splat, else all of them.
     /// A complex element is two scalars, and an `i1` is a byte that is 0 or 1.
     Dense(Name),
+    /// Dense elements that are too many to copy, and stay in the source. [`Elements`](super::Elements) reads them.
+    Blob(BlobId),
     /// `dense_resource<name>`.
     Resource(Name),
     Map(AffineMap),
@@ -45,6 +47,10 @@ impl AttrData {
     /// The bytes of one scalar in a dense attribute, where an `index` has 64 bits.
     pub fn dense_bytes(bits: u32) -> u32 {
         bits.div_ceil(8)
+    }
+
+    pub fn is_elements(self) -> bool {
+        matches!(self, Self::Dense(_) | Self::Blob(_) | Self::Resource(_))
     }
 
     pub fn number(self) -> Option<u64> {
@@ -77,14 +83,5 @@ impl Ir {
 
     pub fn attr(&self, attr: Attr) -> AttrData {
         attr.0.checked_sub(Attr::INLINE).map_or_else(|| self.attrs.at(attr), |number| AttrData::Number(number.into()))
-    }
-
-    /// The scalars of a `Dense` attribute, or of the resource that a `Resource` names, if the file defines it.
-    pub fn dense(&self, attribute: AttrData) -> Option<&[u8]> {
-        match attribute {
-            AttrData::Dense(bytes) => Some(self.name(bytes)),
-            AttrData::Resource(name) => self.resource(name),
-            _ => None,
-        }
     }
 }

@@ -8,11 +8,14 @@
 pub(crate) mod advice;
 pub(crate) mod affine;
 mod attribute;
+mod blob;
 pub(crate) mod builder;
 mod dominance;
+mod elements;
 mod foreign;
 mod launch;
 mod literal;
+mod loc;
 #[cfg(test)]
 mod manual;
 mod operation;
@@ -29,8 +32,10 @@ pub(crate) mod verify;
 pub(crate) use crate::base::{FloatKind, Specials};
 pub(crate) use affine::{AffineMap, AffineStep};
 pub(crate) use attribute::{Attr, AttrData, NamedAttr, Symbol};
+pub(crate) use blob::*;
 pub(crate) use builder::Builder;
 pub(crate) use dominance::{DominatorTree, Reach};
+pub(crate) use elements::*;
 pub(crate) use foreign::Foreign;
 pub(crate) use launch::Launch;
 pub(crate) use literal::{Literal, Magnitude};

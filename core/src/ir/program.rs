@@ -1,7 +1,8 @@
 //! A whole program: its symbols, and the operations of its functions in preorder.
 
 use super::{
-    AffineStep, Attr, AttrData, Block, BlockId, Foreign, NamedAttr, Op, OpId, Type, TypeData, Value, ValueData,
+    AffineStep, Attr, AttrData, Blob, BlobId, Block, BlockId, Foreign, NamedAttr, Op, OpId, Type, TypeData, Value,
+    ValueData,
 };
 use crate::base::{
     Arena, BrokenFlag, Error, Index, Interner, List, ListInterner, Pool, Reporter, Result, Span, handle, pools, utf8,
@@ -95,7 +96,7 @@ pub(crate) struct Global {
     /// Of its name.
     pub span: Span,
     pub ty: Type,
-    /// `Dense` or `Resource`, `Unit` for `uninitialized`, and `None` for an external global.
+    /// Its elements, `Unit` for `uninitialized`, and `None` for an external global.
     pub initial: Option<Attr>,
     pub defect: Option<Defect>,
 }
@@ -104,7 +105,25 @@ pub(crate) struct Global {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Resource {
     pub name: Name,
-    pub bytes: Name,
+    pub blob: Blob,
+}
+
+/// A `loc`, reduced to its first position in a file and its outermost name. Either may be missing.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Loc {
+    pub file: Name,
+    pub line: u32,
+    pub column: u32,
+    pub name: Name,
+}
+
+pools! {
+    pub(crate) struct Locs {
+        /// Each with the start of its span.
+        pub(super) entries: Pool<(u32, Loc)>,
+        /// Those whose span is in a text, by the hash of its start. Any other span is a position in `entries`.
+        pub(super) by_start: Index,
+    }
 }
 
 pools! {
@@ -116,6 +135,9 @@ pools! {
         pub blocks: Arena<BlockId, Block>,
         /// Where each operation's name is in the source.
         pub spans: Arena<OpId, Span>,
+        pub locs: Locs,
+        /// Where each value is named. It ends with the last that is.
+        pub value_spans: Pool<Span>,
         pub named_attrs: Pool<NamedAttr>,
         pub names: ListInterner<u8>,
         pub ints: ListInterner<i64>,
@@ -129,6 +151,7 @@ pools! {
         pub globals: Arena<GlobalId, Global>,
         pub argument_abis: Pool<ArgumentAbi>,
         pub noalias: Pool<u32>,
+        pub blobs: Arena<BlobId, Blob>,
         pub resources: Pool<Resource>,
         pub targets: Pool<Target>,
         /// The first operation of another tool's dialect that a reader stepped over, if there was one.

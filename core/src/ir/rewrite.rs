@@ -98,7 +98,10 @@ impl Rewriter<'_, '_> {
     }
 
     fn map_all(&mut self, old: Values, new: Values) -> Result {
-        old.iter().zip(new.iter()).try_for_each(|(old, new)| self.map(old, new))
+        old.iter().zip(new.iter()).try_for_each(|(old, new)| {
+            self.builder.ir.name_value(new, self.builder.ir.value_span(old))?;
+            self.map(old, new)
+        })
     }
 
     fn copy_body(&mut self, pass: Pass) -> Result {

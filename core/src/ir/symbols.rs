@@ -1,6 +1,6 @@
 //! The symbol tables: scopes, functions, globals and resources by name.
 
-use super::{Defect, Function, FunctionId, Global, GlobalId, Ir, Name, Resource, ScopeId, Symbol};
+use super::{Blob, Defect, Function, FunctionId, Global, GlobalId, Ir, Name, Resource, ScopeId, Symbol};
 use crate::base::{Index, Reporter, Result, Span, fail};
 
 /// A name in a scope.
@@ -44,10 +44,10 @@ impl Ir {
         find(&self.global_index, key, &|n| self.globals.get(n).map(|global| (global.scope, global.name)))
     }
 
-    pub(super) fn resource(&self, name: Name) -> Option<&[u8]> {
+    pub(super) fn resource(&self, name: Name) -> Option<Blob> {
         let hash = self.resource_index.hash(&name);
         let found = self.resource_index.find(hash, |index| self.resources.at(index).name == name)?;
-        Some(self.name(self.resources.at(found).bytes))
+        Some(self.resources.at(found).blob)
     }
 
     /// Lets symbols name a scope, once its name is known. Of two with one name, they find the first.

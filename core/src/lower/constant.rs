@@ -2,9 +2,8 @@
 
 use super::dispatch::lowers;
 use super::values::ValueMap;
-use crate::base::{List, Result, fail};
-use crate::ir::{AttrData, Type, Value, ops};
-use core::num::NonZeroU64;
+use crate::base::{List, Reporter, Result};
+use crate::ir::{AttrData, Elements, Type, Value, ops};
 
 lowers! { ValueMap:
     IndexConstant => index_constant,
@@ -39,9 +38,9 @@ pub(super) fn define(values: &ValueMap, result: Value, attribute: AttrData) -> R
     let shape = values.shape_of(result)?;
     let AttrData::Number(bits) = attribute else {
         let dense = Dense::new(values, attribute, values.ir.type_of(result), shape.lanes.into())?;
-        let chunk = |first: u32| [0, 1, 2, 3].map(|n| dense.scalar(u64::from(first) + n));
+        let chunk = |first: u32| four_lanes(|n| dense.scalar(u64::from(first) + n));
         let made =
-            values.build_chunks(shape, &mut |first, count| Ok(values.math.constant(shape.repr, count, chunk(first))));
+            values.build_chunks(shape, &mut |first, count| Ok(values.math.constant(shape.repr, count, chunk(first)?)));
         return values.define_lanes(result, made);
     };
     if !values.fits_index(bits as i64) && values.ir.type_of(result) == Type::INDEX {
@@ -52,41 +51,34 @@ pub(super) fn define(values: &ValueMap, result: Value, attribute: AttrData) -> R
     values.define(result, values.math.constant(shape.repr, 1, [bits; 4]))
 }
 
-/// The scalars of a dense attribute.
+/// The scalars of a constant.
 #[derive(Clone, Copy)]
 pub(super) struct Dense<'a> {
-    bytes: &'a [u8],
-    /// The bytes of one scalar.
-    size: u64,
+    elements: Elements<'a>,
+    count: u64,
+    reporter: &'a Reporter,
 }
 
 impl<'a> Dense<'a> {
-    /// The data of a constant of type `ty`, which has `scalars` of them.
-    pub fn new(values: &ValueMap<'a>, attribute: AttrData, ty: Type, scalars: u64) -> Result<Self> {
+    /// The data of a constant of type `ty`, which has `count` scalars.
+    pub fn new(values: &ValueMap<'a>, attribute: AttrData, ty: Type, count: u64) -> Result<Self> {
         let ValueMap { ir, reporter, .. } = *values;
-        let Some(bytes) = ir.dense(attribute) else {
-            return fail!(reporter, Invalid, "the file does not hold the data of this constant");
-        };
-        let leaf = ir.element(ir.element(ir.element(ty)));
-        let bits = if leaf == Type::INDEX { 64 } else { values.types.lanes(leaf)?.0.bits() };
-        let size = AttrData::dense_bytes(bits).into();
-        if matches!(attribute, AttrData::Resource(_)) && Some(bytes.len() as u64) != scalars.checked_mul(size) {
-            return fail!(reporter, Invalid, "a resource of {} bytes does not fit {}", bytes.len(), ir.spell(ty));
+        let elements = Elements::new(ir, values.types.source, attribute, ty, reporter)?;
+        if ir.element(ty) == Type::INDEX {
+            for n in 0..if elements.is_splat() { 1 } else { count } {
+                values.check_index(elements.scalar(n, reporter)? as i64)?;
+            }
         }
-        if leaf == Type::INDEX {
-            bytes
-                .as_chunks()
-                .0
-                .iter()
-                .try_for_each(|&index| values.check_index(i64::from_le_bytes(index)).map(drop))?;
-        }
-        Ok(Self { bytes, size })
+        Ok(Self { elements, count, reporter })
     }
 
-    /// Counting wraps round, which is what a splat needs. A constant without elements gives zeros.
-    pub fn scalar(self, n: u64) -> u64 {
-        let start = NonZeroU64::new(self.bytes.len() as u64).map_or(0, |length| n.wrapping_mul(self.size) % length);
-        let bytes = self.bytes.iter().skip(start as usize).take(self.size as usize);
-        bytes.rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
+    /// Counting wraps round, so that the padding of a splat is part of it. A constant without elements gives zeros.
+    pub fn scalar(&self, n: u64) -> Result<u64> {
+        n.checked_rem(self.count).map_or(Ok(0), |n| self.elements.scalar(n, self.reporter))
     }
+}
+
+/// The bits of four lanes.
+pub(super) fn four_lanes(lane: impl Fn(u64) -> Result<u64>) -> Result<[u64; 4]> {
+    Ok([lane(0)?, lane(1)?, lane(2)?, lane(3)?])
 }

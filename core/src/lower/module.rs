@@ -218,6 +218,7 @@ fn explain(exhausted: Exhausted, reporter: &Reporter, limits: &Limits) -> Failed
 /// Lowers the kernels that `options` ask for, into `module`.
 pub(crate) fn lower(
     ir: &Ir,
+    source: &[u8],
     options: &Options,
     limits: &Limits,
     reporter: &Reporter,
@@ -227,5 +228,6 @@ pub(crate) fn lower(
     module.clear();
     let kernels = Kernels::new(ir, options.entry, None, reporter)?;
     let target = kernels.target(options)?;
-    scratch.lower_kernels(kernels, Converter::new(ir, &target, options, reporter), options, limits, module)
+    let types = Converter { source, ..Converter::new(ir, &target, options, reporter) };
+    scratch.lower_kernels(kernels, types, options, limits, module)
 }

@@ -31,7 +31,11 @@ impl Driver<'_, '_> {
         let mut options = self.options();
         options.scalars = Scalars::Buffer;
         let kernels = lower::Kernels::new(self.ir, options.entry, Some(scope), self.reporter)?;
-        let types = Converter { is_unchecked: true, ..Converter::new(self.ir, target, &options, self.reporter) };
+        let types = Converter {
+            is_unchecked: true,
+            source: self.source,
+            ..Converter::new(self.ir, target, &options, self.reporter)
+        };
         self.lowering.lower_kernels(kernels, types, &options, self.limits, self.module)?;
         let requirements = Requirements(self.module.version(), *self.module.features());
         let models = show_models(self.lowering.environment(target));

@@ -212,6 +212,8 @@ impl<'d> Driver<'d, '_> {
         let Err(failure) = done else { return Ok(true) };
         let mut remark = self.reporter.recover(failure)?.clone();
         remark.locate(self.file, *self.origin);
+        let span = remark.span();
+        self.ir.add_loc_to(&mut remark, span);
         (self.remark)(&remark);
         Ok(false)
     }
@@ -235,6 +237,7 @@ impl<'d> Driver<'d, '_> {
             bool_bits: if self.flags.has(REFUSE_BOOLS) { 1 } else { 8 },
             map_spaces: self.flags.has(MAP_SPACES),
             opencl_spaces: if is_stated { target.is_opencl() } else { self.flags.has(OPENCL_SPACES) },
+            source: self.source,
             ..Converter::new(self.ir, target, &self.options(), self.reporter)
         }
     }

@@ -277,6 +277,7 @@ impl<'b> Builder<'b> {
         ir.ops.truncate(OpId(op));
         ir.spans.truncate(OpId(op));
         ir.values.truncate(Value(value));
+        ir.value_spans.truncate(value);
         ir.blocks.truncate(BlockId(block));
         ir.operands.truncate(stored_operands);
         ir.named_attrs.truncate(stored_attributes);

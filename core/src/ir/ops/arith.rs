@@ -3,7 +3,7 @@
 use super::attributes::*;
 use super::macros::{enumeration, operations};
 use crate::base::Result;
-use crate::ir::verify::{Checker, check_data_size};
+use crate::ir::verify::Checker;
 use crate::ir::{OpKind, Type, Value};
 
 operations! {
@@ -198,7 +198,7 @@ enumeration! {
 }
 
 fn verify_constant_data(check: &Checker, op: Constant) -> Result {
-    check_data_size(check.ir, op.value(), check.type_of(op.result()), check.reporter_here())
+    check.ir.check_data_size(op.value(), check.type_of(op.result()), check.reporter_here())
 }
 
 fn verify_select(check: &Checker, op: Select) -> Result {

@@ -3,7 +3,7 @@
 use crate::base::{OrInternal, Pool, Reporter, Result, Sentence, Show, Sink, pools, write};
 use crate::ir::ops::Mapping;
 use crate::ir::ops::attributes::{AttrKind, EnumDef, EnumStorage};
-use crate::ir::{AffineMap, AffineStep, AttrData, Ir, Name, Scalar, Sign, Symbol, Type};
+use crate::ir::{AffineMap, AffineStep, AttrData, Elements, Ir, Name, Scalar, Sign, Symbol, Type};
 
 /// What is written around one step of an affine map.
 #[derive(Clone, Copy, Default)]
@@ -24,6 +24,7 @@ pools! {
 
 pub(super) struct AttributePrinter<'p> {
     pub ir: &'p Ir,
+    pub source: &'p [u8],
     pub out: &'p mut dyn Sink,
     pub scratch: &'p mut Scratch,
     pub reporter: &'p Reporter,
@@ -68,8 +69,9 @@ impl AttributePrinter<'_> {
             }
             (_, AttrData::Number(bits)) if ty()? == Type::I1 => Number(bits, Type::I1).show(out),
             (_, AttrData::Number(bits)) => write(out, "{} : {}", &[&Number(bits, ty()?), &ir.spell(ty()?)]),
-            (_, AttrData::Dense(_) | AttrData::Resource(_)) => {
-                write(out, "{} : {}", &[&Elements(ir, data, ir.element(ty()?)), &ir.spell(ty()?)]);
+            (_, AttrData::Dense(_) | AttrData::Blob(_) | AttrData::Resource(_)) => {
+                elements(ir, self.source, data, ty()?, self.reporter, out)?;
+                write(out, " : {}", &[&ir.spell(ty()?)]);
             }
             (_, AttrData::Unit) => return Err(self.reporter.internal("an attribute has data of another kind")),
         }
@@ -267,30 +269,55 @@ pub(super) fn hex(bytes: impl Iterator<Item = u8>, out: &mut dyn Sink) {
     bytes.for_each(|byte| out.put(&[digit(byte >> 4), digit(byte & 15)]));
 }
 
-/// Dense elements or a resource, and the type of an element.
-pub(super) struct Elements<'ir>(pub &'ir Ir, pub AttrData, pub Type);
-
-impl Show for Elements<'_> {
-    fn show(&self, out: &mut dyn Sink) {
-        let Self(ir, data, element) = *self;
-        let bytes = match data {
-            AttrData::Dense(bytes) => ir.name(bytes),
-            AttrData::Resource(name) => return write(out, "dense_resource<{}>", &[&Identifier(ir.name(name))]),
-            _ => return out.put(b"uninitialized"),
-        };
-        if bytes.is_empty() {
-            return out.put(b"dense<>");
-        } else if element.scalar().is_some() && bytes.len() == ir.dense_element_bytes(element) as usize {
-            return write(out, "dense<{}>", &[&Number(AttrData::read_scalar(bytes, element) as u64, element)]);
-        }
-        out.put(b"dense<\"0x");
-        if element.storage_bits() == 1 {
-            hex(bytes.chunks(8).map(|bits| bits.iter().rfold(0, |high, bit| high << 1 | bit)), out);
-        } else {
-            hex(bytes.iter().copied(), out);
-        }
-        out.put(b"\">");
+/// Reads `length` bytes, and passes them on in pieces. All but the last are multiples of eight long.
+pub(super) fn in_pieces(length: u64, read: &dyn Fn(u64, &mut [u8]) -> Result, take: &mut dyn FnMut(&[u8])) -> Result {
+    let (mut buffer, mut offset) = ([0; 256], 0);
+    while let Some(piece @ [_, ..]) = buffer.get_mut(..(length - offset).min(256) as usize) {
+        read(offset, piece)?;
+        take(piece);
+        offset += piece.len() as u64;
     }
+    Ok(())
+}
+
+/// Writes the value of a constant or a global of type `ty`.
+pub(super) fn elements(
+    ir: &Ir,
+    source: &[u8],
+    data: AttrData,
+    ty: Type,
+    reporter: &Reporter,
+    out: &mut dyn Sink,
+) -> Result {
+    match data {
+        AttrData::Resource(name) => write(out, "dense_resource<{}>", &[&Identifier(ir.name(name))]),
+        _ if data.is_elements() => return dense(ir, Elements::new(ir, source, data, ty, reporter)?, ty, reporter, out),
+        _ => out.put(b"uninitialized"),
+    }
+    Ok(())
+}
+
+fn dense(ir: &Ir, elements: Elements, ty: Type, reporter: &Reporter, out: &mut dyn Sink) -> Result {
+    let (element, all) = (ir.element(ty), elements.byte_count());
+    let one = u64::from(ir.dense_element_bytes(element));
+    let length = if elements.is_splat() { one } else { all };
+    out.put(b"dense<");
+    if element.scalar().is_some() && length == one {
+        let bits = AttrData::read_scalar(&elements.scalar(0, reporter)?.to_le_bytes(), element);
+        Number(bits as u64, element).show(out);
+    } else if length > 0 {
+        out.put(b"\"0x");
+        in_pieces(length, &|offset, piece| elements.read(offset, piece, reporter), &mut |piece| {
+            if element.storage_bits() == 1 {
+                hex(piece.chunks(8).map(|bits| bits.iter().rfold(0, |high, bit| high << 1 | bit)), out);
+            } else {
+                hex(piece.iter().copied(), out);
+            }
+        })?;
+        out.put(b"\"");
+    }
+    out.put(b">");
+    Ok(())
 }
 
 struct Quoted<'t>(&'t [u8]);

@@ -44,6 +44,7 @@ pools! {
 
 pub(super) struct BodyPrinter<'p> {
     pub ir: &'p Ir,
+    pub source: &'p [u8],
     pub function: &'p Function,
     pub out: &'p mut Buffer,
     pub scratch: &'p mut Scratch,
@@ -296,7 +297,13 @@ impl<'p> BodyPrinter<'p> {
     }
 
     fn attribute_printer(&mut self) -> AttributePrinter<'_> {
-        AttributePrinter { ir: self.ir, out: self.out, scratch: &mut self.scratch.attributes, reporter: self.reporter }
+        AttributePrinter {
+            ir: self.ir,
+            source: self.source,
+            out: self.out,
+            scratch: &mut self.scratch.attributes,
+            reporter: self.reporter,
+        }
     }
 
     /// The type that goes with an attribute: that of a constant's result, or of a switch's flag.

@@ -9,7 +9,7 @@ mod body;
 use super::{BlockId, Function, Global, GlobalId, Ir, ScopeId, Type, Visibility};
 use crate::base::{Buffer, List, Pool, Reporter, Result, Show, Sink, pools, write};
 use crate::target::Target;
-use attribute::{Elements, Identifier, SymbolRef, hex};
+use attribute::{Identifier, SymbolRef, elements, hex, in_pieces};
 use body::{BodyPrinter, new_line, value_name};
 
 pools! {
@@ -23,6 +23,7 @@ pools! {
 
 struct Printer<'p> {
     ir: &'p Ir,
+    source: &'p [u8],
     out: &'p mut Buffer,
     scratch: &'p mut Scratch,
     reporter: &'p Reporter,
@@ -32,7 +33,7 @@ struct Printer<'p> {
 }
 
 /// Appends the program to `out`.
-pub(crate) fn program(ir: &Ir, scratch: &mut Scratch, reporter: &Reporter, out: &mut Buffer) -> Result {
+pub(crate) fn program(ir: &Ir, source: &[u8], scratch: &mut Scratch, reporter: &Reporter, out: &mut Buffer) -> Result {
     scratch.clear();
     scratch.first_global.resize(ir.scopes.len(), None)?;
     scratch.next_global.resize(ir.globals.len(), None)?;
@@ -41,20 +42,20 @@ pub(crate) fn program(ir: &Ir, scratch: &mut Scratch, reporter: &Reporter, out: 
         scratch.first_global.set(global.scope.0, Some(id));
     }
 
-    let mut printer = Printer { ir, out, scratch, reporter, scope: ScopeId(0), depth: 0 };
-    printer.globals();
+    let mut printer = Printer { ir, source, out, scratch, reporter, scope: ScopeId(0), depth: 0 };
+    printer.globals()?;
     // Scopes are numbered in the order in which they open, and functions are in the order of the source.
     let mut unopened = (1..ir.scopes.next().0).map(ScopeId).peekable();
     for function in ir.functions.iter().filter(|function| function.defect.is_none()) {
         while let Some(scope) = unopened.next_if(|&scope| scope <= function.scope) {
-            printer.open_module(scope);
+            printer.open_module(scope)?;
         }
         printer.close_modules_inside(function.scope);
         printer.function(function)?;
     }
-    unopened.for_each(|scope| printer.open_module(scope));
+    unopened.try_for_each(|scope| printer.open_module(scope))?;
     printer.close_modules_inside(ScopeId(0));
-    printer.resources();
+    printer.resources()?;
     out.put(b"\n");
     out.check()
 }
@@ -65,7 +66,7 @@ impl Printer<'_> {
         write(self.out, template, arguments);
     }
 
-    fn open_module(&mut self, id: ScopeId) {
+    fn open_module(&mut self, id: ScopeId) -> Result {
         let scope = self.ir.scopes.at(id);
         self.close_modules_inside(scope.parent);
         self.line(if scope.is_gpu { "gpu.module" } else { "module" }, &[]);
@@ -80,7 +81,7 @@ impl Printer<'_> {
         dictionary.close();
         self.out.put(b" {");
         (self.scope, self.depth) = (id, self.depth + 1);
-        self.globals();
+        self.globals()
     }
 
     fn close_modules_inside(&mut self, scope: ScopeId) {
@@ -90,16 +91,18 @@ impl Printer<'_> {
         }
     }
 
-    fn globals(&mut self) {
+    fn globals(&mut self) -> Result {
         let (ir, mut next) = (self.ir, self.scratch.first_global.at(self.scope.0));
         while let Some(id) = next {
             let Global { name, ty, initial, .. } = ir.globals.at(id);
             self.line("memref.global {} : {}", &[&SymbolRef::flat(ir, name), &ir.spell(ty)]);
-            initial
-                .into_iter()
-                .for_each(|data| write(self.out, " = {}", &[&Elements(ir, ir.attr(data), ir.element(ty))]));
+            if let Some(data) = initial {
+                self.out.put(b" = ");
+                elements(ir, self.source, ir.attr(data), ty, self.reporter, self.out)?;
+            }
             next = self.scratch.next_global.at(id.0);
         }
+        Ok(())
     }
 
     fn function(&mut self, function: &Function) -> Result {
@@ -135,7 +138,8 @@ impl Printer<'_> {
             return Ok(());
         }
         let Self { out, scratch, reporter, depth, .. } = self;
-        BodyPrinter { ir, function, out, scratch: &mut scratch.body, reporter, depth: *depth }.body()
+        BodyPrinter { ir, source: self.source, function, out, scratch: &mut scratch.body, reporter, depth: *depth }
+            .body()
     }
 
     fn types(&mut self, types: List<Type>) {
@@ -191,20 +195,23 @@ impl Printer<'_> {
         dictionary.close();
     }
 
-    fn resources(&mut self) {
+    fn resources(&mut self) -> Result {
         /// The IR does not keep a blob's alignment. This one suits every scalar.
         const ALIGNMENT: u32 = 8;
         if self.ir.resources.is_empty() {
-            return;
+            return Ok(());
         }
         self.line("{-# dialect_resources: { builtin: {", &[]);
         for (n, resource) in self.ir.resources.iter().enumerate() {
             self.out.put(if n == 0 { b"" } else { b"," });
             self.line("  {}: \"0x", &[&Identifier(self.ir.name(resource.name))]);
-            hex(ALIGNMENT.to_le_bytes().into_iter().chain(self.ir.name(resource.bytes).iter().copied()), self.out);
+            hex(ALIGNMENT.to_le_bytes().into_iter(), self.out);
+            let read = |offset, piece: &mut [u8]| resource.blob.read(self.source, offset, piece, self.reporter);
+            in_pieces(resource.blob.len, &read, &mut |piece| hex(piece.iter().copied(), self.out))?;
             self.out.put(b"\"");
         }
         self.line("} } #-}", &[]);
+        Ok(())
     }
 }
 

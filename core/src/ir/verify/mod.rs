@@ -11,7 +11,6 @@ mod regions;
 mod shared;
 
 pub(crate) use checker::Checker;
-pub(crate) use shared::check_data_size;
 
 use super::{Block, BlockId, DominatorTree, Function, FunctionId, GlobalId, Ir, OpId, Reach, ValueData};
 use crate::base::{Limits, Reporter, Result, fail};
@@ -80,7 +79,7 @@ pub(super) fn references(ir: &mut Ir, reporter: &Reporter) -> Result {
         let global = ir.globals.at(id);
         if let (None, Some(initial)) = (global.defect, global.initial) {
             let defect =
-                ir.defer(check_data_size(ir, ir.attr(initial), global.ty, reporter.on(global.span)), reporter)?;
+                ir.defer(ir.check_data_size(ir.attr(initial), global.ty, reporter.on(global.span)), reporter)?;
             ir.globals.edit(id, |global| global.defect = defect);
         }
     }

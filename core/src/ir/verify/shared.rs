@@ -1,11 +1,9 @@
 //! Rules that operations of several dialects have.
 
 use super::Checker;
-use crate::base::{PerDimension, Reporter, Result, Sentence, fail};
+use crate::base::{PerDimension, Result, Sentence};
 use crate::ir::ops::record::Constraint;
-use crate::ir::{
-    AffineMap, AffineStep, AttrData, Group, Ir, MemRef, OpKind, Type, TypeData, Value, all_compatible, element_count,
-};
+use crate::ir::{AffineMap, AffineStep, Group, MemRef, OpKind, Type, TypeData, Value, all_compatible, element_count};
 
 impl Checker<'_> {
     /// Checks that all operands and results are scalars, or vectors or tensors of the first operand's shape.
@@ -121,16 +119,4 @@ impl Checker<'_> {
         self.require(projects && map.symbols == 0, "needs a map whose results are distinct dimensions")?;
         Ok(order)
     }
-}
-
-/// Checks that a dense value or a resource has the bytes of one element of `ty`, or of all.
-pub(crate) fn check_data_size(ir: &Ir, value: AttrData, ty: Type, reporter: &Reporter) -> Result {
-    let Some(found) = ir.dense(value).map(|bytes| bytes.len() as u64) else { return Ok(()) };
-    let element = if matches!(ir.ty(ty), TypeData::Complex(_)) { ty } else { ir.element(ty) };
-    let one = u64::from(ir.dense_element_bytes(element));
-    let all = one.saturating_mul(element_count(ir.shape(ty)) as u64);
-    if found == all || found == one && matches!(value, AttrData::Dense(_)) {
-        return Ok(());
-    }
-    fail!(reporter, Invalid, "`{}` needs {} bytes of data, found {}", ir.spell(ty), all, found)
 }

@@ -5,7 +5,7 @@ use super::root::Origin;
 use crate::base::{OrInternal, Result, collect_dimensions, fail};
 use crate::convert::Storage;
 use crate::ir::{AttrData, DYNAMIC, Function, MemRef, Type, TypeData, Value, ops};
-use crate::lower::constant::{self, Dense};
+use crate::lower::constant::{self, Dense, four_lanes};
 use crate::lower::dispatch::lowers;
 use crate::spv::{Id, Inst, TyData, Val, Variable};
 use core::num::NonZeroU64;
@@ -118,18 +118,18 @@ impl<'a> Memory<'a> {
     /// The constant that a variable starts as, from scalars of `width` bits.
     fn initialiser(&self, storage: Storage, length: u32, data: Dense, width: u32) -> Result<Id> {
         let (word_bits, bits) = (u64::from(storage.word.bits()), NonZeroU64::from(self.values.divisor(storage.bits)?));
-        let scalar = |n: u64| data.scalar(n) & !u64::MAX.unbounded_shl(width);
+        let scalar = |n: u64| data.scalar(n).map(|bits| bits & !u64::MAX.unbounded_shl(width));
         let word = |n: u64| {
             let start = n * word_bits;
-            let parts =
-                (0..(word_bits / bits).max(1)).map(|k| scalar(start / bits + k).unbounded_shl((k * bits.get()) as u32));
-            parts.fold(0, |word, part| word | part).unbounded_shr((start % bits) as u32)
+            let part = |k: u64| scalar(start / bits + k).map(|part| part.unbounded_shl((k * bits.get()) as u32));
+            let word = (0..(word_bits / bits).max(1)).try_fold(0, |word, k| part(k).map(|part| word | part))?;
+            Ok(word.unbounded_shr((start % bits) as u32))
         };
         self.values.spend(length.into())?;
         let members = self.values.words;
         members.clear();
         for first in (0..u64::from(length)).map(|element| element * u64::from(storage.word.lanes())) {
-            members.push(self.b.constant_lanes(storage.word, [0, 1, 2, 3].map(|lane| word(first + lane))).id.0)?;
+            members.push(self.b.constant_lanes(storage.word, four_lanes(|lane| word(first + lane))?).id.0)?;
         }
         let (pointee, elements) = (self.b.pointee(storage.pointer).or_internal(self.reporter)?, members.borrow()?);
         let TyData::Struct { members, .. } = self.b.ty_data(pointee) else {

@@ -106,9 +106,9 @@ impl BodyParser<'_, '_, '_> {
         if matches!(names, [Binding { count: 1, .. }]) && older::has_gained_a_result(kind) {
             results.count = 1;
         }
-        scratch.locals.bind(lexer, names, results)?;
+        scratch.locals.bind(lexer, builder.ir, names, results)?;
         self.scratch.result_names.truncate(first_result_name);
-        lexer.skip_location()
+        scratch.locations.take(lexer, span)
     }
 
     fn open_region(&mut self, resume: Option<Resume>, first_result_name: u32) -> Result {
@@ -144,7 +144,7 @@ impl BodyParser<'_, '_, '_> {
         let count = scratch.argument_types.count();
         scratch.argument_types.extend(older::gained_argument(builder, count as usize).as_slice())?;
         let arguments = Values { count, ..builder.begin_block(&scratch.argument_types)? };
-        scratch.locals.bind(lexer, &scratch.argument_names, arguments)?;
+        scratch.locals.bind(lexer, builder.ir, &scratch.argument_names, arguments)?;
         scratch.argument_names.clear();
         scratch.argument_types.clear();
         Ok(())

@@ -1,10 +1,11 @@
 //! Attributes that carry a type: numbers, dense elements and resources.
 
 use super::decimal;
-use super::token::hex_byte;
 use super::types::TypeParser;
 use crate::base::{OrInternal, PerDimension, Pool, Result, Span, fail};
-use crate::ir::{AttrData, FloatKind, Literal, Magnitude, Resource, Scalar, Type, TypeData, element_count};
+use crate::ir::{
+    AttrData, Blob, Elements, Encoding, FloatKind, Literal, Magnitude, Resource, Scalar, Type, TypeData, element_count,
+};
 
 pub(super) struct ConstantParser<'a, 's> {
     pub types: TypeParser<'a, 's>,
@@ -52,24 +53,31 @@ impl ConstantParser<'_, '_> {
 
         // The type says how to read the elements, but comes after them.
         let open = lexer.offset();
-        lexer.skip_bracket(b'<')?;
+        lexer.expect(b'<')?;
+        let (inside, is_hex) = (lexer.offset(), !is_resource && lexer.peek() == b'"');
+        // A string may be very long, so it is searched for its end only once.
+        let hex = if is_hex { Some(self.hex()?) } else { None };
+        let (place, lexer) = (self.types.lexer.since(inside), &mut *self.types.lexer);
+        if is_hex {
+            lexer.expect(b'>')?;
+        } else {
+            lexer.seek(open);
+            lexer.skip()?;
+        }
         let ty = match given {
             Some(ty) if lexer.peek() != b':' => ty,
             _ => lexer.expect(b':').and_then(|()| self.types.ty())?,
         };
         let TypeParser { lexer, ir, .. } = &mut self.types;
-        let (after, count) = (lexer.position(), element_count(ir.shape(ty)));
-        let is_shaped = matches!(ir.ty(ty), TypeData::Vector { .. } | TypeData::Tensor { .. });
-        if !is_shaped || count < 0 || !(1..=64).contains(&ir.element(ir.element(ty)).storage_bits()) {
-            return fail!(
-                lexer.reporter.on(keyword),
-                Unsupported,
-                "dense elements of `{}` cannot be lowered",
-                ir.spell(ty)
-            );
+        ir.check_dense_type(ty, lexer.reporter.on(keyword))?;
+        if let Some(blob) = hex {
+            let data =
+                ir.add_elements((lexer.source(), lexer.is_file), blob, ty, self.bytes, lexer.reporter.on(place))?;
+            return Ok((data, ty));
         }
 
-        lexer.seek(open + 1);
+        let (after, count) = (lexer.position(), element_count(ir.shape(ty)));
+        lexer.seek(inside);
         let data = if is_resource {
             AttrData::Resource(ir.names.intern(lexer.word_or_string("the name of a resource")?)?)
         } else {
@@ -86,11 +94,13 @@ impl ConstantParser<'_, '_> {
         let TypeParser { lexer, ir, .. } = &mut self.types;
         let (count, element) = (element_count(ir.shape(ty)), ir.element(ty));
         lexer.spend(count.try_into().unwrap_or(u32::MAX), lexer.since(start))?;
-        let (AttrData::Dense(bytes), Some(Scalar::Int(..) | Scalar::Index)) = (data, element.scalar()) else {
-            return fail!(lexer.report_since(start), Invalid, "expected a list of integers");
-        };
-        let scalars = ir.name(bytes).chunks(ir.dense_element_bytes(element).max(1) as usize);
-        scalars.cycle().take(count as usize).try_for_each(|scalar| out.push(AttrData::read_scalar(scalar, element)))
+        let reporter = lexer.report_since(start);
+        if matches!(data, AttrData::Resource(_)) || !matches!(element.scalar(), Some(Scalar::Int(..) | Scalar::Index)) {
+            return fail!(reporter, Invalid, "expected a list of integers");
+        }
+        let elements = Elements::new(ir, lexer.source(), data, ty, reporter)?;
+        (0..count as u64)
+            .try_for_each(|n| out.push(AttrData::read_scalar(&elements.scalar(n, reporter)?.to_le_bytes(), element)))
     }
 
     /// Takes `{-# … #-}`, and keeps the builtin dialect's resources.
@@ -126,10 +136,9 @@ impl ConstantParser<'_, '_> {
         while self.types.lexer.next_item(&mut blobs)? {
             let name = self.types.ir.names.intern(self.types.lexer.word_or_string("a key")?)?;
             self.types.lexer.expect(b':')?;
-            self.hex()?;
-            // A blob starts with its alignment. One that is too short for that has no data.
-            let bytes = self.types.ir.names.intern(self.bytes.get(size_of::<u32>()..).unwrap_or(&[]))?;
-            self.types.ir.add_resource(Resource { name, bytes })?;
+            // A blob starts with its alignment.
+            let blob = self.hex()?.without_first(size_of::<u32>() as u64);
+            self.types.ir.add_resource(Resource { name, blob })?;
         }
         Ok(())
     }
@@ -170,7 +179,6 @@ impl ConstantParser<'_, '_> {
         match self.types.lexer.peek() {
             b'>' if count == 0 => {}
             b'[' => self.nested_elements(ty)?,
-            b'"' => self.hex_elements(element, count)?,
             _ => self.element(element)?,
         }
         self.types.ir.intern_dense(self.bytes, element)
@@ -225,36 +233,12 @@ impl ConstantParser<'_, '_> {
         fail!(lexer.reporter.on(place), Invalid, "the elements do not have the shape of `{}`", ir.spell(ty))
     }
 
-    /// Takes a string of bytes in hexadecimal.
-    fn hex(&mut self) -> Result {
+    /// Takes a string of bytes in hexadecimal. Its digits are checked when they are read.
+    fn hex(&mut self) -> Result<Blob> {
         let (start, text) = (self.types.lexer.offset(), self.types.lexer.raw_string()?);
-        self.bytes.clear();
-        if let Some((pairs, [])) = text.strip_prefix(b"0x").map(<[u8]>::as_chunks) {
-            self.bytes.reserve(pairs.len())?;
-            pairs.iter().map_while(|&pair| hex_byte(pair)).try_for_each(|byte| self.bytes.push(byte))?;
-            if self.bytes.len() == pairs.len() {
-                return Ok(());
-            }
+        match text.strip_prefix(b"0x").map(<[u8]>::as_chunks::<2>) {
+            Some((pairs, [])) => Ok(Blob::new(start as usize + "\"0x".len(), pairs.len(), Encoding::Hex)),
+            _ => fail!(self.types.lexer.report_since(start), Syntax, "expected `0x` and pairs of hexadecimal digits"),
         }
-        fail!(self.types.lexer.report_since(start), Syntax, "expected `0x` and pairs of hexadecimal digits")
-    }
-
-    fn hex_elements(&mut self, element: Type, count: u64) -> Result {
-        let start = self.types.lexer.offset();
-        self.hex()?;
-        let (bytes, ir) = (&mut *self.bytes, &*self.types.ir);
-        let (width, size, found) =
-            (ir.element(element).storage_bits(), ir.dense_element_bytes(element), bytes.len() as u64);
-        if width == 1 && size == 1 && found == count.div_ceil(8) {
-            // MLIR packs eight `i1`s into a byte.
-            bytes.resize(count as usize, 0)?;
-            (0..bytes.count()).rev().for_each(|n| bytes.set(n, bytes.at(n / 8) >> (n % 8) & 1));
-        } else if found != size.into() && found != count * u64::from(size) {
-            let reporter = self.types.lexer.report_since(start);
-            return fail!(reporter, Invalid, "expected {} bytes, found {}", count * u64::from(size), found);
-        } else if width < 8 {
-            bytes.iter_mut().for_each(|byte| *byte &= (1 << width) - 1);
-        }
-        Ok(())
     }
 }

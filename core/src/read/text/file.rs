@@ -61,6 +61,7 @@ impl<'s> FileParser<'_, 's> {
             return fail!(self.lexer.reporter.on(brace.span), Syntax, "this `{` is never closed");
         }
         self.scratch.host.launches.iter().try_for_each(|&launch| self.builder.note_launch(launch))?;
+        self.scratch.operation.locations.resolve(&mut self.lexer, &self.scratch.aliases, self.builder.ir)?;
         self.builder.end_program()
     }
 
@@ -132,8 +133,10 @@ impl<'s> FileParser<'_, 's> {
                 self.open_module(keyword, name == "gpu.module", is_generic).map(|()| true)
             }
             "memref.global" | "global_memref" => {
-                let scope = self.scope;
-                global::parse(&mut self.attributes(), scope, keyword, is_generic)
+                let (aliases, operation) = (&self.scratch.aliases, &mut self.scratch.operation);
+                let operation::Scratch { attributes: scratch, locations, .. } = operation;
+                let mut parser = AttributeParser { lexer: &mut self.lexer, aliases, ir: self.builder.ir, scratch };
+                global::parse(&mut parser, locations, self.scope, keyword, is_generic)
             }
             _ => Ok(false),
         }

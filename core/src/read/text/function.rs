@@ -28,7 +28,7 @@ impl FunctionParser<'_, '_> {
                 self.parser.lexer.restore(after_header);
             }
         }
-        self.parser.lexer.skip_location()?;
+        self.parser.scratch.locations.take(self.parser.lexer, function.span)?;
         text.whole = self.parser.lexer.since(keyword.start);
         self.parser.builder.ir.add_function(function, self.parser.lexer.reporter).map(|()| text)
     }
@@ -54,9 +54,8 @@ impl FunctionParser<'_, '_> {
             parser.lexer.seek(start);
             let outcome = BodyParser { parser, scratch: self.body, in_kernel }.body(function);
             function.defect = parser.builder.ir.defer(outcome, reporter)?;
-            if function.defect.is_none() {
-                return Ok(());
-            }
+            let Some(defect) = function.defect else { return Ok(()) };
+            parser.scratch.locations.take_after_fault(parser.lexer, defect.span)?;
             parser.builder.roll_back(checkpoint);
             function.body = BlockId::NONE;
         }

@@ -2,16 +2,23 @@
 
 use super::attribute::AttributeParser;
 use super::header::{expect_no_values, is_at_body, visibility};
+use super::location::Locations;
 use crate::base::{OrInternal, Result, Span, fail};
 use crate::ir::{AttrData, Global, Name, ScopeId, Type, TypeData, dynamic_count};
 
 /// Takes a global after its operation's name, which spans `keyword`, and adds it to the program.
 ///
 /// Says whether it was right. One that has a fault keeps that as its defect, and is left to be stepped over.
-pub(super) fn parse(parser: &mut AttributeParser, scope: ScopeId, keyword: Span, is_generic: bool) -> Result<bool> {
+pub(super) fn parse(
+    parser: &mut AttributeParser,
+    locations: &mut Locations,
+    scope: ScopeId,
+    keyword: Span,
+    is_generic: bool,
+) -> Result<bool> {
     let mut global = Global { scope, span: keyword, ..Global::default() };
     let outcome = if is_generic { generic(parser, &mut global) } else { custom(parser, &mut global) };
-    let outcome = outcome.and_then(|()| parser.lexer.skip_location());
+    let outcome = outcome.and_then(|()| locations.take(parser.lexer, global.span));
     if global.name == Name::default() {
         outcome?;
     }

@@ -1,7 +1,7 @@
 //! Tokens, read straight from the bytes as the grammar asks for them.
 
 use super::token::{closing, hex_byte, hex_digit, is_in_word, name_length, string_length};
-use super::token::{may_start_trivia, token_length, trivia_length, word_length};
+use super::token::{length_without_constants, may_start_trivia, token_length, trivia_length, word_length};
 use crate::base::{Error, Failed, Limits, Pool, Reporter, Result, Sentence, Show, Span, fail, utf8};
 
 /// A place that a lexer can go back to.
@@ -38,15 +38,24 @@ pub(crate) struct Lexer<'s> {
     pub reporter: &'s Reporter,
     /// The work that no text of its own stands for, such as the bytes of an alias that are read again.
     spent: u64,
+    /// Whether the text is the program's source, so that constants may stay in it.
+    pub is_file: bool,
 }
 
 impl<'s> Lexer<'s> {
     pub fn new(source: &'s [u8], limits: &'s Limits, reporter: &'s Reporter) -> Result<Self> {
-        let most = limits.input_bytes.min(i32::MAX as u32);
-        Limits::enforce(reporter.on(Span::START), "bytes of input", source.len() as u64, "input_bytes", most)?;
-        let mut lexer = Self { source, rest: source, previous_end: 0, limits, reporter, spent: 0 };
+        check_length(source, limits, reporter.on(Span::START))?;
+        let mut lexer = Self { source, rest: source, previous_end: 0, limits, reporter, spent: 0, is_file: false };
         lexer.advance(0);
         Ok(lexer)
+    }
+
+    pub fn of_file(source: &'s [u8], limits: &'s Limits, reporter: &'s Reporter) -> Result<Self> {
+        Self::new(source, limits, reporter).map(|lexer| Self { is_file: true, ..lexer })
+    }
+
+    pub fn source(&self) -> &'s [u8] {
+        self.source
     }
 
     /// The first byte of the next token, or 0 at the end.
@@ -344,4 +353,19 @@ impl<'s> Lexer<'s> {
         let extra = self.spent.saturating_sub(self.source.len() as u64 * FREE_PER_BYTE);
         Limits::enforce(self.reporter.on(place), "steps of expansion", extra, "expansion", self.limits.expansion)
     }
+}
+
+/// Refuses a text that is too long. The digits of its large constants count only towards the most that spans can reach.
+pub(crate) fn check_length(text: &[u8], limits: &Limits, reporter: &Reporter) -> Result {
+    let most = limits.input_bytes as usize;
+    let counted = if text.len() > most { length_without_constants(text, most) } else { text.len() };
+    Limits::enforce(reporter, "bytes of input", counted as u64, "input_bytes", limits.input_bytes)?;
+    if text.len() > i32::MAX as usize {
+        return fail!(
+            reporter,
+            Limit,
+            "2 GiB of text is the limit\n`mlir-opt --emit-bytecode` writes a form that has none"
+        );
+    }
+    Ok(())
 }

@@ -86,11 +86,15 @@ impl Locals {
     }
 
     /// Gives names to values, of which there must be as many as the names are for.
-    pub fn bind(&mut self, lexer: &Lexer, names: &[Binding], values: Values) -> Result {
+    pub fn bind(&mut self, lexer: &Lexer, ir: &mut Ir, names: &[Binding], values: Values) -> Result {
         let Some(first) = names.first() else { return Ok(()) };
         let mut named = 0u32;
         for &Binding { name, count } in names {
-            self.values.define(lexer, name, Values { first: Value(values.first.0.wrapping_add(named)), count }, 0)?;
+            let first = Value(values.first.0.wrapping_add(named));
+            self.values.define(lexer, name, Values { first, count }, 0)?;
+            Values { first, count: count.min(values.count.saturating_sub(named)) }
+                .iter()
+                .try_for_each(|value| ir.name_value(value, name))?;
             named = named.saturating_add(count);
         }
         if named == values.count {

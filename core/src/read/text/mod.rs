@@ -6,7 +6,7 @@
 //! | --- | --- |
 //! | `token`, `decimal`, `older`, `suggest` | Nothing: they are tables and pure functions |
 //! | `lexer`, `skip`, `enumerant` | Tokens |
-//! | `names`, `aliases`, `locals` | Names |
+//! | `names`, `aliases`, `locals`, `location` | Names and locations |
 //! | `affine`, `types`, `constant`, `attribute`, `mapping`, `environment`, `host` | Types and attributes, and code to step over |
 //! | `operation`, `linalg`, `directive`, `format`, `body` | Operations, which go to the IR's builder |
 //! | `header`, `function`, `global`, `file`, `snippet` | Symbols and files |
@@ -30,6 +30,7 @@ mod lexer;
 #[cfg(feature = "plan")]
 mod linalg;
 mod locals;
+mod location;
 mod mapping;
 mod names;
 mod older;
@@ -43,7 +44,10 @@ mod types;
 pub(crate) use file::Outline;
 pub(crate) use snippet::Snippets;
 #[cfg(feature = "printer")]
-pub(crate) use {header::FunctionText, lexer::Lexer, token::token_length, token::trivia_length, types::memory_space};
+pub(crate) use {
+    header::FunctionText, lexer::Lexer, lexer::check_length, token::token_length, token::trivia_length,
+    types::memory_space,
+};
 
 use crate::base::{Error, Limits, Reporter, Result, Span, fail, pools};
 use crate::ir::{Builder, Ir, Type, builder};
@@ -64,15 +68,16 @@ pools! {
 
 /// Replaces `ir` with the program in `source`.
 pub(crate) fn parse(source: &[u8], ir: &mut Ir, scratch: &mut Scratch, limits: &Limits, reporter: &Reporter) -> Result {
-    /// Few operations are written in less. The cap is for files that are mostly data.
+    /// Few operations are written in less.
     const BYTES_PER_OPERATION: usize = 40;
-    const MOST_RESERVED: usize = 1 << 18;
+    /// A longer file is likely to be mostly data, so no room is reserved for it.
+    const LONGEST: usize = 2 << 20;
     refuse_other_formats(source, reporter.on(Span::START))?;
     scratch.clear();
     let Scratch { builder, outline, file } = scratch;
     let (lexer, mut builder) =
-        (lexer::Lexer::new(source, limits, reporter)?, Builder::new(ir, builder, limits, reporter));
-    let scope = builder.begin_program((source.len() / BYTES_PER_OPERATION).min(MOST_RESERVED))?;
+        (lexer::Lexer::of_file(source, limits, reporter)?, Builder::new(ir, builder, limits, reporter));
+    let scope = builder.begin_program(if source.len() > LONGEST { 0 } else { source.len() / BYTES_PER_OPERATION })?;
     FileParser { lexer, builder, scratch: file, outline, scope }.file()?;
     reporter.at.set(Span::NONE);
     Ok(())

@@ -4,6 +4,7 @@ use super::aliases::Aliases;
 use super::attribute::{self, AttributeParser, Parsed, Place};
 use super::lexer::{Lexer, Position, ValueUse};
 use super::locals::{Binding, Locals};
+use super::location::Locations;
 use super::older;
 use super::types::TypeParser;
 use crate::base::{OrInternal, Pool, Result, fail, pools};
@@ -24,6 +25,7 @@ pools! {
     pub(super) struct Scratch {
         pub attributes: attribute::Scratch,
         pub locals: Locals,
+        pub locations: Locations,
         /// The arguments of the block that starts next. A header may give names and leave the types to the record.
         pub argument_names: Pool<Binding>,
         pub argument_types: Pool<Type>,

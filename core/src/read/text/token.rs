@@ -1,5 +1,7 @@
 //! Where tokens, spaces and comments end.
 
+use crate::ir::MOST_COPIED;
+
 const IN_WORD: u8 = 1;
 /// The name after a `%`, `^`, `#`, `!` or `@` may also hold `-`.
 const IN_NAME: u8 = 2;
@@ -48,6 +50,7 @@ pub(super) fn name_length(text: &[u8]) -> usize {
 pub(super) fn string_length(text: &[u8]) -> Option<usize> {
     let mut length = 1;
     loop {
+        length += plain_words(text.get(length..)?);
         length += text.get(length..)?.iter().position(|byte| matches!(byte, b'"' | b'\\' | b'\n'))?;
         match text.get(length)? {
             b'"' => return Some(length + 1),
@@ -55,6 +58,37 @@ pub(super) fn string_length(text: &[u8]) -> Option<usize> {
             _ => return None,
         }
     }
+}
+
+/// The length of the eight-byte words that `text` starts with and that hold no quote, backslash or line break.
+///
+/// Nearly all of a model's text is in strings, so they are searched a word at a time.
+fn plain_words(text: &[u8]) -> usize {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    // Subtracting one from each byte sets a top bit that was clear only if some byte is zero.
+    let zeros = |word: u64| word.wrapping_sub(ONES) & !word & ONES << 7;
+    let is_plain = |word: &&[u8; 8]| {
+        let holds = |byte: u8| zeros(u64::from_le_bytes(**word) ^ (ONES * u64::from(byte)));
+        holds(b'"') | holds(b'\\') | holds(b'\n') == 0
+    };
+    text.as_chunks().0.iter().take_while(is_plain).count() * 8
+}
+
+/// The length of `text` without its long strings that start with `0x`. Counting stops once it is above `most`.
+pub(super) fn length_without_constants(mut text: &[u8], most: usize) -> usize {
+    let mut counted = 0;
+    while !text.is_empty() && counted <= most {
+        let length = match text {
+            [b'"', ..] => string_length(text).unwrap_or_else(|| line_length(text)),
+            _ => text.iter().take(most - counted).position(|&byte| byte == b'"').unwrap_or(most - counted).max(1),
+        };
+        let (piece, rest) = text.split_at_checked(length).unwrap_or((text, &[]));
+        if !piece.starts_with(b"\"0x") || length as u64 <= MOST_COPIED * 2 {
+            counted += piece.len();
+        }
+        text = rest;
+    }
+    counted
 }
 
 /// The length of the token that `text` starts with: a string, a name with its sigil, a word, `->` or one other byte.
@@ -68,11 +102,15 @@ pub(crate) fn token_length(text: &[u8]) -> usize {
     }
 }
 
+fn line_length(text: &[u8]) -> usize {
+    text.iter().position(|&byte| byte == b'\n' || byte == b'\r').unwrap_or(text.len())
+}
+
 /// The length of the one space or comment that `text` starts with, or 0.
 pub(crate) fn trivia_length(text: &[u8]) -> usize {
     match text {
         [b' ' | b'\t'..=b'\r', ..] => 1,
-        [b'/', b'/', ..] => text.iter().position(|&byte| byte == b'\n' || byte == b'\r').unwrap_or(text.len()),
+        [b'/', b'/', ..] => line_length(text),
         // A no-break space; the other spaces of Unicode that web pages use; a byte-order mark.
         [0xc2, 0xa0, ..] => 2,
         [0xe2, 0x80, 0x80..=0x8b | 0xaf, ..] | [0xef, 0xbb, 0xbf, ..] => 3,
