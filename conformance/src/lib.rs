@@ -32,4 +32,4 @@ pub use element::Element;
 pub use files::{file_tests, kernels};
 pub use float::Float;
 pub use kernel::{Kernel, Outcome};
-pub use tools::{disassemble, llvm, serialize, validate};
+pub use tools::{bytecode, disassemble, llvm, serialize, validate};

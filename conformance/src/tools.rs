@@ -52,3 +52,9 @@ pub fn serialize(text: &str) -> Result<Vec<u32>> {
     let bytes = llvm("mlir-translate", &["--no-implicit-module", "--serialize-spirv"], text)?;
     Ok(bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
 }
+
+/// MLIR text as `mlir-opt` writes it in this version of the bytecode format, of which 6 is the latest.
+pub fn bytecode(text: &str, version: usize) -> Result<Vec<u8>> {
+    let version = format!("--emit-bytecode-version={version}");
+    llvm("mlir-opt", &["--emit-bytecode", &version, "--allow-unregistered-dialect"], text)
+}

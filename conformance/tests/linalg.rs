@@ -1,13 +1,13 @@
 //! Each named `linalg` operation is read as the `linalg.generic` that `mlir-opt` makes of it.
 
-use spvlower_conformance::llvm;
+use spvlower_conformance::{bytecode, llvm};
 use spvlower_core::{Context, Entry, Error, Options};
 use std::collections::HashMap;
 
 /// A function that cannot be read is left out.
-fn printed(source: &str) -> String {
+fn printed(source: &(impl AsRef<[u8]> + ?Sized)) -> String {
     let mut context = Context::default();
-    let program = context.parse(source.as_bytes()).unwrap();
+    let program = context.parse(source.as_ref()).unwrap();
     context.print(&program).unwrap().to_string()
 }
 
@@ -66,13 +66,14 @@ fn assert_same(ours: &str, theirs: &str, source: &str) {
     assert_eq!([ours.len(), theirs.len()], [source.len(); 2]);
 }
 
-/// Reads the custom and the generic form of each case, on tensors and on memrefs.
+/// Reads the custom form, the generic form and the bytecode of each case, on tensors and on memrefs.
 #[track_caller]
 fn agree_with_mlir(cases: &[Case]) {
     let generalized = |text: &str| mlir_opt(&["--linalg-generalize-named-ops", "--mlir-print-local-scope"], text);
     let source = source_of(cases);
     let theirs = generalized(&source);
-    for form in [source.clone(), mlir_opt(&["--mlir-print-op-generic"], &source)] {
+    let generic = mlir_opt(&["--mlir-print-op-generic"], &source);
+    for form in [source.clone().into_bytes(), generic.into_bytes(), bytecode(&source, 6).unwrap()] {
         let ours = printed(&form);
         assert_eq!(ours.matches("\"linalg.generic\"").count(), 2 * cases.len());
         assert_same(&generalized(&ours), &theirs, &source);

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use std::ptr::NonNull;
 
 use allocator_api2::alloc::AllocError;
-use spvlower_conformance::{Class, Kernel, kernels};
+use spvlower_conformance::{Class, bytecode, kernels};
 use spvlower_core::{Allocator, Context, Error, FixedBuffer, Metered, Options};
 
 /// Refuses one allocation, after granting so many.
@@ -29,16 +29,28 @@ unsafe impl Allocator for FailsOnce {
     }
 }
 
-fn compile(context: &mut Context, kernel: &Kernel, options: &Options) -> Result<Vec<u32>, Error> {
-    let words = context.compile(kernel.source.as_bytes(), options).map(|module| module.words().to_vec());
+/// A file test, as text or as bytecode.
+struct Input {
+    name: String,
+    source: Vec<u8>,
+}
+
+fn compile(context: &mut Context, kernel: &Input, options: &Options) -> Result<Vec<u32>, Error> {
+    let words = context.compile(&kernel.source, options).map(|module| module.words().to_vec());
     words.inspect_err(|&error| assert_eq!(context.diagnostic().error(), error, "{}", kernel.name))
 }
 
-/// Each kernel on one of its classes, with the right module.
-fn each_kernel(test: impl Fn(&Kernel, &Options, Result<Vec<u32>, Error>)) {
+/// Each kernel on one of its classes, with the right module. Every eighth also comes as bytecode.
+fn each_kernel(test: impl Fn(&Input, &Options, Result<Vec<u32>, Error>)) {
     for (n, kernel) in kernels().iter().enumerate() {
         let class: &Class = kernel.classes[n % kernel.classes.len()];
-        kernel.with_options(class, |options| test(kernel, options, Ok(kernel.lower(class).unwrap())));
+        let binary = (n % 8 == 0).then(|| bytecode(&kernel.source, 6).ok()).flatten();
+        for (form, source) in [("text", Some(kernel.source.clone().into_bytes())), ("bytecode", binary)] {
+            let Some(input) = source.map(|source| Input { name: format!("{} as {form}", kernel.name), source }) else {
+                continue;
+            };
+            kernel.with_options(class, |options| test(&input, options, Ok(kernel.lower(class).unwrap())));
+        }
     }
 }
 

@@ -1,21 +1,15 @@
 //! Any bytes, as the source of `compile`, `--emit mlir` and `opt`. A module that comes out must be valid.
 #![no_main]
 
-use std::cell::RefCell;
-use std::collections::HashSet;
-use std::hash::BuildHasher;
+mod check;
+
 use std::sync::LazyLock;
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
-use spvlower_conformance::{Class, Editor, validate};
+use spvlower_conformance::{Class, Editor};
 use spvlower_core::{BoolBits, Context, IndexBits, Options, Scalars};
 
 const CLASSES: [&str; 8] = ["bare", "storage", "arithmetic", "full", "latest", "bfloat", "buffer-block", "opencl"];
-
-thread_local! {
-    /// The hashes of the modules that passed: the validator takes far longer than the lowering.
-    static VALID: RefCell<HashSet<u64>> = RefCell::default();
-}
 
 fuzz_target!(|source: &[u8]| {
     // The length picks the options, so that a file test is an input as it is.
@@ -35,18 +29,7 @@ fuzz_target!(|source: &[u8]| {
         5 => drop(context.opt(source, ["-convert-gpu-to-spirv"], &mut |_| {})),
         _ => {}
     }
-    match context.compile(source, &options) {
-        Ok(module) if VALID.with_borrow_mut(|valid| valid.insert(valid.hasher().hash_one(module.words()))) => {
-            validate(module.words(), class).unwrap_or_else(|error| panic!("on {}: {error:#}", class.name));
-        }
-        Ok(_) => {}
-        Err(error) => {
-            assert_eq!(context.diagnostic().error(), error);
-            context
-                .diagnostic()
-                .render("input", &mut |text| assert!(text.iter().all(|byte| matches!(byte, b'\n' | b' '..=b'~'))));
-        }
-    }
+    check::compile(&mut context, source, &options, class);
 });
 
 // Half of the mutations are of tokens, since few of those of bytes get past the parser.

@@ -40,7 +40,6 @@ impl Reporter {
 
     /// Moves the latest refusal, whose place was in a text that is not the source.
     #[cold]
-    #[allow(dead_code)]
     pub fn move_to(&self, span: Span) {
         if let Ok(mut draft) = self.draft.try_borrow_mut() {
             draft.move_to(span);

@@ -1,9 +1,10 @@
 //! The entry points that give `spirv`-dialect text.
 
 use super::{Context, Program};
-use crate::base::{Diagnostic, Error, Origin, Result, Sink, Span, write};
+use crate::base::{Buffer, Diagnostic, Error, Origin, Result, Sink, Span, fail, write};
+use crate::ir::{self, Builder};
 use crate::mlir_opt::{self, Driver, Flags};
-use crate::read::text;
+use crate::read::{self, bytecode, text};
 use crate::spv::print::{Printer, Requirements, show_models};
 use crate::{Module, Options};
 
@@ -43,7 +44,7 @@ impl<'m> Context<'m> {
     /// Converts the functions in `source` as `mlir-opt` would with these flags, and copies the rest.
     ///
     /// A function that cannot be converted stays as it was, and `remark` is told why. A wrong flag is
-    /// [`Error::Usage`]. The context's module is overwritten.
+    /// [`Error::Usage`]. The context's module is overwritten. Bytecode is first printed, as by [`Context::print`].
     ///
     /// ```
     /// let mut context = spvlower_core::Context::default();
@@ -58,10 +59,31 @@ impl<'m> Context<'m> {
         flags: impl IntoIterator<Item = &'f str>,
         remark: &mut dyn FnMut(&Diagnostic),
     ) -> Result<&[u8], Error> {
+        let mut printed = Buffer::new(self.lease.heap());
+        let source = if bytecode::is_bytecode(source) {
+            let done = self.print_bytecode(source, &mut printed);
+            self.conclude_own(done, source).map(|()| &*printed.bytes)?
+        } else {
+            source
+        };
         let mut origin = Origin::START;
         let done = self.convert_parts(source, &mut flags.into_iter(), &mut origin, remark);
         self.conclude_from(done, source, origin)?;
         Ok(&self.text.bytes)
+    }
+
+    /// Turns bytecode into text, unless that would leave an operation out.
+    fn print_bytecode(&mut self, source: &[u8], out: &mut Buffer) -> Result {
+        let Self { limits, ir, parser, reporter, lease, .. } = self;
+        let builder = Builder::new(ir, &mut parser.builder, limits, reporter);
+        let has_skipped = bytecode::parse(source, builder, &mut parser.bytecode)?;
+        let defects = ir.functions.iter().map(|function| function.defect);
+        if has_skipped || defects.chain(ir.globals.iter().map(|global| global.defect)).any(|defect| defect.is_some()) {
+            let cause = "this bytecode holds code that spvlower does not read, and so cannot copy\n\
+                         turn it into text with `mlir-opt` first";
+            return fail!(reporter.on(Span::NONE), Unsupported, cause);
+        }
+        ir::print::program(ir, source, &mut ir::print::Scratch::new(lease.heap()), reporter, out)
     }
 
     fn convert_parts(
@@ -81,8 +103,8 @@ impl<'m> Context<'m> {
         for (start, source) in mlir_opt::parts(file, flags) {
             origin.shift = start as u32;
             origin.advance(file, 0);
-            text::parse(source, ir, parser, limits, reporter)?;
-            let outline = &parser.outline;
+            read::parse(source, ir, parser, limits, reporter)?;
+            let outline = &parser.text.outline;
             Driver {
                 flags,
                 ir,

@@ -26,7 +26,7 @@ impl Context<'_> {
         ir.clear();
         types.clear();
         text.clear();
-        let done = text::parse_type(ty, ir, parser, limits, reporter).and_then(|parsed| {
+        let done = text::parse_type(ty, ir, &mut parser.text, limits, reporter).and_then(|parsed| {
             let target = options.target.copied().unwrap_or_else(Target::fallback);
             let is_unchecked = options.type_rules == TypeRules::Mlir;
             let converter = Converter { is_unchecked, ..Converter::new(ir, &target, options, reporter) };

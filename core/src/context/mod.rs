@@ -94,9 +94,7 @@ impl<'m> Context<'m> {
         let Self { limits, ir, parser, lowering, module, reporter, .. } = self;
         let done = read::parse(source, ir, parser, limits, reporter)
             .and_then(|()| lower::lower(ir, source, options, limits, reporter, lowering, module));
-        let done = self.conclude(done, source);
-        let span = self.diagnostic.span();
-        done.inspect_err(|_| self.ir.add_loc_to(&mut self.diagnostic, span))?;
+        self.conclude_own(done, source)?;
         Ok(&self.module)
     }
 
@@ -150,7 +148,7 @@ impl<'m> Context<'m> {
 
     /// The target that a preset's name or a `#spirv.target_env<…>` describes.
     pub fn target(&mut self, text: &str) -> Result<Target, Error> {
-        let done = text::parse_target(text, &mut self.ir, &mut self.parser, &self.limits, &self.reporter);
+        let done = text::parse_target(text, &mut self.ir, &mut self.parser.text, &self.limits, &self.reporter);
         self.conclude(done, text.as_bytes())
     }
 
@@ -162,6 +160,13 @@ impl<'m> Context<'m> {
     /// Ends a call: a failure's reason becomes the diagnostic, placed in `source`.
     fn conclude<T>(&mut self, done: Result<T>, source: &[u8]) -> Result<T, Error> {
         self.conclude_from(done, source, Origin::START)
+    }
+
+    /// Ends a call that read `source` into the context's own program.
+    fn conclude_own<T>(&mut self, done: Result<T>, source: &[u8]) -> Result<T, Error> {
+        let done = self.conclude(done, source);
+        let span = self.diagnostic.span();
+        done.inspect_err(|_| self.ir.add_loc_to(&mut self.diagnostic, span))
     }
 
     /// Ends a call that worked on a program, whose source and `loc`s place a failure.

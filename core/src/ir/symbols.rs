@@ -1,6 +1,7 @@
 //! The symbol tables: scopes, functions, globals and resources by name.
 
 use super::{Blob, Defect, Function, FunctionId, Global, GlobalId, Ir, Name, Resource, ScopeId, Symbol};
+use super::{Type, TypeData, dynamic_count};
 use crate::base::{Index, Reporter, Result, Span, fail};
 
 /// A name in a scope.
@@ -79,6 +80,14 @@ impl Ir {
         }
         self.global_index.insert(self.global_index.hash(&key), self.globals.next().0)?;
         self.globals.push(global).map(drop)
+    }
+
+    /// The type of the initial value of a global of type `ty`, unless no global can have that type.
+    pub fn initial_type(&mut self, ty: Type, reporter: &Reporter) -> Result<Type> {
+        match self.memref(ty).filter(|_| dynamic_count(self.shape(ty)) == 0) {
+            Some(memref) => self.intern_type(TypeData::Tensor { shape: memref.shape, element: memref.element }),
+            None => fail!(reporter, Invalid, "a global must be a memref of static shape"),
+        }
     }
 
     pub fn add_resource(&mut self, resource: Resource) -> Result {

@@ -258,7 +258,7 @@ gpu.module @kernels [#spirv.target_env<#spirv.vce<v1.3, [Shader, Int8, Linkage],
     ^entry(%x: i32, %y: i32):
       gpu.yield %x : i32
     } : (i32) -> i32
-    %shared = gpu.dynamic_shared_memory : memref<?xi8, #gpu.address_space<workgroup>>
+    %dynamic = gpu.dynamic_shared_memory : memref<?xi8, #gpu.address_space<workgroup>>
     gpu.printf "plain\n"
     gpu.printf "%d \"%f\"\0A", %i, %h : i32, f16
     %a = gpu.subgroup_mma_load_matrix %m[%n, %n] {leadDimension = 32 : index, transpose} : memref<32x32xf16> -> !a

@@ -214,6 +214,24 @@ static void built_like_parsed() {
   EXPECT(contains(wrong.finish().error(), "i33x"));
 }
 
+static void locs() {
+  spvlower::Builder b = context.builder();
+  b.kernel("k", {}, "{known_block_size = [1, 1, 1]}");
+  b.location("model.py", 12, 3);
+  b.operation("other.op");
+  EXPECT(contains(b.finish().error(), "model.py:12:3: error: "));
+
+  const char *source = R"(gpu.module @m { gpu.func @k() kernel {
+    other.op loc("layer"("net.py":7:1))
+    gpu.return } })";
+  const auto program = context.parse_in_place(source);
+  EXPECT(program && !context.lower(*program));
+  spvl_diagnostic found = SPVL_INIT(spvl_diagnostic);
+  OK(spvl_context_get_diagnostic(context.get(), &found));
+  EXPECT(found.location.line == 2 && found.loc_line == 7 && found.loc_column == 1);
+  EXPECT(is(found.loc_file, "net.py") && is(found.loc_name, "layer"));
+}
+
 int main() {
   static_assert(!std::is_copy_constructible_v<spvlower::Module> && std::is_nothrow_move_assignable_v<spvlower::Module>);
   targets();
@@ -224,4 +242,5 @@ int main() {
   each_failure_keeps_its_text();
   layouts();
   built_like_parsed();
+  locs();
 }

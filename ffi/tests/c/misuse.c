@@ -37,6 +37,8 @@ static void null_pointers(void) {
   MISUSE(spvl_compile(context, text, dangling, NULL, &module));
   MISUSE(spvl_parse(NULL, text, NO_NAME, &program));
   MISUSE(spvl_parse(context, text, NO_NAME, NULL));
+  MISUSE(spvl_parse_in_place(context, dangling, NO_NAME, &program));
+  MISUSE(spvl_builder_location(NULL, text, 1, 1));
   MISUSE(spvl_lower(context, NULL, NULL, &module));
   MISUSE(spvl_get_cache_key(NULL, text, NULL, &key));
   MISUSE(spvl_get_cache_key(context, text, NULL, NULL));

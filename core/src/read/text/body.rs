@@ -175,7 +175,7 @@ impl BodyParser<'_, '_, '_> {
 /// The operation with a current or older name, and the format that goes with that name.
 ///
 /// A name that `is_bare` stood without quotes, so it may be no operation's at all.
-pub(super) fn find_operation(
+pub(crate) fn find_operation(
     name: &[u8],
     is_bare: bool,
     in_kernel: bool,

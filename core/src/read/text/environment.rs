@@ -5,7 +5,7 @@ use super::lexer::Lexer;
 use super::older::spirv_name;
 use super::types::storage_class;
 use crate::base::{Result, Sentence, fail};
-use crate::ir::{ArgumentAbi, Function};
+use crate::ir::{ArgumentAbi, Function, Scope};
 use crate::target::{Capability, DeviceLimits, Extension, Target, Version};
 
 fn expect_spirv(lexer: &mut Lexer, name: &str) -> Result {
@@ -162,4 +162,18 @@ fn interface_var_abi(lexer: &mut Lexer, argument: u32) -> Result<ArgumentAbi> {
         lexer.word();
     }
     lexer.expect(b'>').map(|()| ArgumentAbi { argument, set, binding, class })
+}
+
+/// Takes a module's dictionary.
+pub(super) fn module_attributes(parser: &mut AttributeParser, module: &mut Scope) -> Result {
+    let mut entries = parser.lexer.list(b'{')?;
+    while let Some(name) = parser.lexer.next_key(&mut entries)? {
+        match (name, spirv_name(name)) {
+            ("sym_name", _) => module.name = parser.string()?,
+            ("targets", _) if module.is_gpu => module.target = parser.through_alias(target_list)?.or(module.target),
+            (_, Some("target_env")) => module.target = module.target.or(Some(add_target(parser)?)),
+            _ => parser.lexer.skip_value(&entries)?,
+        }
+    }
+    Ok(())
 }

@@ -2,11 +2,12 @@
 
 use super::aliases::Aliases;
 use super::attribute::AttributeParser;
+use super::environment::module_attributes;
 use super::function::FunctionParser;
 use super::header::{FunctionText, expect_no_values};
 use super::host::{self, HostScanner, Opens};
 use super::lexer::Lexer;
-use super::older::{self, spirv_name};
+use super::older;
 use super::operation::{self, OpParser};
 use super::suggest::{self, Help};
 use super::{body, environment, global};
@@ -234,19 +235,4 @@ fn custom_module_head(parser: &mut AttributeParser, module: &mut Scope) -> Resul
         module.target = environment::target_list(parser)?;
     }
     if parser.lexer.eat_word("attributes") { module_attributes(parser, module) } else { Ok(()) }
-}
-
-fn module_attributes(parser: &mut AttributeParser, module: &mut Scope) -> Result {
-    let mut entries = parser.lexer.list(b'{')?;
-    while let Some(name) = parser.lexer.next_key(&mut entries)? {
-        match (name, spirv_name(name)) {
-            ("sym_name", _) => module.name = parser.string()?,
-            ("targets", _) if module.is_gpu => {
-                module.target = parser.through_alias(environment::target_list)?.or(module.target)
-            }
-            (_, Some("target_env")) => module.target = module.target.or(Some(environment::add_target(parser)?)),
-            _ => parser.lexer.skip_value(&entries)?,
-        }
-    }
-    Ok(())
 }

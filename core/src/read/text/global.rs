@@ -3,8 +3,8 @@
 use super::attribute::AttributeParser;
 use super::header::{expect_no_values, is_at_body, visibility};
 use super::location::Locations;
-use crate::base::{OrInternal, Result, Span, fail};
-use crate::ir::{AttrData, Global, Name, ScopeId, Type, TypeData, dynamic_count};
+use crate::base::{Result, Span, fail};
+use crate::ir::{AttrData, Global, Name, ScopeId, Type};
 
 /// Takes a global after its operation's name, which spans `keyword`, and adds it to the program.
 ///
@@ -75,19 +75,16 @@ fn generic(parser: &mut AttributeParser, global: &mut Global) -> Result {
 
 fn static_memref(parser: &mut AttributeParser) -> Result<Type> {
     let (start, ty) = (parser.lexer.offset(), parser.types().ty()?);
-    if parser.ir.memref(ty).is_none() || dynamic_count(parser.ir.shape(ty)) > 0 {
-        return fail!(parser.lexer.report_since(start), Invalid, "a global must be a memref of static shape");
-    }
-    Ok(ty)
+    parser.ir.initial_type(ty, parser.lexer.report_since(start)).map(|_| ty)
 }
 
 fn initial_value(parser: &mut AttributeParser, global: &mut Global) -> Result {
     let lexer = &mut *parser.lexer;
-    let (start, memref) = (lexer.offset(), parser.ir.memref(global.ty).or_internal(lexer.reporter)?);
+    let start = lexer.offset();
     let data = if matches!(lexer.peek(), b',' | b'}') || lexer.eat_word("uninitialized") || lexer.eat_word("unit") {
         AttrData::Unit
     } else {
-        let tensor = parser.ir.intern_type(TypeData::Tensor { shape: memref.shape, element: memref.element })?;
+        let tensor = parser.ir.initial_type(global.ty, lexer.reporter)?;
         let (data, ty) = parser.through_alias(|parser| parser.constants().elements(Some(tensor)))?;
         if ty != tensor {
             return fail!(

@@ -42,7 +42,8 @@ mod token;
 mod types;
 
 pub(crate) use file::Outline;
-pub(crate) use snippet::Snippets;
+pub(crate) use snippet::{Fragment, Snippets};
+pub(crate) use {body::find_operation, older::find_attribute};
 #[cfg(feature = "printer")]
 pub(crate) use {
     header::FunctionText, lexer::Lexer, lexer::check_length, token::token_length, token::trivia_length,
@@ -50,7 +51,7 @@ pub(crate) use {
 };
 
 use crate::base::{Error, Limits, Reporter, Result, Span, fail, pools};
-use crate::ir::{Builder, Ir, Type, builder};
+use crate::ir::{Builder, Ir, Type};
 use crate::target::Target;
 use attribute::AttributeParser;
 use file::FileParser;
@@ -59,24 +60,21 @@ use suggest::Help;
 pools! {
     /// The reader's working memory.
     pub(crate) struct Scratch {
-        pub builder: builder::State,
         /// Of the last file that was read.
         pub outline: Outline,
         file: file::Scratch,
     }
 }
 
-/// Replaces `ir` with the program in `source`.
-pub(crate) fn parse(source: &[u8], ir: &mut Ir, scratch: &mut Scratch, limits: &Limits, reporter: &Reporter) -> Result {
+/// Replaces the builder's program with the one in `source`.
+pub(crate) fn parse<'s>(source: &'s [u8], mut builder: Builder<'s>, scratch: &mut Scratch) -> Result {
     /// Few operations are written in less.
     const BYTES_PER_OPERATION: usize = 40;
     /// A longer file is likely to be mostly data, so no room is reserved for it.
     const LONGEST: usize = 2 << 20;
+    let reporter = builder.reporter;
     refuse_other_formats(source, reporter.on(Span::START))?;
-    scratch.clear();
-    let Scratch { builder, outline, file } = scratch;
-    let (lexer, mut builder) =
-        (lexer::Lexer::of_file(source, limits, reporter)?, Builder::new(ir, builder, limits, reporter));
+    let (Scratch { outline, file }, lexer) = (scratch, lexer::Lexer::of_file(source, builder.limits, reporter)?);
     let scope = builder.begin_program(if source.len() > LONGEST { 0 } else { source.len() / BYTES_PER_OPERATION })?;
     FileParser { lexer, builder, scratch: file, outline, scope }.file()?;
     reporter.at.set(Span::NONE);
@@ -85,7 +83,9 @@ pub(crate) fn parse(source: &[u8], ir: &mut Ir, scratch: &mut Scratch, limits: &
 
 fn refuse_other_formats(source: &[u8], reporter: &Reporter) -> Result {
     let what = match source {
-        [b'M', b'L', 0xef, b'R', ..] => "MLIR bytecode\n`mlir-opt` turns it into text",
+        [b'M', b'L', 0xc3, 0xaf, b'R', ..] | [b'M', b'L', 0xef, 0xbf, 0xbd, b'R', ..] => {
+            "bytecode that was damaged by being saved as text\nwrite it with `-o FILE`"
+        }
         [0x03, 0x02, 0x23, 0x07, ..] | [0x07, 0x23, 0x02, 0x03, ..] => "a SPIR-V binary, which is already lowered",
         [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => "UTF-32 text\nsave it as UTF-8",
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=127, 0, 1..=127, 0, ..] | [0, 1..=127, 0, 1..=127, ..] => {
@@ -151,9 +151,10 @@ fn parse_whole<T>(
 fn an_operation_of_each_record_is_read_and_verified() {
     use crate::ir::OpKind;
     let lease = crate::base::Lease::new(&allocator_api2::alloc::System);
-    let (mut ir, mut scratch, reporter) = (Ir::new(lease.heap()), Scratch::new(lease.heap()), Reporter::default());
+    let (mut ir, mut scratch, reporter) =
+        (Ir::new(lease.heap()), super::Scratch::new(lease.heap()), Reporter::default());
     let source = include_bytes!("../../../tests/inputs/forms.mlir");
-    let outcome = parse(source, &mut ir, &mut scratch, &Limits::default(), &reporter).and_then(|()| {
+    let outcome = super::parse(source, &mut ir, &mut scratch, &Limits::default(), &reporter).and_then(|()| {
         let defects = ir.functions.iter().map(|function| function.defect);
         defects.chain(ir.globals.iter().map(|global| global.defect)).try_for_each(|defect| ir.check(defect, &reporter))
     });

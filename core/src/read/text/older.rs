@@ -1,8 +1,9 @@
 //! The spellings of other versions of MLIR, and what they are read as.
 
-use crate::ir::ops;
+use crate::base::utf8;
 use crate::ir::ops::attributes::EnumDef;
 use crate::ir::ops::format::{Format, compile_format};
+use crate::ir::ops::{self, AttrSlot, Record};
 use crate::ir::{Builder, OpKind, Type};
 
 /// The dialects that took over the standard dialect's operations, most under the same names.
@@ -144,6 +145,14 @@ pub(super) fn gained_argument(builder: &Builder, written: usize) -> Option<Type>
 /// Whether an operation has gained its last result since some version, whose files do not name it.
 pub(super) fn has_gained_a_result(kind: OpKind) -> bool {
     kind == OpKind::Rotate
+}
+
+/// An operation's attribute with this current or older name.
+pub(crate) fn find_attribute(record: &Record, name: &[u8]) -> Option<AttrSlot> {
+    record.find_attribute(name).or_else(|| match attribute(utf8(name)) {
+        "operandSegmentSizes" => record.has_segments().then_some(AttrSlot::SEGMENTS),
+        current => record.find_attribute(current.as_bytes()),
+    })
 }
 
 /// The current name of an attribute that its operation does not know by this one.

@@ -242,11 +242,7 @@ impl<'a, 's> OpParser<'a, 's> {
 
     /// The operation's attribute with this current or older name.
     pub fn slot_of(&self, name: &str) -> Option<AttrSlot> {
-        let record = self.builder.record();
-        record.find_attribute(name.as_bytes()).or_else(|| match older::attribute(name) {
-            "operandSegmentSizes" => record.has_segments().then_some(AttrSlot::SEGMENTS),
-            current => record.find_attribute(current.as_bytes()),
-        })
+        older::find_attribute(self.builder.record(), name.as_bytes())
     }
 
     /// Sets an attribute to the integers that were gathered in the attribute parser's list.

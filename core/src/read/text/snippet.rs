@@ -1,13 +1,14 @@
-//! The spellings that the public builder is given: types, names of operations and dictionaries.
+//! Text that is not a file: what the public builder is given, and the attributes and types in bytecode.
 
 use super::aliases::Aliases;
-use super::attribute::Place;
+use super::attribute::{AttributeParser, Parsed, Place};
 use super::body::find_operation;
-use super::header;
 use super::lexer::Lexer;
 use super::operation::{self, OpParser};
-use crate::base::{Reporter, Result, Span, pools};
-use crate::ir::{Builder, Function, OpKind, Type};
+use super::{environment, header};
+use crate::base::{Limits, Reporter, Result, Span, fail, pools};
+use crate::ir::ops::attributes::AttrKind;
+use crate::ir::{AttrData, Builder, Function, Ir, OpKind, Scope, Type};
 
 pools! {
     /// Reads pieces of text that are not part of a file.
@@ -66,6 +67,20 @@ impl Snippets {
         })
     }
 
+    /// Reads a text that is one type or attribute, outside any operation.
+    pub fn fragment<T>(
+        &mut self,
+        text: &[u8],
+        ir: &mut Ir,
+        limits: &Limits,
+        reporter: &Reporter,
+        read: impl FnOnce(&mut Fragment) -> Result<T>,
+    ) -> Result<T> {
+        let (lexer, scratch) = (&mut Lexer::new(text, limits, reporter)?, &mut self.scratch.attributes);
+        let result = read(&mut Fragment(AttributeParser { lexer, aliases: &self.aliases, ir, scratch }))?;
+        lexer.expect_end().map(|()| result)
+    }
+
     fn read<'s, T>(
         &mut self,
         text: &'s str,
@@ -78,6 +93,35 @@ impl Snippets {
         lexer.expect_end()?;
         builder.reporter.at.set(Span::NONE);
         Ok(result)
+    }
+}
+
+/// A text that is yet to be told what it is.
+pub(crate) struct Fragment<'a, 's>(AttributeParser<'a, 's>);
+
+impl Fragment<'_, '_> {
+    pub fn ty(&mut self) -> Result<Type> {
+        self.0.types().ty()
+    }
+
+    /// The value of an attribute, with its type if it is a constant. One that means nothing here has none.
+    pub fn attribute(&mut self, kind: AttrKind) -> Result<Option<(AttrData, Option<Type>)>> {
+        match self.0.value(kind, Place::Dictionary)? {
+            Parsed::Nothing => Ok(None),
+            Parsed::Plain(data) => Ok(Some((data, None))),
+            Parsed::Typed(data, ty) => Ok(Some((data, Some(ty)))),
+            Parsed::ByType { .. } => {
+                fail!(self.0.lexer.reporter, Unsupported, "this older enumerant is read only in text")
+            }
+        }
+    }
+
+    pub fn function_attributes(&mut self, function: &mut Function) -> Result {
+        header::attributes(&mut self.0, function, true)
+    }
+
+    pub fn module_attributes(&mut self, module: &mut Scope) -> Result {
+        environment::module_attributes(&mut self.0, module)
     }
 }
 

@@ -1,0 +1,64 @@
+//! MLIR bytecode to IR.
+//!
+//! Each part borrows only those on the lines above it:
+//!
+//! | Files | What they read |
+//! | --- | --- |
+//! | `cursor`, `tables`, `scalar` | Integers, sections, and where each string, attribute, type and resource is |
+//! | `walk`, `layouts`, `properties` | The structure of operations, and their attributes by name |
+//! | `affine`, `spell`, `decode` | Attributes, types and locations |
+//! | `body` | Operations, which go to the IR's builder |
+//! | `symbols` | Modules, functions and globals, and code to step over |
+
+mod affine;
+mod body;
+mod cursor;
+mod decode;
+mod layouts;
+mod properties;
+mod scalar;
+mod spell;
+mod symbols;
+mod tables;
+mod walk;
+
+use crate::base::{Pool, Result, Span, pools};
+use crate::ir::{Builder, Type};
+use body::Reader;
+use decode::Decoder;
+use symbols::FileReader;
+use tables::File;
+use walk::Walker;
+
+pools! {
+    /// The reader's working memory.
+    pub(crate) struct Scratch {
+        tables: tables::Tables,
+        walker: walk::Scratch,
+        decoder: decode::Scratch,
+        operations: properties::Operations,
+        types: Pool<Type>,
+        modules: Pool<u32>,
+    }
+}
+
+pub(crate) fn is_bytecode(source: &[u8]) -> bool {
+    source.starts_with(tables::MAGIC)
+}
+
+/// Replaces the builder's program with the one in `source`. Says whether any operation was stepped over.
+pub(crate) fn parse<'s>(source: &'s [u8], mut builder: Builder<'s>, scratch: &'s mut Scratch) -> Result<bool> {
+    /// What an operation usually takes, with its location, its type and its operands.
+    const BYTES_PER_OPERATION: usize = 10;
+    const MOST_RESERVED: usize = 1 << 16;
+    let (Scratch { tables, walker, decoder, operations, types, modules }, reporter) = (scratch, builder.reporter);
+    let file = File::open(source, tables, builder.limits, reporter.on(Span::NONE))?;
+    let scope = builder.begin_program((file.operations.len() / BYTES_PER_OPERATION).min(MOST_RESERVED))?;
+    operations.start(&file)?;
+    let (walker, decoder) = (Walker::new(file, walker), Decoder::new(file, builder.limits, decoder)?);
+    let reader = Reader { builder, walker, decoder, operations, types };
+    let mut reader = FileReader { reader, scope, modules, has_skipped: false };
+    reader.file()?;
+    reporter.at.set(Span::NONE);
+    Ok(reader.has_skipped)
+}
