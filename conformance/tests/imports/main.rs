@@ -17,7 +17,7 @@ const PARTS: &[(&str, &[&str])] = &[
     ("reflect", &["target"]),
     ("ir", &["target"]),
     ("read", &["ir", "target"]),
-    ("analysis", &["ir"]),
+    ("analysis", &["ir", "options"]),
     ("passes", &["ir", "analysis", "target"]),
     ("plan", &["ir", "analysis", "passes", "target"]),
     ("spv", &["target"]),

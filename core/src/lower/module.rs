@@ -9,7 +9,7 @@ use super::values::{ValueMap, ValuePools, expansion_error};
 use crate::base::{Error, Failed, Heap, Limits, Reporter, Result, pools};
 use crate::convert::Converter;
 use crate::ir::{FunctionId, Ir, Type, TypeData};
-use crate::options::{FastMath, NarrowFloats, Options};
+use crate::options::{Bind, FastMath, NarrowFloats, Options};
 use crate::reflect::Module;
 use crate::spv::{self, Emitter, Environment, Exhausted, Ty, WriterScratch};
 use crate::target::{Capability, Target};
@@ -52,6 +52,7 @@ pub(crate) struct Settings {
 pub(crate) struct ModuleLowering<'a> {
     pub values: ValueMap<'a>,
     pools: &'a LayerPools,
+    bound: &'a [Bind<'a>],
     vulkan_memory_model: bool,
 }
 
@@ -68,7 +69,7 @@ impl ModuleLowering<'_> {
             values.ids.clear();
             let memory = Memory::new(values, &self.pools.memory, memory_settings);
             let gpu = Gpu::new(&memory, &self.pools.gpu, workgroup_size, subgroups);
-            let walker = Walker::new(&gpu, &self.pools.control, id, folds_branches);
+            let walker = Walker::new(&gpu, &self.pools.control, id, self.bound, folds_branches);
             attempt(&walker)?;
             if !walker.is_stale() {
                 return Ok(());
@@ -180,7 +181,12 @@ impl Scratch {
         let relaxed = options.narrow_floats == NarrowFloats::Relaxed;
         let math = Arithmetic { b: &self.emitter, reporter, fastmath: options.fastmath, relaxed };
         let values = ValueMap::new(types, math, limits, fuel, &self.layers.values)?;
-        let lowering = ModuleLowering { values, pools: &self.layers, vulkan_memory_model: self.vulkan_memory_model };
+        let lowering = ModuleLowering {
+            values,
+            pools: &self.layers,
+            bound: options.bound,
+            vulkan_memory_model: self.vulkan_memory_model,
+        };
         let done = work(&lowering, &mut self.interface, &mut self.names);
         // Whatever was refused after the emitter gave up may only be a consequence.
         self.emitter.failure().map_or(done, |exhausted| Err(explain(exhausted, reporter, limits)))

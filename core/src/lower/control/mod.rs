@@ -1,6 +1,7 @@
 //! The layer of control flow, and the walk. A region is entered by pushing a frame, and its terminator hands its values
 //! to that frame, so nothing recurses.
 
+mod alloc;
 mod call;
 mod carry;
 mod counted;

@@ -2,12 +2,14 @@
 
 use super::frame::{Change, Frame, Nest, State};
 use super::schedule::{Scheduler, Step};
+use crate::analysis::Ranges;
 use crate::base::{Heap, List, OrInternal, Reporter, Result, SharedPool, fail, pools};
 use crate::ir::{BlockId, FunctionId, Ir, Op};
 use crate::lower::dispatch::Next;
 use crate::lower::gpu::Gpu;
 use crate::lower::memory::Memory;
 use crate::lower::values::ValueMap;
+use crate::options::Bind;
 use crate::spv::{Emitter, Id, Val};
 use core::cell::{Cell, RefCell};
 
@@ -15,6 +17,7 @@ pools! {
     pub(in crate::lower) struct ControlPools {
         pub(super) frames: SharedPool<Frame>,
         pub(super) scheduler: SharedScheduler,
+        pub(super) ranges: SharedRanges,
         pub(super) steps: SharedPool<Step>,
         pub(super) nests: SharedPool<Nest>,
         pub(super) changes: SharedPool<Change>,
@@ -37,6 +40,22 @@ impl SharedScheduler {
     }
 }
 
+pub(super) struct SharedRanges(pub RefCell<Ranges>);
+
+impl SharedRanges {
+    fn new(heap: Heap) -> Self {
+        Self(RefCell::new(Ranges::new(heap)))
+    }
+
+    fn clear(&mut self) {
+        self.0.get_mut().clear();
+    }
+
+    fn is_broken(&self) -> bool {
+        self.0.try_borrow().map_or(true, |ranges| ranges.is_broken())
+    }
+}
+
 /// Walks a function's operations in their order, and hands each to its layer.
 pub(crate) struct Walker<'a> {
     pub(super) ir: &'a Ir,
@@ -48,6 +67,10 @@ pub(crate) struct Walker<'a> {
     pub(super) pools: &'a ControlPools,
     /// The function whose body is being walked, which changes as calls are inlined.
     pub(super) function: Cell<FunctionId>,
+    /// The function that the walk started in, until its ranges are computed.
+    pub(super) unanalysed: Cell<Option<FunctionId>>,
+    /// Those of its arguments that are fixed.
+    pub(super) bound: &'a [Bind<'a>],
     /// Whether a selection or loop on a constant is replaced by the code that runs.
     folds_branches: bool,
 }
@@ -57,12 +80,25 @@ impl<'a> Walker<'a> {
         gpu: &'a Gpu<'a>,
         pools: &'a ControlPools,
         function: FunctionId,
+        bound: &'a [Bind<'a>],
         folds_branches: bool,
     ) -> Self {
         let (memory, values) = (gpu.memory, gpu.memory.values);
         let ValueMap { ir, b, reporter, .. } = *values;
-        let walker =
-            Self { ir, b, reporter, values, memory, gpu, pools, function: Cell::new(function), folds_branches };
+        let unanalysed = Cell::new(Some(function));
+        let walker = Self {
+            ir,
+            b,
+            reporter,
+            values,
+            memory,
+            gpu,
+            pools,
+            function: Cell::new(function),
+            unanalysed,
+            bound,
+            folds_branches,
+        };
         walker.switch_to(function);
         walker
     }

@@ -2,9 +2,9 @@
 
 use super::layer::Memory;
 use super::root::Origin;
-use crate::base::{OrInternal, Result, collect_dimensions, fail};
+use crate::base::{OrInternal, Result, fail};
 use crate::convert::Storage;
-use crate::ir::{AttrData, DYNAMIC, Function, MemRef, Type, TypeData, Value, ops};
+use crate::ir::{AttrData, Function, MemRef, Type, TypeData, Value, ops};
 use crate::lower::constant::{self, Dense, four_lanes};
 use crate::lower::dispatch::lowers;
 use crate::spv::{Id, Inst, TyData, Val, Variable};
@@ -12,22 +12,11 @@ use core::num::NonZeroU64;
 use spirv::StorageClass;
 
 lowers! { Memory:
-    Alloc => Memory::alloc,
     GetGlobal => Memory::get_global,
     Constant => Memory::constant,
 }
 
 impl<'a> Memory<'a> {
-    fn alloc(&self, op: ops::Alloc) -> Result {
-        let ty = self.ir.type_of(op.memref());
-        let mut sizes = collect_dimensions(self.ir.shape(ty).iter().copied()).or_internal(self.reporter)?;
-        for (size, &given) in sizes.iter_mut().filter(|size| **size == DYNAMIC).zip(op.dynamic_sizes()) {
-            *size = self.values.num(given)?.signed_constant().filter(|&size| size >= 0).unwrap_or(DYNAMIC);
-        }
-        let is_shared = self.values.types.class(ty)? == StorageClass::Workgroup;
-        self.allocate(op.memref(), &sizes, if is_shared { StorageClass::Workgroup } else { StorageClass::Function })
-    }
-
     /// Binds `value` to new, uninitialised memory.
     pub fn allocate(&self, value: Value, sizes: &[i64], class: StorageClass) -> Result {
         self.bind_whole(value, self.declare(self.ir.type_of(value), sizes, class, None, Origin::Local)?, sizes)
@@ -79,7 +68,7 @@ impl<'a> Memory<'a> {
         self.bind_whole(result, table, self.ir.shape(ty))
     }
 
-    fn declare(
+    pub(super) fn declare(
         &self,
         ty: Type,
         sizes: &[i64],

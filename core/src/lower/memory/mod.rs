@@ -3,6 +3,7 @@
 mod access;
 mod allocate;
 mod atomic;
+mod bounded;
 mod element;
 mod layer;
 mod overlap;
