@@ -83,21 +83,25 @@ static DeviceBuffer upload(Gpu *gpu, const HostBuffer *host) {
   return made;
 }
 
-static void dispatch(Gpu *gpu, const spvl_vk_pipeline *pipeline, VkDescriptorSet set, uint32_t groups,
-                     const void *push_constants, uint32_t push_constant_bytes) {
+VkCommandBuffer gpu_begin(Gpu *gpu) {
   const VkDevice device = gpu->device.device;
   const VkCommandPoolCreateInfo pool_info = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, NULL, 0,
                                              gpu->queue_info.queueFamilyIndex};
-  VkCommandPool pool;
-  gpu_check(vkCreateCommandPool(device, &pool_info, NULL, &pool));
-  const VkCommandBufferAllocateInfo allocate = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, pool,
+  gpu_check(vkCreateCommandPool(device, &pool_info, NULL, &gpu->commands));
+  const VkCommandBufferAllocateInfo allocate = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, gpu->commands,
                                                 VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
   const VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
-  const VkMemoryBarrier to_host = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_SHADER_WRITE_BIT,
-                                   VK_ACCESS_HOST_READ_BIT};
   VkCommandBuffer commands;
   gpu_check(vkAllocateCommandBuffers(device, &allocate, &commands));
   gpu_check(vkBeginCommandBuffer(commands, &begin));
+  return commands;
+}
+
+void gpu_dispatch(Gpu *gpu, VkCommandBuffer commands, const spvl_vk_pipeline *pipeline, VkDescriptorSet set,
+                  uint32_t groups, const void *push_constants, uint32_t push_constant_bytes) {
+  const VkDevice device = gpu->device.device;
+  const VkMemoryBarrier to_host = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_SHADER_WRITE_BIT,
+                                   VK_ACCESS_HOST_READ_BIT};
   vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline->pipeline);
   vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline->layout, 0, 1, &set, 0, NULL);
   if (push_constant_bytes)
@@ -113,7 +117,7 @@ static void dispatch(Gpu *gpu, const spvl_vk_pipeline *pipeline, VkDescriptorSet
   vkGetDeviceQueue(device, gpu->queue_info.queueFamilyIndex, 0, &queue);
   gpu_check(vkQueueSubmit(queue, 1, &submit, VK_NULL_HANDLE));
   gpu_check(vkQueueWaitIdle(queue));
-  vkDestroyCommandPool(device, pool, NULL);
+  vkDestroyCommandPool(device, gpu->commands, NULL);
 }
 
 void gpu_run(Gpu *gpu, const spvl_vk_pipeline *pipeline, uint32_t groups, const HostBuffer *buffers,
@@ -141,7 +145,7 @@ void gpu_run(Gpu *gpu, const spvl_vk_pipeline *pipeline, uint32_t groups, const 
                                         .pBufferInfo = &whole};
     vkUpdateDescriptorSets(device, 1, &write, 0, NULL);
   }
-  dispatch(gpu, pipeline, set, groups, push_constants, push_constant_bytes);
+  gpu_dispatch(gpu, gpu_begin(gpu), pipeline, set, groups, push_constants, push_constant_bytes);
   for (uint32_t i = 0; i < buffer_count; ++i) {
     memcpy(buffers[i].data, copies[i].mapped, buffers[i].size);
     vkDestroyBuffer(device, copies[i].buffer, NULL);

@@ -15,6 +15,8 @@ typedef struct Gpu {
   VkDeviceCreateInfo create_info;
   spvl_vk_features features;
   VkDeviceQueueCreateInfo queue_info;
+  // From gpu_begin to gpu_dispatch.
+  VkCommandPool commands;
 } Gpu;
 
 typedef struct HostBuffer {
@@ -31,6 +33,10 @@ void gpu_close(Gpu *gpu);
 // Copies the storage buffers in, runs `groups` workgroups, and copies them back.
 void gpu_run(Gpu *gpu, const spvl_vk_pipeline *pipeline, uint32_t groups, const HostBuffer *buffers,
              uint32_t buffer_count, const void *push_constants, uint32_t push_constant_bytes);
+// Starts a command buffer. gpu_dispatch ends it with `groups` workgroups, submits it and waits.
+VkCommandBuffer gpu_begin(Gpu *gpu);
+void gpu_dispatch(Gpu *gpu, VkCommandBuffer commands, const spvl_vk_pipeline *pipeline, VkDescriptorSet set,
+                  uint32_t groups, const void *push_constants, uint32_t push_constant_bytes);
 void gpu_check(VkResult result);
 
 #ifdef __cplusplus

@@ -299,10 +299,10 @@ typedef struct spvl_entry_point {
   uint32_t reserved;
 } spvl_entry_point;
 
-// One of `SPVL_BINDING_*`: how a buffer reaches the kernel.
+// One of `SPVL_BINDING_*`: how a buffer or an image reaches the kernel.
 typedef uint32_t spvl_binding_kind;
 
-// A buffer that the host binds.
+// A buffer or an image that the host binds.
 typedef struct spvl_binding {
   uint32_t size;
   // The kernel's argument, or `SPVL_NO_ARGUMENT`.
@@ -318,6 +318,14 @@ typedef struct spvl_binding {
   uint64_t bytes;
   spvl_bool read;
   spvl_bool written;
+  // An image's `VkFormat`, for which `element_bits` and `bytes` describe tightly packed texels. 0 for a buffer.
+  uint32_t image_format;
+  // From 1 to 3; 0 for a buffer.
+  uint32_t image_dimensions;
+  // Width, height and depth: the memref's sizes from the last to the first, then 1. A dynamic size is 0.
+  uint32_t image_extent[3];
+  // Always 0. It keeps the struct free of padding.
+  uint32_t reserved;
 } spvl_binding;
 
 // One of `SPVL_SLOT_*`: what a slot says about its argument.
@@ -336,6 +344,9 @@ typedef struct spvl_slot {
   uint32_t bytes;
   // As MLIR spells it.
   struct spvl_string value_type;
+  // For an address, whether the kernel may read or write the memory there.
+  spvl_bool read;
+  spvl_bool written;
 } spvl_slot;
 
 // Cooperative matrices that a device must support: an `m` by `k` matrix A times a `k` by `n` matrix B, plus C. A matrix
@@ -380,6 +391,10 @@ typedef struct spvl_device_limits {
   spvl_bool no_workgroup_int64_atomics;
   // f16 cannot have a rounding or subnormal mode that f64 lacks, so a module with both types asks for neither mode.
   spvl_bool f16_modes_tied_to_f64;
+  // Images that one kernel can bind with a sampler.
+  uint32_t sampled_images;
+  // Storage images that one kernel can bind.
+  uint32_t storage_images;
 } spvl_device_limits;
 
 typedef struct spvl_target_info {
@@ -415,6 +430,12 @@ typedef struct spvl_target_info {
 // As the OpenCL kernel parameter whose position is `binding`.
 #define SPVL_BINDING_POINTER 2
 
+// As a Vulkan combined image sampler. Texels are fetched from the first level, and not filtered.
+#define SPVL_BINDING_COMBINED_IMAGE_SAMPLER 3
+
+// As a Vulkan storage image.
+#define SPVL_BINDING_STORAGE_IMAGE 4
+
 // A scalar's value, or one lane of a vector or complex number.
 #define SPVL_SLOT_VALUE 0
 
@@ -426,6 +447,9 @@ typedef struct spvl_target_info {
 
 // A memref's stride along one dimension, in elements.
 #define SPVL_SLOT_STRIDE 3
+
+// A memref's `VkDeviceAddress`.
+#define SPVL_SLOT_ADDRESS 4
 
 // In push constants.
 #define SPVL_SCALARS_PUSH 0
@@ -705,13 +729,13 @@ spvl_status spvl_module_get_entry_point(const struct spvl_module *module,
                                         uint32_t entry,
                                         struct spvl_entry_point *entry_point);
 
-// One of a kernel's buffers, in the order of its arguments.
+// One of a kernel's buffers and images, in the order of its arguments.
 spvl_status spvl_module_get_binding(const struct spvl_module *module,
                                     uint32_t entry,
                                     uint32_t index,
                                     struct spvl_binding *binding);
 
-// One of a kernel's scalar arguments and dynamic sizes, in the order of their offsets.
+// One of a kernel's scalar arguments, device addresses and dynamic sizes, in the order of their offsets.
 spvl_status spvl_module_get_slot(const struct spvl_module *module,
                                  uint32_t entry,
                                  uint32_t index,

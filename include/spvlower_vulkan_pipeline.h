@@ -58,6 +58,33 @@ typedef struct spvl_vk_pipeline_info {
   VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroup_size_;
 } spvl_vk_pipeline_info;
 
+// The type of the descriptor to write for a binding of this kind.
+static inline VkDescriptorType spvl_vk_descriptor_type(spvl_binding_kind kind) {
+  switch (kind) {
+    case SPVL_BINDING_UNIFORM_BUFFER: return VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
+    case SPVL_BINDING_COMBINED_IMAGE_SAMPLER: return VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+    case SPVL_BINDING_STORAGE_IMAGE: return VK_DESCRIPTOR_TYPE_STORAGE_IMAGE;
+    default: return VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+  }
+}
+
+// Fills the create-info of an image that can be bound to `binding`, with optimal tiling. Set the parts of its extent
+// that are 0, and add the usage that filling and reading it takes.
+static inline spvl_status spvl_vk_fill_image_info(VkImageCreateInfo *info, const spvl_binding *binding) {
+  if (!info || !binding || !binding->image_dimensions) return SPVL_ERROR_MISUSE;
+  memset(info, 0, sizeof *info);
+  info->sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO;
+  info->imageType = (VkImageType)(VK_IMAGE_TYPE_1D + binding->image_dimensions - 1);
+  info->format = (VkFormat)binding->image_format;
+  info->extent.width = binding->image_extent[0];
+  info->extent.height = binding->image_extent[1];
+  info->extent.depth = binding->image_extent[2];
+  info->mipLevels = info->arrayLayers = 1;
+  info->samples = VK_SAMPLE_COUNT_1_BIT;
+  info->usage = binding->kind == SPVL_BINDING_STORAGE_IMAGE ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_SAMPLED_BIT;
+  return SPVL_OK;
+}
+
 static inline int spvl_vk_has_binding_(const VkDescriptorSetLayoutCreateInfo *set, uint32_t binding) {
   for (uint32_t i = 0; i < set->bindingCount; ++i)
     if (set->pBindings[i].binding == binding) return 1;
@@ -92,8 +119,7 @@ static inline spvl_status spvl_vk_fill_pipeline_info(spvl_vk_pipeline_info *info
       // Several arguments may be views of one buffer.
       if (buffer.set != set || spvl_vk_has_binding_(&info->sets[set], buffer.binding)) continue;
       next->binding = buffer.binding;
-      next->descriptorType = buffer.kind == SPVL_BINDING_UNIFORM_BUFFER ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER
-                                                                        : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+      next->descriptorType = spvl_vk_descriptor_type(buffer.kind);
       next->descriptorCount = 1;
       next->stageFlags = VK_SHADER_STAGE_COMPUTE_BIT;
       ++next;

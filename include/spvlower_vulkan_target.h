@@ -128,6 +128,10 @@ static inline spvl_status spvl_vk_target_from_create_info(spvl_context *context,
   limits.uniform_buffers = properties.limits.maxPerStageDescriptorUniformBuffers;
   limits.uniform_buffer_range = properties.limits.maxUniformBufferRange;
   limits.descriptor_sets = properties.limits.maxBoundDescriptorSets;
+  limits.sampled_images = properties.limits.maxPerStageDescriptorSampledImages;
+  if (properties.limits.maxPerStageDescriptorSamplers < limits.sampled_images)
+    limits.sampled_images = properties.limits.maxPerStageDescriptorSamplers;
+  limits.storage_images = properties.limits.maxPerStageDescriptorStorageImages;
   limits.no_workgroup_int64_atomics = !spvl_vk_has_feature_(info, "shaderSharedInt64Atomics");
   spvl_vk_add_subgroups_(*target, spvl_vk_read_subgroups_(gpu, version, info), &limits);
   return spvl_target_set_limits(*target, &limits);

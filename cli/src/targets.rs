@@ -25,6 +25,8 @@ fn describe(name: &str, target: &Target) -> String {
         ("buffer range", stated(limits.buffer_range, " bytes")),
         ("uniform buffers", stated(limits.uniform_buffers, "")),
         ("uniform range", stated(limits.uniform_buffer_range, " bytes")),
+        ("sampled images", stated(limits.sampled_images, "")),
+        ("storage images", stated(limits.storage_images, "")),
         ("descriptor sets", stated(limits.descriptor_sets, "")),
         ("64-bit atomics", if limits.no_workgroup_int64_atomics { "on buffers only" } else { "" }.into()),
     ];

@@ -44,7 +44,7 @@ const LAVAPIPE_LANES: Option<u32> = Some(8);
 
 const STORAGE_BUFFERS: &str = "SPV_KHR_storage_buffer_storage_class";
 const NARROW_EXTENSIONS: &[&str] = &[STORAGE_BUFFERS, "SPV_KHR_8bit_storage", "SPV_KHR_16bit_storage"];
-const SHADER: &[Capability] = &[Shader, Matrix];
+const SHADER: &[Capability] = &[Shader, Matrix, Sampled1D, Image1D];
 const NARROW_STORAGE: &[Capability] = &[StorageBuffer8BitAccess, StorageBuffer16BitAccess];
 const NARROW_ARITHMETIC: &[Capability] = &[Int8, Int16, Float16];
 const WIDE_ARITHMETIC: &[Capability] = &[Int64, Float64];
@@ -72,6 +72,8 @@ const EXTRAS: &[Capability] = &[
     GroupNonUniformClustered,
     GroupNonUniformRotateKHR,
     RoundingModeRTE,
+    PhysicalStorageBufferAddresses,
+    StorageImageExtendedFormats,
 ];
 
 const EXTENDED: Class = Class {
@@ -95,8 +97,16 @@ const EXTENDED: Class = Class {
 };
 
 /// Classes that a kernel asks for by name.
-static SPECIAL_CLASSES: [Class; 9] = [
+static SPECIAL_CLASSES: [Class; 11] = [
     Class::vulkan("buffer-block", 0, "vulkan1.0", &[SHADER], &[]),
+    Class::vulkan("formats", 0, "vulkan1.0", &[SHADER, &[StorageImageExtendedFormats]], &[STORAGE_BUFFERS]),
+    Class::vulkan(
+        "addresses",
+        3,
+        "vulkan1.1",
+        &[SHADER, &[PhysicalStorageBufferAddresses]],
+        &["SPV_KHR_physical_storage_buffer"],
+    ),
     Class::vulkan(
         "latest",
         6,
@@ -110,6 +120,7 @@ static SPECIAL_CLASSES: [Class; 9] = [
             &[GroupNonUniformShuffleRelative, GroupNonUniformBallot, GroupNonUniformVote, Int64Atomics],
             &[DotProduct, DotProductInput4x8Bit, DotProductInput4x8BitPacked, DotProductInputAll],
             &[UniformAndStorageBuffer8BitAccess, UniformAndStorageBuffer16BitAccess, SignedZeroInfNanPreserve],
+            &[PhysicalStorageBufferAddresses, StorageImageExtendedFormats],
         ],
         &["SPV_KHR_integer_dot_product", "SPV_KHR_float_controls", "SPV_KHR_8bit_storage", "SPV_KHR_16bit_storage"],
     ),

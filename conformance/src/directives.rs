@@ -1,8 +1,9 @@
 //! Reads the `// keyword: ...` lines that make an MLIR file a test. `docs/testing.md` describes them.
 
 use anyhow::{Context, Result, bail, ensure};
+use ash::vk;
 
-use crate::{Buffer, CLASSES, Class, Dispatch, Element, Expected, Kernel, Outcome, Tolerance};
+use crate::{Buffer, CLASSES, Class, Dispatch, Element, Expected, Image, Kernel, Outcome, Passing, Tolerance};
 
 /// A case as far as it has been read.
 #[derive(Clone)]
@@ -40,10 +41,10 @@ impl Kernel {
 
 /// Splits a comment whose first word is a keyword at its colon.
 fn directive(line: &str) -> Option<(&str, &str)> {
-    const KEYWORDS: [&str; 11] =
-        ["case", "flags", "classes", "groups", "push", "buffer", "uniform", "tolerance", "expect", "error", "valid"];
+    const KEYWORDS: &str =
+        "case flags classes groups push buffer uniform address sampled image tolerance expect error valid";
     let (head, text) = line.trim_start().strip_prefix("// ")?.split_once(':')?;
-    KEYWORDS.contains(&head.split(' ').next()?).then(|| (head, text.trim()))
+    KEYWORDS.split(' ').any(|keyword| head.split(' ').next() == Some(keyword)).then(|| (head, text.trim()))
 }
 
 /// Reads values, `first..end` ranges, `value*count` repeats and `_` for any value.
@@ -104,15 +105,23 @@ impl Case {
                     self.dispatch.push.extend(inputs(element, text)?.into_iter().map(|value| (element, value)));
                 }
             }
-            [kind @ ("buffer" | "uniform"), name, element, ref binding @ ..] => {
-                let element = Element::named(element).context("unknown type")?;
-                let bindings = match binding {
-                    [] => vec![self.dispatch.buffers.last().and_then(|last| last.bindings.last()).map_or(0, |n| n + 1)],
-                    ["at", numbers] => numbers.split(',').map(str::parse).collect::<Result<_, _>>()?,
-                    _ => bail!("expected `at BINDING`"),
-                };
-                let buffer = Buffer::new(name, bindings[0], element, inputs(element, text)?);
-                self.dispatch.buffers.push(Buffer { bindings, uniform: kind == "uniform", ..buffer });
+            ["buffer", name, element, ref at @ ..] => self.buffer(name, element, at, text, Passing::Storage)?,
+            ["uniform", name, element, ref at @ ..] => self.buffer(name, element, at, text, Passing::Uniform)?,
+            ["address", name, element] => {
+                self.buffer(name, element, &[], text, Passing::Address(self.dispatch.push.len()))?;
+                self.dispatch.push.push((Element::Int(64), 0));
+            }
+            [kind @ ("sampled" | "image"), name, element, format, sizes, ref at @ ..] => {
+                let mut formats = (0..=vk::Format::R64G64B64A64_SFLOAT.as_raw()).map(vk::Format::from_raw);
+                let format = formats.find(|known| format!("{known:?}") == format).context("unknown format")?;
+                let sizes = sizes.split('x').map(str::parse).collect::<Result<_, _>>()?;
+                self.buffer(
+                    name,
+                    element,
+                    at,
+                    text,
+                    Passing::Image(Image { is_storage: kind == "image", format, sizes }),
+                )?;
             }
             ["buffer", "+"] => {
                 let buffer = self.dispatch.buffers.last_mut().context("no buffer to continue")?;
@@ -129,6 +138,18 @@ impl Case {
             ["valid"] => self.outcome = Some(Outcome::Valid),
             _ => bail!("malformed directive `{head}`"),
         }
+        Ok(())
+    }
+
+    fn buffer(&mut self, name: &str, element: &str, at: &[&str], text: &str, passing: Passing) -> Result<()> {
+        let element = Element::named(element).context("unknown type")?;
+        let bindings = match at {
+            [] => vec![self.dispatch.buffers.last().and_then(|last| last.bindings.last()).map_or(0, |n| n + 1)],
+            ["at", numbers] => numbers.split(',').map(str::parse).collect::<Result<_, _>>()?,
+            _ => bail!("expected `at BINDING`"),
+        };
+        let buffer = Buffer::new(name, bindings[0], element, inputs(element, text)?);
+        self.dispatch.buffers.push(Buffer { bindings, passing, ..buffer });
         Ok(())
     }
 

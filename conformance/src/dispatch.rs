@@ -1,6 +1,7 @@
 //! One run of a kernel: what goes in, and what has to come out.
 
 use anyhow::{Result, bail, ensure};
+use ash::vk;
 
 use crate::Element;
 
@@ -25,14 +26,44 @@ pub struct Buffer {
     pub name: String,
     /// Its binding numbers: one, unless arguments alias.
     pub bindings: Vec<u32>,
-    /// Whether it is a uniform buffer and not a storage buffer.
-    pub uniform: bool,
+    /// How it reaches the kernel.
+    pub passing: Passing,
     /// The type of its values.
     pub element: Element,
     /// Its values before the dispatch.
     pub before: Vec<u64>,
     /// What each has to be afterwards. `None` allows anything.
     pub after: Vec<Option<Expected>>,
+}
+
+/// How a buffer's values reach the kernel.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Passing {
+    /// As a storage buffer.
+    Storage,
+    /// As a uniform buffer.
+    Uniform,
+    /// By its device address, which is this one of the push constants. Its bindings are not used.
+    Address(usize),
+    /// As the channels of an image's texels.
+    Image(Image),
+}
+
+/// The type of an image.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Image {
+    /// Otherwise it is bound with a sampler.
+    pub is_storage: bool,
+    /// The format of its texels.
+    pub format: vk::Format,
+    /// Its width, then any height and depth.
+    pub sizes: Vec<u32>,
+}
+
+impl Image {
+    pub(crate) fn extent(&self) -> [u32; 3] {
+        std::array::from_fn(|axis| self.sizes.get(axis).copied().unwrap_or(1))
+    }
 }
 
 /// An expected value. Floats compare as numbers, with all NaNs alike.
@@ -72,7 +103,7 @@ impl Buffer {
     /// A storage buffer that has to come back unchanged.
     pub fn new(name: &str, binding: u32, element: Element, before: Vec<u64>) -> Self {
         let after = before.iter().map(|&value| Some(Expected::exactly(value))).collect();
-        Self { name: name.into(), bindings: vec![binding], uniform: false, element, before, after }
+        Self { name: name.into(), bindings: vec![binding], passing: Passing::Storage, element, before, after }
     }
 
     /// What to upload.

@@ -34,6 +34,8 @@ impl Kernel {
         matches!(self.outcome, Outcome::Computes(_))
             && self.classes.iter().any(|class| class.name == "bare")
             && !self.flags.iter().any(|flag| flag == "--scalars")
-            && !["interface_var_abi", "<Uniform>", "<StorageBuffer>"].iter().any(|word| self.source.contains(word))
+            && !["interface_var_abi", "<Uniform>", "<StorageBuffer>", "<Image>"]
+                .iter()
+                .any(|word| self.source.contains(word))
     }
 }

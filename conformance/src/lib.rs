@@ -14,6 +14,7 @@ mod editor;
 mod element;
 mod files;
 mod float;
+mod image;
 mod kernel;
 mod lower;
 mod module;
@@ -26,7 +27,7 @@ mod vulkan;
 
 pub use check::Checker;
 pub use class::{CLASSES, Class, Driver};
-pub use dispatch::{Buffer, Dispatch, Expected, Tolerance};
+pub use dispatch::{Buffer, Dispatch, Expected, Image, Passing, Tolerance};
 pub use editor::Editor;
 pub use element::Element;
 pub use files::{file_tests, kernels};

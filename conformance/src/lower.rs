@@ -2,10 +2,10 @@
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 use clap::{Args, Command, FromArgMatches};
-use spvlower_core::{BindingKind, Context, EntryPoint, Module, Options, SlotRole};
+use spvlower_core::{Binding, BindingKind, Context, EntryPoint, Module, Options, SlotRole};
 
 use crate::options::LoweringFlags;
-use crate::{Class, Dispatch, Kernel, Outcome};
+use crate::{Class, Dispatch, Kernel, Outcome, Passing};
 
 /// What reflection says about calling an OpenCL kernel.
 pub(crate) struct Signature {
@@ -76,6 +76,22 @@ fn refusal(context: &Context) -> anyhow::Error {
     anyhow!("{place}{}{help}", diagnostic.message())
 }
 
+fn is_passed_as(binding: &Binding, passing: &Passing) -> bool {
+    match (passing, binding.image) {
+        (Passing::Storage, None) => binding.kind == BindingKind::StorageBuffer,
+        (Passing::Uniform, None) => binding.kind == BindingKind::UniformBuffer,
+        (Passing::Image(given), Some(image)) => {
+            let kind = if given.is_storage { BindingKind::StorageImage } else { BindingKind::CombinedImageSampler };
+            binding.kind == kind
+                && image.format.vulkan_code() == given.format.as_raw() as u32
+                && image.format.vulkan_name() == format!("VK_FORMAT_{:?}", given.format)
+                && image.dimensions as usize == given.sizes.len()
+                && image.extent.into_iter().zip(given.extent()).all(|(stated, size)| stated == 0 || stated == size)
+        }
+        _ => false,
+    }
+}
+
 fn check_reflection(entry: &EntryPoint, dispatch: &Dispatch) -> Result<()> {
     let (reflected, pushed) = (entry.push_constant_bytes() as usize, dispatch.push_bytes().len());
     ensure!(reflected == pushed, "{reflected} bytes of push constants, but the test has {pushed}");
@@ -84,14 +100,19 @@ fn check_reflection(entry: &EntryPoint, dispatch: &Dispatch) -> Result<()> {
             (dispatch.buffers.iter().find(|buffer| binding.set == 0 && buffer.bindings.contains(&binding.binding)))
                 .with_context(|| format!("the test has no buffer at binding {}", binding.binding))?;
         let (name, size) = (&buffer.name, buffer.element.pack(&buffer.before).len() as u64);
-        ensure!(buffer.uniform == (binding.kind == BindingKind::UniformBuffer), "{name} is {:?}", binding.kind);
+        ensure!(is_passed_as(binding, &buffer.passing), "{name} is {:?}, {:?}", binding.kind, binding.image);
         ensure!(binding.bytes.is_none_or(|needed| needed <= size), "{name} needs {:?} bytes", binding.bytes);
     }
     for buffer in &dispatch.buffers {
         let changes =
             (buffer.before.iter().zip(&buffer.after)).any(|(&old, new)| new.is_some_and(|it| it.value != old));
-        let written =
-            entry.bindings().iter().any(|binding| buffer.bindings.contains(&binding.binding) && binding.written);
+        let written = match buffer.passing {
+            Passing::Address(field) => {
+                let slot = entry.slots().get(field).filter(|slot| slot.role == SlotRole::Address);
+                slot.with_context(|| format!("{} has no address", buffer.name))?.written
+            }
+            _ => entry.bindings().iter().any(|binding| buffer.bindings.contains(&binding.binding) && binding.written),
+        };
         ensure!(written || !changes, "{} is not marked as written", buffer.name);
     }
     Ok(())

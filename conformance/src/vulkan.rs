@@ -7,7 +7,8 @@ use anyhow::{Result, anyhow};
 use ash::vk;
 
 use crate::device::Device;
-use crate::{Buffer, Dispatch, Driver, module};
+use crate::image::DeviceImage;
+use crate::{Buffer, Dispatch, Driver, Passing, module};
 
 const TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -54,17 +55,19 @@ impl Dispatch {
     }
 }
 
-struct MappedBuffer {
+struct MappedBuffer<'a> {
     buffer: vk::Buffer,
     memory: vk::DeviceMemory,
     bytes: *mut u8,
     size: usize,
+    /// The image that it fills, if it is passed as one.
+    image: Option<DeviceImage<'a>>,
 }
 
 /// Everything that one dispatch creates. A handle is null until then, which Vulkan's destructors accept.
 struct Job<'a> {
     device: &'a Device,
-    buffers: Vec<MappedBuffer>,
+    buffers: Vec<MappedBuffer<'a>>,
     module: vk::ShaderModule,
     set_layout: vk::DescriptorSetLayout,
     layout: vk::PipelineLayout,
@@ -74,8 +77,16 @@ struct Job<'a> {
     fence: vk::Fence,
 }
 
-fn descriptor_type(buffer: &Buffer) -> vk::DescriptorType {
-    if buffer.uniform { vk::DescriptorType::UNIFORM_BUFFER } else { vk::DescriptorType::STORAGE_BUFFER }
+/// The binding and the type of each of a buffer's descriptors.
+fn descriptors(buffer: &Buffer) -> impl Iterator<Item = (u32, vk::DescriptorType)> {
+    let ty = match &buffer.passing {
+        Passing::Storage => Some(vk::DescriptorType::STORAGE_BUFFER),
+        Passing::Uniform => Some(vk::DescriptorType::UNIFORM_BUFFER),
+        Passing::Address(_) => None,
+        Passing::Image(image) if image.is_storage => Some(vk::DescriptorType::STORAGE_IMAGE),
+        Passing::Image(_) => Some(vk::DescriptorType::COMBINED_IMAGE_SAMPLER),
+    };
+    buffer.bindings.iter().filter_map(move |&binding| Some((binding, ty?)))
 }
 
 impl<'a> Job<'a> {
@@ -95,8 +106,17 @@ impl<'a> Job<'a> {
 
     fn upload(&mut self, buffers: &[Buffer]) -> Result<()> {
         let api = &self.device.api;
-        for contents in buffers.iter().map(Buffer::bytes) {
-            let usage = vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::UNIFORM_BUFFER;
+        for (contents, passing) in buffers.iter().map(|buffer| (buffer.bytes(), &buffer.passing)) {
+            let mut flags = vk::MemoryAllocateFlagsInfo::default();
+            let usage = match passing {
+                Passing::Storage => vk::BufferUsageFlags::STORAGE_BUFFER,
+                Passing::Uniform => vk::BufferUsageFlags::UNIFORM_BUFFER,
+                Passing::Address(_) => {
+                    flags.flags = vk::MemoryAllocateFlags::DEVICE_ADDRESS;
+                    vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS
+                }
+                Passing::Image(_) => vk::BufferUsageFlags::TRANSFER_SRC | vk::BufferUsageFlags::TRANSFER_DST,
+            };
             let size = contents.len();
             // SAFETY: the mapping is host-visible and at least `size` bytes long.
             unsafe {
@@ -104,12 +124,17 @@ impl<'a> Job<'a> {
                     api.create_buffer(&vk::BufferCreateInfo::default().size(size as u64).usage(usage), None)?;
                 let allocation = vk::MemoryAllocateInfo::default()
                     .allocation_size(api.get_buffer_memory_requirements(buffer).size)
-                    .memory_type_index(self.device.host_memory);
+                    .memory_type_index(self.device.host_memory)
+                    .push_next(&mut flags);
                 let memory = api.allocate_memory(&allocation, None)?;
                 api.bind_buffer_memory(buffer, memory, 0)?;
                 let bytes = api.map_memory(memory, 0, vk::WHOLE_SIZE, Default::default())?.cast::<u8>();
                 bytes.copy_from_nonoverlapping(contents.as_ptr(), size);
-                self.buffers.push(MappedBuffer { buffer, memory, bytes, size });
+                let image = match passing {
+                    Passing::Image(image) => Some(DeviceImage::new(self.device, image, buffer)?),
+                    _ => None,
+                };
+                self.buffers.push(MappedBuffer { buffer, memory, bytes, size, image });
             }
         }
         Ok(())
@@ -119,11 +144,11 @@ impl<'a> Job<'a> {
         let api = &self.device.api;
         let compute = vk::ShaderStageFlags::COMPUTE;
         let bindings: Vec<_> = (buffers.iter())
-            .flat_map(|buffer| buffer.bindings.iter().map(move |&binding| (buffer, binding)))
-            .map(|(buffer, binding)| {
+            .flat_map(descriptors)
+            .map(|(binding, ty)| {
                 vk::DescriptorSetLayoutBinding::default()
                     .binding(binding)
-                    .descriptor_type(descriptor_type(buffer))
+                    .descriptor_type(ty)
                     .descriptor_count(1)
                     .stage_flags(compute)
             })
@@ -148,9 +173,9 @@ impl<'a> Job<'a> {
 
     fn bind(&mut self, buffers: &[Buffer]) -> Result<vk::DescriptorSet> {
         let api = &self.device.api;
-        let descriptor_count = 1 + buffers.iter().flat_map(|buffer| &buffer.bindings).count() as u32;
-        let sizes = [vk::DescriptorType::STORAGE_BUFFER, vk::DescriptorType::UNIFORM_BUFFER]
-            .map(|ty| vk::DescriptorPoolSize { ty, descriptor_count });
+        // A pool cannot be empty.
+        let types = buffers.iter().flat_map(descriptors).map(|(_, ty)| ty).chain([vk::DescriptorType::STORAGE_BUFFER]);
+        let sizes: Vec<_> = types.map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: 1 }).collect();
         let layouts = [self.set_layout];
         // SAFETY: the set has each binding of each uploaded buffer.
         unsafe {
@@ -160,24 +185,38 @@ impl<'a> Job<'a> {
             let set = api.allocate_descriptor_sets(&info)?[0];
             for (buffer, mapped) in buffers.iter().zip(&self.buffers) {
                 let whole = [vk::DescriptorBufferInfo::default().buffer(mapped.buffer).range(vk::WHOLE_SIZE)];
-                let write = vk::WriteDescriptorSet::default()
-                    .dst_set(set)
-                    .descriptor_type(descriptor_type(buffer))
-                    .buffer_info(&whole);
-                let writes: Vec<_> = buffer.bindings.iter().map(|&binding| write.dst_binding(binding)).collect();
+                let image = mapped.image.as_ref().map(|image| [image.descriptor()]);
+                let write = vk::WriteDescriptorSet::default().dst_set(set);
+                let write = image.as_ref().map_or(write.buffer_info(&whole), |image| write.image_info(image));
+                let writes: Vec<_> =
+                    descriptors(buffer).map(|(binding, ty)| write.dst_binding(binding).descriptor_type(ty)).collect();
                 api.update_descriptor_sets(&writes, &[]);
             }
             Ok(set)
         }
     }
 
+    /// The push constants, with the addresses of the uploaded buffers.
+    fn push_bytes(&self, dispatch: &Dispatch) -> Vec<u8> {
+        let mut pushed = Dispatch { groups: dispatch.groups, push: dispatch.push.clone(), buffers: Vec::new() };
+        for (buffer, mapped) in dispatch.buffers.iter().zip(&self.buffers) {
+            if let Passing::Address(field) = buffer.passing {
+                let info = vk::BufferDeviceAddressInfo::default().buffer(mapped.buffer);
+                // SAFETY: the buffer and its memory were made to have an address.
+                pushed.push[field].1 = unsafe { self.device.api.get_buffer_device_address(&info) };
+            }
+        }
+        pushed.push_bytes()
+    }
+
     fn record(&mut self, dispatch: &Dispatch) -> Result<vk::CommandBuffer> {
         let set = self.bind(&dispatch.buffers)?;
         let api = &self.device.api;
         let [x, y, z] = dispatch.groups;
-        let push = dispatch.push_bytes();
+        let push = self.push_bytes(dispatch);
+        let images = || self.buffers.iter().flat_map(|mapped| &mapped.image);
         let to_host = vk::MemoryBarrier::default()
-            .src_access_mask(vk::AccessFlags::SHADER_WRITE)
+            .src_access_mask(vk::AccessFlags::SHADER_WRITE | vk::AccessFlags::TRANSFER_WRITE)
             .dst_access_mask(vk::AccessFlags::HOST_READ);
         // SAFETY: all that the commands use lives as long as the job.
         unsafe {
@@ -185,14 +224,24 @@ impl<'a> Job<'a> {
             let info = vk::CommandBufferAllocateInfo::default().command_pool(self.commands).command_buffer_count(1);
             let list = api.allocate_command_buffers(&info)?[0];
             api.begin_command_buffer(list, &Default::default())?;
+            images().for_each(|image| image.record_upload(list));
             api.cmd_bind_pipeline(list, vk::PipelineBindPoint::COMPUTE, self.pipeline);
             api.cmd_bind_descriptor_sets(list, vk::PipelineBindPoint::COMPUTE, self.layout, 0, &[set], &[]);
             if !push.is_empty() {
                 api.cmd_push_constants(list, self.layout, vk::ShaderStageFlags::COMPUTE, 0, &push);
             }
             api.cmd_dispatch(list, x, y, z);
-            let (shader, host) = (vk::PipelineStageFlags::COMPUTE_SHADER, vk::PipelineStageFlags::HOST);
-            api.cmd_pipeline_barrier(list, shader, host, Default::default(), &[to_host], &[], &[]);
+            images().for_each(|image| image.record_download(list));
+            let writers = vk::PipelineStageFlags::COMPUTE_SHADER | vk::PipelineStageFlags::TRANSFER;
+            api.cmd_pipeline_barrier(
+                list,
+                writers,
+                vk::PipelineStageFlags::HOST,
+                Default::default(),
+                &[to_host],
+                &[],
+                &[],
+            );
             api.end_command_buffer(list)?;
             self.fence = api.create_fence(&Default::default(), None)?;
             Ok(list)

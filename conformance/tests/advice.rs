@@ -1,6 +1,7 @@
 //! Each piece of advice that names a pass or a flag is followed as written, and must give the right values.
 
 use spvlower_conformance::{Checker, Class, Kernel, llvm, validate};
+use spvlower_core::{Context, Options, Scalars, Target};
 
 /// `%x` has eight words, and a kernel must add 1 to each, once.
 const EXPECTED: &str = "// buffer x i32: 0..8\n// expect x: 1..9\n";
@@ -247,4 +248,57 @@ fn a_flag_lifts_the_refusal_that_names_it() {
     let unsized_kernel = kernel(8, &format!("%i = gpu.thread_id x {INCREMENT}")).replace("known_block_size", "unknown");
     assert!(refusal("", &unsized_kernel).contains("--workgroup-size"));
     is_right("// flags: --workgroup-size 8,1,1", &unsized_kernel);
+}
+
+/// Adds four 0s and a 1 to each word of `%x`, from the memrefs `%m0` to `%m4` of type `ty`.
+fn sum_of_five(arguments: &str, before: &str, ty: &str) -> String {
+    let each: String = (0..5)
+        .map(|n| format!("%v{n} = affine.load %m{n}[0] : {ty} %s{} = arith.addi %s{n}, %v{n} : i32\n", n + 1))
+        .collect();
+    let body = format!(
+        "{before} %i = gpu.thread_id x %s0 = memref.load %x[%i] : memref<8xi32>
+         {each} memref.store %s5, %x[%i] : memref<8xi32>"
+    );
+    kernel(8, &body).replace("%x: memref<8xi32>", &format!("%x: memref<8xi32>, {arguments}"))
+}
+
+#[test]
+fn a_kernel_gets_by_with_fewer_storage_buffers() {
+    let advice = |target: &str, scalars, source: &str| {
+        let (mut context, target, mut options) = (Context::default(), Target::preset(target), Options::default());
+        (options.target, options.scalars) = (target.as_ref(), scalars);
+        context.compile(source.as_bytes(), &options).err()?;
+        Some(context.diagnostic().help().unwrap().to_string())
+    };
+    let five = |each: &dyn Fn(u32) -> String, between| (0..5).map(each).collect::<Vec<_>>().join(between);
+    let separate = |ty: &str| sum_of_five(&five(&|n| format!("%m{n}: {ty}"), ", "), "", ty);
+    let [old, new] =
+        ["android-2021", "vulkan1.3"].map(|it| advice(it, Scalars::Push, &separate("memref<1xi32>")).unwrap());
+    assert!(!old.contains("address") && !new.contains("--scalars"), "{old}\n{new}");
+
+    for (target, advice_given, class, kind) in
+        [("android-2021", &old, "Uniform", "uniform"), ("vulkan1.3", &new, "PhysicalStorageBuffer", "address")]
+    {
+        let space = format!("#spirv.storage_class<{class}>");
+        let source = separate(&format!("memref<1xi32, {space}>"));
+        assert!(advice_given.contains(&space) && advice(target, Scalars::Push, &source).is_none());
+        is_right(
+            &format!("// classes: addresses\n{}", five(&|n| format!("// {kind} m{n} i32: {}", n / 4), "\n")),
+            &source,
+        );
+    }
+
+    let view = |n| {
+        format!(
+            "%at{n} = arith.constant {} : index %m{n} = memref.view %all[%at{n}][] : memref<20xi8> to memref<1xi32>",
+            4 * n
+        )
+    };
+    let views = sum_of_five("%all: memref<20xi8>", &five(&view, "\n"), "memref<1xi32>");
+    assert!(old.contains("`memref.view`") && advice("android-2021", Scalars::Push, &views).is_none());
+    is_right("// buffer all i32: 0 0 0 0 1", &views);
+
+    let scalars = views.replace("%all:", "%a: i32, %b: i32, %c: i32, %all:");
+    assert!(advice("android-2021", Scalars::Buffer, &scalars).unwrap().contains("--scalars push"));
+    assert!(advice("android-2021", Scalars::Push, &scalars).is_none());
 }

@@ -1,6 +1,7 @@
 //! What a module tells the driver about its buffers. No driver here reorders enough to show a missing decoration.
 
-use spvlower_conformance::{CLASSES, Kernel, disassemble};
+use spirv::MemorySemantics as Semantics;
+use spvlower_conformance::{CLASSES, Class, Kernel, disassemble};
 
 const COPY: &str = "%x = affine.load %a[0] : memref<4xi32> affine.store %x, %b[0] : memref<4xi32>";
 const AGAIN: &str = "%y = affine.load %a[1] : memref<4xi32> affine.store %y, %b[1] : memref<4xi32>";
@@ -54,4 +55,31 @@ fn a_barrier_makes_whatever_is_written_coherent() {
     assert_eq!(decorations("", "", fill)[2], 1);
     assert_eq!(decorations("", "", &format!("{COPY} gpu.barrier")), [2, 0, 2]);
     assert_eq!(decorations("--no-alias", "", &format!("{COPY} gpu.barrier")), [0, 1, 1]);
+}
+
+/// The module for a kernel of `%a` and `%b` in a storage class, whose accesses name them as plain memrefs.
+fn in_class(class: &str, body: &str) -> String {
+    let source = format!(
+        "// valid: only its decorations matter
+         // flags: --workgroup-size 4,1,1
+         gpu.module @m {{ gpu.func @main(%a: memref<4xi32>, %b: memref<4xi32>) kernel {{ {body} gpu.return }} }}"
+    );
+    let source = source.replace("4xi32>", &format!("4xi32, #spirv.storage_class<{class}>>"));
+    disassemble(&Kernel::parse("test", &source).unwrap()[0].lower(Class::named("addresses").unwrap()).unwrap()).unwrap()
+}
+
+#[test]
+fn a_barrier_orders_images_and_buffers_at_addresses() {
+    let ordered = format!("{COPY} gpu.barrier {AGAIN}");
+    for class in ["Image", "PhysicalStorageBuffer"] {
+        assert!(in_class(class, &ordered).contains("Coherent"), "{class}");
+        assert!(!in_class(class, &format!("{COPY} {AGAIN}")).contains("Coherent"), "{class}");
+    }
+    let semantics = Semantics::ACQUIRE_RELEASE | Semantics::UNIFORM_MEMORY | Semantics::WORKGROUP_MEMORY;
+    let has_barrier_with = |semantics: Semantics, class| {
+        let (text, operand) = (in_class(class, &ordered), format!("%uint_{}", semantics.bits()));
+        text.lines().any(|line| line.contains("OpControlBarrier") && line.ends_with(&operand))
+    };
+    assert!(has_barrier_with(semantics | Semantics::IMAGE_MEMORY, "Image"));
+    assert!(has_barrier_with(semantics, "PhysicalStorageBuffer"));
 }

@@ -109,12 +109,14 @@ impl Key {
             uniform_buffers,
             uniform_buffer_range,
             descriptor_sets,
+            sampled_images,
+            storage_images,
             no_workgroup_int64_atomics,
             f16_modes_tied_to_f64,
         } = target.limits;
         self.list(&[target.version().minor(), workgroup_memory, workgroup_invocations, x, y, z, push_constant_bytes]);
         self.list(&[storage_buffers, buffer_range, min_subgroup_size, max_subgroup_size]);
-        self.list(&[uniform_buffers, uniform_buffer_range, descriptor_sets]);
+        self.list(&[uniform_buffers, uniform_buffer_range, descriptor_sets, sampled_images, storage_images]);
         self.list(&[no_workgroup_int64_atomics.into(), f16_modes_tied_to_f64.into()]);
         Workaround::VARIANTS.iter().for_each(|&workaround| self.number(target.needs(workaround).into()));
         target.features().capabilities().for_each(|capability| self.text(capability.name().as_bytes()));

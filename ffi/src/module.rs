@@ -14,7 +14,7 @@ pub struct spvl_module(pub(crate) Module<'static>);
 /// The `argument` of the uniform block, which is no argument's.
 pub const SPVL_NO_ARGUMENT: u32 = 0xffff_ffff;
 
-/// One of `SPVL_BINDING_*`: how a buffer reaches the kernel.
+/// One of `SPVL_BINDING_*`: how a buffer or an image reaches the kernel.
 pub type spvl_binding_kind = u32;
 /// As a Vulkan storage buffer.
 pub const SPVL_BINDING_STORAGE_BUFFER: spvl_binding_kind = 0;
@@ -22,6 +22,10 @@ pub const SPVL_BINDING_STORAGE_BUFFER: spvl_binding_kind = 0;
 pub const SPVL_BINDING_UNIFORM_BUFFER: spvl_binding_kind = 1;
 /// As the OpenCL kernel parameter whose position is `binding`.
 pub const SPVL_BINDING_POINTER: spvl_binding_kind = 2;
+/// As a Vulkan combined image sampler. Texels are fetched from the first level, and not filtered.
+pub const SPVL_BINDING_COMBINED_IMAGE_SAMPLER: spvl_binding_kind = 3;
+/// As a Vulkan storage image.
+pub const SPVL_BINDING_STORAGE_IMAGE: spvl_binding_kind = 4;
 
 /// One of `SPVL_SLOT_*`: what a slot says about its argument.
 pub type spvl_slot_role = u32;
@@ -33,6 +37,8 @@ pub const SPVL_SLOT_SIZE: spvl_slot_role = 1;
 pub const SPVL_SLOT_OFFSET: spvl_slot_role = 2;
 /// A memref's stride along one dimension, in elements.
 pub const SPVL_SLOT_STRIDE: spvl_slot_role = 3;
+/// A memref's `VkDeviceAddress`.
+pub const SPVL_SLOT_ADDRESS: spvl_slot_role = 4;
 
 #[repr(C)]
 pub struct spvl_module_info {
@@ -71,7 +77,7 @@ pub struct spvl_entry_point {
     pub reserved: u32,
 }
 
-/// A buffer that the host binds.
+/// A buffer or an image that the host binds.
 #[repr(C)]
 pub struct spvl_binding {
     pub size: u32,
@@ -88,6 +94,14 @@ pub struct spvl_binding {
     pub bytes: u64,
     pub read: spvl_bool,
     pub written: spvl_bool,
+    /// An image's `VkFormat`, for which `element_bits` and `bytes` describe tightly packed texels. 0 for a buffer.
+    pub image_format: u32,
+    /// From 1 to 3; 0 for a buffer.
+    pub image_dimensions: u32,
+    /// Width, height and depth: the memref's sizes from the last to the first, then 1. A dynamic size is 0.
+    pub image_extent: [u32; 3],
+    /// Always 0. It keeps the struct free of padding.
+    pub reserved: u32,
 }
 
 /// One value in the push constants, or in the uniform block that replaces them.
@@ -104,6 +118,9 @@ pub struct spvl_slot {
     pub bytes: u32,
     /// As MLIR spells it.
     pub value_type: spvl_string,
+    /// For an address, whether the kernel may read or write the memory there.
+    pub read: spvl_bool,
+    pub written: spvl_bool,
 }
 
 /// Cooperative matrices that a device must support: an `m` by `k` matrix A times a `k` by `n` matrix B, plus C. A matrix
@@ -122,7 +139,7 @@ pub struct spvl_matrix_shape {
 }
 
 growable!(spvl_module_info + min_subgroup_size, spvl_entry_point + matrix_count);
-growable!(spvl_binding, spvl_slot, spvl_matrix_shape);
+growable!(spvl_binding + image_format, spvl_slot + read, spvl_matrix_shape);
 
 /// Destroys a module. The context keeps its memory for the next one, which then need not allocate.
 #[unsafe(no_mangle)]
@@ -218,7 +235,7 @@ pub unsafe extern "C" fn spvl_module_get_entry_point(
     })
 }
 
-/// One of a kernel's buffers, in the order of its arguments.
+/// One of a kernel's buffers and images, in the order of its arguments.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spvl_module_get_binding(
     module: Option<&spvl_module>,
@@ -236,6 +253,8 @@ pub unsafe extern "C" fn spvl_module_get_binding(
             kind: match it.kind {
                 BindingKind::UniformBuffer => SPVL_BINDING_UNIFORM_BUFFER,
                 BindingKind::Pointer => SPVL_BINDING_POINTER,
+                BindingKind::CombinedImageSampler => SPVL_BINDING_COMBINED_IMAGE_SAMPLER,
+                BindingKind::StorageImage => SPVL_BINDING_STORAGE_IMAGE,
                 _ => SPVL_BINDING_STORAGE_BUFFER,
             },
             element_bits: it.element_bits,
@@ -243,13 +262,17 @@ pub unsafe extern "C" fn spvl_module_get_binding(
             bytes: it.bytes.unwrap_or(0),
             read: it.read.into(),
             written: it.written.into(),
+            image_format: it.image.map_or(0, |image| image.format.vulkan_code()),
+            image_dimensions: it.image.map_or(0, |image| image.dimensions),
+            image_extent: it.image.map_or([0; 3], |image| image.extent),
+            reserved: 0,
         };
         // SAFETY: the header's rules.
         unsafe { found.write(binding) }
     })
 }
 
-/// One of a kernel's scalar arguments and dynamic sizes, in the order of their offsets.
+/// One of a kernel's scalar arguments, device addresses and dynamic sizes, in the order of their offsets.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spvl_module_get_slot(
     module: Option<&spvl_module>,
@@ -266,12 +289,15 @@ pub unsafe extern "C" fn spvl_module_get_slot(
                 SlotRole::Size => SPVL_SLOT_SIZE,
                 SlotRole::Offset => SPVL_SLOT_OFFSET,
                 SlotRole::Stride => SPVL_SLOT_STRIDE,
+                SlotRole::Address => SPVL_SLOT_ADDRESS,
                 _ => SPVL_SLOT_VALUE,
             },
             dimension: it.dimension,
             offset: it.offset,
             bytes: it.bytes,
             value_type: spvl_string::terminated(it.ty.as_str()),
+            read: it.read.into(),
+            written: it.written.into(),
         };
         // SAFETY: the header's rules.
         unsafe { found.write(slot) }

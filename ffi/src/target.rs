@@ -35,6 +35,10 @@ pub struct spvl_device_limits {
     pub no_workgroup_int64_atomics: spvl_bool,
     /// f16 cannot have a rounding or subnormal mode that f64 lacks, so a module with both types asks for neither mode.
     pub f16_modes_tied_to_f64: spvl_bool,
+    /// Images that one kernel can bind with a sampler.
+    pub sampled_images: u32,
+    /// Storage images that one kernel can bind.
+    pub storage_images: u32,
 }
 
 #[repr(C)]
@@ -187,6 +191,8 @@ pub unsafe extern "C" fn spvl_target_set_limits(
         limits.uniform_buffers = given.uniform_buffers;
         limits.uniform_buffer_range = given.uniform_buffer_range;
         limits.descriptor_sets = given.descriptor_sets;
+        limits.sampled_images = given.sampled_images;
+        limits.storage_images = given.storage_images;
         Ok(())
     })
 }
@@ -211,6 +217,8 @@ pub unsafe extern "C" fn spvl_target_get_limits(
             uniform_buffers: stated.uniform_buffers,
             uniform_buffer_range: stated.uniform_buffer_range,
             descriptor_sets: stated.descriptor_sets,
+            sampled_images: stated.sampled_images,
+            storage_images: stated.storage_images,
             no_workgroup_int64_atomics: stated.no_workgroup_int64_atomics.into(),
             f16_modes_tied_to_f64: stated.f16_modes_tied_to_f64.into(),
         };

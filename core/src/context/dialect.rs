@@ -31,7 +31,7 @@ impl<'m> Context<'m> {
         write(
             text,
             "spirv.module {}{} {",
-            &[&show_models(lowering.environment(&lowering.emitter.target)), &requirements],
+            &[&show_models(lowering.environment(&lowering.emitter.target), module.features()), &requirements],
         );
         let done = Printer::new(lowering.emitter.module(), &mut opt.printer, reporter, text)
             .and_then(|mut printer| printer.module(requirements));

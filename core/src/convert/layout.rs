@@ -3,7 +3,7 @@
 use super::Converter;
 use crate::base::{Buffer, Result, Show};
 use crate::ir::{Type, TypeData};
-use crate::spv::{Ty, TyData, Types};
+use crate::spv::{Ty, TyData, Types, pointer_capability};
 use crate::target::{Capability, Extension, Features};
 use spirv::StorageClass;
 
@@ -65,10 +65,7 @@ impl Converter<'_> {
                 if let TyData::Pointer { class: StorageClass::StorageBuffer, .. } = types.data(converted) {
                     self.add_extension(&mut layout.features, Extension::StorageBufferStorageClass);
                 }
-                self.add_capability(
-                    &mut layout.features,
-                    (class == StorageClass::Generic).then_some(Capability::GenericPointer),
-                );
+                self.add_capability(&mut layout.features, pointer_capability(class));
                 return Ok(layout);
             }
             TypeData::Matrix { rows, columns, element, .. } => {

@@ -2,12 +2,14 @@
 
 mod compute;
 mod converter;
+mod image;
 mod layout;
 mod mlir;
 mod repr;
 mod storage;
 
 pub(crate) use converter::Converter;
+pub(crate) use image::ImageStorage;
 pub use layout::Layout;
 pub(crate) use repr::{Element, Repr, Shape};
 pub(crate) use storage::Storage;

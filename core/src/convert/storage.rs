@@ -2,7 +2,7 @@
 
 use super::converter::EMULATION_IS_OFF;
 use super::mlir::{Array, Value};
-use super::{Converter, Element, Layout};
+use super::{Converter, Element, ImageStorage, Layout};
 use crate::base::{OrInternal, Result, fail};
 use crate::ir::{DYNAMIC, FloatKind, MemRef, Space, Type, TypeData};
 use crate::options::TypeRules;
@@ -10,7 +10,7 @@ use crate::spv::{Block, Member, Ty, TyData, Types};
 use crate::target::{Capability, Extension};
 use spirv::StorageClass::{self, *};
 
-/// The array that holds a memref. Its scalars are dense, whatever the words that they lie in.
+/// The array or image that holds a memref. Its scalars are dense, whatever the words that they lie in.
 #[derive(Clone, Copy)]
 pub(crate) struct Storage {
     /// The type of the variable or parameter.
@@ -26,7 +26,12 @@ pub(crate) struct Storage {
     pub length: Option<u32>,
     /// The bytes that the memref spans, padded to four.
     pub bytes: Option<u64>,
+    /// Set if it is an image, whose channels are read and written as `word`s.
+    pub image: Option<ImageStorage>,
 }
+
+const ONLY_ARGUMENTS_ARE_IMAGES: &str = "the type of an image depends on what a kernel does with it\n\
+                                         `compile` lowers the kernel, and its reflection has the image's format";
 
 /// Whether arrays and structs in the class state their strides and offsets.
 fn is_laid_out(class: StorageClass) -> bool {
@@ -57,7 +62,7 @@ pub(crate) fn class_of(space: Space, opencl: bool) -> Option<StorageClass> {
 }
 
 impl Converter<'_> {
-    /// The storage class of a memref, if the target can have an array there.
+    /// The storage class of a memref, if the target can have one there.
     pub fn class(&self, ty: Type) -> Result<StorageClass> {
         let space = self.ir.memref(ty).or_internal(self.reporter)?.space;
         if !self.map_spaces && !matches!(space, Space::Class(_)) {
@@ -67,12 +72,15 @@ impl Converter<'_> {
             return Err(self.refuse(ty, "its memory space stands for no storage class"));
         };
         match (class, self.target.is_opencl()) {
-            (Image, _) => Err(self.refuse(ty, "images are not supported")),
+            (Image, true) => Err(self.refuse(ty, "images are only lowered for Vulkan")),
             _ if self.is_unchecked => Ok(class),
+            (PhysicalStorageBuffer, false) => {
+                self.require(ty, Capability::PhysicalStorageBufferAddresses).map(|()| class)
+            }
             (Private, true) => Ok(Function),
             (Generic, true) => self.require(ty, Capability::GenericPointer).map(|()| class),
             (CrossWorkgroup | UniformConstant, true)
-            | (StorageBuffer | Uniform | PushConstant | Private, false)
+            | (StorageBuffer | Uniform | PushConstant | Private | Image, false)
             | (Workgroup | Function, _) => Ok(class),
             (_, true) => Err(self.refuse(ty, "an OpenCL kernel has no array in that storage class")),
             (_, false) => Err(self.refuse(ty, "a Vulkan kernel has no array in that storage class")),
@@ -99,6 +107,7 @@ impl Converter<'_> {
         as_words: bool,
     ) -> Result<Storage> {
         let Array { word, length } = match self.rules {
+            _ if class == Image => return self.refuse_memref(memref, ONLY_ARGUMENTS_ARE_IMAGES),
             TypeRules::Default => self.default_array(memref, sizes, class, as_words)?,
             TypeRules::Mlir => match self.mlir_array(memref, sizes, class)? {
                 _ if as_words => self.default_array(memref, sizes, class, true)?,
@@ -118,7 +127,7 @@ impl Converter<'_> {
         let bits = self.stored_bits(element);
         let bytes = self.bytes(memref, sizes, u64::from(lanes) * u64::from(bits));
         let (pointer, class) = self.point_at(types, Array { word: Value::Simple(word), length }, class)?;
-        Ok(Storage { pointer, class, word, bits, length, bytes })
+        Ok(Storage { pointer, class, word, bits, length, bytes, image: None })
     }
 
     /// The bytes that a memref spans, padded to four, if its type says.
@@ -129,7 +138,7 @@ impl Converter<'_> {
     /// The type of a memref parameter.
     pub(super) fn pointer(&self, types: &mut Types, memref: MemRef, class: StorageClass) -> Result<Ty> {
         let sizes = self.ir.ints.list(memref.shape);
-        if self.rules == TypeRules::Mlir && self.is_unchecked {
+        if self.rules == TypeRules::Mlir && self.is_unchecked && class != Image {
             return Ok(self.point_at(types, self.mlir_array(memref, sizes, class)?, class)?.0);
         }
         Ok(self.storage(types, memref, sizes, class, false)?.pointer)
@@ -191,7 +200,7 @@ impl Converter<'_> {
             let total = elements.max(allotted).checked_mul(u64::from(lanes) * u64::from(bits))?;
             u32::try_from(total.div_ceil(u64::from(word.bits() * word.lanes()).max(1)).max(1)).ok()
         });
-        if length.is_none() && class != StorageBuffer && !self.target.is_opencl() {
+        if length.is_none() && !matches!(class, StorageBuffer | PhysicalStorageBuffer) && !self.target.is_opencl() {
             let rule = "only a storage buffer can have a dynamic size, offset or stride, or 2^32 words";
             return self.refuse_memref(memref, rule);
         }

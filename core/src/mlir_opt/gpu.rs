@@ -38,7 +38,7 @@ impl Driver<'_, '_> {
         };
         self.lowering.lower_kernels(kernels, types, &options, self.limits, self.module)?;
         let requirements = Requirements(self.module.version(), *self.module.features());
-        let models = show_models(self.lowering.environment(target));
+        let models = show_models(self.lowering.environment(target), &requirements.1);
         self.module_header(scope, models, requirements, depth);
         let module = self.lowering.emitter.module();
         let mut printer = Printer::new(module, &mut self.scratch.printer, self.reporter, self.out)?;
@@ -61,7 +61,7 @@ impl Driver<'_, '_> {
         // The first line depends on all the functions, so they are converted twice.
         for is_rehearsal in [true, false] {
             self.out.bytes.truncate(start);
-            self.module_header(scope, show_models(environment), requirements, depth);
+            self.module_header(scope, show_models(environment, &requirements.1), requirements, depth);
             for id in functions.clone().filter(|&id| ir.functions.at(id).scope == scope) {
                 let (mark, function) = (self.out.bytes.count(), ir.functions.at(id));
                 match self.convert(id, Style::InModule, depth + 1) {

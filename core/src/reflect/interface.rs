@@ -1,6 +1,7 @@
-//! The parts of a kernel's interface: buffers, scalars and matrix shapes.
+//! The parts of a kernel's interface: buffers, images, scalars and matrix shapes.
 
 use crate::base::{Show, utf8};
+use crate::target::ImageFormat;
 
 /// A short type as MLIR spells it, such as `f16` or `vector<4xi8>`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,7 +22,7 @@ impl TypeName {
     }
 }
 
-/// How a buffer reaches the kernel.
+/// How a buffer or an image reaches the kernel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BindingKind {
@@ -32,9 +33,36 @@ pub enum BindingKind {
     UniformBuffer,
     /// As the OpenCL kernel parameter whose position is [`Binding::binding`].
     Pointer,
+    /// As a Vulkan combined image sampler. Texels are fetched from the first level, and not filtered.
+    CombinedImageSampler,
+    /// As a Vulkan storage image.
+    StorageImage,
 }
 
-/// A buffer that the host binds.
+/// The image that a host must bind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Image {
+    /// The format of its view.
+    pub format: ImageFormat,
+    /// From 1 to 3.
+    pub dimensions: u32,
+    /// Its width, height and depth: the memref's sizes from the last to the first, then 1. A dynamic size is 0.
+    pub extent: [u32; 3],
+}
+
+impl Image {
+    pub(crate) fn new(format: ImageFormat, sizes: &[i64]) -> Self {
+        let mut extent = [1; 3];
+        extent
+            .iter_mut()
+            .zip(sizes.iter().rev())
+            .for_each(|(axis, &size)| *axis = size.clamp(0, u32::MAX.into()) as u32);
+        Self { format, dimensions: sizes.len() as u32, extent }
+    }
+}
+
+/// A buffer or an image that the host binds.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Binding {
@@ -56,6 +84,8 @@ pub struct Binding {
     pub read: bool,
     /// Whether the kernel may write it.
     pub written: bool,
+    /// Set for an image. `element_bits` and `bytes` then describe its texels, tightly packed.
+    pub image: Option<Image>,
 }
 
 /// What a [`Slot`] says about its argument.
@@ -71,6 +101,8 @@ pub enum SlotRole {
     Offset,
     /// A memref's stride along one dimension, in elements.
     Stride,
+    /// A memref's `VkDeviceAddress`.
+    Address,
 }
 
 /// One value in the push constants, or in the uniform block that replaces them.
@@ -89,6 +121,10 @@ pub struct Slot {
     pub bytes: u32,
     /// The value's type.
     pub ty: TypeName,
+    /// For an address, whether the kernel may read the memory there.
+    pub read: bool,
+    /// For an address, whether the kernel may write the memory there.
+    pub written: bool,
 }
 
 /// Cooperative matrices that a device must support: an `m` by `k` matrix A times a `k` by `n` matrix B, plus C.

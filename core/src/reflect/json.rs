@@ -1,6 +1,6 @@
 //! Reflection as JSON.
 
-use super::{Binding, BindingKind, EntryPoint, MatrixShape, Module, Slot, SlotRole};
+use super::{Binding, BindingKind, EntryPoint, Image, MatrixShape, Module, Slot, SlotRole};
 use crate::base::{Show, Sink, write};
 
 /// A JSON string of printable ASCII, so that a name from the input is inert on a terminal too.
@@ -63,6 +63,8 @@ fn binding(out: &mut dyn Sink, it: &Binding) {
         BindingKind::StorageBuffer => "storage_buffer",
         BindingKind::UniformBuffer => "uniform_buffer",
         BindingKind::Pointer => "pointer",
+        BindingKind::CombinedImageSampler => "combined_image_sampler",
+        BindingKind::StorageImage => "storage_image",
     };
     let (argument, element) = (OrNull(it.argument.map(u64::from)), Quoted(it.element.as_str()));
     write(
@@ -71,6 +73,11 @@ fn binding(out: &mut dyn Sink, it: &Binding) {
         &[&argument, &it.set, &it.binding, &kind],
     );
     write(out, r#""element": {}, "element_bits": {}, "bytes": {}, "#, &[&element, &it.element_bits, &OrNull(it.bytes)]);
+    if let Some(Image { format, dimensions, extent }) = it.image {
+        let [x, y, z] = extent.map(|size| OrNull((size != 0).then_some(size.into())));
+        write(out, r#""format": "{}", "dimensions": {}, "#, &[&format.vulkan_name(), &dimensions]);
+        write(out, r#""extent": [{}, {}, {}], "#, &[&x, &y, &z]);
+    }
     write(out, r#""read": {}, "written": {}}"#, &[&boolean(it.read), &boolean(it.written)]);
 }
 
@@ -80,9 +87,14 @@ fn slot(out: &mut dyn Sink, it: &Slot) {
         SlotRole::Size => "size",
         SlotRole::Offset => "offset",
         SlotRole::Stride => "stride",
+        SlotRole::Address => "address",
     };
     write(out, r#"{"argument": {}, "role": "{}", "dimension": {}, "#, &[&it.argument, &role, &it.dimension]);
-    write(out, r#""offset": {}, "bytes": {}, "type": {}}"#, &[&it.offset, &it.bytes, &Quoted(it.ty.as_str())]);
+    write(out, r#""offset": {}, "bytes": {}, "type": {}"#, &[&it.offset, &it.bytes, &Quoted(it.ty.as_str())]);
+    if it.role == SlotRole::Address {
+        write(out, r#", "read": {}, "written": {}"#, &[&boolean(it.read), &boolean(it.written)]);
+    }
+    out.put(b"}");
 }
 
 fn matrix(out: &mut dyn Sink, it: &MatrixShape) {

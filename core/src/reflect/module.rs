@@ -46,12 +46,12 @@ impl<'a> EntryPoint<'a> {
         self.row.workgroup_size
     }
 
-    /// The buffers, in the order of the arguments.
+    /// The buffers and images, in the order of the arguments.
     pub fn bindings(&self) -> &'a [Binding] {
         self.reflection.bindings.list(self.row.bindings)
     }
 
-    /// The scalar arguments and dynamic sizes, in the order of their offsets.
+    /// The scalar arguments, device addresses and dynamic sizes, in the order of their offsets.
     pub fn slots(&self) -> &'a [Slot] {
         self.reflection.slots.list(self.row.slots)
     }

@@ -1,9 +1,9 @@
 //! Makes instructions: folds, simplifies, looks up, and only then appends.
 
-use super::{Code, Emitter, Exhausted, Flags, Id, Inst, Kind, Library, Module, Ty, Val, Variable, fold};
+use super::{Code, Emitter, Exhausted, Flags, Id, Inst, Kind, Library, Module, Ty, TyData, Val, Variable, fold};
 use crate::base::Result;
 use crate::target::Workaround;
-use spirv::{GlslStd450Op, MemoryAccess, Op, OpenclStd100Op};
+use spirv::{GlslStd450Op, MemoryAccess, Op, OpenclStd100Op, StorageClass};
 
 /// The operands, without the last one unless `is_given`.
 pub(crate) fn last_if(is_given: bool, operands: &[u32]) -> &[u32] {
@@ -83,12 +83,29 @@ impl Emitter {
 
     /// Under Vulkan's memory model, barriers order only the accesses that are marked as `shared`.
     pub fn load(&self, ty: Ty, pointer: Val, shared: bool) -> Val<'_> {
-        self.read(Op::Load, ty, last_if(shared, &[pointer.id.0, MemoryAccess::NON_PRIVATE_POINTER.bits()]))
+        self.read(Op::Load, ty, &self.access_operands(&[pointer], ty, shared))
     }
 
     pub fn store(&self, pointer: Val, value: Val, shared: bool) {
-        let operands = [pointer.id.0, value.id.0, MemoryAccess::NON_PRIVATE_POINTER.bits()];
-        self.effect(Op::Store, Ty::VOID, last_if(shared, &operands));
+        self.effect(Op::Store, Ty::VOID, &self.access_operands(&[pointer, value], value.ty(), shared));
+    }
+
+    /// A pointer and any value, then the memory operands. Through a device address, an access must state its alignment.
+    fn access_operands(&self, values: &[Val], ty: Ty, shared: bool) -> heapless::Vec<u32, 4> {
+        let is_physical = values.first().is_some_and(|pointer| {
+            matches!(self.ty_data(pointer.ty()), TyData::Pointer { class: StorageClass::PhysicalStorageBuffer, .. })
+        });
+        let mut mask = MemoryAccess::empty();
+        mask.set(MemoryAccess::NON_PRIVATE_POINTER, shared);
+        mask.set(MemoryAccess::ALIGNED, is_physical);
+        let alignment = 1 << (ty.bits() / 8 * ty.lanes()).trailing_zeros().min(4);
+        let literals = [(!mask.is_empty()).then_some(mask.bits()), is_physical.then_some(alignment)];
+        let mut operands = heapless::Vec::new();
+        let mut all = values.iter().map(|value| value.id.0).chain(literals.into_iter().flatten());
+        if all.try_for_each(|word| operands.push(word)).is_err() {
+            self.internal("an access has too many operands");
+        }
+        operands
     }
 
     pub fn flag(&self, id: Id, flag: Flags) {

@@ -51,6 +51,8 @@ impl Code {
             Op::CompositeInsert | Op::VectorShuffle | Op::Store | Op::SDot | Op::UDot | Op::SUDot => 2..END,
             Op::CooperativeMatrixLoadKHR | Op::CooperativeMatrixMulAddKHR => 3..END,
             Op::CooperativeMatrixStoreKHR => 4..END,
+            Op::ImageFetch | Op::ImageRead => 2..3,
+            Op::ImageWrite => 3..4,
             _ if is_group_reduction(op) => 1..2,
             _ => 0..0,
         }

@@ -27,4 +27,4 @@ pub(crate) use emitter::{Emitter, Exhausted, MAX_NESTING, Val};
 pub(crate) use fold::unsigned_comparison;
 pub(crate) use inst::{Code, Flags, Id, Inst, Library};
 pub(crate) use module::{EntryPoint, Module, Variable};
-pub(crate) use types::{Block, Kind, Member, Ty, TyData, Types};
+pub(crate) use types::{Block, ImageType, Kind, Member, Ty, TyData, Types, pointer_capability};

@@ -1,6 +1,6 @@
 //! Types as MLIR's `spirv` dialect spells them.
 
-use super::{Block, Kind, Ty, TyData, Types};
+use super::{Block, ImageType, Kind, Ty, TyData, Types};
 use crate::base::{Show, Sink, write};
 use spirv::CooperativeMatrixUse;
 
@@ -51,17 +51,27 @@ impl Show for Spelling<'_> {
             TyData::Struct { members, block } => {
                 out.put(b"!spirv.struct<(");
                 for (n, member) in types.members(members).iter().enumerate() {
-                    let template = if block == Block::Plain { "{}{}" } else { "{}{} [{}]" };
+                    let template = match block {
+                        Block::Plain => "{}{}",
+                        Block::Coherent => "{}{} [{}, Coherent]",
+                        Block::Interface | Block::Buffer => "{}{} [{}]",
+                    };
                     write(out, template, &[&if n == 0 { "" } else { ", " }, &inner(member.ty), &member.offset]);
                 }
                 out.put(match block {
                     Block::Buffer => b"), BufferBlock>",
-                    Block::Interface if says_block => b"), Block>",
+                    Block::Interface | Block::Coherent if says_block => b"), Block>",
                     _ => b")>",
                 });
             }
             TyData::Pointer { pointee, class } => write(out, "!spirv.ptr<{}, {}>", &[&inner(pointee), &class]),
             TyData::Function { result, .. } => write(out, "(...) -> {}", &[&inner(result)]),
+            TyData::Image(ImageType { sampled_type, format, dimensions }) => {
+                let (usage, format) = format.map_or(("NeedSampler", "Unknown"), |format| ("NoSampler", format.name()));
+                let template = "!spirv.image<{}, Dim{}D, NoDepth, NonArrayed, SingleSampled, {}, {}>";
+                write(out, template, &[&inner(sampled_type), &dimensions, &usage, &format]);
+            }
+            TyData::SampledImage(image) => write(out, "!spirv.sampled_image<{}>", &[&inner(image)]),
             TyData::Matrix { element, rows, columns, role } => {
                 let role = match role {
                     CooperativeMatrixUse::MatrixAKHR => "A",

@@ -1,7 +1,7 @@
 //! SPIR-V's types. A scalar or vector is encoded in its handle; aggregates are interned.
 
 use crate::base::{BrokenFlag, Handle, Interner, List, ListInterner, Result, collect_dimensions, pools};
-use crate::target::Capability;
+use crate::target::{Capability, ImageFormat};
 use spirv::{CooperativeMatrixUse, StorageClass};
 
 /// What the lanes of a scalar or vector are.
@@ -155,6 +155,28 @@ pub(crate) enum Block {
     Interface,
     /// A storage buffer from before the `StorageBuffer` class.
     Buffer,
+    /// As `Interface`, with `Coherent` members: a buffer at a device address has no variable to decorate.
+    Coherent,
+}
+
+/// The capability that pointers to a storage class take.
+pub(crate) fn pointer_capability(class: StorageClass) -> Option<Capability> {
+    match class {
+        StorageClass::Generic => Some(Capability::GenericPointer),
+        StorageClass::PhysicalStorageBuffer => Some(Capability::PhysicalStorageBufferAddresses),
+        _ => None,
+    }
+}
+
+/// An image that is neither arrayed nor multisampled.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct ImageType {
+    /// The scalar that channels are read and written as. Vulkan wants it to have the format's sign.
+    pub sampled_type: Ty,
+    /// A storage image states its format. A sampled one needs none, and some would take a capability.
+    pub format: Option<ImageFormat>,
+    /// From 1 to 3.
+    pub dimensions: u32,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -195,6 +217,9 @@ pub(crate) enum TyData {
         columns: u32,
         role: CooperativeMatrixUse,
     },
+    Image(ImageType),
+    /// An image with a sampler.
+    SampledImage(Ty),
 }
 
 pools! {
@@ -218,6 +243,17 @@ impl Types {
     pub fn structure(&mut self, members: &[Member], block: Block) -> Result<Ty> {
         let members = self.members.intern(members)?;
         self.intern(TyData::Struct { members, block })
+    }
+
+    /// A pointer to a struct, with that struct made [`Block::Coherent`].
+    pub fn coherent(&mut self, pointer: Ty) -> Result<Ty> {
+        if let TyData::Pointer { pointee, class } = self.data(pointer)
+            && let TyData::Struct { members, .. } = self.data(pointee)
+        {
+            let pointee = self.intern(TyData::Struct { members, block: Block::Coherent })?;
+            return self.pointer(pointee, class);
+        }
+        Ok(self.broken.require(None, "only a struct can be coherent"))
     }
 
     pub fn odd_vector(&mut self, element: Ty, sizes: &[i64]) -> Result<Ty> {

@@ -100,6 +100,9 @@ capabilities! {
     AtomicFloat64AddEXT from AtomicFloatAdd,
     DenormPreserve from FloatControls,
     RoundingModeRTE from FloatControls,
+    Sampled1D,
+    Image1D,
+    StorageImageExtendedFormats implies Shader,
 }
 
 impl Enumerated for Capability {

@@ -64,8 +64,8 @@ impl Target {
     /// Whether a module may declare the capability: the target has it, and the versions and extensions that define it
     /// and those that it implies.
     pub fn allows(&self, capability: Capability) -> bool {
-        let is_listed =
-            self.features.has_capability(capability) || capability == Capability::Shader && !self.is_opencl();
+        let comes_with_vulkan = matches!(capability, Capability::Shader | Capability::Sampled1D | Capability::Image1D);
+        let is_listed = self.features.has_capability(capability) || comes_with_vulkan && !self.is_opencl();
         is_listed && self.obstacle(capability).is_none()
     }
 

@@ -26,6 +26,10 @@ pub struct DeviceLimits {
     pub uniform_buffer_range: u32,
     /// Descriptor sets that one kernel can bind. Their numbers start at 0.
     pub descriptor_sets: u32,
+    /// Images that one kernel can bind with a sampler.
+    pub sampled_images: u32,
+    /// Storage images that one kernel can bind.
+    pub storage_images: u32,
     /// `Int64Atomics` holds only for buffers.
     pub no_workgroup_int64_atomics: bool,
     /// f16 cannot have a rounding or subnormal mode that f64 lacks, so a module with both types asks for neither mode.

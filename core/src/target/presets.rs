@@ -23,6 +23,8 @@ const UNSTATED: DeviceLimits = DeviceLimits {
     uniform_buffers: 0,
     uniform_buffer_range: 0,
     descriptor_sets: 0,
+    sampled_images: 0,
+    storage_images: 0,
     no_workgroup_int64_atomics: false,
     f16_modes_tied_to_f64: false,
 };
@@ -41,6 +43,8 @@ const VULKAN_LIMITS: DeviceLimits = DeviceLimits {
     uniform_buffers: 12,
     uniform_buffer_range: 16 << 10,
     descriptor_sets: 4,
+    sampled_images: 16,
+    storage_images: 4,
     ..UNSTATED
 };
 const RAISED_LIMITS: DeviceLimits = DeviceLimits {
@@ -51,26 +55,42 @@ const RAISED_LIMITS: DeviceLimits = DeviceLimits {
     ..VULKAN_LIMITS
 };
 const VULKAN_1_4_LIMITS: DeviceLimits = DeviceLimits { push_constant_bytes: 256, descriptor_sets: 7, ..RAISED_LIMITS };
-const ANDROID_2025_LIMITS: DeviceLimits = DeviceLimits { storage_buffers: 35, uniform_buffers: 36, ..RAISED_LIMITS };
-const ANDROID_15_LIMITS: DeviceLimits = DeviceLimits { storage_buffers: 12, uniform_buffers: 13, ..VULKAN_LIMITS };
-const ANDROID_16_LIMITS: DeviceLimits = DeviceLimits { storage_buffers: 12, ..RAISED_LIMITS };
-const ANDROID_17_LIMITS: DeviceLimits =
-    DeviceLimits { storage_buffers: 35, uniform_buffers: 36, no_workgroup_int64_atomics: true, ..VULKAN_1_4_LIMITS };
+const ANDROID_2025_LIMITS: DeviceLimits =
+    DeviceLimits { storage_buffers: 35, uniform_buffers: 36, sampled_images: 32, storage_images: 8, ..RAISED_LIMITS };
+const ANDROID_15_LIMITS: DeviceLimits =
+    DeviceLimits { storage_buffers: 12, uniform_buffers: 13, sampled_images: 128, ..VULKAN_LIMITS };
+const ANDROID_16_LIMITS: DeviceLimits = DeviceLimits { storage_buffers: 12, sampled_images: 128, ..RAISED_LIMITS };
+const ANDROID_17_LIMITS: DeviceLimits = DeviceLimits {
+    storage_buffers: 35,
+    uniform_buffers: 36,
+    sampled_images: 32,
+    storage_images: 8,
+    no_workgroup_int64_atomics: true,
+    ..VULKAN_1_4_LIMITS
+};
 
 const VULKAN_1_0: &[Capability] = &[Shader];
 const VULKAN_1_1: &[Capability] = &[Shader, GroupNonUniform];
-const VULKAN_1_3: &[Capability] =
-    &[Shader, GroupNonUniform, VulkanMemoryModel, DotProduct, DotProductInputAll, DotProductInput4x8BitPacked];
+const VULKAN_1_3: &[Capability] = &[
+    Shader,
+    GroupNonUniform,
+    VulkanMemoryModel,
+    PhysicalStorageBufferAddresses,
+    DotProduct,
+    DotProductInputAll,
+    DotProductInput4x8BitPacked,
+];
 const NARROW_TYPES: &[Capability] = &[Int8, Int16, StorageBuffer8BitAccess, StorageBuffer16BitAccess];
 const ANDROID_15: &[Capability] = &[
     Float16,
+    StorageImageExtendedFormats,
     GroupNonUniformVote,
     GroupNonUniformArithmetic,
     GroupNonUniformBallot,
     GroupNonUniformShuffle,
     GroupNonUniformShuffleRelative,
 ];
-const VULKAN_1_4: &[Capability] = &[GroupNonUniformRotateKHR, SignedZeroInfNanPreserve];
+const VULKAN_1_4: &[Capability] = &[GroupNonUniformRotateKHR, SignedZeroInfNanPreserve, StorageImageExtendedFormats];
 /// This profile builds on Vulkan 1.4 and `android-2025`, and not on `android-15`, whose subgroup operations it omits.
 const ANDROID_17: &[Capability] = &[Float16, Int64Atomics, UniformAndStorageBuffer16BitAccess, StorageInputOutput16];
 const OPENCL: &[Capability] = &[Kernel, Addresses, Int8, Int16, Int64, Float16Buffer, Vector16];
@@ -89,7 +109,7 @@ const PRESETS: &[Preset] = &[
     preset("opencl2.0\0",    0, &[OPENCL, &[GenericPointer, Groups]], &[], OPENCL_LIMITS),
     preset("android-2021\0", 0, &[VULKAN_1_0], &[Extension::StorageBufferStorageClass], VULKAN_LIMITS),
     preset("android-2022\0", 3, &[VULKAN_1_1, &[Int16]], &[], VULKAN_LIMITS),
-    preset("android-2025\0", 3, &[VULKAN_1_1, &[Int16]], &[], ANDROID_2025_LIMITS),
+    preset("android-2025\0", 3, &[VULKAN_1_1, &[Int16, StorageImageExtendedFormats]], &[], ANDROID_2025_LIMITS),
     preset("android-15\0",   6, &[VULKAN_1_3, NARROW_TYPES, ANDROID_15], &[], ANDROID_15_LIMITS),
     preset("android-16\0",   6, &[VULKAN_1_3, NARROW_TYPES, ANDROID_15, VULKAN_1_4], ROTATE, ANDROID_16_LIMITS),
     preset("android-17\0",   6, &[VULKAN_1_3, NARROW_TYPES, VULKAN_1_4, ANDROID_17], ROTATE, ANDROID_17_LIMITS),

@@ -94,6 +94,8 @@ impl<'a> Gpu<'a> {
         let is_opencl = self.b.target.is_opencl();
         self.barrier_with(if is_opencl {
             MemorySemantics::CROSS_WORKGROUP_MEMORY
+        } else if self.memory.has_storage_images.get() {
+            MemorySemantics::UNIFORM_MEMORY | MemorySemantics::IMAGE_MEMORY
         } else {
             MemorySemantics::UNIFORM_MEMORY
         });

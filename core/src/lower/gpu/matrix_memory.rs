@@ -54,7 +54,7 @@ impl<'a> Gpu<'a> {
             return fail!(
                 self.reporter,
                 Unsupported,
-                "a cooperative matrix can only lie in a buffer or in workgroup memory"
+                "a cooperative matrix can only lie in a bound storage buffer or in workgroup memory"
             );
         }
         let lead = (lead as u64).saturating_mul(place.element_lanes.into());

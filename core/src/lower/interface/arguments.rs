@@ -1,12 +1,14 @@
-//! How each argument reaches a kernel, and the buffers among them.
+//! How each argument reaches a kernel, and the buffers and images among them.
 
 use super::layer::{Argument, Interface, Passing};
 use crate::base::{OrInternal, Result, fail};
 use crate::ir::{ArgumentAbi, MemRef, Space, Type, Value};
 use crate::lower::memory::{Origin, Overlap};
+use crate::lower::scalar::Num;
 use crate::options::Scalars;
-use crate::reflect::{Binding, BindingKind, TypeName};
+use crate::reflect::{self, Binding, BindingKind, TypeName};
 use crate::spv::{Member, Variable};
+use spirv::Op;
 use spirv::StorageClass::{self, *};
 
 impl Interface<'_> {
@@ -49,6 +51,8 @@ impl Interface<'_> {
         };
         match class {
             Workgroup => Ok(Passing::Workgroup),
+            PhysicalStorageBuffer if self.ir.memref(ty).is_some() => Ok(Passing::Address),
+            Image if self.ir.memref(ty).is_some() => Ok(Passing::Buffer(Image)),
             StorageBuffer if self.is_opencl() => Ok(Passing::Buffer(CrossWorkgroup)),
             StorageBuffer | CrossWorkgroup | Uniform | UniformConstant => Ok(Passing::Buffer(class)),
             _ => fail!(
@@ -70,6 +74,7 @@ impl Interface<'_> {
     pub(super) fn declare_argument(&mut self, argument: Argument, value: Value) -> Result {
         match argument.passing {
             Passing::Buffer(class) => self.declare_buffer(argument, value, class),
+            Passing::Address => Ok(()),
             Passing::Workgroup => self.memory.allocate(value, &self.sizes(argument)?, Workgroup),
             Passing::Slot => {
                 self.values.define_lanes(value, self.values.uninitialized(self.values.shape(argument.ty)?))
@@ -89,18 +94,17 @@ impl Interface<'_> {
             (BindingKind::Pointer, self.b.val(self.pools.parameters.at(binding)))
         } else {
             let variable = Variable { binding: Some((set, binding)), ..Variable::new(storage.class) };
-            let kind = if class == Uniform { BindingKind::UniformBuffer } else { BindingKind::StorageBuffer };
+            let kind = match storage.image {
+                Some(image) if image.is_storage => BindingKind::StorageImage,
+                Some(_) => BindingKind::CombinedImageSampler,
+                None if class == Uniform => BindingKind::UniformBuffer,
+                None => BindingKind::StorageBuffer,
+            };
             (kind, self.b.variable(storage.pointer, variable, None))
         };
         let is_value = memref.element == ty;
-        let overlap = (!is_value && matches!(class, StorageBuffer | CrossWorkgroup)).then(|| Overlap {
-            argument: value,
-            place: argument.place,
-            is_promised_apart: self.options.no_alias
-                || self.ir.noalias.list(self.function.noalias).binary_search(&position).is_ok(),
-            is_excepted: self.options.may_alias.contains(&position),
-            distinct_groups: 0,
-        });
+        let can_change = !is_value && matches!(class, StorageBuffer | CrossWorkgroup | Image);
+        let overlap = can_change.then(|| self.overlap(argument, value));
         self.memory.add_root(
             pointer,
             storage,
@@ -113,13 +117,43 @@ impl Interface<'_> {
             binding,
             kind,
             element: TypeName::new(&self.ir.spell(memref.element)),
-            element_bits: storage.bits.saturating_mul(element.lanes),
+            element_bits: storage
+                .bits
+                .saturating_mul(storage.image.map_or(element.lanes, |it| it.format.texel().channels)),
             bytes: storage.bytes,
+            image: storage.image.map(|image| reflect::Image::new(image.format, &sizes)),
             ..Binding::default()
         })?;
         let view = self.memory.whole_view(memref, pointer, &sizes)?;
         let ids = if is_value { self.memory.load(self.memory.start_of(view)?, element)?.ids } else { view.ids };
         self.values.bind(value, ids);
         Ok(())
+    }
+
+    /// Binds a memref to the address in the slot `row` of the reflection, but for the parts that later slots fill in.
+    pub(super) fn declare_address(&self, argument: Argument, value: Value, address: Num, row: u32) -> Result {
+        let (memref, sizes) = (self.as_memref(argument.ty), self.sizes(argument)?);
+        self.values.shape(memref.element)?;
+        let storage = self.memory.storage(0, memref, &sizes, PhysicalStorageBuffer)?;
+        let pointer = if address.repr().is_pair() {
+            let words = self.b.vector(2, &mut |n| if n == 0 { address.low() } else { address.high() });
+            self.b.op(Op::Bitcast, storage.pointer, &[words])
+        } else {
+            self.b.op(Op::ConvertUToPtr, storage.pointer, &[address.low()])
+        };
+        let origin = Origin::Buffer { row, overlap: Some(self.overlap(argument, value)) };
+        self.memory.add_root(pointer, storage, PhysicalStorageBuffer, origin)?;
+        self.memory.whole_view(memref, pointer, &sizes).map(|view| self.values.bind(value, view.ids))
+    }
+
+    fn overlap(&self, Argument { position, passing, place, .. }: Argument, value: Value) -> Overlap {
+        Overlap {
+            argument: value,
+            place: (passing != Passing::Address).then_some(place),
+            is_promised_apart: self.options.no_alias
+                || self.ir.noalias.list(self.function.noalias).binary_search(&position).is_ok(),
+            is_excepted: self.options.may_alias.contains(&position),
+            distinct_groups: 0,
+        }
     }
 }

@@ -4,7 +4,7 @@ use super::layer::Interface;
 use super::slots::extent;
 use crate::base::{List, OrInternal, Result};
 use crate::lower::memory::{Origin, Root};
-use crate::reflect::EntryRow;
+use crate::reflect::{BindingKind, EntryRow};
 use crate::spv::{Flags, Ty};
 use spirv::StorageClass;
 
@@ -31,15 +31,15 @@ impl Interface<'_> {
         self.b.end_function(entry, None);
         self.b.check()?;
         gpu.check_convergence(entry)?;
+        self.reporter.at.set(function.span);
+        self.memory.find_aliased(gpu.has_barrier.get())?;
         if self.walker.is_stale() {
             self.reflection.bindings.truncate(first_binding);
             self.reflection.slots.truncate(first_slot);
             return Ok(());
         }
 
-        self.reporter.at.set(function.span);
         gpu.check_matrices()?;
-        self.memory.find_aliased(gpu.has_barrier.get())?;
         self.memory.roots().try_for_each(|root| self.describe_buffer(&root))?;
         let slots = self.reflection.slots.since(first_slot);
         let row = EntryRow {
@@ -58,21 +58,25 @@ impl Interface<'_> {
         self.reflection.entries.push(row)
     }
 
-    /// Decorates and reflects a buffer by what the kernel does with it.
-    fn describe_buffer(&mut self, &Root { pointer, class, origin, usage, .. }: &Root) -> Result {
+    /// Decorates and reflects a buffer or an image by what the kernel does with it.
+    fn describe_buffer(&mut self, root @ &Root { pointer, class, origin, usage, .. }: &Root) -> Result {
         let Origin::Buffer { row, .. } = origin else { return Ok(()) };
+        if class == StorageClass::PhysicalStorageBuffer {
+            let slot = self.reflection.slots.get_mut(row as usize).or_internal(self.reporter)?;
+            (slot.read, slot.written) = (usage.read, usage.written);
+            return Ok(());
+        }
         let binding = self.reflection.bindings.get_mut(row as usize).or_internal(self.reporter)?;
         (binding.read, binding.written) = (usage.read, usage.written);
+        let is_storage = matches!(binding.kind, BindingKind::StorageBuffer | BindingKind::StorageImage);
         if self.is_opencl() {
             return Ok(());
         }
         let may_change = usage.written || usage.aliased;
-        // Without `Coherent`, the older memory model lets a barrier leave a buffer's accesses unordered.
-        let has_plain_barrier = self.walker.gpu.has_barrier.get() && !self.memory.settings.vulkan_memory_model;
         self.b.edit_variable(pointer, |variable| {
-            variable.non_writable = !may_change && class == StorageClass::StorageBuffer;
+            variable.non_writable = !may_change && is_storage;
             variable.aliased = usage.aliased;
-            variable.coherent = may_change && has_plain_barrier;
+            variable.coherent = self.memory.is_coherent(root, self.walker.gpu.has_barrier.get());
         });
         Ok(())
     }

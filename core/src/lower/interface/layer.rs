@@ -13,8 +13,10 @@ use spirv::StorageClass;
 /// How an argument reaches the kernel.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Passing {
-    /// A memref, or a scalar in a buffer of one element.
+    /// A memref, which may be an image, or a scalar in a buffer of one element.
     Buffer(StorageClass),
+    /// A memref whose device address is in a slot.
+    Address,
     Workgroup,
     /// In push constants, a uniform block or an OpenCL parameter.
     Slot,

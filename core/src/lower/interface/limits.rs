@@ -1,9 +1,11 @@
 //! The target's stated limits.
 
 use super::layer::Interface;
-use crate::base::{Result, fail};
+use crate::base::{Error, Result, Show, Sink, fail};
 use crate::lower::values::ValueMap;
+use crate::options::Scalars;
 use crate::reflect::{Binding, BindingKind, EntryRow};
+use crate::target::{Capability, Target};
 
 const SIZE_OPTION: &str = "choose another with the option `workgroup_size` (--workgroup-size)";
 
@@ -44,8 +46,33 @@ fn check_limit(values: &ValueMap, what: &str, needed: u64, limit: u32, way_out: 
     if limit == 0 || needed <= limit.into() {
         return Ok(());
     }
+    exceed(values, what, needed, limit, &way_out)
+}
+
+fn exceed(values: &ValueMap, what: &str, needed: u64, limit: u32, way_out: &dyn Show) -> Result {
     let cause = "{}: the kernel needs {}, and the limit of {} is {}\n{}";
-    fail!(values.reporter, Limit, cause, what, needed, values.b.target, limit, way_out)
+    Err(values.reporter.fail(Error::Limit, cause, &[&what, &needed, &values.b.target, &limit, way_out]))
+}
+
+/// The ways to do with fewer storage buffers that are open to a kernel.
+struct FewerBuffers<'t> {
+    target: &'t Target,
+    scalars: Scalars,
+}
+
+impl Show for FewerBuffers<'_> {
+    fn show(&self, out: &mut dyn Sink) {
+        if self.scalars == Scalars::Buffer {
+            out.put(b"push the scalars with the option `scalars` (--scalars push); ");
+        }
+        if self.target.allows(Capability::PhysicalStorageBufferAddresses) {
+            out.put(b"pass memrefs by address, in `#spirv.storage_class<PhysicalStorageBuffer>`; ");
+        }
+        out.put(
+            b"make several memrefs a `memref.subview` or `memref.view` of one argument; \
+              or put small ones that are only read in `#spirv.storage_class<Uniform>`",
+        );
+    }
 }
 
 impl Interface<'_> {
@@ -67,14 +94,17 @@ impl Interface<'_> {
     fn check_bindings(&self, bindings: &[Binding]) -> Result {
         let (values, limits) = (self.values, &self.b.target.limits);
         let can_share = self.function.argument_abis.len > 0;
-        let (mut storage, mut uniform) = (0, 0);
+        let (mut storage, mut uniform, mut sampled_images, mut storage_images) = (0, 0, 0, 0);
         for (n, binding) in bindings.iter().enumerate() {
             // A size that comes with the dispatch is the host's to check.
             let (set, number, bytes) = (binding.set, binding.binding, binding.bytes.unwrap_or(0));
             let mut earlier = bindings.iter().take(if can_share { n } else { 0 });
             let sharer = earlier.find(|other| (other.set, other.binding) == (set, number));
-            if sharer.is_some_and(|other| other.kind != binding.kind) {
-                let template = "a uniform buffer and a storage buffer are both at set {}, binding {}";
+            if let Some(other) = sharer.filter(|other| other.kind != binding.kind || other.image != binding.image) {
+                let template = match other.image.or(binding.image) {
+                    None => "a uniform buffer and a storage buffer are both at set {}, binding {}",
+                    Some(_) => "an image and a memref of another type are both at set {}, binding {}",
+                };
                 return fail!(self.reporter, Invalid, template, set, number);
             }
             check_limit(
@@ -94,10 +124,17 @@ impl Interface<'_> {
                     let way_out = "make it a storage buffer";
                     check_limit(values, "uniform buffer range in bytes", bytes, limits.uniform_buffer_range, way_out)?;
                 }
+                BindingKind::CombinedImageSampler => sampled_images += u64::from(sharer.is_none()),
+                BindingKind::StorageImage => storage_images += u64::from(sharer.is_none()),
                 BindingKind::Pointer => {}
             }
         }
-        check_limit(values, "storage buffers", storage, limits.storage_buffers, "")?;
+        if limits.storage_buffers != 0 && storage > limits.storage_buffers.into() {
+            let ways_out = FewerBuffers { target: &self.b.target, scalars: self.options.scalars };
+            return exceed(values, "storage buffers", storage, limits.storage_buffers, &ways_out);
+        }
+        check_limit(values, "sampled images", sampled_images, limits.sampled_images, "pass some as buffers")?;
+        check_limit(values, "storage images", storage_images, limits.storage_images, "pass some as buffers")?;
         check_limit(values, "uniform buffers", uniform, limits.uniform_buffers, "")
     }
 }

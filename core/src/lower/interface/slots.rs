@@ -1,8 +1,8 @@
-//! Scalar arguments and dynamic layouts: slots in push constants, in a uniform block, or as OpenCL parameters.
+//! Scalars, addresses and dynamic layouts: slots in push constants, in a uniform block, or as OpenCL parameters.
 
 use super::layer::{Argument, Interface, Passing};
 use crate::base::{Result, fail};
-use crate::convert::Repr;
+use crate::convert::{Element, Repr};
 use crate::ir::{DYNAMIC, Type, Values};
 use crate::lower::memory::View;
 use crate::options::Scalars;
@@ -21,10 +21,13 @@ impl<'a> Interface<'a> {
         !self.is_opencl() && self.options.scalars != Scalars::Uniform
     }
 
-    /// Plans a slot for each part of a memref's layout that is not known. In Vulkan, the scalars follow.
+    /// Plans slots for a memref's address and the unknown parts of its layout. In Vulkan, the scalars follow.
     pub(super) fn plan_slots(&mut self) -> Result {
         for position in 0..self.pools.arguments.count() {
             let argument = self.pools.arguments.at(position);
+            if argument.passing == Passing::Address {
+                self.plan_slot(position, SlotRole::Address, 0, Type::I64)?;
+            }
             let layout = self.ir.memref(argument.ty).and_then(|memref| memref.layout);
             let (offset, strides) =
                 layout.map_or((0, [].as_slice()), |layout| (layout.offset, self.ir.ints.list(layout.strides)));
@@ -75,6 +78,7 @@ impl<'a> Interface<'a> {
             offset,
             bytes,
             ty: TypeName::new(&self.ir.spell(ty)),
+            ..Slot::default()
         })
     }
 
@@ -98,12 +102,12 @@ impl<'a> Interface<'a> {
             return Ok(());
         }
         let (block, mut member) = (self.declare_block(first)?, 0);
-        for slot in self.reflection.slots.iter().skip(first as usize) {
+        for (row, slot) in (first..).zip(self.reflection.slots.list(self.reflection.slots.since(first))) {
             let value = arguments.nth(slot.argument);
-            let repr = if slot.role == SlotRole::Value {
-                self.values.shape(self.ir.type_of(value))?.repr
-            } else {
-                self.values.index
+            let repr = match slot.role {
+                SlotRole::Value => self.values.shape(self.ir.type_of(value))?.repr,
+                SlotRole::Address => self.values.types.repr(Element::Int(64))?,
+                _ => self.values.index,
             };
             let (_, words) = self.slot_words(repr);
             let word = |n: u32| match block {
@@ -118,7 +122,10 @@ impl<'a> Interface<'a> {
             let stored_bits = if repr == Repr::BOOL { 8 } else { self.values.types.stored_bits(repr.element()) };
             let content = self.values.math.decode(repr, stored_bits, [word(0), word(words - 1)]);
             member += words;
-            if slot.role == SlotRole::Value {
+            if slot.role == SlotRole::Address {
+                self.declare_address(self.pools.arguments.at(slot.argument), value, content, row)?;
+                continue;
+            } else if slot.role == SlotRole::Value {
                 let whole = self.values.lanes(value)?;
                 let (chunk, filled) = (slot.dimension / 4, slot.dimension % 4);
                 let grown = self.values.join(0, filled + 1, &mut |n| {

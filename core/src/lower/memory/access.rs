@@ -41,7 +41,9 @@ impl<'a> Memory<'a> {
     pub fn load(&self, place: Place<'a>, shape: Shape) -> Result<Lanes> {
         let root = self.roots.at(place.root);
         let width = root.word().bits();
-        if place.skew.is_some() {
+        if let Some(image) = root.storage.image {
+            return self.load_texels(&root, image, place, shape);
+        } else if place.skew.is_some() {
             return self.load_bytewise(place, shape);
         } else if place.bits < width {
             return self.load_fields(&root, place, shape);
@@ -91,10 +93,12 @@ impl<'a> Memory<'a> {
     }
 
     pub fn store(&self, place: Place<'a>, value: Lanes) -> Result {
-        if place.skew.is_some() {
+        let root = self.roots.at(place.root);
+        if let Some(image) = root.storage.image {
+            return self.store_texels(&root, image, place, value);
+        } else if place.skew.is_some() {
             return self.store_bytewise(place, value);
         }
-        let root = self.roots.at(place.root);
         let (word, width) = (signless(root.word().lane()), root.word().bits());
         self.note_write(place.root, value.shape.lanes > 1 || place.bits > width)?;
         if place.bits < width {

@@ -88,6 +88,7 @@ impl<'a> Memory<'a> {
 
     /// Checks that atomics can work at `place`, and gives the type that they work on.
     fn prepare_atomic(&self, place: Place<'a>, as_integer: bool) -> Result<Ty> {
+        self.require_array(place.root, "an atomic")?;
         let (root, target) = (self.roots.at(place.root), &self.b.target);
         let word = root.word().lane();
         if place.bits > 32 && as_integer && !target.allows(Capability::Int64Atomics) {

@@ -63,8 +63,8 @@ impl<'a> Memory<'a> {
                 let repeat = self.b.begin_loop();
                 let index = self.b.carry(self.address(0));
                 self.b.loop_while(repeat, index.lt(size));
-                source = source.step(index, self.part(from, from.stride(dimension)));
-                destination = destination.step(index, self.part(to, to.stride(dimension)));
+                source = self.step_along(source, from, dimension, index);
+                destination = self.step_along(destination, to, dimension, index);
                 loops.push((repeat, index)).ok().or_internal(self.reporter)?;
             }
         }

@@ -50,6 +50,8 @@ pub(crate) struct Memory<'a> {
     by_pointer: &'a SharedPool<(Id, u32)>,
     pub(super) needs: &'a SharedPool<Needs>,
     is_stale: Cell<bool>,
+    /// Whether barriers have images to order.
+    pub(in crate::lower) has_storage_images: Cell<bool>,
     /// The effects that the host can see: 0, 1, or 2 for several.
     pub(super) outputs: Cell<u32>,
     /// How many `memref.distinct_objects` have been honoured.
@@ -61,8 +63,22 @@ impl<'a> Memory<'a> {
         let (ValueMap { ir, b, reporter, math, .. }, MemoryPools { roots, by_pointer, needs }) = (values, pools);
         roots.clear();
         by_pointer.clear();
-        let (is_stale, outputs, distinct_groups) = Default::default();
-        Self { ir, b, reporter, math, values, settings, roots, by_pointer, needs, is_stale, outputs, distinct_groups }
+        let (is_stale, has_storage_images, outputs, distinct_groups) = Default::default();
+        Self {
+            ir,
+            b,
+            reporter,
+            math,
+            values,
+            settings,
+            roots,
+            by_pointer,
+            needs,
+            is_stale,
+            has_storage_images,
+            outputs,
+            distinct_groups,
+        }
     }
 
     /// Whether a root was declared or read in a way that a later access rules out, so the function must be redone.
@@ -80,8 +96,14 @@ impl<'a> Memory<'a> {
 
     /// How a root is to be stored: the next one, or the one that comes `ahead` after it.
     pub fn storage(&self, ahead: u32, memref: MemRef, sizes: &[i64], class: StorageClass) -> Result<Storage> {
-        let as_words = self.needs.get(self.roots.count().saturating_add(ahead)).is_some_and(|needs| needs.words);
-        self.b.with_types(|types| self.values.types.storage(types, memref, sizes, class, as_words))
+        let needs = self.needs.get(self.roots.count().saturating_add(ahead)).unwrap_or_default();
+        self.b.with_types(|types| {
+            if class == StorageClass::Image {
+                return self.values.types.image(types, memref, sizes, needs.storage_image);
+            }
+            let storage = self.values.types.storage(types, memref, sizes, class, needs.words)?;
+            Ok(if needs.coherent { Storage { pointer: types.coherent(storage.pointer)?, ..storage } } else { storage })
+        })
     }
 
     /// How a memref is stored whose array someone else declares, so that it cannot be fitted to its accesses.
@@ -105,6 +127,9 @@ impl<'a> Memory<'a> {
             place -= 1;
         }
         self.by_pointer.set(place, (pointer.id, self.roots.count()));
+        if storage.image.is_some_and(|image| image.is_storage) {
+            self.has_storage_images.set(true);
+        }
         let lane_pointer = self.b.pointer_ty(storage.word.lane(), storage.class);
         let (number, usage) = (self.roots.count(), Usage::default());
         self.roots.push(Root { number, pointer: pointer.id, class, storage, origin, usage, lane_pointer, path })?;
@@ -138,13 +163,17 @@ impl<'a> Memory<'a> {
         let Usage { read, read_plainly, read_partly, written, .. } = root.usage;
         let is_too_late = wanted.atomics && read_plainly
             || wanted.shares_words && read_partly
-            || wanted.skewed && !had.skewed && (read || written);
+            || wanted.skewed && !had.skewed && (read || written)
+            || wanted.storage_image && !had.storage_image
+            || wanted.coherent && !had.coherent;
         self.is_stale.set(self.is_stale() || lacks_words || is_too_late);
         self.needs.edit(number, |needs| {
             needs.words |= lacks_words;
             needs.atomics |= wanted.atomics;
             needs.shares_words |= wanted.shares_words;
             needs.skewed |= wanted.skewed;
+            needs.storage_image |= wanted.storage_image;
+            needs.coherent |= wanted.coherent;
         });
         Ok(())
     }
@@ -197,6 +226,7 @@ impl<'a> Memory<'a> {
 
     /// Whether accesses must be marked `NonPrivatePointer`, so that barriers order them.
     pub(super) fn is_non_private(&self, root: &Root) -> bool {
-        self.settings.vulkan_memory_model && matches!(root.class, StorageClass::StorageBuffer | StorageClass::Workgroup)
+        use StorageClass::{PhysicalStorageBuffer, StorageBuffer, Workgroup};
+        self.settings.vulkan_memory_model && matches!(root.class, StorageBuffer | PhysicalStorageBuffer | Workgroup)
     }
 }

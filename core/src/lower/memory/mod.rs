@@ -1,10 +1,11 @@
-//! The layer of memory. A memref is a compile-time [`View`] of a [`Root`], which is a variable or a pointer parameter.
+//! The layer of memory. A memref is a compile-time [`View`] of a [`Root`], which is a variable or a given pointer.
 
 mod access;
 mod allocate;
 mod atomic;
 mod bounded;
 mod element;
+mod image;
 mod layer;
 mod overlap;
 mod place;

@@ -1,10 +1,11 @@
 //! Arguments that may be the same memory, as they are when an engine runs a kernel in place.
 
 use super::layer::Memory;
-use super::root::{Needs, Origin};
+use super::root::{Needs, Origin, Root};
 use crate::base::Result;
 use crate::ir::ops::{self, OpView};
 use crate::lower::dispatch::lowers;
+use spirv::StorageClass;
 
 lowers!(Memory: DistinctObjects => Memory::distinct_objects);
 
@@ -46,12 +47,15 @@ impl Memory<'_> {
     }
 
     /// Marks the roots whose accesses a driver must keep in order. With one output and no barrier there are none:
-    /// every load that matters feeds that store, and so comes before it anyway.
+    /// every load that matters feeds that store, and so comes before it anyway. The attempt may turn out stale.
     pub(in crate::lower) fn find_aliased(&self, has_barrier: bool) -> Result {
         let is_order_free = self.outputs.get() < 2 && !has_barrier;
         for writer in self.roots().filter(|root| root.usage.written && root.overlap().is_some()) {
             self.values.spend((self.roots.count() / 8).into())?;
             for other in self.roots().filter(|other| other.may_overlap(&writer)) {
+                if other.is_sampled() {
+                    self.demand(other.number, Needs::STORAGE_IMAGE)?;
+                }
                 let is_ordered = !is_order_free && (other.usage.read || other.usage.written);
                 if is_ordered || writer.usage.patched && other.usage.read_atomically {
                     for number in [writer.number, other.number] {
@@ -60,6 +64,14 @@ impl Memory<'_> {
                 }
             }
         }
-        Ok(())
+        let mut addressed = self.roots().filter(|root| root.class == StorageClass::PhysicalStorageBuffer);
+        addressed.try_for_each(|root| {
+            if self.is_coherent(&root, has_barrier) { self.demand(root.number, Needs::COHERENT) } else { Ok(()) }
+        })
+    }
+
+    /// Without `Coherent`, the older memory model lets a barrier leave the accesses to an argument unordered.
+    pub(in crate::lower) fn is_coherent(&self, root: &Root, has_barrier: bool) -> bool {
+        (root.usage.written || root.usage.aliased) && has_barrier && !self.settings.vulkan_memory_model
     }
 }

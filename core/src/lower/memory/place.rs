@@ -2,7 +2,7 @@
 
 use super::sum::Sum;
 use crate::convert::Repr;
-use crate::spv::Val;
+use crate::spv::{Id, Val};
 use spirv::Op;
 
 /// Whether an index is another plus a small constant, which did not make it wrap.
@@ -29,13 +29,15 @@ pub(crate) struct Place<'a> {
     pub skew: Option<Val<'a>>,
     /// Whether several scalars share an array element, which makes the position's remainder worth knowing.
     pub(super) packed: bool,
+    /// In an image, x, y and z, where they are known without dividing the position.
+    pub(super) coordinates: Option<[Id; 3]>,
 }
 
 impl<'a> Place<'a> {
     /// Moves on by `index` times `stride` elements.
     #[inline(always)]
     pub fn step(self, index: Val<'a>, stride: Val<'a>) -> Self {
-        Self { position: self.position_after(index, stride), ..self }
+        Self { position: self.position_after(index, stride), ..self.linear() }
     }
 
     #[inline(never)]
@@ -54,9 +56,14 @@ impl<'a> Place<'a> {
         }
     }
 
+    /// The same place, for accesses that may run on past the end of a row.
+    pub(super) fn linear(self) -> Self {
+        Self { coordinates: None, ..self }
+    }
+
     /// Moves on by so many scalars.
     pub fn skip(self, scalars: u32) -> Self {
-        Self { position: self.position.plus(scalars.into()), ..self }
+        Self { position: self.position.plus(scalars.into()), ..self.linear() }
     }
 
     /// Takes the program's word that the address is a multiple of `bytes`.
@@ -70,6 +77,15 @@ impl<'a> Place<'a> {
     pub fn in_bytes(self, byte: Repr) -> Self {
         let whole = self.position.times(self.bits / 8);
         let position = self.skew.map_or(whole, |skew| whole.add(skew, 1));
-        Self { root: self.root, repr: byte, bits: 8, element_lanes: 1, position, skew: None, packed: true }
+        Self {
+            root: self.root,
+            repr: byte,
+            bits: 8,
+            element_lanes: 1,
+            position,
+            skew: None,
+            packed: true,
+            coordinates: None,
+        }
     }
 }

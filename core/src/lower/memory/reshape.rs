@@ -113,6 +113,7 @@ impl<'a> Memory<'a> {
     fn view_bytes(&self, op: ops::View) -> Result {
         self.derive(op.source(), op.result(), &|from, to| {
             let (bytes, bits) = (self.start_of(from)?, self.start_of(to)?.bits);
+            self.require_array(bytes.root, "`memref.view`")?;
             let start = bytes.step(self.values.word(op.byte_shift())?, self.address(1)).position;
             let size = (bits / 8).max(1);
             let (base, skew) = match start.times((8 / self.values.divisor(bits)?).max(1)).divide(size) {

@@ -17,10 +17,24 @@ pub(super) struct Needs {
     pub shares_words: bool,
     /// Some view of it may start inside a scalar. Otherwise every skew is 0, even one that a loop carries.
     pub skewed: bool,
+    /// It is an image that may change, and so cannot be a sampled one.
+    pub storage_image: bool,
+    /// It is a buffer at a device address, and barriers must order its accesses. Only its type can say so.
+    pub coherent: bool,
 }
 
 impl Needs {
-    pub const WORDS: Self = Self { words: true, atomics: false, shares_words: false, skewed: false };
+    const NONE: Self = Self {
+        words: false,
+        atomics: false,
+        shares_words: false,
+        skewed: false,
+        storage_image: false,
+        coherent: false,
+    };
+    pub const WORDS: Self = Self { words: true, ..Self::NONE };
+    pub const STORAGE_IMAGE: Self = Self { storage_image: true, ..Self::NONE };
+    pub const COHERENT: Self = Self { coherent: true, ..Self::NONE };
     pub const ATOMIC_WORDS: Self = Self { atomics: true, ..Self::WORDS };
 }
 
@@ -44,7 +58,7 @@ pub(crate) enum Origin {
     Global(GlobalId),
     /// Constants, which may be those of a `memref.global`.
     Table(Option<GlobalId>),
-    /// The host binds it. `row` is its place among the bindings of the reflection.
+    /// The host passes it. `row` is its place among the reflection's bindings, or for an address among its slots.
     Buffer { row: u32, overlap: Option<Overlap> },
 }
 
@@ -52,8 +66,8 @@ pub(crate) enum Origin {
 #[derive(Clone, Copy)]
 pub(crate) struct Overlap {
     pub argument: Value,
-    /// Its descriptor set and binding.
-    pub place: (u32, u32),
+    /// Its descriptor set and binding, if it has them.
+    pub place: Option<(u32, u32)>,
     /// The source or the options promise that it overlaps no other argument.
     pub is_promised_apart: bool,
     /// The options except it from that promise.
@@ -77,7 +91,7 @@ pub(crate) struct Usage {
     pub aliased: bool,
 }
 
-/// A variable, or a pointer parameter.
+/// A variable, a pointer parameter, or a device address.
 #[derive(Clone, Copy)]
 pub(crate) struct Root {
     /// Its place among the roots.
@@ -96,7 +110,8 @@ pub(crate) struct Root {
 impl Default for Root {
     fn default() -> Self {
         let (class, origin, usage, path) = (StorageClass::Function, Origin::Local, Usage::default(), Path::default());
-        let storage = Storage { pointer: Ty::VOID, class, word: Ty::I32, bits: 32, length: None, bytes: None };
+        let storage =
+            Storage { pointer: Ty::VOID, class, word: Ty::I32, bits: 32, length: None, bytes: None, image: None };
         Self { number: 0, pointer: Id::NONE, class, storage, origin, usage, lane_pointer: Ty::VOID, path }
     }
 }
@@ -111,9 +126,17 @@ impl Root {
         if let Origin::Buffer { overlap, .. } = self.origin { overlap } else { None }
     }
 
+    pub(super) fn is_sampled(&self) -> bool {
+        self.storage.image.is_some_and(|image| !image.is_storage)
+    }
+
+    /// An image can only overlap another. A sampled one does not see stores, so it is apart unless it is excepted.
     pub(super) fn may_overlap(&self, other: &Self) -> bool {
         let (Some(a), Some(b)) = (self.overlap(), other.overlap()) else { return false };
         let is_apart = a.is_promised_apart || b.is_promised_apart || a.distinct_groups & b.distinct_groups != 0;
-        self.pointer != other.pointer && (!is_apart || a.place == b.place || a.is_excepted && b.is_excepted)
+        let is_apart = is_apart || self.is_sampled() || other.is_sampled();
+        let is_alike = self.storage.image.is_some() == other.storage.image.is_some();
+        let shares_binding = a.place.is_some() && a.place == b.place;
+        self.pointer != other.pointer && is_alike && (!is_apart || shares_binding || a.is_excepted && b.is_excepted)
     }
 }

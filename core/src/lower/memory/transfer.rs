@@ -186,7 +186,10 @@ impl<'a> Memory<'a> {
         let view = self.view(transfer.start.memref)?;
         let rank = self.ir.shape_of(transfer.vector()).len().saturating_sub(self.ir.shape(view.element).len()) as u32;
         let axes = (0..rank).map(|n| Axis { along: (view.rank + n).checked_sub(rank), in_bounds: true });
-        self.move_box(transfer, view, &collect_dimensions(axes).or_internal(self.reporter)?)
+        // Unlike a transfer, it promises no bounds, and in a buffer it would run on into the next row.
+        let start = self.place(transfer.start)?;
+        let start = if rank > 0 { start.linear() } else { start };
+        self.move_box(transfer, start, view, &collect_dimensions(axes).or_internal(self.reporter)?)
     }
 
     /// The vector's dimensions run as a permutation map says.
@@ -197,13 +200,13 @@ impl<'a> Memory<'a> {
         });
         self.move_box(
             transfer,
+            self.place(transfer.start)?,
             self.view(transfer.start.memref)?,
             &collect_dimensions(axes).or_internal(self.reporter)?,
         )
     }
 
-    fn move_box(&self, transfer: Transfer, view: View, axes: &PerDimension<Axis>) -> Result {
-        let start = self.place(transfer.start)?;
+    fn move_box(&self, transfer: Transfer, start: Place<'a>, view: View, axes: &PerDimension<Axis>) -> Result {
         let sizes = self.ir.shape_of(transfer.vector()).get(..axes.len()).or_internal(self.reporter)?;
         let is_masked = transfer.masks.0.is_some() || transfer.masks.1.is_some();
         let stride = |along| self.part(view, view.stride(along));
@@ -225,7 +228,7 @@ impl<'a> Memory<'a> {
                     continue;
                 };
                 let offset = coordinate(sizes, n, run * row);
-                place = place.step(self.address(offset.into()), stride(along));
+                place = self.step_along(place, view, along, self.address(offset.into()));
                 mask_lane = mask_lane * size as u32 + offset;
                 if !axis.in_bounds {
                     let first =

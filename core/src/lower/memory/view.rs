@@ -124,13 +124,23 @@ impl<'a> Memory<'a> {
     /// The place of a view's first element.
     pub fn start_of(&self, view: View) -> Result<Place<'a>> {
         let (shape, root) = (self.values.shape(view.element)?, self.root_number(self.part(view, View::ROOT))?);
-        let (bits, word) = (self.values.types.stored_bits(shape.repr.element()), self.roots.at(root).word());
+        let (bits, memory) = (self.values.types.stored_bits(shape.repr.element()), self.roots.at(root));
+        let (word, coordinates) = (memory.word(), self.origin_of(&memory, view)?);
         let position = Sum::default().add(self.part(view, View::BASE), 1);
         let position = position.add(self.part(view, View::OFFSET), shape.lanes.into());
         let packed = bits < word.bits() * word.lanes();
         let skew =
             Some(self.part(view, View::SKEW)).filter(|skew| self.needs.at(root).skewed && skew.constant() != Some(0));
-        Ok(Place { root, repr: shape.repr, bits, element_lanes: shape.lanes, position, skew, packed })
+        Ok(Place { root, repr: shape.repr, bits, element_lanes: shape.lanes, position, skew, packed, coordinates })
+    }
+
+    /// Moves a place in a view on by `index` elements along a dimension, without passing its end.
+    pub(super) fn step_along(&self, place: Place<'a>, view: View, dimension: u32, index: Val<'a>) -> Place<'a> {
+        let mut coordinates = place.coordinates;
+        if let Some(coordinate) = coordinates.iter_mut().flatten().nth((view.rank - 1 - dimension) as usize) {
+            *coordinate = (self.b.val(*coordinate) + index).id;
+        }
+        Place { coordinates, ..place.step(index, self.part(view, view.stride(dimension))) }
     }
 
     pub(in crate::lower) fn place(
@@ -145,7 +155,7 @@ impl<'a> Memory<'a> {
                 Some(results) => results.nth(self.values, dimension).low(),
                 None => self.values.word(*indices.get(dimension as usize).or_internal(self.reporter)?)?,
             };
-            place = place.step(index, self.part(view, view.stride(dimension)));
+            place = self.step_along(place, view, dimension, index);
         }
         Ok(alignment.map_or(place, |bytes| place.aligned_to(bytes as u64)))
     }

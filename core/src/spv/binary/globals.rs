@@ -2,9 +2,9 @@
 
 use super::writer::{Writer, finish, put};
 use crate::base::{List, OrInternal, Result, fail};
-use crate::spv::{Block, Code, Flags, Id, Inst, Kind, Member, Ty, TyData};
-use crate::target::{Capability, Extension};
-use spirv::{BuiltIn, Decoration, FPEncoding, Op, Scope, StorageClass};
+use crate::spv::{Block, Code, Flags, Id, ImageType, Inst, Kind, Member, Ty, TyData, pointer_capability};
+use crate::target::{Capability, Extension, ImageFormat};
+use spirv::{BuiltIn, Decoration, Dim, FPEncoding, Op, Scope, StorageClass};
 
 impl Writer<'_> {
     /// The binary's id for a value.
@@ -138,6 +138,10 @@ impl Writer<'_> {
                     for (n, member) in (0..).zip(types.members(members)) {
                         let offset = [result, n, Decoration::Offset as u32, member.offset];
                         put(&mut self.out.decorations, Op::MemberDecorate, &offset)?;
+                        if block == Block::Coherent {
+                            let coherent = [result, n, Decoration::Coherent as u32];
+                            put(&mut self.out.decorations, Op::MemberDecorate, &coherent)?;
+                        }
                     }
                 }
             }
@@ -148,6 +152,11 @@ impl Writer<'_> {
             }
             TyData::Function { result: returned, parameters } => {
                 self.declare_list(Op::TypeFunction, result, Some(returned), parameters)?;
+            }
+            TyData::Image(image) => self.declare_image(image, result)?,
+            TyData::SampledImage(image) => {
+                let operands = [result, self.ty(image)?];
+                self.global(Op::TypeSampledImage, &operands)?;
             }
             TyData::Matrix { element, rows, columns, role } => {
                 let mut operands = [result, self.ty(element)?, Scope::Subgroup as u32, rows, columns, role as u32];
@@ -184,6 +193,20 @@ impl Writer<'_> {
         }
     }
 
+    fn declare_image(&mut self, ImageType { sampled_type, format, dimensions }: ImageType, result: u32) -> Result {
+        const SAMPLED: u32 = 1;
+        const STORAGE: u32 = 2;
+        let (usage, linear) =
+            if format.is_some() { (STORAGE, Capability::Image1D) } else { (SAMPLED, Capability::Sampled1D) };
+        let needed = [(dimensions == 1).then_some(linear), format.and_then(ImageFormat::storage_capability)];
+        needed.into_iter().flatten().for_each(|capability| self.features.add_capability(capability));
+        let dim = Dim::Dim1D as u32 + dimensions - 1;
+        let format = format.map_or(spirv::ImageFormat::Unknown as u32, ImageFormat::code);
+        let (is_depth, is_arrayed, is_multisampled) = (0, 0, 0);
+        let operands = [result, self.ty(sampled_type)?, dim, is_depth, is_arrayed, is_multisampled, usage, format];
+        self.global(Op::TypeImage, &operands)
+    }
+
     fn declare_list(&mut self, op: Op, result: u32, first: Option<Ty>, rest: List<Member>) -> Result {
         let mut all = first.into_iter().chain(self.module.types.members(rest).iter().map(|member| member.ty));
         all.clone().try_for_each(|ty| self.ty(ty).map(drop))?;
@@ -212,10 +235,9 @@ impl Writer<'_> {
         if let Some(capability) = leaf.storage_capability(judged_as).filter(|_| is_whole) {
             self.features.add_capability(capability);
         }
-        match class {
-            StorageClass::StorageBuffer => self.features.add_extension(Extension::StorageBufferStorageClass),
-            StorageClass::Generic => self.features.add_capability(Capability::GenericPointer),
-            _ => {}
+        pointer_capability(class).into_iter().for_each(|capability| self.features.add_capability(capability));
+        if class == StorageClass::StorageBuffer {
+            self.features.add_extension(Extension::StorageBufferStorageClass);
         }
     }
 

@@ -50,11 +50,14 @@ impl Writer<'_> {
             return (if wide { AddressingModel::Physical64 } else { AddressingModel::Physical32 }, MemoryModel::OpenCL);
         }
         self.features.add_capability(Capability::Shader);
+        let has_addresses = self.features.has_capability(Capability::PhysicalStorageBufferAddresses);
+        let addressing =
+            if has_addresses { AddressingModel::PhysicalStorageBuffer64 } else { AddressingModel::Logical };
         if !environment.vulkan_memory_model {
-            return (AddressingModel::Logical, MemoryModel::GLSL450);
+            return (addressing, MemoryModel::GLSL450);
         }
         self.features.add_capability(Capability::VulkanMemoryModel);
-        (AddressingModel::Logical, MemoryModel::Vulkan)
+        (addressing, MemoryModel::Vulkan)
     }
 
     /// The widths of the floats that the module computes with, if their special values are to be kept.
@@ -86,8 +89,10 @@ impl Writer<'_> {
         let needs = capabilities().map(Capability::since).chain(unlisted.map(Extension::since));
         // Cooperative matrices need full subgroups, which before 1.6 only a flag of the pipeline gives.
         let full_subgroups = used.has_capability(Capability::CooperativeMatrixKHR).then_some(Version::V1_6);
-        let version =
-            needs.chain(extensions().map(Extension::requires)).chain(full_subgroups).fold(Version::V1_0, Ord::max);
+        // On Vulkan 1.0, device addresses would take device groups too, and so an extension of the instance.
+        let device_groups = used.has_capability(Capability::PhysicalStorageBufferAddresses).then_some(Version::V1_3);
+        let needs = needs.chain(extensions().map(Extension::requires)).chain(full_subgroups).chain(device_groups);
+        let version = needs.fold(Version::V1_0, Ord::max);
         let version = version.min(self.environment.target.version());
         self.features.clear_extensions();
         extensions().filter(|extension| extension.since() > version).for_each(|kept| self.features.add_extension(kept));

@@ -133,6 +133,10 @@ const CORE: Forms = forms! { Op:
         ", " Type(1) " -> " ResultType
     ] => [CooperativeMatrixMulAddKHR = "KHR.CooperativeMatrixMulAdd"],
     syntax![Head " " ValuesFrom(0) " : " TypesFrom(0)] => [MatrixTimesScalar],
+    syntax![Head " " Value(0) " : " Type(0)] => [Image],
+    // MLIR's verifier rejects a fetch with a level of detail. Ours is always 0, which is the default.
+    syntax![Head " " Value(0) ", " Value(1) " : " Type(0) ", " Type(1) " -> " ResultType] => [ImageFetch ImageRead],
+    syntax![Head " " ValuesFrom(0) " : " TypesFrom(0)] => [ImageWrite],
 };
 
 /// `NMin` or `NMax`, which the dialect lacks, from `FMin` or `FMax`.

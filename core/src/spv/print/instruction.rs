@@ -12,6 +12,7 @@ impl Printer<'_> {
         let operands = self.module.operands(inst);
         let has_dimensions =
             |ty| matches!(self.module.types.data(ty), TyData::OddVector { sizes, .. } if sizes.len > 1);
+        let is_pointer = |ty| matches!(self.module.types.data(ty), TyData::Pointer { .. });
         match (op, operands) {
             (Op::CompositeExtract | Op::CompositeConstruct, &[first, ..])
                 if has_dimensions(inst.ty) || has_dimensions(self.module.insts.at(Id(first)).ty) =>
@@ -21,6 +22,12 @@ impl Printer<'_> {
                     Unsupported,
                     inexpressible!("the lanes of a vector of several dimensions")
                 );
+            }
+            (Op::Bitcast, &[from]) if is_pointer(inst.ty) && !is_pointer(self.module.insts.at(Id(from)).ty) => {
+                return fail!(self.reporter, Unsupported, inexpressible!("a device address without Int64"));
+            }
+            (Op::ImageRead, [_, _, _]) | (Op::ImageWrite, [_, _, _, _]) => {
+                return fail!(self.reporter, Unsupported, inexpressible!("a storage image in Vulkan's memory model"));
             }
             (Op::Return | Op::ReturnValue, _) => self.leave(operands),
             (Op::FunctionCall, [callee, arguments @ ..]) => self.call(id, inst.ty, Id(*callee), arguments),

@@ -40,10 +40,13 @@ impl Show for Requirements {
 }
 
 /// The addressing and memory models.
-pub(crate) fn show_models(environment: Environment) -> &'static str {
+pub(crate) fn show_models(environment: Environment, features: &Features) -> &'static str {
+    let has_addresses = features.has_capability(Capability::PhysicalStorageBufferAddresses);
     match environment.target.is_opencl() {
         true if environment.wide_addresses => "Physical64 OpenCL",
         true => "Physical32 OpenCL",
+        false if has_addresses && environment.vulkan_memory_model => "PhysicalStorageBuffer64 Vulkan",
+        false if has_addresses => "PhysicalStorageBuffer64 GLSL450",
         false if environment.vulkan_memory_model => "Logical Vulkan",
         false => "Logical GLSL450",
     }
@@ -61,7 +64,8 @@ impl<'p> Printer<'p> {
             }
             _ => false,
         };
-        self.says_block = module.variables.iter().any(other_blocks);
+        self.says_block = module.variables.iter().any(other_blocks)
+            || requirements.1.has_capability(Capability::PhysicalStorageBufferAddresses);
         self.depth += 1;
         self.supports()?;
         for entry in module.entry_points.iter() {
