@@ -1,15 +1,15 @@
-//! Keeps the manual's list of operations the same as their definitions.
+//! Keeps the manual's lists of operations the same as their definitions.
 
 use super::ops::{OpKind, Trait};
 use std::{env, format, fs, string::String, vec::Vec};
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/operations.md");
-const HEAD: &str = "| Dialect | Operations |\n| --- | --- |\n";
 
-fn rows() -> String {
+/// The rows of the operations that only a program may have, or of the others.
+fn rows(are_host: bool) -> String {
     let mut names: Vec<_> = OpKind::ALL
         .iter()
-        .filter(|kind| !kind.has(Trait::Host))
+        .filter(|kind| kind.has(Trait::Host) == are_host)
         .filter_map(|kind| kind.name().split_once('.'))
         .collect();
     names.sort();
@@ -22,10 +22,13 @@ fn rows() -> String {
 
 #[test]
 fn the_manual_lists_every_operation() {
-    let page = fs::read_to_string(PAGE).unwrap();
-    let (before, table) = page.split_once(HEAD).expect("the page has no table of operations");
-    let after = table.split_inclusive('\n').skip_while(|line| line.starts_with('|')).collect::<String>();
-    let wanted = format!("{before}{HEAD}{}{after}", rows());
+    let mut wanted = fs::read_to_string(PAGE).unwrap();
+    for (title, are_host) in [("Operations", false), ("Operations of programs", true)] {
+        let head = format!("| Dialect | {title} |\n| --- | --- |\n");
+        let (before, table) = wanted.split_once(&head).expect("the page lacks a table of operations");
+        let after = table.split_inclusive('\n').skip_while(|line| line.starts_with('|')).collect::<String>();
+        wanted = format!("{before}{head}{}{after}", rows(are_host));
+    }
     if env::var_os("UPDATE_DOCS").is_some() {
         fs::write(PAGE, &wanted).unwrap();
     }

@@ -16,7 +16,7 @@ mod foreign;
 mod launch;
 mod literal;
 mod loc;
-#[cfg(test)]
+#[cfg(all(test, feature = "plan"))]
 mod manual;
 mod operation;
 pub(crate) mod ops;

@@ -147,7 +147,7 @@ impl<'k> Kernels<'k> {
     fn is_in(self, index: &Index, function: &Function) -> bool {
         let is_namesake =
             |other: u32| self.ir.functions.get(other as usize).is_some_and(|other| other.name == function.name);
-        index.find(index.hash(&function.name), &is_namesake).is_some()
+        index.find(index.hash(&function.name), is_namesake).is_some()
     }
 
     /// Checks that a function can be the next entry point, and appends its name and a NUL to the reflection.

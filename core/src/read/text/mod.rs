@@ -146,7 +146,7 @@ fn parse_whole<T>(
     lexer.expect_end().map(|()| result)
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "plan"))]
 #[test]
 fn an_operation_of_each_record_is_read_and_verified() {
     use crate::ir::OpKind;
