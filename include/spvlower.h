@@ -295,8 +295,9 @@ typedef struct spvl_entry_point {
   uint32_t slot_count;
   // Its kinds of cooperative matrix. With any, the workgroup's size in x must be a multiple of the subgroup's.
   uint32_t matrix_count;
-  // Always 0. It keeps the struct free of padding.
-  uint32_t reserved;
+  // The assertions that it may report. With any, its last binding is one word, which the host sets to 0 before a
+  // dispatch. Afterwards that is 0, or the number of an assertion that failed.
+  uint32_t assertion_count;
 } spvl_entry_point;
 
 // One of `SPVL_BINDING_*`: how a buffer or an image reaches the kernel.
@@ -362,6 +363,19 @@ typedef struct spvl_matrix_shape {
   // Also the element of the result.
   struct spvl_string c;
 } spvl_matrix_shape;
+
+// A `cf.assert` that a kernel may report.
+typedef struct spvl_assertion {
+  uint32_t size;
+  // What an invocation that fails it stores.
+  uint32_t number;
+  struct spvl_string message;
+  // The file that its `loc` names, or empty if the place is in the MLIR text.
+  struct spvl_string file;
+  // From 1; 0 if it is not known.
+  uint32_t line;
+  uint32_t column;
+} spvl_assertion;
 
 // Receives long text piece by piece. A piece has no NUL after it, and lasts only until the function returns.
 typedef void (*spvl_write_fn)(void *user_data, const char *data, size_t size);
@@ -746,6 +760,12 @@ spvl_status spvl_module_get_matrix_shape(const struct spvl_module *module,
                                          uint32_t entry,
                                          uint32_t index,
                                          struct spvl_matrix_shape *shape);
+
+// One of the assertions that a kernel may report, in the order of their numbers.
+spvl_status spvl_module_get_assertion(const struct spvl_module *module,
+                                      uint32_t entry,
+                                      uint32_t index,
+                                      struct spvl_assertion *assertion);
 
 // Writes the reflection as the JSON of `spvlower compile --reflect`.
 spvl_status spvl_module_write_json(const struct spvl_module *module, spvl_write_fn write, void *user_data);

@@ -325,6 +325,10 @@ public:
     const std::uint32_t count = entry_point(entry).matrix_count;
     return detail::query_all<spvl_matrix_shape>(count, spvl_module_get_matrix_shape, get(), entry);
   }
+  std::vector<spvl_assertion> assertions(std::uint32_t entry = 0) const {
+    const std::uint32_t count = entry_point(entry).assertion_count;
+    return detail::query_all<spvl_assertion>(count, spvl_module_get_assertion, get(), entry);
+  }
   std::string json() const {
     std::string text;
     spvl_module_write_json(get(), detail::append, &text);

@@ -58,7 +58,7 @@ pub use options::{
 };
 pub use pack::{Packing, Unpacked};
 pub use reflect::{
-    Binding, BindingKind, EntryPoint, Image, MatrixShape, Module, Slot, SlotRole, TypeName, VulkanExtension,
+    Assertion, Binding, BindingKind, EntryPoint, Image, MatrixShape, Module, Slot, SlotRole, TypeName, VulkanExtension,
     VulkanNeeds,
 };
 pub use target::{Capability, DeviceLimits, Extension, Features, ImageFormat, Target, Version};

@@ -73,8 +73,23 @@ pub struct spvl_entry_point {
     pub slot_count: u32,
     /// Its kinds of cooperative matrix. With any, the workgroup's size in x must be a multiple of the subgroup's.
     pub matrix_count: u32,
-    /// Always 0. It keeps the struct free of padding.
-    pub reserved: u32,
+    /// The assertions that it may report. With any, its last binding is one word, which the host sets to 0 before a
+    /// dispatch. Afterwards that is 0, or the number of an assertion that failed.
+    pub assertion_count: u32,
+}
+
+/// A `cf.assert` that a kernel may report.
+#[repr(C)]
+pub struct spvl_assertion {
+    pub size: u32,
+    /// What an invocation that fails it stores.
+    pub number: u32,
+    pub message: spvl_string,
+    /// The file that its `loc` names, or empty if the place is in the MLIR text.
+    pub file: spvl_string,
+    /// From 1; 0 if it is not known.
+    pub line: u32,
+    pub column: u32,
 }
 
 /// A buffer or an image that the host binds.
@@ -139,7 +154,7 @@ pub struct spvl_matrix_shape {
 }
 
 growable!(spvl_module_info + min_subgroup_size, spvl_entry_point + matrix_count);
-growable!(spvl_binding + image_format, spvl_slot + read, spvl_matrix_shape);
+growable!(spvl_binding + image_format, spvl_slot + read, spvl_matrix_shape, spvl_assertion);
 
 /// Destroys a module. The context keeps its memory for the next one, which then need not allocate.
 #[unsafe(no_mangle)]
@@ -228,7 +243,7 @@ pub unsafe extern "C" fn spvl_module_get_entry_point(
             binding_count: kernel.bindings().len() as u32,
             slot_count: kernel.slots().len() as u32,
             matrix_count: kernel.matrices().len() as u32,
-            reserved: 0,
+            assertion_count: kernel.assertions().len() as u32,
         };
         // SAFETY: the header's rules.
         unsafe { found.write(entry_point) }
@@ -317,6 +332,23 @@ pub unsafe extern "C" fn spvl_module_get_matrix_shape(
         let [a, b, c] = [&it.a, &it.b, &it.c].map(|element| spvl_string::terminated(element.as_str()));
         // SAFETY: the header's rules.
         unsafe { spvl_matrix_shape { size: 0, m: it.m, n: it.n, k: it.k, a, b, c }.write(shape) }
+    })
+}
+
+/// One of the assertions that a kernel may report, in the order of their numbers.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn spvl_module_get_assertion(
+    module: Option<&spvl_module>,
+    entry: u32,
+    index: u32,
+    assertion: *mut spvl_assertion,
+) -> spvl_status {
+    status(|| {
+        let it = kernel(module, entry)?.assertions().nth(index as usize).ok_or(OUT_OF_RANGE)?;
+        let [message, file] = [it.message, it.file].map(spvl_string::terminated);
+        let found = spvl_assertion { size: 0, number: it.number, message, file, line: it.line, column: it.column };
+        // SAFETY: the header's rules.
+        unsafe { found.write(assertion) }
     })
 }
 

@@ -128,6 +128,12 @@ pub(crate) struct Origin {
 impl Origin {
     pub const START: Self = Self { shift: 0, offset: 0, line: 1, line_start: 0 };
 
+    /// Moves to an offset in the part, and gives its line and its column.
+    pub fn line_and_column(&mut self, file: &[u8], offset: u32) -> (u32, u32) {
+        self.advance(file, offset);
+        (self.line, self.offset.saturating_sub(self.line_start).saturating_add(1))
+    }
+
     /// Moves to an offset in the part.
     pub fn advance(&mut self, file: &[u8], offset: u32) {
         let offset = offset.saturating_add(self.shift);

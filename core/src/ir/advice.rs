@@ -1,6 +1,6 @@
 //! What to do about code that is not a kernel, or that a kernel cannot hold. No advice leads back to itself.
 
-use super::ops::Trait;
+use super::ops::{Mapping, Trait};
 use super::{BlockId, Foreign, Function, Ir, Op, OpId, OpKind};
 use crate::base::{Error, Failed, Reporter, Result, Span, fail};
 
@@ -15,7 +15,7 @@ const PLAIN_FUNCTION: &str = "mark a `gpu.func` as `kernel`, or name a `func.fun
 
 /// Sequential loops would make every invocation repeat all the work, so no pass is named.
 const SHARE_ITERATIONS: &str = "write it as an `scf.for` that starts at `gpu.thread_id` and steps by `gpu.block_dim`, \
-    so that each invocation takes its own iterations";
+    or as an `scf.forall` with a `mapping`, so that each invocation takes its own iterations";
 
 const LINALG_TO_LOOPS: &str = "turn it into loops with `mlir-opt --one-shot-bufferize --convert-linalg-to-loops`; \
     every invocation runs them whole, so give each its own operands or launch only one";
@@ -102,7 +102,11 @@ impl Ir {
     }
 
     fn first_host_operation(&self, function: &Function) -> Option<OpId> {
-        self.ops_of(function).find(|&id| self.op(id).kind.has(Trait::Host))
+        let is_loop = |id: &OpId| matches!(self.op(*id).kind, OpKind::Forall | OpKind::Parallel);
+        // Only the outermost parallel loop has to say how it is shared.
+        let unmapped = self.ops_of(function).find(is_loop);
+        let unmapped = unmapped.filter(|&id| self.mappings(self.op(id)).all(|mapping| mapping == Mapping::Sequential));
+        self.ops_of(function).find(|&id| self.op(id).kind.has(Trait::Host) || Some(id) == unmapped)
     }
 
     /// Refuses a function that cannot be an entry point, for being a program or for its signature.

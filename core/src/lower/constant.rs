@@ -72,6 +72,10 @@ impl<'a> Dense<'a> {
         Ok(Self { elements, count, reporter })
     }
 
+    pub fn is_splat(&self) -> bool {
+        self.elements.is_splat()
+    }
+
     /// Counting wraps round, so that the padding of a splat is part of it. A constant without elements gives zeros.
     pub fn scalar(&self, n: u64) -> Result<u64> {
         n.checked_rem(self.count).map_or(Ok(0), |n| self.elements.scalar(n, self.reporter))

@@ -1,6 +1,6 @@
 //! Stacks the layers, and lowers a module's functions with them.
 
-use super::control::{ControlPools, Walker};
+use super::control::{ControlPools, ControlSettings, Walker};
 use super::gpu::{Gpu, GpuPools, Subgroups};
 use super::interface::{Interface, InterfacePools, Kernels, Names, check_subgroup_size, check_workgroup_size};
 use super::memory::{Memory, MemoryPools, MemorySettings};
@@ -9,7 +9,7 @@ use super::values::{ValueMap, ValuePools, expansion_error};
 use crate::base::{Error, Failed, Heap, Limits, Reporter, Result, pools};
 use crate::convert::Converter;
 use crate::ir::{FunctionId, Ir, Type, TypeData};
-use crate::options::{Bind, FastMath, NarrowFloats, Options};
+use crate::options::{FastMath, NarrowFloats, Options};
 use crate::reflect::Module;
 use crate::spv::{self, Emitter, Environment, Exhausted, Ty, WriterScratch};
 use crate::target::{Capability, Target};
@@ -52,29 +52,37 @@ pub(crate) struct Settings {
 pub(crate) struct ModuleLowering<'a> {
     pub values: ValueMap<'a>,
     pools: &'a LayerPools,
-    bound: &'a [Bind<'a>],
+    options: &'a Options<'a>,
     vulkan_memory_model: bool,
 }
 
 impl ModuleLowering<'_> {
     /// Calls `attempt` with fresh layers, and again for as long as its walk ends up stale. Each attempt starts with
-    /// what the earlier ones found that memory and subgroups need, and most functions take only one.
+    /// what the earlier ones found that memory, subgroups and assertions need, and most functions take only one.
     pub fn function(&self, id: FunctionId, settings: Settings, attempt: &mut dyn FnMut(&Walker) -> Result) -> Result {
         let Settings { workgroup_size, mut subgroups, table_class, folds_branches } = settings;
         let (values, is_alone) = (&self.values, workgroup_size == Some([1; 3]));
-        let memory_settings = MemorySettings { vulkan_memory_model: self.vulkan_memory_model, is_alone, table_class };
+        let Options { asserts, assertions_before, dynamic_shared_memory, .. } = *self.options;
+        let memory_settings = MemorySettings {
+            vulkan_memory_model: self.vulkan_memory_model,
+            is_alone,
+            table_class,
+            dynamic_shared_bytes: dynamic_shared_memory.or(values.ir.functions.at(id).dynamic_shared_memory),
+        };
+        let mut control = ControlSettings { folds_branches, asserts, assertions_before, asserts_in_loops: false };
         self.pools.memory.forget_needs();
         loop {
             values.reporter.at.set(values.ir.functions.at(id).span);
             values.ids.clear();
             let memory = Memory::new(values, &self.pools.memory, memory_settings);
             let gpu = Gpu::new(&memory, &self.pools.gpu, workgroup_size, subgroups);
-            let walker = Walker::new(&gpu, &self.pools.control, id, self.bound, folds_branches);
+            let walker = Walker::new(&gpu, &self.pools.control, id, self.options.bound, control);
             attempt(&walker)?;
             if !walker.is_stale() {
                 return Ok(());
             }
             subgroups = gpu.subgroups.get();
+            control.asserts_in_loops |= walker.assertions.is_in_loop.get();
         }
     }
 }
@@ -181,12 +189,8 @@ impl Scratch {
         let relaxed = options.narrow_floats == NarrowFloats::Relaxed;
         let math = Arithmetic { b: &self.emitter, reporter, fastmath: options.fastmath, relaxed };
         let values = ValueMap::new(types, math, limits, fuel, &self.layers.values)?;
-        let lowering = ModuleLowering {
-            values,
-            pools: &self.layers,
-            bound: options.bound,
-            vulkan_memory_model: self.vulkan_memory_model,
-        };
+        let lowering =
+            ModuleLowering { values, pools: &self.layers, options, vulkan_memory_model: self.vulkan_memory_model };
         let done = work(&lowering, &mut self.interface, &mut self.names);
         // Whatever was refused after the emitter gave up may only be a consequence.
         self.emitter.failure().map_or(done, |exhausted| Err(explain(exhausted, reporter, limits)))

@@ -66,7 +66,8 @@ impl Image {
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Binding {
-    /// The kernel's argument; `None` for the block of [`Scalars::Uniform`](crate::Scalars::Uniform).
+    /// The kernel's argument; `None` for the block of [`Scalars::Uniform`](crate::Scalars::Uniform), and for the word
+    /// that [`Assertion`]s are reported in.
     pub argument: Option<u32>,
     /// The descriptor set.
     pub set: u32,
@@ -125,6 +126,22 @@ pub struct Slot {
     pub read: bool,
     /// For an address, whether the kernel may write the memory there.
     pub written: bool,
+}
+
+/// A `cf.assert` that a kernel may report.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Assertion<'a> {
+    /// What an invocation that fails it stores in the kernel's last binding.
+    pub number: u32,
+    /// Its message. A NUL follows it in memory.
+    pub message: &'a str,
+    /// The file that its `loc` names, or empty if the place is in the MLIR text. A NUL follows it in memory.
+    pub file: &'a str,
+    /// The line, from 1; 0 if it is not known.
+    pub line: u32,
+    /// The column, from 1; 0 if it is not known.
+    pub column: u32,
 }
 
 /// Cooperative matrices that a device must support: an `m` by `k` matrix A times a `k` by `n` matrix B, plus C.

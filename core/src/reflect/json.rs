@@ -1,6 +1,6 @@
 //! Reflection as JSON.
 
-use super::{Binding, BindingKind, EntryPoint, Image, MatrixShape, Module, Slot, SlotRole};
+use super::{Assertion, Binding, BindingKind, EntryPoint, Image, MatrixShape, Module, Slot, SlotRole};
 use crate::base::{Show, Sink, write};
 
 /// A JSON string of printable ASCII, so that a name from the input is inert on a terminal too.
@@ -49,13 +49,14 @@ fn names(out: &mut dyn Sink, key: &str, names: &mut dyn Iterator<Item = &'static
 }
 
 /// Writes a member of an entry point that is an array with one item to a line.
-fn rows<T>(out: &mut dyn Sink, key: &str, items: &[T], row: fn(&mut dyn Sink, &T)) {
+fn rows<T>(out: &mut dyn Sink, key: &str, items: impl ExactSizeIterator<Item = T>, row: fn(&mut dyn Sink, T)) {
+    let is_empty = items.len() == 0;
     write(out, ",\n      \"{}\": [", &[&key]);
-    for (index, item) in items.iter().enumerate() {
+    for (index, item) in items.enumerate() {
         out.put(if index == 0 { b"\n        " } else { b",\n        " });
         row(out, item);
     }
-    out.put(if items.is_empty() { b"]" } else { b"\n      ]" });
+    out.put(if is_empty { b"]" } else { b"\n      ]" });
 }
 
 fn binding(out: &mut dyn Sink, it: &Binding) {
@@ -102,6 +103,11 @@ fn matrix(out: &mut dyn Sink, it: &MatrixShape) {
     write(out, r#"{"m": {}, "n": {}, "k": {}, "a": {}, "b": {}, "c": {}}"#, &[&it.m, &it.n, &it.k, &a, &b, &c]);
 }
 
+fn assertion(out: &mut dyn Sink, it: Assertion) {
+    write(out, r#"{"number": {}, "message": {}, "#, &[&it.number, &Quoted(it.message)]);
+    write(out, r#""file": {}, "line": {}, "column": {}}"#, &[&Quoted(it.file), &it.line, &it.column]);
+}
+
 fn entry_point(out: &mut dyn Sink, it: EntryPoint) {
     let [x, y, z] = it.workgroup_size();
     write(out, "    {\n      \"name\": {},\n", &[&Quoted(it.name())]);
@@ -109,10 +115,13 @@ fn entry_point(out: &mut dyn Sink, it: EntryPoint) {
     write(out, "      \"subgroup_size\": {},\n", &[&OrNull(it.subgroup_size().map(u64::from))]);
     write(out, "      \"workgroup_memory_bytes\": {},\n", &[&it.workgroup_memory_bytes()]);
     write(out, "      \"push_constant_bytes\": {}", &[&it.push_constant_bytes()]);
-    rows(out, "bindings", it.bindings(), binding);
-    rows(out, "slots", it.slots(), slot);
+    rows(out, "bindings", it.bindings().iter(), binding);
+    rows(out, "slots", it.slots().iter(), slot);
     if !it.matrices().is_empty() {
-        rows(out, "matrices", it.matrices(), matrix);
+        rows(out, "matrices", it.matrices().iter(), matrix);
+    }
+    if it.assertions().len() > 0 {
+        rows(out, "assertions", it.assertions(), assertion);
     }
     out.put(b"\n    }");
 }

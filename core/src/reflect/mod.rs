@@ -5,7 +5,7 @@ mod json;
 mod module;
 mod vulkan;
 
-pub use interface::{Binding, BindingKind, Image, MatrixShape, Slot, SlotRole, TypeName};
+pub use interface::{Assertion, Binding, BindingKind, Image, MatrixShape, Slot, SlotRole, TypeName};
+pub(crate) use module::{AssertionRow, EntryRow, Reflection};
 pub use module::{EntryPoint, Module};
-pub(crate) use module::{EntryRow, Reflection};
 pub use vulkan::{VulkanExtension, VulkanNeeds};

@@ -1,8 +1,19 @@
 //! A lowered module and its entry points.
 
-use super::{Binding, MatrixShape, Slot};
-use crate::base::{Lease, List, Pool, pools, utf8};
+use super::{Assertion, Binding, MatrixShape, Slot};
+use crate::base::{Lease, List, Pool, Result, Span, pools, utf8};
 use crate::target::{Capability, DeviceLimits, Features, Version};
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct AssertionRow {
+    pub number: u32,
+    pub message: List<u8>,
+    pub file: List<u8>,
+    pub line: u32,
+    pub column: u32,
+    #[allow(dead_code)]
+    pub span: Span,
+}
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct EntryRow {
@@ -11,6 +22,7 @@ pub(crate) struct EntryRow {
     pub bindings: List<Binding>,
     pub slots: List<Slot>,
     pub matrices: List<MatrixShape>,
+    pub assertions: List<AssertionRow>,
     pub push_constant_bytes: u32,
     pub workgroup_memory_bytes: u64,
     pub subgroup_size: Option<u32>,
@@ -23,8 +35,22 @@ pools! {
         pub bindings: Pool<Binding>,
         pub slots: Pool<Slot>,
         pub matrices: Pool<MatrixShape>,
+        pub assertions: Pool<AssertionRow>,
         /// Each name is UTF-8, and is followed by a NUL.
         pub names: Pool<u8>,
+    }
+}
+
+impl Reflection {
+    /// Adds a text of the source to the names. What is not UTF-8 in it becomes U+FFFD.
+    pub fn add_text(&mut self, text: &[u8]) -> Result<List<u8>> {
+        let start = self.names.count();
+        for chunk in text.utf8_chunks() {
+            self.names.extend(chunk.valid().as_bytes())?;
+            self.names.extend(if chunk.invalid().is_empty() { "" } else { "\u{fffd}" }.as_bytes())?;
+        }
+        let added = self.names.since(start);
+        self.names.push(0).map(|()| added)
     }
 }
 
@@ -46,7 +72,7 @@ impl<'a> EntryPoint<'a> {
         self.row.workgroup_size
     }
 
-    /// The buffers and images, in the order of the arguments.
+    /// The buffers and images, in the order of the arguments. Those that are no argument's follow.
     pub fn bindings(&self) -> &'a [Binding] {
         self.reflection.bindings.list(self.row.bindings)
     }
@@ -59,6 +85,21 @@ impl<'a> EntryPoint<'a> {
     /// The cooperative matrices that it uses. With any, the workgroup's size in x must be a multiple of the subgroup's.
     pub fn matrices(&self) -> &'a [MatrixShape] {
         self.reflection.matrices.list(self.row.matrices)
+    }
+
+    /// The assertions that it may report, in the order of their numbers. With any, its last binding is one word that
+    /// the host sets to 0 before a dispatch and reads after it.
+    pub fn assertions(&self) -> impl ExactSizeIterator<Item = Assertion<'a>> + use<'a> {
+        let Reflection { assertions, names, .. } = self.reflection;
+        assertions.list(self.row.assertions).iter().map(
+            |&AssertionRow { number, message, file, line, column, .. }| Assertion {
+                number,
+                message: utf8(names.list(message)),
+                file: utf8(names.list(file)),
+                line,
+                column,
+            },
+        )
     }
 
     /// The size of the push constant range, which starts at offset 0. It is 0 when the slots are somewhere else.

@@ -37,7 +37,9 @@ impl Module {
             let variable = self.variables.at(*number);
             return match variable.class {
                 StorageClass::Input => !variable.builtin.is_some_and(is_uniform),
-                StorageClass::Function | StorageClass::Private => initialiser.is_empty(),
+                StorageClass::Function | StorageClass::Private => {
+                    initialiser.is_empty() || inst.flags.contains(Flags::WRITTEN)
+                }
                 _ => false,
             };
         }

@@ -10,7 +10,6 @@ operations! {
         operands: [tensor: AnyTensor],
         results: [buffer: AnyMemRef],
         attributes: [read_only: UnitAttr],
-        traits: [Host],
         format: "$tensor (`read_only` $read_only^)? attr-dict `:` type($tensor) `to` type($buffer)",
         verify: verify_to_buffer,
     }

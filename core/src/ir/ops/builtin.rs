@@ -6,7 +6,6 @@ operations! {
     UnrealizedCast = "builtin.unrealized_conversion_cast" {
         operands: [inputs: Variadic(Any)],
         results: [outputs: Variadic(Any)],
-        traits: [Host],
         format: "($inputs^ `:` type($inputs))? `to` type($outputs) attr-dict",
     }
 }

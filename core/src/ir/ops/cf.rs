@@ -11,7 +11,6 @@ operations! {
         operands: [arg: I1],
         attributes: [msg: StrAttr],
         effects: [Unknown],
-        traits: [Host],
         format: "$arg `,` $msg attr-dict",
     }
 

@@ -32,7 +32,6 @@ operations! {
 
     DynamicSharedMemory = "gpu.dynamic_shared_memory" {
         results: [memref: AnyMemRef],
-        traits: [Host],
         format: "attr-dict `:` type($memref)",
         verify: verify_dynamic_shared_memory,
     }

@@ -7,7 +7,7 @@ use super::memref::AtomicRmwKind;
 use crate::base::Result;
 use crate::ir::builder::Completion;
 use crate::ir::verify::Checker;
-use crate::ir::{AffineMap, AttrData, DYNAMIC, Value};
+use crate::ir::{AffineMap, AttrData, DYNAMIC, Ir, Op, OpKind, Value};
 
 operations! {
     Forall = "scf.forall" {
@@ -27,7 +27,6 @@ operations! {
         regions: [
             body: Region::new(Implicit, OpKind::InParallel).arguments(&[IndexForEach(static_upper_bound), Of(results)]),
         ],
-        traits: [Host],
         format: "custom<InductionVariables>() (`in` custom<DynamicBasis>($dynamic_upper_bound, $static_upper_bound)^)?
                  (`=` custom<DynamicBasis>($dynamic_lower_bound, $static_lower_bound)^
                   `to` custom<DynamicBasis>($dynamic_upper_bound, $static_upper_bound)
@@ -40,7 +39,7 @@ operations! {
     /// Its region holds the `tensor.parallel_insert_slice`s that write an iteration's part of the loop's outputs.
     InParallel = "scf.forall.in_parallel" {
         regions: [region: Region::new(Unwritten, OpKind::Yield).optional()],
-        traits: [Terminator, Host],
+        traits: [Terminator],
         format: "$region attr-dict",
     }
 
@@ -54,7 +53,6 @@ operations! {
         results: [results: Variadic(Any)],
         attributes: [mapping: Optional<LoopMappingArrayAttr>],
         regions: [body: Region::new(Implicit, OpKind::ScfReduce).arguments(&[Of(step)]).yields(&[Of(results)])],
-        traits: [Host],
         format: "custom<InductionVariables>() `=` `(` $lower_bound `)` `to` `(` $upper_bound `)` `step` `(` $step `)`
                  (`init` `(` $init_vals^ `)`)? (`->` custom<ResultTypes>($results)^)? $body attr-dict",
         verify: verify_parallel,
@@ -69,7 +67,7 @@ operations! {
                 .arguments(&[OwnOf(operands), OwnOf(operands)])
                 .yields(&[OwnOf(operands)]),
         ],
-        traits: [Terminator, Host],
+        traits: [Terminator],
         format: "(`(` $operands^ `:` type($operands) `)`)? custom<RegionForEachOperand>($reductions) attr-dict",
     }
 
@@ -178,4 +176,16 @@ fn verify_affine_parallel(check: &Checker, op: AffineParallel) -> Result {
     op.reduction_kinds()
         .zip(op.results().iter())
         .try_for_each(|(kind, result)| kind.combiner().map_or(Ok(()), |combiner| check.can_combine(combiner, result)))
+}
+
+impl Ir {
+    /// How the dimensions of an operation are shared out. It gives nothing unless that is a loop with a mapping.
+    pub fn mappings<'ir>(&'ir self, op: &'ir Op) -> impl Iterator<Item = Mapping> {
+        let mappings = match op.kind {
+            OpKind::Forall => Forall::of(self, op).mapping(),
+            OpKind::Parallel => Parallel::of(self, op).mapping(),
+            _ => None,
+        };
+        mappings.into_iter().flat_map(Mappings::iter)
+    }
 }

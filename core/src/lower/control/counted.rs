@@ -85,10 +85,10 @@ impl<'a> Walker<'a> {
             }
             _ => {
                 let test = self.exit_test(range)?;
-                let repeat = self.b.begin_loop();
+                let repeat = self.begin_loop();
                 let (value, carried) = (self.carry(first)?, self.carry(initial)?);
                 let count = self.scalar_like(arguments.first, value)?;
-                self.b.loop_while(repeat, count.compare_by(test.predicate, test.end));
+                self.loop_while(repeat, count.compare_by(test.predicate, test.end), Some(op))?;
                 range.describe(count);
                 let stop = test.saturates.then(|| values.ids_of(range.upper)).transpose()?;
                 let counter = Counter { value, step: values.ids_of(range.step)?, stop };

@@ -44,6 +44,26 @@ pub(super) enum State {
     Exchange(Exchange),
     Tree(Tree),
     Graph(Graph),
+    /// The operation is skipped by an invocation that has failed an assertion.
+    Guarded(Branch),
+    Shared(Shared),
+}
+
+impl State {
+    pub fn shared(self) -> Option<Shared> {
+        if let Self::Shared(shared) = self { Some(shared) } else { None }
+    }
+}
+
+/// One of the nested loops that a parallel loop becomes.
+#[derive(Clone, Copy)]
+pub(super) struct Shared {
+    pub repeat: Loop,
+    /// The axes of the grid that this loop and those around it have shared out.
+    pub taken: u8,
+    pub is_outermost: bool,
+    /// The threads wait for one another before and after it.
+    pub has_barriers: bool,
 }
 
 /// The induction variable of a counted loop.

@@ -223,7 +223,7 @@ impl<'a> Walker<'a> {
 
     /// Carries the block to run next, the header's arguments, and whatever has to outlast the loop.
     fn open_loop(&self, graph: Graph, header: BlockId, depth: u32) -> Result {
-        let repeat = self.b.begin_loop();
+        let repeat = self.begin_loop();
         self.open(Construct::Loop(repeat))?;
         self.carry_variable(graph.next)?;
         let carry_arguments =
@@ -238,7 +238,7 @@ impl<'a> Walker<'a> {
                 _ => {}
             }
         }
-        self.b.loop_while(repeat, self.is_next(graph, header));
+        self.loop_while(repeat, self.is_next(graph, header), None)?;
         self.head_for(graph, Some(header))
     }
 

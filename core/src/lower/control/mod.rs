@@ -2,11 +2,13 @@
 //! to that frame, so nothing recurses.
 
 mod alloc;
+mod assertion;
 mod call;
 mod carry;
 mod counted;
 mod frame;
 mod graph;
+mod parallel;
 mod regions;
 mod schedule;
 mod selection;
@@ -14,5 +16,5 @@ mod walk;
 mod walker;
 mod while_loop;
 
-pub(super) use walker::ControlPools;
 pub(crate) use walker::Walker;
+pub(super) use walker::{ControlPools, ControlSettings};

@@ -70,6 +70,7 @@ impl<'a> Walker<'a> {
 
     fn begin_all_reduce(&self, op: ops::AllReduce<'a>) -> Result<Next> {
         self.gpu.check_reached_by_all(op)?;
+        self.gpu.check_doubted_barrier()?;
         if let Some(kind) = op.op() {
             return self.gpu.all_reduce(op, kind).map(Into::into);
         }

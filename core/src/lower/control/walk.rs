@@ -2,7 +2,7 @@
 
 use super::frame::{Frame, State};
 use super::walker::Walker;
-use crate::base::{Failed, List, Result};
+use crate::base::{List, Result};
 use crate::ir::ops::{self, OpView, for_view};
 use crate::ir::{BlockId, Op, OpKind};
 use crate::lower::dispatch::{HOST, Lower, Next, family, lowers};
@@ -13,18 +13,16 @@ use crate::spv::Id;
 
 lowers! { Walker:
     Return | Yield | AffineYield | GpuYield | VectorYield | AtomicYield | AllocaScopeReturn | Unreachable => Walker::terminator,
+    InParallel | ScfReduce => Walker::terminator,
+    UnrealizedCast => Walker::unrealized_cast,
 }
 
 impl<'a, T: OpView<'a>> Lower<'a, HOST> for T {
     type Layer = Walker<'a>;
 
     fn lower(self, walker: &Walker<'a>) -> Result<Next> {
-        Err(refuse_host_operation(walker, self.operation()))
+        Err(walker.refuse_host_operation(self.operation()))
     }
-}
-
-fn refuse_host_operation(walker: &Walker, op: &Op) -> Failed {
-    walker.ir.refuse_in_kernel(op, &walker.ir.functions.at(walker.function.get()), walker.reporter)
 }
 
 /// A layer that the walk can hand an operation to.
@@ -71,8 +69,9 @@ impl<'a> Walker<'a> {
                     let op = self.ir.op(id);
                     self.reporter.at.set(self.ir.spans.at(id));
                     self.values.spend(1)?;
+                    self.begin_guard(op)?;
                     match lower(op)? {
-                        Next::Following => Next::Op(op.end),
+                        Next::Following => self.end_guard(op).map(|()| Next::Op(op.end))?,
                         elsewhere => elsewhere,
                     }
                 }
@@ -91,6 +90,16 @@ impl<'a> Walker<'a> {
         }
         let lower: fn(&Self, &'a Op) -> Result<Next> = for_view!(op.kind, lowering_of);
         lower(self, op)
+    }
+
+    /// A cast between equal types is what a partial conversion leaves behind. Any other has no meaning.
+    fn unrealized_cast(&self, op: ops::UnrealizedCast<'a>) -> Result {
+        let (inputs, outputs) = (op.inputs(), op.operation().results());
+        if !inputs.iter().map(|&input| self.ir.type_of(input)).eq(outputs.iter().map(|output| self.ir.type_of(output)))
+        {
+            return Err(self.refuse_host_operation(op.operation()));
+        }
+        self.memory.bind_all(outputs, self.values.flatten(inputs)?)
     }
 
     /// Ends a block that is the last of its region, or one of the exits of a graph.
@@ -133,8 +142,10 @@ impl<'a> Walker<'a> {
             State::After(state, results) => self.end_while(state, yielded, results)?,
             State::Exchange(exchange) => self.end_atomic(ops::GenericAtomicRmw::of(self.ir, op), exchange, yielded)?,
             State::Tree(tree) => self.end_all_reduce(ops::AllReduce::of(self.ir, op), tree, yielded)?,
-            State::Graph(_) => return Err(self.reporter.internal("a graph ends by its schedule")),
+            State::Shared(shared) => self.end_shared(op, shared).map(|()| yielded)?,
+            State::Graph(_) | State::Guarded(_) => return Err(self.reporter.internal("a frame ends out of turn")),
         };
-        self.finish(op, results)
+        let next = self.finish(op, results)?;
+        self.end_guard(op).map(|()| next)
     }
 }

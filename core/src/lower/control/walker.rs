@@ -3,13 +3,13 @@
 use super::frame::{Change, Frame, Nest, State};
 use super::schedule::{Scheduler, Step};
 use crate::analysis::Ranges;
-use crate::base::{Heap, List, OrInternal, Reporter, Result, SharedPool, fail, pools};
-use crate::ir::{BlockId, FunctionId, Ir, Op};
+use crate::base::{Failed, Heap, List, OrInternal, Reporter, Result, SharedPool, fail, pools};
+use crate::ir::{BlockId, FunctionId, Ir, Op, OpId};
 use crate::lower::dispatch::Next;
 use crate::lower::gpu::Gpu;
 use crate::lower::memory::Memory;
 use crate::lower::values::ValueMap;
-use crate::options::Bind;
+use crate::options::{Asserts, Bind};
 use crate::spv::{Emitter, Id, Val};
 use core::cell::{Cell, RefCell};
 
@@ -21,6 +21,8 @@ pools! {
         pub(super) steps: SharedPool<Step>,
         pub(super) nests: SharedPool<Nest>,
         pub(super) changes: SharedPool<Change>,
+        /// The assertions that can fail, in the order of their numbers.
+        pub(super) assertions: SharedPool<OpId>,
     }
 }
 
@@ -56,6 +58,28 @@ impl SharedRanges {
     }
 }
 
+#[derive(Clone, Copy)]
+pub(in crate::lower) struct ControlSettings {
+    /// Whether a selection or loop on a constant is replaced by the code that runs.
+    pub folds_branches: bool,
+    pub asserts: Asserts,
+    /// The numbers that other kernels have given to their assertions.
+    pub assertions_before: u32,
+    /// An earlier attempt has met an assertion in a loop.
+    pub asserts_in_loops: bool,
+}
+
+/// The assertions of one attempt at a function.
+#[derive(Default)]
+pub(in crate::lower) struct Assertions {
+    /// The variable that is true until the invocation fails, once anything depends on it.
+    pub(super) flag: Cell<Option<Id>>,
+    /// The root of the word that failures are reported in.
+    pub report: Cell<Option<u32>>,
+    /// An assertion lies in a loop, so what precedes it there also follows it.
+    pub is_in_loop: Cell<bool>,
+}
+
 /// Walks a function's operations in their order, and hands each to its layer.
 pub(crate) struct Walker<'a> {
     pub(super) ir: &'a Ir,
@@ -71,8 +95,10 @@ pub(crate) struct Walker<'a> {
     pub(super) unanalysed: Cell<Option<FunctionId>>,
     /// Those of its arguments that are fixed.
     pub(super) bound: &'a [Bind<'a>],
-    /// Whether a selection or loop on a constant is replaced by the code that runs.
-    folds_branches: bool,
+    pub(super) settings: ControlSettings,
+    pub(in crate::lower) assertions: Assertions,
+    /// A loop has been shared among the blocks.
+    pub(super) has_shared_blocks: Cell<bool>,
 }
 
 impl<'a> Walker<'a> {
@@ -81,11 +107,12 @@ impl<'a> Walker<'a> {
         pools: &'a ControlPools,
         function: FunctionId,
         bound: &'a [Bind<'a>],
-        folds_branches: bool,
+        settings: ControlSettings,
     ) -> Self {
         let (memory, values) = (gpu.memory, gpu.memory.values);
         let ValueMap { ir, b, reporter, .. } = *values;
-        let unanalysed = Cell::new(Some(function));
+        let (current, (assertions, has_shared_blocks)) = (Cell::new(function), Default::default());
+        pools.assertions.clear();
         let walker = Self {
             ir,
             b,
@@ -94,10 +121,12 @@ impl<'a> Walker<'a> {
             memory,
             gpu,
             pools,
-            function: Cell::new(function),
-            unanalysed,
+            function: current,
+            settings,
+            assertions,
+            has_shared_blocks,
+            unanalysed: Cell::new(Some(function)),
             bound,
-            folds_branches,
         };
         walker.switch_to(function);
         walker
@@ -105,7 +134,9 @@ impl<'a> Walker<'a> {
 
     /// Whether this attempt made code that a later operation ruled out, so that the function must be redone.
     pub fn is_stale(&self) -> bool {
-        self.memory.is_stale() || self.gpu.is_stale()
+        self.memory.is_stale()
+            || self.gpu.is_stale()
+            || self.assertions.is_in_loop.get() && !self.settings.asserts_in_loops
     }
 
     pub(super) fn switch_to(&self, function: FunctionId) {
@@ -115,7 +146,7 @@ impl<'a> Walker<'a> {
 
     /// The value of a condition, if it is known and may be acted on.
     pub(super) fn folded(&self, condition: Val) -> Option<bool> {
-        condition.constant().filter(|_| self.folds_branches).map(|truth| truth != 0)
+        condition.constant().filter(|_| self.settings.folds_branches).map(|truth| truth != 0)
     }
 
     /// Starts on a region whose arguments are bound.
@@ -155,5 +186,15 @@ impl<'a> Walker<'a> {
             }
         }
         Ok(Next::Op(op.end))
+    }
+
+    pub(super) fn refuse_host_operation(&self, op: &Op) -> Failed {
+        self.ir.refuse_in_kernel(op, &self.ir.functions.at(self.function.get()), self.reporter)
+    }
+
+    /// The operations in the regions of `op`, at any depth.
+    pub(super) fn nested_in(&self, op: &Op) -> Result<&'a [Op]> {
+        let nested = self.ir.ops.get(self.ir.id_of(op).0 as usize + 1..op.end.0 as usize).or_internal(self.reporter)?;
+        self.values.spend(nested.len() as u64 / 8).map(|()| nested)
     }
 }

@@ -14,10 +14,10 @@ lowers! { Walker:
     Condition => Walker::loop_condition,
 }
 
-impl Walker<'_> {
+impl<'a> Walker<'a> {
     fn begin_while(&self, op: ops::While) -> Result<Next> {
         let (initial, before) = (self.values.flatten(op.inits())?, op.before().or_internal(self.reporter)?);
-        let repeat = self.b.begin_loop();
+        let repeat = self.begin_loop();
         let mut state = While { repeat, carried: self.carry(initial)?, rotated: None };
         if self.b.target.needs(Workaround::LoopExitValues)
             && (self.forwards_computed(before) || op.results().count > 0 && self.has_effects(before)?)
@@ -25,7 +25,7 @@ impl Walker<'_> {
             let undefined = |result| self.undefined(self.ir.type_of(result)).map(drop);
             let results = self.carry(self.values.concatenate(&mut || op.results().iter().try_for_each(undefined))?)?;
             let again = self.b.carry(self.b.boolean(true));
-            self.b.loop_while(repeat, again);
+            self.loop_while(repeat, again, Some(op.operation()))?;
             state.rotated = Some(Rotated { again: again.id, results, branch: None });
         }
         self.descend(op.operation(), State::Before(state), Some(before), state.carried)
@@ -60,7 +60,7 @@ impl Walker<'_> {
                 self.b.set_next(rotated.again, again.id);
                 rotated.branch = Some(self.b.begin_if(again));
             }
-            None => self.b.loop_while(state.repeat, again),
+            None => self.loop_while(state.repeat, again, Some(self.ir.op(op)))?,
         }
         let op = self.ir.op(op);
         self.descend(op, State::After(state, results), ops::While::of(self.ir, op).after(), results)

@@ -16,6 +16,15 @@ impl Gpu<'_> {
         self.pools.convergent.push(Convergent { instruction, span: self.reporter.at.get(), reason })
     }
 
+    /// From here on, the source's word that all invocations reach a barrier no longer holds, and has to be proved.
+    pub(in crate::lower) fn doubt_barriers(&self, reason: Reason) {
+        self.doubt.set(Some(reason));
+    }
+
+    pub(in crate::lower) fn check_doubted_barrier(&self) -> Result {
+        self.doubt.get().map_or(Ok(()), |reason| self.must_converge(reason))
+    }
+
     /// Ends an attempt. A butterfly that may diverge makes it stale, and a barrier that may is refused.
     pub fn check_convergence(&self, function: Id) -> Result {
         if self.pools.convergent.is_empty() || self.is_stale() || self.memory.is_stale() {
@@ -39,6 +48,19 @@ impl Gpu<'_> {
                 Unsupported,
                 "this reduction needs barriers, and some invocations of the workgroup may not reach it\n\
                  if all or none do, mark it `uniform`; else let all reach it, and the idle ones pass a neutral value"
+            ),
+            Reason::AfterAssertion => fail!(
+                reporter,
+                Unsupported,
+                "an invocation that has failed an assertion may not reach this barrier, since it loads nothing more\n\
+                 load what the barrier depends on before the assertion, or set the option `asserts` to drop \
+                 (--asserts drop)"
+            ),
+            Reason::SharedLoop => fail!(
+                reporter,
+                Unsupported,
+                "this needs a barrier, which some threads may not reach\n\
+                 let all threads reach each loop that is mapped to them, and keep barriers out of its body"
             ),
             Reason::SubgroupInMemory => {
                 let can_promise = self.device_subgroup_size().is_none()

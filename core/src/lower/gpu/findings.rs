@@ -34,7 +34,7 @@ pub(super) struct Convergent {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) enum Reason {
+pub(in crate::lower) enum Reason {
     /// A barrier of `gpu.all_reduce`.
     #[default]
     WorkgroupReduction,
@@ -42,6 +42,10 @@ pub(super) enum Reason {
     SubgroupInMemory,
     /// A reduction by shuffles that reads every lane.
     Butterfly,
+    /// A barrier that an invocation must still reach after it has failed an assertion.
+    AfterAssertion,
+    /// A barrier in or around a loop that the threads share.
+    SharedLoop,
 }
 
 /// Workgroup memory for one word of each invocation's value.

@@ -14,8 +14,12 @@ lowers!(Gpu: ThreadId => Gpu::id_along_axis);
 
 impl<'a> Gpu<'a> {
     fn id_along_axis(&self, op: ops::ThreadId) -> Result {
-        let axis = op.dimension() as u32;
-        let id = match op.operation().kind {
+        self.values.define(op.result(), self.along_axis(op.operation().kind, op.dimension() as u32)?)
+    }
+
+    /// The id or the size that an operation such as `gpu.thread_id` gives.
+    pub(in crate::lower) fn along_axis(&self, kind: OpKind, axis: u32) -> Result<Num<'a>> {
+        let id = match kind {
             OpKind::ThreadId => self.thread_id(axis)?,
             OpKind::BlockId => self.builtin(BuiltIn::WorkgroupId)?.lane(axis),
             OpKind::BlockDim => self.block_size(axis)?,
@@ -23,12 +27,16 @@ impl<'a> Gpu<'a> {
             OpKind::GlobalId => self.builtin(BuiltIn::GlobalInvocationId)?.lane(axis),
             _ => return Err(self.reporter.internal("not an id along an axis")),
         };
-        self.define_id(op.result(), id)
+        self.as_index(id)
     }
 
     pub(super) fn define_id(&self, result: Value, id: Val<'a>) -> Result {
+        self.values.define(result, self.as_index(id)?)
+    }
+
+    fn as_index(&self, id: Val<'a>) -> Result<Num<'a>> {
         let repr = Repr::new(Element::Int(id.ty().bits()), id.ty());
-        self.values.define(result, self.math.cast(OpKind::ExtUI, Num::new(repr, id), self.values.index)?)
+        self.math.cast(OpKind::ExtUI, Num::new(repr, id), self.values.index)
     }
 
     /// Ids along an axis are 32-bit in Vulkan, and as wide as an address in OpenCL.

@@ -1,6 +1,6 @@
 //! The workgroup of one attempt at a function.
 
-use super::findings::{Convergent, Misalignment, ScratchArray, Subgroups};
+use super::findings::{Convergent, Misalignment, Reason, ScratchArray, Subgroups};
 use crate::base::{Reporter, Result, SharedPool, pools};
 use crate::ir::{Ir, ops};
 use crate::lower::dispatch::lowers;
@@ -40,6 +40,8 @@ pub(crate) struct Gpu<'a> {
     pub(super) is_stale: Cell<bool>,
     /// The source has a `gpu.barrier`.
     pub(in crate::lower) has_barrier: Cell<bool>,
+    /// Why the source's barriers must be shown to be uniform, if they must.
+    pub(super) doubt: Cell<Option<Reason>>,
     /// The workgroup memory that collectives take.
     pub(in crate::lower) scratch_bytes: Cell<u64>,
     /// The first one.
@@ -71,6 +73,7 @@ impl<'a> Gpu<'a> {
             uses_subgroups: Cell::new(false),
             is_stale: Cell::new(false),
             has_barrier: Cell::new(false),
+            doubt: Cell::new(None),
             scratch_bytes: Cell::new(0),
             misalignment: Cell::new(None),
         }
@@ -90,6 +93,12 @@ impl<'a> Gpu<'a> {
     }
 
     fn barrier_op(&self, _: ops::Barrier) -> Result {
+        self.full_barrier()
+    }
+
+    /// Waits for the whole workgroup, and orders all its accesses.
+    pub(in crate::lower) fn full_barrier(&self) -> Result {
+        self.check_doubted_barrier()?;
         self.has_barrier.set(true);
         let is_opencl = self.b.target.is_opencl();
         self.barrier_with(if is_opencl {

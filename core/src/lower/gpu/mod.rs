@@ -12,6 +12,7 @@ mod shuffle;
 mod subgroups;
 mod workgroup;
 
+pub(super) use findings::Reason;
 pub(crate) use findings::Subgroups;
 pub(crate) use layer::Gpu;
 pub(super) use layer::GpuPools;

@@ -41,6 +41,7 @@ impl Interface<'_> {
 
         gpu.check_matrices()?;
         self.memory.roots().try_for_each(|root| self.describe_buffer(&root))?;
+        let assertions = self.describe_assertions(first_binding)?;
         let slots = self.reflection.slots.since(first_slot);
         let row = EntryRow {
             name,
@@ -48,6 +49,7 @@ impl Interface<'_> {
             workgroup_size: gpu.workgroup_size.unwrap_or([0; 3]),
             bindings: self.reflection.bindings.since(first_binding),
             slots,
+            assertions,
             matrices: self.reflection.matrices.extend(&gpu.pools.matrices.borrow()?)?,
             push_constant_bytes: if self.pushes_slots() { extent(self.reflection.slots.list(slots)) } else { 0 },
             workgroup_memory_bytes: self.workgroup_memory_bytes()?,

@@ -1,6 +1,7 @@
 //! The layer of the interface: which functions are kernels, and how a host reaches their arguments.
 
 mod arguments;
+mod assertions;
 mod bound;
 mod entry_points;
 mod kernel;

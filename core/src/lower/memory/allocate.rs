@@ -2,6 +2,7 @@
 
 use super::layer::Memory;
 use super::root::Origin;
+use super::view::View;
 use crate::base::{OrInternal, Result, fail};
 use crate::convert::Storage;
 use crate::ir::{AttrData, Function, MemRef, Type, TypeData, Value, ops};
@@ -14,6 +15,8 @@ use spirv::StorageClass;
 lowers! { Memory:
     GetGlobal => Memory::get_global,
     Constant => Memory::constant,
+    ToBuffer => Memory::buffer_of_tensor,
+    DynamicSharedMemory => Memory::dynamic_shared_memory,
 }
 
 impl<'a> Memory<'a> {
@@ -57,6 +60,36 @@ impl<'a> Memory<'a> {
         self.bind_whole(op.result(), pointer, sizes)
     }
 
+    /// Every such operation of a kernel gives the same memory.
+    fn dynamic_shared_memory(&self, op: ops::DynamicSharedMemory) -> Result {
+        let Some(bytes @ 1..) = self.settings.dynamic_shared_bytes else {
+            let cause = "the size of `gpu.dynamic_shared_memory` is not known, and Vulkan cannot give it at dispatch\n\
+                         set the option `dynamic_shared_memory` (--dynamic-shared-memory BYTES), or launch the kernel \
+                         with a constant `dynamic_shared_memory_size`";
+            return fail!(self.reporter, Unsupported, cause);
+        };
+        let (ty, sizes) = (self.ir.type_of(op.memref()), [i64::from(bytes)]);
+        self.values.spend((self.roots.count() / 16).into())?;
+        let pointer = match self.roots().find(|root| matches!(root.origin, Origin::DynamicShared)) {
+            Some(root) => self.b.val(root.pointer),
+            None => self.declare(ty, &sizes, StorageClass::Workgroup, None, Origin::DynamicShared)?,
+        };
+        self.bind_whole(op.memref(), pointer, &sizes)
+    }
+
+    /// A tensor is a table already, so its buffer is a view of that.
+    fn buffer_of_tensor(&self, op: ops::ToBuffer) -> Result {
+        let (ty, table) = (self.ir.type_of(op.buffer()), self.values.ids(op.tensor())?);
+        let stated = self.with_static_parts(table, ty)?;
+        let is_splat = self.root(self.root_number(self.values.val(table, 0))?).repeats;
+        if !is_splat && !self.values.have_same_ids(table, stated) {
+            let cause = "a constant is dense, and cannot have the layout of {}\ngive the memref no layout";
+            return fail!(self.reporter, Unsupported, cause, self.ir.spell(ty));
+        }
+        self.values.bind(op.buffer(), stated);
+        Ok(())
+    }
+
     /// A constant tensor is a table. Any other constant needs no memory.
     fn constant(&self, op: ops::Constant) -> Result {
         let (result, ty) = (op.result(), self.ir.type_of(op.result()));
@@ -65,7 +98,18 @@ impl<'a> Memory<'a> {
         }
         let table =
             self.declare(ty, self.ir.shape(ty), self.settings.table_class, Some(op.value()), Origin::Table(None))?;
-        self.bind_whole(result, table, self.ir.shape(ty))
+        if !self.root(self.root_number(table)?).repeats {
+            return self.bind_whole(result, table, self.ir.shape(ty));
+        }
+        // With strides of 0, a splat may have more elements than addresses can count.
+        let view = self.new_view(self.memref_like(ty)?, table)?;
+        self.set_part(view, View::OFFSET, self.address(0));
+        for (dimension, &size) in (0..).zip(self.ir.shape(ty)) {
+            self.set_part(view, view.size(dimension), self.address(size));
+            self.set_part(view, view.stride(dimension), self.address(0));
+        }
+        self.values.bind(result, view.ids);
+        Ok(())
     }
 
     pub(super) fn declare(
@@ -77,31 +121,33 @@ impl<'a> Memory<'a> {
         origin: Origin,
     ) -> Result<Val<'a>> {
         let memref = self.memref_like(ty)?;
-        let storage = self.storage(0, memref, sizes, class)?;
+        let (element, lanes) = self.values.types.lanes(memref.element)?;
+        let scalars = sizes.iter().fold(u64::from(lanes), |all, &size| all.saturating_mul(size as u64));
+        let data = initial.map(|initial| Dense::new(self.values, initial, ty, scalars)).transpose()?;
+        // Of a splat, only as many elements are stored as fill a word.
+        let repeats = data.is_some_and(|data| data.is_splat());
+        let period = [(32 / self.values.divisor(self.values.types.stored_bits(element))?).max(1).into()];
+        let storage = match repeats {
+            true => self.storage(0, MemRef { layout: None, ..memref }, &period, class)?,
+            false => self.storage(0, memref, sizes, class)?,
+        };
         let Some(length) = storage.length else {
             let cause = "{} memory needs a size that is known now and fits 32 bits, unlike {}\n\
                          fix the arguments that it depends on with the option `bind` (--bind)";
             return fail!(self.reporter, Unsupported, cause, class, self.ir.spell(ty));
         };
-        let initialiser = match initial {
+        let initialiser = match data {
             Some(_) if length as usize > Inst::MAX_OPERANDS => {
                 let cause = "a constant of {} words passes SPIR-V's limit of {}\npass it as an argument";
                 return fail!(self.reporter, Limit, cause, length, Inst::MAX_OPERANDS);
             }
-            Some(initial) => {
-                let (element, lanes) = self.values.types.lanes(memref.element)?;
-                let scalars = sizes.iter().fold(u64::from(lanes), |all, &size| all.saturating_mul(size as u64));
-                Some(self.initialiser(
-                    storage,
-                    length,
-                    Dense::new(self.values, initial, ty, scalars)?,
-                    element.bits(),
-                )?)
-            }
+            Some(data) => Some(self.initialiser(storage, length, data, element.bits())?),
             None => None,
         };
         let pointer = self.b.variable(storage.pointer, Variable::new(class), initialiser);
-        self.add_root(pointer, storage, class, origin).map(|()| pointer)
+        self.add_root(pointer, storage, class, origin)?;
+        self.roots.edit(self.root_number(pointer)?, |root| root.repeats = repeats);
+        Ok(pointer)
     }
 
     /// The constant that a variable starts as, from scalars of `width` bits.

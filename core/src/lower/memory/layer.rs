@@ -36,6 +36,8 @@ pub(in crate::lower) struct MemorySettings {
     pub is_alone: bool,
     /// Where tables of constants lie.
     pub table_class: StorageClass,
+    /// The size of `gpu.dynamic_shared_memory`, if it is known.
+    pub dynamic_shared_bytes: Option<u32>,
 }
 
 /// The memory that a function can reach.
@@ -132,7 +134,17 @@ impl<'a> Memory<'a> {
         }
         let lane_pointer = self.b.pointer_ty(storage.word.lane(), storage.class);
         let (number, usage) = (self.roots.count(), Usage::default());
-        self.roots.push(Root { number, pointer: pointer.id, class, storage, origin, usage, lane_pointer, path })?;
+        self.roots.push(Root {
+            number,
+            pointer: pointer.id,
+            class,
+            storage,
+            origin,
+            usage,
+            lane_pointer,
+            path,
+            repeats: false,
+        })?;
         self.needs.resize(self.needs.count().max(self.roots.count()) as usize, Needs::default())
     }
 
@@ -203,6 +215,7 @@ impl<'a> Memory<'a> {
 
     /// A pointer to one of a root's array elements, or to a lane of it.
     pub(in crate::lower) fn pointer_to(&self, root: &Root, element: Val, lane: Option<Val>) -> Val<'a> {
+        let element = root.storage.length.filter(|_| root.repeats).map_or(element, |period| element % period);
         let is_whole = lane.is_none() && root.word().lanes() > 1;
         let ty = if is_whole { self.b.pointer_ty(root.word(), root.storage.class) } else { root.lane_pointer };
         let chain = |op, operands: &[u32]| self.b.pure(op, ty, last_if(lane.is_some(), operands));

@@ -9,6 +9,7 @@ mod image;
 mod layer;
 mod overlap;
 mod place;
+mod report;
 mod reshape;
 mod root;
 mod sum;

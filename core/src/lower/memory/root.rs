@@ -56,6 +56,8 @@ pub(crate) enum Origin {
     Local,
     /// A `memref.global` without an initial value.
     Global(GlobalId),
+    /// The memory of `gpu.dynamic_shared_memory`.
+    DynamicShared,
     /// Constants, which may be those of a `memref.global`.
     Table(Option<GlobalId>),
     /// The host passes it. `row` is its place among the reflection's bindings, or for an address among its slots.
@@ -105,6 +107,8 @@ pub(crate) struct Root {
     /// The type of a pointer to one scalar word.
     pub(super) lane_pointer: Ty,
     pub(super) path: Path,
+    /// It is a splat, of which the array holds one period.
+    pub(super) repeats: bool,
 }
 
 impl Default for Root {
@@ -112,7 +116,17 @@ impl Default for Root {
         let (class, origin, usage, path) = (StorageClass::Function, Origin::Local, Usage::default(), Path::default());
         let storage =
             Storage { pointer: Ty::VOID, class, word: Ty::I32, bits: 32, length: None, bytes: None, image: None };
-        Self { number: 0, pointer: Id::NONE, class, storage, origin, usage, lane_pointer: Ty::VOID, path }
+        Self {
+            number: 0,
+            pointer: Id::NONE,
+            class,
+            storage,
+            origin,
+            usage,
+            lane_pointer: Ty::VOID,
+            path,
+            repeats: false,
+        }
     }
 }
 

@@ -1,0 +1,194 @@
+//! `scf.forall` and `scf.parallel` that are mapped to blocks or threads. Each dimension is a loop that starts at the
+//! invocation's id and steps by the number of ids, so any number of them shares the iterations.
+
+use super::frame::{Frame, Shared, State};
+use super::walker::Walker;
+use crate::base::{OrInternal, PerDimension, Result, collect_dimensions, fail};
+use crate::ir::ops::{self, Axis, CmpIPredicate, Effect, Level, Mapping, OpView};
+use crate::ir::{Op, OpKind, Value};
+use crate::lower::dispatch::{Next, lowers};
+use crate::lower::gpu::Reason;
+use crate::lower::scalar::Num;
+use crate::spv::{Loop, Val};
+
+lowers! { Walker:
+    Forall => Walker::forall,
+    Parallel => Walker::parallel,
+}
+
+/// Axes of the grid, a bit each: x, y and z of the blocks, then of the threads.
+type Axes = u8;
+
+const BLOCKS: Axes = 0b000_111;
+const THREADS: Axes = 0b111_000;
+
+/// The axes of a mapping's level, and those among them that it takes.
+fn axes_of(mapping: Mapping) -> (Axes, Axes) {
+    let Mapping::To(level, axis) = mapping else { return (0, 0) };
+    let all = if level == Level::Block { BLOCKS } else { THREADS };
+    (all, if let Axis::Along(dimension) = axis { all & 0b001_001 << dimension as u8 } else { all })
+}
+
+/// One dimension of a loop, whose iterations are counted from 0.
+#[derive(Clone, Copy)]
+struct Extent<'a> {
+    induction: Value,
+    lower: Num<'a>,
+    step: Num<'a>,
+    trips: Num<'a>,
+    mapping: Mapping,
+}
+
+/// Gives a dimension's lower bound, upper bound or step, which are parts 0, 1 and 2: `bound(part, dimension)`.
+type Bounds<'f, 'a> = &'f mut dyn FnMut(usize, usize) -> Result<Num<'a>>;
+
+impl<'a> Walker<'a> {
+    fn forall(&self, op: ops::Forall<'a>) -> Result<Next> {
+        let constants = [op.static_lower_bound(), op.static_upper_bound(), op.static_step()];
+        let mut operands = [op.dynamic_lower_bound(), op.dynamic_upper_bound(), op.dynamic_step()].map(<[Value]>::iter);
+        self.share_out(op.operation(), &mut |part, dimension| {
+            let constant = constants.get(part).and_then(|part| part.get(dimension));
+            let (&constant, operands) = constant.zip(operands.get_mut(part)).or_internal(self.reporter)?;
+            self.values.mixed_index(constant, operands)
+        })
+    }
+
+    fn parallel(&self, op: ops::Parallel<'a>) -> Result<Next> {
+        let operands = [op.lower_bound(), op.upper_bound(), op.step()];
+        self.share_out(op.operation(), &mut |part, dimension| {
+            self.values.num(*operands.get(part).and_then(|part| part.get(dimension)).or_internal(self.reporter)?)
+        })
+    }
+
+    fn share_out(&self, op: &'a Op, bounds: Bounds<'_, 'a>) -> Result<Next> {
+        let outer = self.pools.frames.iter().filter_map(|frame| frame.state.shared());
+        let outer = outer.fold(0, |all, shared| all | shared.taken);
+        let levels = self.ir.mappings(op).fold(0, |all, mapping| all | axes_of(mapping).0);
+        self.check_can_share(op, levels, outer)?;
+        let extents = self.extents(op, bounds)?;
+        let has_barriers = levels & THREADS != 0 && outer & THREADS == 0;
+        if has_barriers {
+            self.gpu.doubt_barriers(Reason::SharedLoop);
+            if self.b.is_in_loop() || self.memory.roots().any(|root| root.usage.read || root.usage.written) {
+                self.gpu.full_barrier()?;
+            }
+        }
+
+        // Along an axis that no loop shares out, only the first id works. The others would repeat its iterations.
+        let within = self.nested_in(op)?.iter().chain([op]).flat_map(|inner| self.ir.mappings(inner));
+        let idle = levels & !within.fold(outer, |all, mapping| all | axes_of(mapping).1);
+        let works = self.flat_id(idle)?.0.compare_by(CmpIPredicate::Eq, self.values.small_index(0));
+        let (mut taken, mut is_outermost) = (outer | idle, true);
+        let mut begin = |digits: &[Extent<'a>]| {
+            let Some(first) = digits.first() else { return Ok(()) };
+            // An axis cannot be shared out twice, so the second loop that asks for it is sequential.
+            let axes = Some(axes_of(first.mapping).1).filter(|wanted| wanted & taken == 0).unwrap_or(0);
+            taken |= axes;
+            let (repeat, is_outermost) =
+                (self.begin_shared(op, digits, axes, works)?, core::mem::take(&mut is_outermost));
+            self.push_frame(op, State::Shared(Shared { repeat, taken, is_outermost, has_barriers }))
+        };
+        // The dimensions of a linear mapping are the digits of one count.
+        for level in [Level::Block, Level::Thread] {
+            let mappings = (0..Axis::NAMES.len() as u8).map(|digit| Mapping::To(level, Axis::Linear(digit)));
+            let digits = mappings.flat_map(|mapping| extents.iter().copied().filter(move |it| it.mapping == mapping));
+            begin(&collect_dimensions(digits).or_internal(self.reporter)?)?;
+        }
+        let mut others = extents.iter().filter(|it| !matches!(it.mapping, Mapping::To(_, Axis::Linear(_))));
+        others.try_for_each(|&extent| begin(&[extent]))?;
+        self.enter(self.ir.region(op, 0).or_internal(self.reporter)?)
+    }
+
+    /// Refuses a loop that cannot be shared, or whose order with the code around it cannot be kept.
+    fn check_can_share(&self, op: &'a Op, levels: Axes, outer: Axes) -> Result {
+        let is_in_subgroups = |mapping| matches!(mapping, Mapping::To(Level::Warp | Level::Lane, _));
+        let parent = self.pools.frames.last().filter(|frame| frame.state.shared().is_some());
+        let starts_blocks = levels & BLOCKS != 0 && outer & BLOCKS == 0;
+        let is_repeated = self.b.is_in_loop() && parent.is_none();
+        let cause = if levels | outer == 0 {
+            return Err(self.refuse_host_operation(op));
+        } else if op.result_count > 0 {
+            "`{}` has results, which its invocations cannot hand to one another\n\
+             store them in a memref, with `memref.atomic_rmw` for a reduction"
+        } else if self.ir.mappings(op).any(is_in_subgroups) {
+            "`{}` is mapped to warps or lanes\nmap it to `#gpu.thread`s"
+        } else if levels & outer != 0 && !self.is_only_writer(op, parent)? {
+            "this `{}` lies in a loop that the same blocks or threads share, so they cannot wait for it\n\
+             nest the two directly, with no other store in the outer one"
+        } else if starts_blocks && (is_repeated || self.has_shared_blocks.replace(true)) {
+            "the blocks share a loop more than once, and they cannot wait for one another in between\n\
+             make a kernel of each `{}`"
+        } else {
+            return Ok(());
+        };
+        fail!(self.reporter, Unsupported, cause, op.kind.name())
+    }
+
+    /// Whether a loop lies directly in a shared one, in which nothing else writes memory.
+    fn is_only_writer(&self, op: &'a Op, parent: Option<Frame>) -> Result<bool> {
+        let Some(parent) = parent else { return Ok(false) };
+        let writes = |effect: &Effect| matches!(effect, Effect::Writes(_) | Effect::Unknown);
+        let writers = |ops: &[Op]| ops.iter().filter(|op| op.kind.record().effects.iter().any(writes)).count();
+        Ok(writers(self.nested_in(self.ir.op(parent.op))?) == writers(self.nested_in(op)?))
+    }
+
+    fn extents(&self, op: &'a Op, bounds: Bounds<'_, 'a>) -> Result<PerDimension<Extent<'a>>> {
+        let (math, body) = (&self.values.math, self.ir.region(op, 0).or_internal(self.reporter)?);
+        let (mut extents, mut mappings) = (PerDimension::new(), self.ir.mappings(op));
+        for (dimension, induction) in self.ir.blocks.at(body).arguments.iter().enumerate() {
+            let (lower, upper, step) = (bounds(0, dimension)?, bounds(1, dimension)?, bounds(2, dimension)?);
+            let distance = math.compute(OpKind::SubI, &[math.compute(OpKind::MaxSI, &[upper, lower])?, lower])?;
+            let trips = math.compute(OpKind::CeilDivUI, &[distance, step])?;
+            let mapping = mappings.next().unwrap_or(Mapping::Sequential);
+            if extents.push(Extent { induction, lower, step, trips, mapping }).is_err() {
+                return fail!(self.reporter, Limit, "a parallel loop has more than {} dimensions", extents.len());
+            }
+        }
+        if extents.is_empty() { Err(self.refuse_host_operation(op)) } else { Ok(extents) }
+    }
+
+    /// The invocation's number among those that differ along these axes, and how many of them there are.
+    fn flat_id(&self, axes: Axes) -> Result<(Num<'a>, Num<'a>)> {
+        let (math, mut flat, mut total) = (&self.values.math, self.values.small_index(0), self.values.small_index(1));
+        for bit in (0..6).filter(|bit| axes >> bit & 1 != 0) {
+            let kinds = if bit < 3 { [OpKind::BlockId, OpKind::GridDim] } else { [OpKind::ThreadId, OpKind::BlockDim] };
+            let [id, count] = kinds.map(|kind| self.gpu.along_axis(kind, bit % 3));
+            flat = math.compute(OpKind::AddI, &[flat, math.compute(OpKind::MulI, &[id?, total])?])?;
+            total = math.compute(OpKind::MulI, &[total, count?])?;
+        }
+        Ok((flat, total))
+    }
+
+    /// Starts one loop that counts through these dimensions, the first fastest, and binds their induction variables.
+    fn begin_shared(&self, op: &Op, digits: &[Extent<'a>], axes: Axes, works: Val<'a>) -> Result<Loop> {
+        let (values, (first, stride)) = (self.values, self.flat_id(axes)?);
+        let compute = |kind, x, y| values.math.compute(kind, &[x, y]);
+        let total = digits.iter().try_fold(values.small_index(1), |all, it| compute(OpKind::MulI, all, it.trips))?;
+        let (first, repeat) = (values.ids_of(first)?, self.begin_loop());
+        let counter = self.carry(first)?;
+        let mut rest = self.scalar_like(digits.first().or_internal(self.reporter)?.induction, counter)?;
+        self.loop_while(repeat, works & rest.compare_by(CmpIPredicate::Ult, total), Some(op))?;
+        self.set_next(counter, values.ids_of(compute(OpKind::AddI, rest, stride)?)?)?;
+        for (later, extent) in (0..digits.len()).rev().zip(digits) {
+            let mut digit = rest;
+            if later > 0 {
+                digit = compute(OpKind::RemUI, rest, extent.trips)?;
+                rest = compute(OpKind::DivUI, rest, extent.trips)?;
+            }
+            let distance = compute(OpKind::MulI, digit, extent.step)?;
+            values.define(extent.induction, compute(OpKind::AddI, extent.lower, distance)?)?;
+        }
+        Ok(repeat)
+    }
+
+    /// Ends all the loops of an operation, of which `shared` is the innermost.
+    pub(super) fn end_shared(&self, op: &Op, mut shared: Shared) -> Result {
+        self.b.end_loop(shared.repeat);
+        while !shared.is_outermost {
+            shared = self.pools.frames.pop().and_then(|frame| frame.state.shared()).or_internal(self.reporter)?;
+            self.b.end_loop(shared.repeat);
+        }
+        let is_last = self.pools.frames.is_empty() && self.ir.op(op.end).kind == OpKind::Return;
+        if shared.has_barriers && !is_last { self.gpu.full_barrier() } else { Ok(()) }
+    }
+}
