@@ -1,23 +1,11 @@
 //! How memrefs are stored as images.
 
-use super::{Converter, Element, Storage};
+use super::{Converter, Element, ImageStorage, Storage};
 use crate::base::{Result, fail};
 use crate::ir::{FloatKind, MemRef, Scalar, Sign};
 use crate::spv::{ImageType, Kind, Ty, TyData, Types};
 use crate::target::{ImageFormat, Lacking, Numeric, Texel};
 use spirv::StorageClass::UniformConstant;
-
-/// The image that holds a memref.
-#[derive(Clone, Copy)]
-pub(crate) struct ImageStorage {
-    pub format: ImageFormat,
-    /// Otherwise it is sampled.
-    pub is_storage: bool,
-    /// Its type, without the sampler that it may be bound with.
-    pub ty: Ty,
-    /// The scalar that its channels are read and written as.
-    pub sampled_type: Ty,
-}
 
 impl Converter<'_> {
     /// How a memref is stored as a storage image, or else a sampled one, with `sizes` in place of its shape.

@@ -9,9 +9,8 @@ mod repr;
 mod storage;
 
 pub(crate) use converter::Converter;
-pub(crate) use image::ImageStorage;
 pub use layout::Layout;
 pub(crate) use repr::{Element, Repr, Shape};
-pub(crate) use storage::Storage;
 #[cfg(feature = "printer")]
 pub(crate) use storage::class_of;
+pub(crate) use storage::{ImageStorage, Storage};

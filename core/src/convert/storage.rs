@@ -2,12 +2,12 @@
 
 use super::converter::EMULATION_IS_OFF;
 use super::mlir::{Array, Value};
-use super::{Converter, Element, ImageStorage, Layout};
+use super::{Converter, Element, Layout};
 use crate::base::{OrInternal, Result, fail};
 use crate::ir::{DYNAMIC, FloatKind, MemRef, Space, Type, TypeData};
 use crate::options::TypeRules;
 use crate::spv::{Block, Member, Ty, TyData, Types};
-use crate::target::{Capability, Extension};
+use crate::target::{Capability, Extension, ImageFormat};
 use spirv::StorageClass::{self, *};
 
 /// The array or image that holds a memref. Its scalars are dense, whatever the words that they lie in.
@@ -28,6 +28,18 @@ pub(crate) struct Storage {
     pub bytes: Option<u64>,
     /// Set if it is an image, whose channels are read and written as `word`s.
     pub image: Option<ImageStorage>,
+}
+
+/// The image that holds a memref.
+#[derive(Clone, Copy)]
+pub(crate) struct ImageStorage {
+    pub format: ImageFormat,
+    /// Otherwise it is sampled.
+    pub is_storage: bool,
+    /// Its type, without the sampler that it may be bound with.
+    pub ty: Ty,
+    /// The scalar that its channels are read and written as.
+    pub sampled_type: Ty,
 }
 
 const ONLY_ARGUMENTS_ARE_IMAGES: &str = "the type of an image depends on what a kernel does with it\n\
