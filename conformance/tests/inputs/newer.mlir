@@ -1,6 +1,15 @@
 // newer.mlirbc is this file as `iree-opt --emit-bytecode` of IREE 3.14 writes it. Its MLIR is newer than 22: it gives
 // many operations more properties, and has binary forms for affine maps, integer sets, strides and small floats.
+gpu.module @namesake {
+  gpu.func @main() kernel attributes {known_block_size = array<i32: 2, 1, 1>} {
+    gpu.return
+  }
+}
 gpu.module @kernels {
+  func.func private @add(%x: f32, %y: f32) -> f32 {
+    %sum = arith.addf %x, %y fastmath<contract> : f32
+    return %sum : f32
+  }
   gpu.func @main(%a: memref<4x8xf32, strided<[?, 2], offset: 3>>, %b: memref<?xf8E4M3FN>, %c: memref<?xf4E2M1FN>, %n: index)
       workgroup(%shared: memref<8xf32, #gpu.address_space<workgroup>>)
       kernel attributes {known_block_size = array<i32: 4, 1, 1>} {
@@ -11,7 +20,7 @@ gpu.module @kernels {
     %tiny = memref.load %c[%j] : memref<?xf4E2M1FN>
     %y = arith.extf %small : f8E4M3FN to f32
     %z = arith.extf %tiny : f4E2M1FN to f32
-    %sum = arith.addf %x, %y fastmath<contract> : f32
+    %sum = func.call @add(%x, %y) : (f32, f32) -> f32
     memref.store %sum, %shared[%i] : memref<8xf32, #gpu.address_space<workgroup>>
     gpu.barrier
     %tile = vector.transfer_read %a[%i, %j], %z {permutation_map = affine_map<(d, e) -> (e, d)>}

@@ -13,9 +13,9 @@ pub(super) const SEGMENT_SIZES: &str = "operandSegmentSizes";
 /// Names of operations, and their properties. `?` marks one that is optional, `+` one that came after MLIR 22, and
 /// `#` stands for the sizes of the operand groups.
 const EXCEPTIONS: &[(&[&str], &str)] = &[
-    (&["builtin.module"], "+dlti? sym_name? sym_visibility?"),
-    (&["gpu.module"], "+dlti? offloadingHandler? sym_name +sym_visibility? targets?"),
-    (&["func.func"], "arg_attrs? +dlti? function_type no_inline? res_attrs? sym_name sym_visibility?"),
+    (&["builtin.module"], "sym_name? sym_visibility? +dlti?"),
+    (&["gpu.module"], "offloadingHandler? sym_name +sym_visibility? targets? +dlti?"),
+    (&["func.func"], "arg_attrs? function_type no_inline? res_attrs? sym_name sym_visibility? +dlti?"),
     (
         &["gpu.func"],
         "arg_attrs? function_type +kernel? known_block_size? known_cluster_size? known_grid_size? \
