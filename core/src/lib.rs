@@ -43,6 +43,8 @@ mod mlir_opt;
 mod options;
 mod pack;
 mod passes;
+#[cfg(feature = "plan")]
+mod plan;
 mod read;
 mod reflect;
 mod spv;
@@ -56,7 +58,12 @@ pub use convert::Layout;
 pub use options::{
     Asserts, Bind, BoolBits, Bound, Doubles, Entry, FastMath, IndexBits, NarrowFloats, Options, Scalars, TypeRules,
 };
-pub use pack::{Packing, Unpacked};
+pub use pack::{FloatFormat, Packing, Unpacked};
+#[cfg(feature = "plan")]
+pub use plan::{
+    BufferKind, BufferRange, Dispatch, Element, Input, Plan, PlanAssertion, PlanBuffer, PlanOptions, Port, ScalarKind,
+    Signature, SourceOp,
+};
 pub use reflect::{
     Assertion, Binding, BindingKind, EntryPoint, Image, MatrixShape, Module, Slot, SlotRole, TypeName, VulkanExtension,
     VulkanNeeds,

@@ -1,8 +1,40 @@
-//! The host's side of buffers whose elements are narrower than a byte.
+//! The host's side of buffers whose elements it has no type for: those narrower than a byte, and small floats.
 
-use crate::base::Error;
+use crate::base::{Error, FloatKind};
 use bitvec::{array::BitArray, order::Lsb0};
 use core::array::from_fn;
+
+/// One of MLIR's float types of up to 64 bits.
+///
+/// ```
+/// let format = spvlower_core::FloatFormat::from_name("bf16").unwrap();
+/// assert_eq!(format.encode(-1.001), 0xbf80);
+/// assert_eq!(format.decode(0xbf80), -1.0);
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct FloatFormat(FloatKind);
+
+impl FloatFormat {
+    /// `f16`.
+    pub const F16: Self = Self(FloatKind::F16);
+    /// `f64`.
+    pub const F64: Self = Self(FloatKind::F64);
+
+    /// The format with this name, such as `f8E4M3FN`.
+    pub fn from_name(name: &str) -> Option<Self> {
+        FloatKind::ALL.iter().find(|kind| kind.name() == name && kind.bits() <= 64).copied().map(Self)
+    }
+
+    /// The bits of the nearest value, as `arith.truncf` gives them.
+    pub fn encode(self, value: f64) -> u64 {
+        self.0.encode(value)
+    }
+
+    /// The value that has these bits.
+    pub fn decode(self, bits: u64) -> f64 {
+        self.0.decode(bits)
+    }
+}
 
 /// How the elements of a buffer are stored. The bytes are those that kernels read and write, on every device.
 ///

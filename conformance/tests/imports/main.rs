@@ -19,7 +19,7 @@ const PARTS: &[(&str, &[&str])] = &[
     ("read", &["ir", "target"]),
     ("analysis", &["ir", "options"]),
     ("passes", &["ir", "analysis", "target"]),
-    ("plan", &["ir", "analysis", "passes", "target"]),
+    ("plan", &["ir", "analysis", "passes", "target", "options", "reflect"]),
     ("spv", &["target"]),
     ("convert", &["ir", "spv", "target", "options"]),
     ("lower", &["ir", "analysis", "convert", "spv", "target", "options", "reflect"]),

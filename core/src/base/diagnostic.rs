@@ -205,6 +205,11 @@ impl Diagnostic {
         self.render_as("remark", file, out);
     }
 
+    /// As [`Diagnostic::render`], with `warning` in place of `error`.
+    pub fn render_warning(&self, file: &str, out: &mut dyn FnMut(&[u8])) {
+        self.render_as("warning", file, out);
+    }
+
     fn render_as(&self, level: &str, file: &str, mut out: &mut dyn FnMut(&[u8])) {
         let out: &mut dyn Sink = &mut out;
         let in_file = self.loc().filter(|loc| !loc.file().is_empty());

@@ -12,6 +12,7 @@ macro_rules! pools {
             }
 
             /// Empties the pools and keeps their memory.
+            #[allow(dead_code, reason = "some pools are filled only once")]
             pub fn clear(&mut self) {
                 $(self.$field.clear();)*
             }

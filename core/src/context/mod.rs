@@ -5,6 +5,8 @@ mod builder;
 #[cfg(feature = "printer")]
 mod dialect;
 mod layout;
+#[cfg(feature = "plan")]
+mod plan;
 mod program;
 
 pub use builder::{Builder, TypeId, ValueId};

@@ -117,7 +117,7 @@ impl Op {
         Values { first: self.first_result, count: self.result_count.into() }
     }
 
-    pub(super) fn attributes(&self) -> List<NamedAttr> {
+    pub fn attributes(&self) -> List<NamedAttr> {
         List::new(self.first_attr, self.attr_count.into())
     }
 

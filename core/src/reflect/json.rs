@@ -4,7 +4,7 @@ use super::{Assertion, Binding, BindingKind, EntryPoint, Image, MatrixShape, Mod
 use crate::base::{Show, Sink, write};
 
 /// A JSON string of printable ASCII, so that a name from the input is inert on a terminal too.
-struct Quoted<'a>(&'a str);
+pub(crate) struct Quoted<'a>(pub &'a str);
 
 impl Show for Quoted<'_> {
     fn show(&self, out: &mut dyn Sink) {
@@ -24,7 +24,7 @@ impl Show for Quoted<'_> {
     }
 }
 
-struct OrNull(Option<u64>);
+pub(crate) struct OrNull(pub Option<u64>);
 
 impl Show for OrNull {
     fn show(&self, out: &mut dyn Sink) {
@@ -35,7 +35,7 @@ impl Show for OrNull {
     }
 }
 
-fn boolean(value: bool) -> &'static str {
+pub(crate) fn boolean(value: bool) -> &'static str {
     if value { "true" } else { "false" }
 }
 

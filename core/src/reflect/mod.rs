@@ -1,7 +1,7 @@
 //! A lowered module, and what a host must know to run it.
 
 mod interface;
-mod json;
+pub(crate) mod json;
 mod module;
 mod vulkan;
 

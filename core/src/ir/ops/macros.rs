@@ -217,7 +217,7 @@ macro_rules! operation_kinds {
     };
     ([] [$($kind:ident = $name:literal)*]) => {
         /// An operation that can be read.
-        #[derive(Clone, Copy, PartialEq, Eq)]
+        #[derive(Clone, Copy, PartialEq, Eq, Hash)]
         pub(crate) enum OpKind {
             $($kind,)*
         }

@@ -8,7 +8,7 @@ pub(crate) enum Slot {
 }
 
 /// The position of a name among an operation's attributes.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct AttrSlot(pub u8);
 
 impl AttrSlot {

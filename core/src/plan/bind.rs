@@ -1,0 +1,155 @@
+//! Decides how a kernel reaches its storages. Each has a binding of its own if the target has enough, and else those in
+//! one buffer share a binding, and push constants say where each starts.
+
+use super::graph::{Graph, Nest};
+use super::place::{ALIGNMENT, Place};
+use super::product::BufferRange;
+use super::storage::{Assignment, Home, StorageId, Task};
+use super::term::{Depends, Operator, Parameter};
+use crate::base::{OrInternal, Pool, Result, fail, pools};
+
+/// Which storages share bindings. Each level includes those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Sharing {
+    Nothing,
+    WeightsThatAreRead,
+    AllThatIsRead,
+    Everything,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Member {
+    storage: StorageId,
+    place: Place,
+    bytes: u64,
+    home: Home,
+    parameter: Parameter,
+}
+
+impl Member {
+    /// The buffer whose binding it shares, if it shares one.
+    fn group(&self, sharing: Sharing) -> Option<u32> {
+        let least = match (self.home, self.parameter.is_written) {
+            (Home::Argument(_) | Home::Result(_), _) => return None,
+            (_, true) => Sharing::Everything,
+            (Home::Weights, false) => Sharing::WeightsThatAreRead,
+            (Home::Scratch, false) => Sharing::AllThatIsRead,
+        };
+        (sharing >= least).then_some(self.place.buffer)
+    }
+}
+
+pools! {
+    /// The bindings of one task.
+    pub(super) struct Bindings {
+        members: Pool<Member>,
+        pub ranges: Pool<BufferRange>,
+        /// The size of each shared binding, then where each of their members starts, in units of the alignment.
+        pub push_constants: Pool<u32>,
+    }
+}
+
+impl Bindings {
+    /// Binds a task's storages, and gives its nest with parameters in place of tensors. Equal kernels have equal nests.
+    pub fn bind(
+        &mut self,
+        graph: &mut Graph,
+        assignment: &Assignment,
+        places: &Pool<Option<Place>>,
+        task: &Task,
+    ) -> Result<Nest> {
+        let (setting, nest) = (graph.setting, graph.steps.at(task.step).nest);
+        self.clear();
+        for (id, is_written) in assignment.accesses(task) {
+            if let Some(member) = self.members.iter_mut().find(|member| member.storage == id) {
+                member.parameter.is_written |= is_written;
+                continue;
+            }
+            let storage = assignment.storages.at(id);
+            let elements = setting.element(storage.element)?.count_in(storage.bytes).max(1) as u32;
+            let (place, parameter) = (
+                places.at(id.0).or_internal(setting.reporter)?,
+                Parameter { elements, is_written, ..Parameter::default() },
+            );
+            self.members.push(Member { storage: id, place, bytes: storage.bytes, home: storage.home, parameter })?;
+        }
+        let room = setting.most_bindings().saturating_sub(nest.has_assertions(&graph.terms).into());
+        for sharing in [Sharing::Nothing, Sharing::WeightsThatAreRead, Sharing::AllThatIsRead, Sharing::Everything] {
+            self.group(sharing)?;
+            if self.ranges.count() <= room {
+                break;
+            }
+        }
+        if self.ranges.count() > room {
+            let cause = "this needs {} storage buffers at once, and {} has {} for it";
+            return fail!(setting.reporter, Limit, cause, self.ranges.count(), setting.target, room);
+        }
+        self.share(setting.index_bits)?;
+
+        graph.walk.start();
+        nest.map(&mut graph.terms, &mut |terms, root| {
+            graph.walk.rewrite(terms, root, Depends::MEMORY, &mut |terms, old, copy| {
+                let Operator::Tensor(tensor) = terms.operator(old) else { return Ok(copy) };
+                let member = self.members.iter().find(|member| Some(member.storage) == assignment.of(tensor));
+                terms.term(Operator::Parameter(member.or_internal(terms.reporter)?.parameter), terms.ty(old), &[])
+            })
+        })
+    }
+
+    /// How many push constants say where a storage starts.
+    pub fn offset_count(&self) -> u32 {
+        self.members.iter().filter(|member| member.parameter.offset.is_some()).count() as u32
+    }
+
+    fn group(&mut self, sharing: Sharing) -> Result {
+        self.ranges.clear();
+        for position in 0..self.members.count() {
+            let Member { place: Place { buffer, offset }, bytes, parameter, .. } = self.members.at(position);
+            let group = self.members.at(position).group(sharing);
+            let earlier = self
+                .members
+                .iter()
+                .take(position as usize)
+                .find(|other| group.is_some() && other.group(sharing) == group);
+            let binding = earlier.map_or(self.ranges.count(), |earlier| earlier.parameter.binding);
+            if earlier.is_none() {
+                self.ranges.push(BufferRange { binding, buffer, offset, bytes, written: false })?;
+            }
+            self.members.edit(position, |member| member.parameter.binding = binding);
+            self.ranges.edit(binding, |range| {
+                let (start, end) = (range.offset.min(offset), (range.offset + range.bytes).max(offset + bytes));
+                *range = BufferRange {
+                    offset: start,
+                    bytes: end - start,
+                    written: range.written || parameter.is_written,
+                    ..*range
+                };
+            });
+        }
+        Ok(())
+    }
+
+    /// Makes the push constants of the bindings that have several members.
+    fn share(&mut self, index_bits: u32) -> Result {
+        let is_shared = |members: &[Member], binding| {
+            members.iter().filter(|member| member.parameter.binding == binding).count() > 1
+        };
+        for range in self.ranges.iter().filter(|range| is_shared(&self.members, range.binding)) {
+            [range.bytes as u32, 0]
+                .into_iter()
+                .take(index_bits as usize / 32)
+                .try_for_each(|word| self.push_constants.push(word))?;
+        }
+        let sizes = self.push_constants.count();
+        for position in 0..self.members.count() {
+            let Member { place, parameter, .. } = self.members.at(position);
+            if is_shared(&self.members, parameter.binding) {
+                self.members
+                    .edit(position, |member| member.parameter.offset = Some(self.push_constants.count() - sizes));
+                self.push_constants
+                    .push(((place.offset - self.ranges.at(parameter.binding).offset) / ALIGNMENT) as u32)?;
+            }
+        }
+        Ok(())
+    }
+}

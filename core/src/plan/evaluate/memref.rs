@@ -1,0 +1,270 @@
+//! Memrefs on the host: allocations, globals, copies and views, and the operations between tensors and memrefs.
+
+use super::state::{AllocationId, Bytes, Evaluator, Item};
+use super::tensor::triple;
+use crate::base::{OrInternal, PerDimension, Result, fail};
+use crate::ir::ops::{self};
+use crate::ir::{AffineStep, AttrData, Op, OpId, OpKind, Scalar, Sign, Type, Value};
+use crate::plan::graph::{Literal, Source};
+use crate::plan::term::TensorId;
+use crate::plan::view::{Layout, View};
+
+impl Evaluator<'_, '_> {
+    /// Evaluates an operation if it gives a view of a memref or of a global.
+    pub fn memref_operation(&mut self, id: OpId) -> Result<bool> {
+        let (ir, op) = (self.ir, self.ir.op(id));
+        let (result, source) = (op.first_result, ir.operands(op).first().copied().unwrap_or(Value::NONE));
+        match op.kind {
+            OpKind::GetGlobal => self.global(ops::GetGlobal::of(ir, op))?,
+            OpKind::MemRefCast | OpKind::MemorySpaceCast | OpKind::AssumeAlignment | OpKind::DistinctObjects => {
+                let mut pairs = op.results().iter().zip(ir.operands(op));
+                pairs.try_for_each(|(result, &source)| self.set_layout(result, source, self.layout(source)?))?;
+            }
+            OpKind::SubView => {
+                let layout = self.slice(self.layout(source)?, triple!(ops::SubView::of(ir, op)), ir.type_of(result))?;
+                self.set_layout(result, source, layout)?;
+            }
+            OpKind::ReinterpretCast => self.reinterpret_cast(ops::ReinterpretCast::of(ir, op))?,
+            OpKind::CollapseShape => self.collapse(source, result, ops::CollapseShape::of(ir, op).reassociation())?,
+            OpKind::ExpandShape => {
+                let expand = ops::ExpandShape::of(ir, op);
+                let shape = self.sizes(expand.static_output_shape(), expand.output_shape())?;
+                self.reshape(source, result, &shape)?;
+            }
+            OpKind::MemRefTranspose => {
+                let steps = ir.affine_steps.list(ops::MemRefTranspose::of(ir, op).permutation().steps);
+                let dimension = |&step| if let AffineStep::Input(n) = step { Some(n as usize) } else { None };
+                let order = self.graph.terms.collect(steps.iter().filter_map(dimension))?;
+                let layout = self.graph.permute(self.layout(source)?, &order)?;
+                self.set_layout(result, source, layout)?;
+            }
+            OpKind::ExtractStridedMetadata => self.metadata(ops::ExtractStridedMetadata::of(ir, op))?,
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// Evaluates an operation if it allocates, frees, copies or fills memory, or has nothing to do in a plan.
+    pub fn memory_operation(&mut self, id: OpId) -> Result<bool> {
+        use OpKind::*;
+        let (ir, op) = (self.ir, self.ir.op(id));
+        let result = op.first_result;
+        match op.kind {
+            Alloc | Alloca | GpuAlloc => {
+                let sizes = if op.kind == GpuAlloc {
+                    ops::GpuAlloc::of(ir, op).dynamic_sizes()
+                } else {
+                    ops::Alloc::of(ir, op).dynamic_sizes()
+                };
+                let shape = self.result_shape(result, sizes)?;
+                self.allocate(result, &shape, Source::Undefined)?;
+            }
+            Store | AffineStore => self.store(op)?,
+            Copy | Materialize => self.copy(self.operand(op, 0)?, self.operand(op, 1)?, op)?,
+            GpuMemcpy => self.copy(ops::GpuMemcpy::of(ir, op).src(), ops::GpuMemcpy::of(ir, op).dst(), op)?,
+            GpuMemset => {
+                let set = ops::GpuMemset::of(ir, op);
+                let value = self.scalar(set.value())?;
+                let filled = self.graph.generate(&self.shape(set.dst())?, value)?;
+                self.overwrite(set.dst(), None, filled)?;
+            }
+            ToTensor | ToBuffer | BufferClone => {
+                let view = self.view(self.operand(op, 0)?)?;
+                self.define(result, view)?;
+            }
+            Realloc => self.reallocate(op)?,
+            View => self.view_bytes(ops::View::of(ir, op))?,
+            // A plan frees nothing while it runs, so nothing is ever owned.
+            BufferDealloc => {
+                let no = self.graph.terms.boolean(false)?;
+                op.results().iter().for_each(|result| self.set_scalar(result, no));
+            }
+            Dealloc | GpuDealloc | DeallocTensor | GpuWait | HostRegister | HostUnregister | SetDefaultDevice
+            | Prefetch | AffinePrefetch => {}
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// Gives a memref new memory, in the layout that its type states.
+    fn allocate(&mut self, result: Value, shape: &PerDimension<i64>, source: Source) -> Result {
+        let memref = self.ir.memref(self.ir.type_of(result)).or_internal(self.reporter)?;
+        let view = self.graph.fresh(memref.element, shape, source)?;
+        self.define(result, view)?;
+        let (strides, offset) = self.ir.strides(memref);
+        if memref.layout.is_some() && strides.iter().chain([&offset]).all(|&entry| entry >= 0) {
+            let last = shape
+                .iter()
+                .zip(&strides)
+                .fold(offset, |at, (size, stride)| at.saturating_add(stride.saturating_mul(size - 1)));
+            let count = self.graph.terms.collect([last.saturating_add(1).max(0)])?;
+            let (view, offset) = (self.graph.fresh(memref.element, &count, source)?, self.graph.terms.number(offset)?);
+            self.update(result, None, view.tensor)?;
+            let layout = self.graph.layout(offset, shape, &strides)?;
+            self.set_layout(result, result, layout)?;
+        }
+        Ok(())
+    }
+
+    fn copy(&mut self, source: Value, destination: Value, op: &Op) -> Result {
+        let from = self.view(source)?;
+        self.overwrite(destination, op.results().iter().next(), from)
+    }
+
+    fn reallocate(&mut self, op: &Op) -> Result {
+        let old = self.view(self.operand(op, 0)?)?;
+        let shape = self.result_shape(op.first_result, self.ir.operands(op).get(1..).or_internal(self.reporter)?)?;
+        let indices = self.graph.terms.indices(&shape)?;
+        let value = self.graph.read(old, &indices)?;
+        let view = self.graph.generate(&shape, value)?;
+        self.define(op.first_result, view)
+    }
+
+    fn global(&mut self, get: ops::GetGlobal) -> Result {
+        let id = self.ir.find_global(self.scope, get.name()).or_internal(self.reporter)?;
+        let (global, result) = (self.ir.globals.at(id), get.result());
+        self.ir.check(global.defect, self.reporter)?;
+        let shape = self.result_shape(result, &[])?;
+        if let Some(allocation) = self.globals.at(id.0) {
+            let layout = self.graph.whole(self.allocations.at(allocation).first, &shape)?.layout;
+            self.set(result, Item::MemRef(allocation, layout));
+            return Ok(());
+        }
+        let Some(data) = global.initial.map(|initial| self.ir.attr(initial)) else {
+            return fail!(
+                self.reporter,
+                Unsupported,
+                "this global is external\ngive it a value, or pass it as an argument"
+            );
+        };
+        let literal = (data != AttrData::Unit).then_some(Literal { data, ty: global.ty });
+        let view = match literal {
+            _ if self.changed_globals.contains(&id) => {
+                self.graph.fresh(self.element_type(result), &shape, Source::State(literal))?
+            }
+            Some(literal) => self.constant(literal)?,
+            None => self.undefined(result, &[])?,
+        };
+        self.globals.set(id.0, Some(self.allocations.next()));
+        self.define(result, view)
+    }
+
+    fn reinterpret_cast(&mut self, cast: ops::ReinterpretCast) -> Result {
+        let [offsets, sizes, strides] = triple!(cast);
+        let offset = *self.mixed(offsets.0, offsets.1)?.first().or_internal(self.reporter)?;
+        let (shape, strides) = (self.sizes(sizes.0, sizes.1)?, self.integers(strides.0, strides.1)?);
+        // All its elements, as one dimension of which the view is a slice.
+        let reaches = shape.iter().zip(&strides).map(|(size, stride)| stride.saturating_mul(size - 1));
+        let behind = reaches.clone().fold(0i64, |all, reach| all.saturating_sub(reach.min(0)));
+        let extent = reaches.fold(1i64, |all, reach| all.saturating_add(reach.saturating_abs()));
+        let tensor = self.view(cast.source())?.tensor;
+        let all = self.graph.whole(tensor, &self.graph.terms.collect([self.graph.tensors.at(tensor).count])?)?;
+        let (lowest, size) = (self.graph.terms.scale(offset, 1, -behind)?, if shape.contains(&0) { 0 } else { extent });
+        let span = self.graph.slice(all.layout, &[crate::plan::view::Slice { offset: lowest, size, stride: 1 }])?;
+        let offset = self.graph.terms.scale(span.offset, 1, behind)?;
+        let layout = self.graph.layout(offset, &shape, &strides)?;
+        self.set_layout(cast.result(), cast.source(), layout)
+    }
+
+    fn metadata(&mut self, extract: ops::ExtractStridedMetadata) -> Result {
+        let layout = self.layout(extract.source())?;
+        let start = self.graph.terms.number(0)?;
+        self.set_layout(extract.base_buffer(), extract.source(), Layout { offset: start, ..Layout::default() })?;
+        self.set_scalar(extract.offset(), layout.offset);
+        let numbers = self.graph.shape(layout).into_iter().chain(self.graph.strides(layout));
+        for (result, number) in extract.sizes().iter().chain(extract.strides().iter()).zip(numbers) {
+            let term = self.graph.terms.number(number)?;
+            self.set_scalar(result, term);
+        }
+        Ok(())
+    }
+
+    /// A `memref.view` is an allocation of its own, which is kept in agreement with its bytes. Where nothing reads
+    /// those, the copies are dead code.
+    fn view_bytes(&mut self, view: ops::View) -> Result {
+        let (Item::MemRef(allocation, bytes), result) = (self.item(view.source()), view.result()) else {
+            return Err(self.reporter.internal("a view has no memref"));
+        };
+        let (shape, element) =
+            (self.result_shape(result, view.sizes())?, self.graph.setting.element(self.element_type(result))?);
+        if element.lanes != 1
+            || element.stored_bits != element.bits
+            || element.bits < 8
+            || self.allocations.at(allocation).bytes.is_some()
+        {
+            let cause =
+                "on the host, `memref.view` must give scalars of 8, 16, 32 or 64 bits, and cannot be of another view";
+            return fail!(self.reporter, Unsupported, cause);
+        }
+        let offset = self.integer_of(view.byte_shift(), "this view")?;
+        let size = crate::plan::graph::product(&shape).saturating_mul((element.bits / 8).into());
+        if offset < 0 || offset.saturating_add(size) > self.graph.count(bytes) {
+            return fail!(
+                self.reporter,
+                Invalid,
+                "this view goes beyond the {} bytes of its source",
+                self.graph.count(bytes)
+            );
+        }
+        let (own, offset) = (self.allocations.next(), offset + self.integer(bytes.offset, "this view")?);
+        self.allocate(result, &shape, Source::Undefined)?;
+        self.allocations.edit(own, |own| own.bytes = Some(Bytes { allocation, offset, agreed: TensorId::NONE }));
+        Ok(())
+    }
+
+    /// The bytes behind a tensor of an allocation, with a row for each element, and an integer as wide as an element.
+    fn bytes_of(&mut self, bytes: Bytes, tensor: TensorId) -> Result<(View, Type)> {
+        let tensor = self.graph.tensors.at(tensor);
+        let bits = self.graph.setting.element(tensor.element)?.bits;
+        let (offset, width) = (self.graph.terms.number(bytes.offset)?, i64::from(bits / 8));
+        let layout = self.graph.layout(offset, &[tensor.count, width], &[width, 1])?;
+        Ok((
+            View { tensor: self.allocations.at(bytes.allocation).current, layout },
+            Type::of(Scalar::Int(bits, Sign::Signless)),
+        ))
+    }
+
+    /// The tensor that an allocation holds now.
+    pub fn contents(&mut self, id: AllocationId) -> Result<TensorId> {
+        let own = self.allocations.at(id);
+        let Some(bytes) = own.bytes.filter(|bytes| bytes.agreed != self.allocations.at(bytes.allocation).current)
+        else {
+            return Ok(own.current);
+        };
+        let ((rows, integer), old) = (self.bytes_of(bytes, own.current)?, self.graph.tensors.at(own.current));
+        let (row, mut bits) = (self.graph.terms.index(0, old.count)?, self.graph.terms.constant(integer, 0)?);
+        for position in 0..u64::from(integer.storage_bits() / 8) {
+            let column = self.graph.terms.number(position as i64)?;
+            let (byte, terms) = (self.graph.read(rows, &[row, column])?, &mut self.graph.terms);
+            let wide = if integer == Type::I8 { byte } else { terms.apply(OpKind::ExtUI, integer, &[byte])? };
+            let shift = terms.constant(integer, 8 * position)?;
+            let shifted = terms.binary(OpKind::ShLI, wide, shift)?;
+            bits = terms.binary(OpKind::OrI, bits, shifted)?;
+        }
+        let value = self.reinterpret(bits, old.element)?;
+        let (current, bytes) = (self.graph.elementwise(&[old.count], value)?, Bytes { agreed: rows.tensor, ..bytes });
+        self.allocations.edit(id, |own| (own.current, own.bytes) = (current, Some(bytes)));
+        Ok(current)
+    }
+
+    pub fn set_contents(&mut self, id: AllocationId, tensor: TensorId) -> Result {
+        self.allocations.edit(id, |own| own.current = tensor);
+        let Some(bytes) = self.allocations.at(id).bytes else { return Ok(()) };
+        let (rows, integer) = self.bytes_of(bytes, tensor)?;
+        let shape = self.graph.shape(rows.layout);
+        let &[row, column] = self.graph.terms.indices(&shape)?.as_slice() else {
+            return Err(self.reporter.internal("no rows"));
+        };
+        let element = self.graph.load(tensor, row)?;
+        let (bits, terms) = (self.reinterpret(element, integer)?, &mut self.graph.terms);
+        let shift = terms.scale(column, 8, 0)?;
+        let shift = terms.apply(OpKind::IndexCast, integer, &[shift])?;
+        let shifted = terms.binary(OpKind::ShRUI, bits, shift)?;
+        let byte = if integer == Type::I8 { shifted } else { terms.apply(OpKind::TruncI, Type::I8, &[shifted])? };
+        let split = self.graph.generate(&shape, byte)?;
+        let agreed = self.graph.insert(split, rows)?;
+        self.allocations.edit(bytes.allocation, |all| all.current = agreed);
+        self.allocations.edit(id, |own| own.bytes = Some(Bytes { agreed, ..bytes }));
+        Ok(())
+    }
+}

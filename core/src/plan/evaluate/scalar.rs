@@ -1,0 +1,275 @@
+//! Operations on scalars, on the host and in the bodies of other operations, become terms.
+
+use super::known::Effort;
+use super::state::{Evaluator, Item};
+use crate::base::{List, OrInternal, PerDimension, Pool, Result, fail};
+use crate::ir::ops::{self, CmpIPredicate, Trait};
+use crate::ir::{AffineMap, AffineStep, BlockId, Op, OpId, OpKind, Type, Value};
+use crate::plan::graph::Nest;
+use crate::plan::term::{Attribute, Depends, Node, Operator, Term};
+
+impl<'a> Evaluator<'_, 'a> {
+    /// Evaluates an operation that gives no tensor or memref. What terms cannot say becomes an excerpt.
+    pub fn scalar_operation(&mut self, id: OpId) -> Result {
+        let (ir, op) = (self.ir, self.ir.op(id));
+        let term = match op.kind {
+            _ if op.result_count == 1 && ir.constant_of(op.first_result).is_some() => self.scalar(op.first_result)?,
+            OpKind::LinalgIndex => {
+                let dimension = ops::LinalgIndex::of(ir, op).dim() as usize;
+                *self.loop_indices.get(dimension).or_internal(self.reporter)?
+            }
+            OpKind::TensorExtract | OpKind::Load | OpKind::AffineLoad => {
+                let (source, indices) = self.access(op)?;
+                let view = self.view(source)?;
+                self.graph.read(view, &indices)?
+            }
+            OpKind::TensorDim | OpKind::Dim => self.dimension(op)?,
+            OpKind::TensorRank | OpKind::Rank => {
+                let rank = self.layout(self.operand(op, 0)?)?.shape.len;
+                self.graph.terms.number(rank.into())?
+            }
+            OpKind::AffineApply => {
+                let apply = ops::AffineApply::of(ir, op);
+                self.affine_extreme(OpKind::MinSI, apply.map(), apply.map_operands())?
+            }
+            OpKind::AffineMin | OpKind::AffineMax => {
+                let (extreme, is_min) = (ops::AffineMin::of(ir, op), op.kind == OpKind::AffineMin);
+                self.affine_extreme(
+                    if is_min { OpKind::MinSI } else { OpKind::MaxSI },
+                    extreme.map(),
+                    extreme.operands(),
+                )?
+            }
+            OpKind::Assert => return self.assertion(id),
+            _ if self.is_plain(op) => {
+                let operands = self.operand_list(ir.operands(op), &mut Self::scalar)?;
+                return self.apply(op, operands, &mut |this, result, term| {
+                    this.set_scalar(result, term);
+                    Ok(())
+                });
+            }
+            _ => return self.run_as_excerpt(id),
+        };
+        self.set_scalar(op.first_result, term);
+        Ok(())
+    }
+
+    /// Whether it only computes scalars from scalars.
+    pub fn is_plain(&self, op: &Op) -> bool {
+        let mut values = self.ir.operands(op).iter().copied().chain(op.results().iter());
+        !op.kind.has_regions()
+            && op.kind.record().effects.is_empty()
+            && !op.kind.has(Trait::Host)
+            && !op.kind.has(Trait::Terminator)
+            && !op.kind.name().starts_with("gpu.")
+            && !values.any(|value| self.is_shaped(value))
+    }
+
+    pub fn operand(&self, op: &Op, n: usize) -> Result<Value> {
+        self.ir.operands(op).get(n).copied().or_internal(self.reporter)
+    }
+
+    pub fn operand_list(
+        &mut self,
+        values: &[Value],
+        term_of: &mut dyn FnMut(&mut Self, Value) -> Result<Term>,
+    ) -> Result<List<Term>> {
+        let start = self.graph.terms.pending.count();
+        for &value in values {
+            let term = term_of(self, value)?;
+            self.graph.terms.pending.push(term)?;
+        }
+        self.graph.terms.finish_list(start)
+    }
+
+    /// Applies an operation to scalars, and gives `define` the term of each result, or of each element of it.
+    pub fn apply(
+        &mut self,
+        op: &Op,
+        operands: List<Term>,
+        define: &mut dyn FnMut(&mut Self, Value, Term) -> Result,
+    ) -> Result {
+        let (ir, kind) = (self.ir, op.kind);
+        let named = ir.named_attrs.list(op.attributes()).iter().map(|named| (named.slot, ir.attr(named.value)));
+        let attributes: PerDimension<Attribute> = self.graph.terms.collect(named)?;
+        let attributes = self.graph.terms.attributes.intern(&attributes)?;
+        let mut types = Pool::new(self.graph.setting.heap);
+        let scalar_type = |ty| if self.is_tensor_type(ty) { ir.element(ty) } else { ty };
+        if op.result_count == 1 {
+            let ty = scalar_type(ir.type_of(op.first_result));
+            let term = self.graph.terms.make(Node { operator: Operator::Apply { kind, attributes }, ty, operands })?;
+            return define(self, op.first_result, term);
+        }
+        ir.types_of(op.results()).try_for_each(|ty| types.push(scalar_type(ty)))?;
+        let operator = Operator::ApplyMany { kind, attributes, results: self.graph.terms.types.intern(&types)? };
+        let all = self.graph.terms.intern(Node { operator, ty: Type::NONE, operands })?;
+        for ((n, result), &ty) in (0..u32::MAX).zip(op.results().iter()).zip(types.iter()) {
+            let term = self.graph.terms.term(Operator::Result(n), ty, &[all])?;
+            define(self, result, term)?;
+        }
+        Ok(())
+    }
+
+    /// The memref or tensor of a load or a store, and the indices.
+    pub fn access(&mut self, op: &Op) -> Result<(Value, PerDimension<Term>)> {
+        let (shaped, operands, map) = access_parts(self.ir, op).or_internal(self.reporter)?;
+        let indices = match map {
+            Some(map) => self.affine_of(map, operands)?,
+            None => self.scalars(operands)?,
+        };
+        Ok((shaped, indices))
+    }
+
+    fn dimension(&mut self, op: &Op) -> Result<Term> {
+        let (shape, which) = (self.shape(self.operand(op, 0)?)?, self.scalar(self.operand(op, 1)?)?);
+        if let Some(which) = self.graph.terms.integer(which).filter(|&which| which as u64 >= shape.len() as u64) {
+            return fail!(self.reporter, Invalid, "a shape of rank {} has no dimension {}", shape.len(), which);
+        }
+        let terms = &mut self.graph.terms;
+        let mut size = terms.number(0)?;
+        for (dimension, own) in shape.into_iter().enumerate().rev() {
+            let (is_reached, own) = (terms.below(which, dimension as i64 + 1)?, terms.number(own)?);
+            size = terms.select(is_reached, own, size)?;
+        }
+        Ok(size)
+    }
+
+    /// Settles an assertion if its condition is known, and else leaves it for the device.
+    fn assertion(&mut self, id: OpId) -> Result {
+        let assert = ops::Assert::of(self.ir, self.ir.op(id));
+        let mut holds = self.scalar(assert.arg())?;
+        if let Some(guard) = self.guard {
+            let always = self.graph.terms.boolean(true)?;
+            holds = self.graph.terms.select(guard, holds, always)?;
+        }
+        let is_invariant = !self.graph.terms.depends(holds).meets(Depends::LOOPS.with(Depends::ACCUMULATORS));
+        match if is_invariant { self.try_integer(holds, Effort::Light)? } else { None } {
+            Some(0) => fail!(self.reporter, Invalid, "this assertion fails: {}", assert.msg()),
+            Some(_) => Ok(()),
+            None => {
+                let check = self.graph.terms.term(Operator::Assert(id), Type::NONE, &[holds])?;
+                self.assertions.push(check)
+            }
+        }
+    }
+
+    /// Makes a step that checks the pending assertions at each point of these loops.
+    pub fn check_assertions(&mut self, sizes: &[i64]) -> Result {
+        if !self.assertions.is_empty() && !sizes.contains(&0) {
+            let (parallel, effects) =
+                (self.graph.terms.ints.intern(sizes)?, self.graph.terms.lists.intern(&self.assertions)?);
+            self.graph.add_step(Nest { parallel, effects, ..Nest::default() }, List::default())?;
+        }
+        self.assertions.clear();
+        Ok(())
+    }
+
+    /// Evaluates a block of scalar operations whose arguments are set, and gives the terms that it yields.
+    pub fn body(&mut self, block: BlockId) -> Result<List<Term>> {
+        let (ir, place, terminator) = (self.ir, self.reporter.at.get(), self.ir.blocks.at(block).terminator);
+        for id in ir.ops_in(block).filter(|&id| id != terminator) {
+            self.reporter.at.set(ir.spans.at(id));
+            self.spend(1)?;
+            let (op, contents) = (ir.op(id), self.survey(id)?);
+            if contents.writes {
+                return fail!(self.reporter, Unsupported, "this body cannot write memory\nuse `scf.parallel` for that");
+            } else if !op.results().iter().any(|result| self.is_shaped(result)) {
+                self.scalar_operation(id)?;
+            } else if !(self.memref_operation(id)? || self.tensor_view(id)?) {
+                return fail!(
+                    self.reporter,
+                    Unsupported,
+                    "`{}` cannot be in a body that works on scalars",
+                    ir.op_name(op)
+                );
+            }
+        }
+        self.reporter.at.set(place);
+        self.operand_list(ir.operands(ir.op(terminator)), &mut Self::scalar)
+    }
+
+    /// The one term that a block yields for these arguments.
+    pub fn body_of(&mut self, block: Option<BlockId>, arguments: &[Term]) -> Result<Term> {
+        let block = block.or_internal(self.reporter)?;
+        let values = self.ir.blocks.at(block).arguments.iter();
+        values.zip(arguments).for_each(|(value, &term)| self.set(value, Item::Scalar(term)));
+        self.body(block).map(|yielded| self.graph.terms.item(yielded, 0))
+    }
+
+    pub fn affine_of(&mut self, map: AffineMap, operands: &[Value]) -> Result<PerDimension<Term>> {
+        let inputs = self.scalars(operands)?;
+        self.affine(map, &inputs)
+    }
+
+    /// The least or the greatest of a map's results.
+    pub fn affine_extreme(&mut self, kind: OpKind, map: AffineMap, operands: &[Value]) -> Result<Term> {
+        let results = self.affine_of(map, operands)?;
+        self.combine_all(kind, &results)
+    }
+
+    pub fn combine_all(&mut self, kind: OpKind, terms: &[Term]) -> Result<Term> {
+        let (&first, rest) = terms.split_first().or_internal(self.reporter)?;
+        rest.iter().try_fold(first, |all, &term| self.graph.terms.binary(kind, all, term))
+    }
+
+    /// The results of a map, or the constraints of a set.
+    pub fn affine(&mut self, map: AffineMap, inputs: &[Term]) -> Result<PerDimension<Term>> {
+        let start = self.graph.terms.pending.count();
+        for &step in self.ir.affine_steps.list(map.steps) {
+            let terms = &mut self.graph.terms;
+            let term = match step {
+                AffineStep::Input(n) => *inputs.get(n as usize).or_internal(self.reporter)?,
+                AffineStep::Constant(constant) => terms.number(constant)?,
+                AffineStep::NotNegative | AffineStep::Zero => {
+                    let predicate = if step == AffineStep::Zero { CmpIPredicate::Eq } else { CmpIPredicate::Sge };
+                    let operands = [terms.pending.pop().or_internal(self.reporter)?, terms.number(0)?];
+                    terms.apply_with(OpKind::CmpI, predicate as u8, Type::I1, &operands)?
+                }
+                _ => {
+                    let (right, left) = terms.pending.pop().zip(terms.pending.pop()).or_internal(self.reporter)?;
+                    self.affine_binary(step, left, right)?
+                }
+            };
+            self.graph.terms.pending.push(term)?;
+        }
+        let terms = &mut self.graph.terms;
+        let results = terms.collect(terms.pending.list(terms.pending.since(start)).iter().copied());
+        terms.pending.truncate(start);
+        results
+    }
+
+    fn affine_binary(&mut self, step: AffineStep, left: Term, right: Term) -> Result<Term> {
+        let terms = &mut self.graph.terms;
+        let divisor =
+            terms.integer(right).filter(|&divisor| terms.range(left).is_some() && (1..1 << 30).contains(&divisor));
+        match (step, divisor) {
+            (AffineStep::FloorDiv, Some(divisor)) => terms.divide(left, divisor).map(|parts| parts.0),
+            (AffineStep::Mod, Some(divisor)) => terms.divide(left, divisor).map(|parts| parts.1),
+            (AffineStep::FloorDiv, None) => terms.binary(OpKind::FloorDivSI, left, right),
+            (AffineStep::Mod, None) => {
+                let quotient = terms.binary(OpKind::FloorDivSI, left, right)?;
+                let multiple = terms.binary(OpKind::MulI, quotient, right)?;
+                terms.binary(OpKind::SubI, left, multiple)
+            }
+            (AffineStep::CeilDiv, _) => terms.binary(OpKind::CeilDivSI, left, right),
+            (AffineStep::Mul, _) => terms.binary(OpKind::MulI, left, right),
+            _ => terms.binary(OpKind::AddI, left, right),
+        }
+    }
+}
+
+/// For a load or a store of one element: what it reaches, the operands that say where, and the map that they go through.
+pub(super) fn access_parts<'ir>(
+    ir: &'ir crate::ir::Ir,
+    op: &'ir Op,
+) -> Option<(Value, &'ir [Value], Option<AffineMap>)> {
+    let (skipped, map) = match op.kind {
+        OpKind::TensorExtract | OpKind::Load => (0, None),
+        OpKind::TensorInsert | OpKind::Store => (1, None),
+        OpKind::AffineLoad => (0, Some(ops::AffineLoad::of(ir, op).map())),
+        OpKind::AffineStore => (1, Some(ops::AffineStore::of(ir, op).map())),
+        _ => return None,
+    };
+    let (&shaped, indices) = ir.operands(op).get(skipped..)?.split_first()?;
+    Some((shaped, indices, map))
+}

@@ -1,0 +1,257 @@
+//! What the evaluator knows about each value of the source.
+
+use crate::base::{Arena, OrInternal, PerDimension, Pool, Reporter, Result, fail, handle};
+use crate::ir::{DYNAMIC, GlobalId, Ir, ScopeId, Type, TypeData, Value, Values};
+use crate::plan::graph::Graph;
+use crate::plan::options::Input;
+use crate::plan::term::{TensorId, Term};
+use crate::plan::view::{Layout, View};
+
+handle!(AllocationId);
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Item {
+    /// A value that is not evaluated yet, or that carries nothing, as a token does.
+    #[default]
+    Nothing,
+    /// Anything that a register holds, a vector too.
+    Scalar(Term),
+    Tensor(View),
+    MemRef(AllocationId, Layout),
+}
+
+/// The memory behind some memrefs. A write makes another tensor the current one.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Allocation {
+    pub first: TensorId,
+    pub current: TensorId,
+    /// If it comes from `memref.view`: the bytes that it is another reading of.
+    pub bytes: Option<Bytes>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Bytes {
+    pub allocation: AllocationId,
+    pub offset: i64,
+    /// The tensor of that allocation with which `current` agrees.
+    pub agreed: TensorId,
+}
+
+/// Why a value cannot be known while planning.
+#[derive(Clone, Copy)]
+pub(super) enum Obstacle {
+    /// It needs the values of this argument.
+    Argument(u32),
+    /// It needs this term, which only the device can compute.
+    Device(Term),
+}
+
+pub(super) struct Evaluator<'e, 'a> {
+    pub graph: &'e mut Graph<'a>,
+    pub ir: &'a Ir,
+    pub reporter: &'a Reporter,
+    /// Where the symbols of the running function are looked up.
+    pub scope: ScopeId,
+    pub items: Pool<Item>,
+    pub allocations: Arena<AllocationId, Allocation>,
+    /// By global: its allocation, once it is used.
+    pub globals: Pool<Option<AllocationId>>,
+    /// The globals that the program is known to write.
+    pub changed_globals: &'e [GlobalId],
+    pub inputs: &'e [Input<'e>],
+    /// By argument: whether the plan depends on its values.
+    pub fixed: &'e mut [bool],
+    /// By term: the constant that it is known to be.
+    pub known: Pool<Option<Term>>,
+    pub obstacle: Obstacle,
+    /// In a branch that is evaluated although the device may not take it: whether it does.
+    pub guard: Option<Term>,
+    /// The variables of the open `linalg` operation, in the order of its loops.
+    pub loop_indices: PerDimension<Term>,
+    /// The assertions of the open body.
+    pub assertions: Pool<Term>,
+    /// By value: the excerpt that last took it in, and the one that last wrote through it.
+    pub marks: Pool<[u32; 2]>,
+    pub excerpts: u32,
+    pub fuel: u64,
+}
+
+impl Evaluator<'_, '_> {
+    /// Counts work against the limit of expansion.
+    pub fn spend(&mut self, amount: u64) -> Result {
+        let Some(left) = self.fuel.checked_sub(amount) else {
+            let cause = "unrolling and inlining this program takes more than {} extra steps\nthe `expansion` limit can be raised";
+            return fail!(self.reporter, Limit, cause, self.graph.setting.limits.expansion);
+        };
+        self.fuel = left;
+        Ok(())
+    }
+
+    pub fn item(&self, value: Value) -> Item {
+        self.items.at(value.0)
+    }
+
+    pub fn set(&mut self, value: Value, item: Item) {
+        self.items.set(value.0, item);
+    }
+
+    pub fn set_scalar(&mut self, value: Value, term: Term) {
+        self.set(value, Item::Scalar(term));
+    }
+
+    /// Gives values the items of others, all at once, since a loop may pass its arguments to each other.
+    pub fn pass(&mut self, from: impl Iterator<Item = Value>, to: Values) -> Result {
+        let start = self.items.count();
+        from.take(to.count as usize).try_for_each(|value| self.items.push(self.item(value)))?;
+        (start..self.items.count()).zip(to.iter()).for_each(|(slot, value)| self.set(value, self.items.at(slot)));
+        self.items.truncate(start);
+        Ok(())
+    }
+
+    pub fn scalar(&mut self, value: Value) -> Result<Term> {
+        match (self.item(value), self.ir.constant_of(value)) {
+            (Item::Scalar(term), _) => Ok(term),
+            (_, Some(bits)) => self.graph.terms.constant_of_bits(self.ir.type_of(value), bits),
+            _ => self.refuse_type(value),
+        }
+    }
+
+    pub fn scalars(&mut self, values: &[Value]) -> Result<PerDimension<Term>> {
+        let mut terms = PerDimension::new();
+        for &value in values {
+            let term = self.scalar(value)?;
+            self.graph.terms.append(&mut terms, term)?;
+        }
+        Ok(terms)
+    }
+
+    /// The elements that a tensor has, or that a memref has now.
+    pub fn view(&mut self, value: Value) -> Result<View> {
+        match self.item(value) {
+            Item::Tensor(view) => Ok(view),
+            Item::MemRef(allocation, layout) => Ok(View { tensor: self.contents(allocation)?, layout }),
+            Item::Nothing | Item::Scalar(_) => self.refuse_type(value),
+        }
+    }
+
+    pub fn layout(&self, value: Value) -> Result<Layout> {
+        match self.item(value) {
+            Item::Tensor(View { layout, .. }) | Item::MemRef(_, layout) => Ok(layout),
+            Item::Nothing | Item::Scalar(_) => self.refuse_type(value),
+        }
+    }
+
+    pub fn shape(&self, value: Value) -> Result<PerDimension<i64>> {
+        self.layout(value).map(|layout| self.graph.shape(layout))
+    }
+
+    fn refuse_type<T>(&self, value: Value) -> Result<T> {
+        fail!(
+            self.reporter,
+            Unsupported,
+            "a value of `{}` cannot be planned here",
+            self.ir.spell(self.ir.type_of(value))
+        )
+    }
+
+    /// Makes `result` another view of the elements of `source`.
+    pub fn set_layout(&mut self, result: Value, source: Value, layout: Layout) -> Result {
+        self.check_shape(result, layout)?;
+        match self.item(source) {
+            Item::Tensor(view) => self.set(result, Item::Tensor(View { layout, ..view })),
+            Item::MemRef(allocation, _) => self.set(result, Item::MemRef(allocation, layout)),
+            Item::Nothing | Item::Scalar(_) => return self.refuse_type(source),
+        }
+        Ok(())
+    }
+
+    /// Gives a tensor these elements. A memref gets a new allocation that starts with them.
+    pub fn define(&mut self, result: Value, view: View) -> Result {
+        self.check_shape(result, view.layout)?;
+        let item = if self.is_memref(result) {
+            let tensor = self.graph.dense(view)?;
+            let layout = self.graph.whole(tensor, &self.graph.shape(view.layout))?.layout;
+            Item::MemRef(self.allocations.push(Allocation { first: tensor, current: tensor, bytes: None })?, layout)
+        } else {
+            Item::Tensor(view)
+        };
+        self.set(result, item);
+        Ok(())
+    }
+
+    /// Makes `tensor` the new contents of a destination: in place for a memref, and as `result` for a tensor.
+    pub fn update(&mut self, destination: Value, result: Option<Value>, tensor: TensorId) -> Result {
+        match self.item(destination) {
+            Item::MemRef(allocation, _) => self.set_contents(allocation, tensor),
+            _ => self.define(result.or_internal(self.reporter)?, View { tensor, layout: self.layout(destination)? }),
+        }
+    }
+
+    /// Replaces all the elements of a destination.
+    pub fn overwrite(&mut self, destination: Value, result: Option<Value>, from: View) -> Result {
+        self.require_same_shape(from.layout, self.layout(destination)?)?;
+        if let Some(result) = result.filter(|_| !self.is_memref(destination)) {
+            return self.define(result, from);
+        }
+        let into = self.view(destination)?;
+        let tensor = self.graph.insert(from, into)?;
+        self.update(destination, None, tensor)
+    }
+
+    pub fn is_memref(&self, value: Value) -> bool {
+        self.ir.memref(self.ir.type_of(value)).is_some() || matches!(self.item(value), Item::MemRef(..))
+    }
+
+    pub fn is_tensor_type(&self, ty: Type) -> bool {
+        matches!(self.ir.ty(ty), TypeData::Tensor { .. })
+    }
+
+    pub fn is_shaped(&self, value: Value) -> bool {
+        self.is_memref(value) || self.is_tensor_type(self.ir.type_of(value))
+    }
+
+    pub fn element_type(&self, value: Value) -> Type {
+        self.ir.element(self.ir.type_of(value))
+    }
+
+    pub fn require_same_size(&self, dimension: usize, one: i64, other: i64) -> Result {
+        if one == other {
+            return Ok(());
+        }
+        fail!(
+            self.reporter,
+            Invalid,
+            "the shapes disagree: dimension {} has the sizes {} and {}",
+            dimension,
+            one,
+            other
+        )
+    }
+
+    pub fn require_same_shape(&self, one: Layout, other: Layout) -> Result {
+        let mut sizes = self.graph.shape(one).into_iter().zip(self.graph.shape(other)).enumerate();
+        sizes.try_for_each(|(dimension, (one, other))| self.require_same_size(dimension, one, other))?;
+        if one.shape == other.shape {
+            Ok(())
+        } else {
+            fail!(self.reporter, Invalid, "the shapes disagree in their rank")
+        }
+    }
+
+    /// Checks a value's shape against what its type states.
+    pub fn check_shape(&self, value: Value, layout: Layout) -> Result {
+        let ty = self.ir.type_of(value);
+        let (stated, sizes) = (self.ir.shape(ty), self.graph.shape(layout));
+        if stated.len() != sizes.len() && !matches!(self.ir.ty(ty), TypeData::Opaque(_)) {
+            return fail!(
+                self.reporter,
+                Invalid,
+                "a value of rank {} cannot be a `{}`",
+                sizes.len(),
+                self.ir.spell(ty)
+            );
+        }
+        let mut sizes = stated.iter().zip(sizes).enumerate().filter(|(_, (stated, _))| **stated != DYNAMIC);
+        sizes.try_for_each(|(dimension, (&stated, size))| self.require_same_size(dimension, size, stated))
+    }
+}

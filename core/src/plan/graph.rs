@@ -1,0 +1,379 @@
+//! A program with known shapes, as a list of steps that each make tensors from earlier ones.
+//!
+//! No tensor changes once it is made. A write to a memref or a slice makes a new tensor from a *base*, and `storage`
+//! later lets the two share memory where nothing can tell.
+
+use super::signature::Element;
+use super::term::{Depends, Operator, TensorId, Term, Terms, Walk};
+use crate::base::{Arena, Heap, Limits, List, PerDimension, Pool, Reporter, Result, Span, fail, handle};
+use crate::ir::{AttrData, Elements, Ir, OpId, Space, Type};
+use crate::target::Target;
+use spirv::StorageClass;
+
+handle!(StepId);
+
+/// The workgroups that every device can launch along an axis.
+pub(super) const MOST_GROUPS: u32 = 65_535;
+
+pub(super) fn is_workgroup_memory(space: Space) -> bool {
+    matches!(space, Space::GpuWorkgroup | Space::Number(3) | Space::Class(StorageClass::Workgroup))
+}
+
+/// Whether memory belongs to a workgroup or to an invocation, and lies in no buffer.
+pub(super) fn is_local(space: Space) -> bool {
+    is_workgroup_memory(space)
+        || matches!(
+            space,
+            Space::GpuPrivate | Space::Number(5 | 6) | Space::Class(StorageClass::Function | StorageClass::Private)
+        )
+}
+
+/// What every pass may ask about the source and the target.
+#[derive(Clone, Copy)]
+pub(crate) struct Setting<'a> {
+    pub ir: &'a Ir,
+    /// The bytes that `ir` was read from.
+    pub source: &'a [u8],
+    pub target: &'a Target,
+    pub index_bits: u32,
+    /// For a type: the bits that each of its scalars takes in a buffer, and how many scalars it has.
+    pub measure: &'a dyn Fn(Type) -> Result<(u32, u32)>,
+    pub limits: &'a Limits,
+    pub reporter: &'a Reporter,
+    pub heap: Heap,
+}
+
+impl Setting<'_> {
+    pub fn element(&self, ty: Type) -> Result<Element> {
+        (self.measure)(ty).map(|(stored_bits, lanes)| Element::new(self.ir, ty, self.index_bits, stored_bits, lanes))
+    }
+
+    /// Whether a value of this type can be an element of a buffer.
+    pub fn can_store(&self, ty: Type) -> bool {
+        ty.scalar().is_some() || self.ir.is_vector(ty) || self.ir.is_complex(ty)
+    }
+
+    /// The storage buffers that one kernel may bind.
+    pub fn most_bindings(&self) -> u32 {
+        const ENOUGH: u32 = 32;
+        match self.target.limits.storage_buffers {
+            0 => ENOUGH,
+            stated => stated.min(ENOUGH),
+        }
+    }
+
+    /// The bytes that one binding may have. Kernels count them in 32 bits, with a sign.
+    pub fn most_bytes(&self) -> u64 {
+        const ADDRESSABLE: u32 = i32::MAX as u32 & !3;
+        match self.target.limits.buffer_range {
+            0 => ADDRESSABLE.into(),
+            stated => stated.min(ADDRESSABLE).into(),
+        }
+    }
+}
+
+/// A constant of the source, with its shaped type.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Literal {
+    pub data: AttrData,
+    pub ty: Type,
+}
+
+/// Where the elements of a tensor come from.
+#[derive(Clone, Copy, Default)]
+pub(super) enum Source {
+    #[default]
+    Undefined,
+    Argument(u32),
+    Constant(Literal),
+    /// A `memref.global` that the program changes. It starts with this value, and lasts from run to run.
+    State(Option<Literal>),
+    Step(StepId),
+}
+
+/// A dense run of elements. Shapes belong to the views of it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tensor {
+    pub element: Type,
+    pub count: i64,
+    pub source: Source,
+    /// The tensor that it equals wherever its step does not write.
+    pub base: Option<TensorId>,
+    /// The first of the bases that it descends from, or itself.
+    pub root: TensorId,
+    pub span: Span,
+}
+
+/// The workgroups of a kernel that the source wrote.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct Launch {
+    pub groups: [u32; 3],
+    pub workgroup_size: [u32; 3],
+    pub subgroup_size: Option<u32>,
+    pub dynamic_shared_memory: Option<u32>,
+}
+
+/// A nest of loops. Each point of the parallel ones does this, independently of the others:
+///
+/// ```text
+/// accumulators = initial
+/// for each point of the serial loops, in order:  effects;  accumulators = next
+/// targets[the parallel point, in row-major order] = values
+/// ```
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct Nest {
+    /// The loops are numbered from 0, the parallel ones first. None is empty.
+    pub parallel: List<i64>,
+    pub serial: List<i64>,
+    pub initial: List<Term>,
+    pub next: List<Term>,
+    pub effects: List<Term>,
+    pub targets: List<Term>,
+    pub values: List<Term>,
+    /// If its one serial loop is spread over several dispatches: the turns of them all.
+    pub all_turns: Option<i64>,
+    /// If it has no loops, and its one effect is the body of a launch.
+    pub launch: Option<Launch>,
+}
+
+impl Nest {
+    pub fn roots<'t>(&self, terms: &'t Terms) -> impl Iterator<Item = Term> + use<'t> {
+        let lists = [self.initial, self.next, self.effects, self.values, self.targets];
+        lists.into_iter().flat_map(|list| terms.lists.list(list)).copied()
+    }
+
+    /// Lists in `walk` the terms that depend on `wanted`.
+    pub fn visit(&self, terms: &Terms, walk: &mut Walk, wanted: Depends) -> Result {
+        walk.start();
+        self.roots(terms).try_for_each(|root| walk.visit(terms, root, wanted))
+    }
+
+    pub fn map<'a>(
+        mut self,
+        terms: &mut Terms<'a>,
+        change: &mut dyn FnMut(&mut Terms<'a>, Term) -> Result<Term>,
+    ) -> Result<Self> {
+        for list in [&mut self.initial, &mut self.next, &mut self.effects, &mut self.values, &mut self.targets] {
+            *list = terms.map_list(*list, change)?;
+        }
+        Ok(self)
+    }
+
+    pub fn points(&self, terms: &Terms) -> i64 {
+        product(terms.ints.list(self.parallel))
+    }
+
+    pub fn turns(&self, terms: &Terms) -> i64 {
+        product(terms.ints.list(self.serial))
+    }
+
+    /// How many dispatches it takes.
+    pub fn rounds(&self, terms: &Terms) -> i64 {
+        self.all_turns.map_or(1, |all| divide_up(all, self.turns(terms)))
+    }
+
+    /// Whether it only gives each element of one tensor by a formula.
+    pub fn is_elementwise(&self) -> bool {
+        self.serial.len == 0 && self.effects.len == 0 && self.values.len == 1
+    }
+
+    pub fn has_assertions(&self, terms: &Terms) -> bool {
+        self.roots(terms).any(|root| terms.depends(root).meets(Depends::ASSERTIONS))
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Step {
+    pub nest: Nest,
+    /// The tensors that its effects write, each of which has a base.
+    pub updated: List<TensorId>,
+    /// Some of the operations that it comes from, in rising order.
+    pub origins: List<OpId>,
+}
+
+/// A tensor that must be in a certain place when the program ends.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Outcome {
+    pub tensor: TensorId,
+    /// The argument or state whose memory it belongs in. A result has none.
+    pub replaces: Option<TensorId>,
+}
+
+pub(super) struct Graph<'a> {
+    pub setting: Setting<'a>,
+    pub terms: Terms<'a>,
+    pub tensors: Arena<TensorId, Tensor>,
+    pub steps: Arena<StepId, Step>,
+    /// The steps that run, in order.
+    pub order: Pool<StepId>,
+    /// The results come first, in their order.
+    pub outcomes: Pool<Outcome>,
+    pub updated: Pool<TensorId>,
+    pub origins: Pool<OpId>,
+    /// The origins that a new step gets.
+    pub origin: List<OpId>,
+    /// For substitutions.
+    pub walk: Walk,
+}
+
+/// The product of sizes, or a huge number if that overflows.
+pub(super) fn product(sizes: &[i64]) -> i64 {
+    sizes.iter().fold(1, |count, &size| size.saturating_mul(count))
+}
+
+/// A quotient of positive numbers, rounded up.
+pub(super) fn divide_up(dividend: i64, divisor: i64) -> i64 {
+    dividend.unsigned_abs().div_ceil(divisor.unsigned_abs().max(1)) as i64
+}
+
+/// The strides of a dense, row-major shape.
+pub(super) fn dense_strides(shape: &PerDimension<i64>) -> PerDimension<i64> {
+    let mut strides = shape.clone();
+    strides.iter_mut().rfold(1i64, |inner, stride| inner.saturating_mul(core::mem::replace(stride, inner)));
+    strides
+}
+
+impl<'a> Graph<'a> {
+    pub fn new(setting: Setting<'a>) -> Self {
+        let heap = setting.heap;
+        Self {
+            setting,
+            terms: Terms::new(heap, setting.reporter),
+            tensors: Arena::new(heap),
+            steps: Arena::new(heap),
+            order: Pool::new(heap),
+            outcomes: Pool::new(heap),
+            updated: Pool::new(heap),
+            origins: Pool::new(heap),
+            origin: List::default(),
+            walk: Walk::new(heap),
+        }
+    }
+
+    pub fn is_broken(&self) -> bool {
+        self.terms.is_broken() || self.tensors.is_broken() || self.steps.is_broken() || self.order.is_broken()
+    }
+
+    /// Refuses more elements or turns than an index can count.
+    pub fn check_count(&self, count: i64, what: &str) -> Result {
+        if count <= i32::MAX.into() {
+            return Ok(());
+        }
+        fail!(self.setting.reporter, Limit, "more than {} {}, which is the limit", i32::MAX as u32, what)
+    }
+
+    pub fn add_tensor(&mut self, element: Type, count: i64, source: Source) -> Result<TensorId> {
+        self.check_count(count, "elements in a tensor")?;
+        let (root, span) = (self.tensors.next(), self.setting.reporter.at.get());
+        self.tensors.push(Tensor { element, count, source, base: None, root, span })
+    }
+
+    /// A tensor for the next step to write in part, and to list as updated.
+    pub fn add_version(&mut self, base: TensorId) -> Result<TensorId> {
+        let (base, old) = (Some(base), self.tensors.at(base));
+        let tensor = self.tensors.push(Tensor { base, span: self.setting.reporter.at.get(), ..old })?;
+        self.updated.push(tensor).map(|()| tensor)
+    }
+
+    pub fn memory(&mut self, tensor: TensorId) -> Result<Term> {
+        self.terms.term(Operator::Tensor(tensor), self.tensors.at(tensor).element, &[])
+    }
+
+    /// The tensors that a step makes.
+    pub fn outputs(&self, step: &Step) -> impl Iterator<Item = TensorId> + use<'_, 'a> {
+        let targets =
+            self.terms.lists.list(step.nest.targets).iter().filter_map(|&target| match self.terms.operator(target) {
+                Operator::Tensor(tensor) => Some(tensor),
+                _ => None,
+            });
+        targets.chain(self.updated.list(step.updated).iter().copied())
+    }
+
+    /// Makes new steps, and refusals, come from where this step does.
+    pub fn work_on(&mut self, step: &Step) {
+        self.origin = step.origins;
+        let first = self.origins.list(step.origins).last();
+        self.setting.reporter.at.set(first.map_or(Span::NONE, |&op| self.setting.ir.spans.at(op)));
+    }
+
+    /// Appends a step, and makes a tensor for each of its values. Those tensors are consecutive, and it gives the first.
+    pub fn add_step(&mut self, mut nest: Nest, updated: List<TensorId>) -> Result<TensorId> {
+        let (first, start, points) = (self.tensors.next(), self.terms.pending.count(), nest.points(&self.terms));
+        self.check_count(points, "points in a parallel loop")?;
+        self.check_count(nest.turns(&self.terms), "turns of a loop")?;
+        let source = Source::Step(self.steps.next());
+        for n in 0..nest.values.len {
+            let tensor = self.add_tensor(self.terms.ty(self.terms.item(nest.values, n)), points, source)?;
+            let target = self.memory(tensor)?;
+            self.terms.pending.push(target)?;
+        }
+        nest.targets = self.terms.finish_list(start)?;
+        for &tensor in self.updated.list(updated) {
+            self.tensors.edit(tensor, |tensor| tensor.source = source);
+        }
+        let step = self.steps.push(Step { nest, updated, origins: self.origin })?;
+        self.order.push(step).map(|()| first)
+    }
+
+    /// A tensor whose elements a term gives, in the variables of loops over a shape.
+    pub fn elementwise(&mut self, shape: &[i64], value: Term) -> Result<TensorId> {
+        if shape.contains(&0) {
+            return self.add_tensor(self.terms.ty(value), 0, Source::Undefined);
+        }
+        let (parallel, values) = (self.terms.ints.intern(shape)?, self.terms.lists.intern(&[value])?);
+        self.add_step(Nest { parallel, values, ..Nest::default() }, List::default())
+    }
+
+    /// A new tensor with the same elements.
+    pub fn copy(&mut self, tensor: TensorId) -> Result<TensorId> {
+        let count = self.tensors.at(tensor).count;
+        let index = self.terms.index(0, count)?;
+        let value = self.load(tensor, index)?;
+        self.elementwise(&[count], value)
+    }
+
+    /// The totals of accumulators that start with these values.
+    pub fn totals(&mut self, initial: List<Term>) -> Result<List<Term>> {
+        let mut numbers = 0..u32::MAX;
+        self.terms.map_list(initial, &mut |terms, first| {
+            terms.term(Operator::Total(numbers.next().unwrap_or(u32::MAX)), terms.ty(first), &[])
+        })
+    }
+
+    pub fn load(&mut self, tensor: TensorId, address: Term) -> Result<Term> {
+        let data = self.tensors.at(tensor);
+        if let Some(value) = self.setting.fold_load(&mut self.terms, data, address)? {
+            return Ok(value);
+        }
+        let memory = self.memory(tensor)?;
+        self.terms.term(Operator::Load, data.element, &[memory, address])
+    }
+
+    /// The effect of writing one element.
+    pub fn store(&mut self, tensor: TensorId, address: Term, value: Term) -> Result<Term> {
+        let (memory, always) = (self.memory(tensor)?, self.terms.boolean(true)?);
+        self.terms.term(Operator::Store, Type::NONE, &[memory, address, always, value])
+    }
+}
+
+impl<'a> Setting<'a> {
+    /// The scalars of a constant. A refusal is placed at `span`.
+    pub(super) fn elements(&self, literal: Literal, span: Span) -> Result<Elements<'a>> {
+        Elements::new(self.ir, self.source, literal.data, literal.ty, self.reporter.on(span))
+    }
+
+    /// The value of a load that needs no memory.
+    pub(super) fn fold_load(&self, terms: &mut Terms, tensor: Tensor, address: Term) -> Result<Option<Term>> {
+        match (tensor.source, terms.integer(address)) {
+            (Source::Undefined, _) => terms.undefined(tensor.element).map(Some),
+            _ if tensor.count == 0 => terms.undefined(tensor.element).map(Some),
+            (Source::Constant(literal), Some(at))
+                if tensor.element.scalar().is_some() && (0..tensor.count).contains(&at) =>
+            {
+                let bits = self.elements(literal, self.reporter.at.get())?.scalar(at as u64, self.reporter)?;
+                terms.constant_of_bits(tensor.element, bits).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+}

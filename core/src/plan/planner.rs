@@ -1,0 +1,80 @@
+//! The passes, in order.
+
+use super::dispatch::{Dispatcher, Lower};
+use super::graph::{Graph, Setting, StepId};
+use super::options::PlanOptions;
+use super::product::{Plan, SourceOp};
+use super::signature::Signature;
+use super::{entry, evaluate, fuse, place, split, storage};
+use crate::base::{Diagnostic, Error, Lease, Pool, Result, Span, fail};
+use crate::ir::Function;
+
+pub(crate) fn signature(
+    setting: &Setting,
+    function: &Function,
+    options: &PlanOptions,
+    signature: &mut Signature,
+) -> Result {
+    entry::describe(setting, function, options, &mut signature.ports)
+}
+
+/// `finish` is given each warning, to find its place in the source.
+pub(crate) fn plan<'m>(
+    setting: Setting,
+    function: &Function,
+    options: &PlanOptions,
+    (lease, lower): (&Lease<'m>, Lower<'_, 'm>),
+    finish: &dyn Fn(&mut Diagnostic),
+) -> Result<Plan<'m>> {
+    if setting.target.is_opencl() {
+        return fail!(setting.reporter.on(Span::NONE), Unsupported, "a plan is for Vulkan, and this target is OpenCL");
+    }
+    let mut plan = Plan::new(lease, (setting.source.len(), setting.ir.ops.len()));
+    let ports = &mut plan.signature.ports;
+    entry::describe(&setting, function, options, ports)?;
+    entry::require_shapes(&setting, options, ports)?;
+
+    let mut graph = evaluate::evaluate(setting, function, options, ports)?;
+    fuse::fuse(&mut graph)?;
+    let slow = split::split_long_loops(&mut graph)?;
+    let assignment = storage::assign(&mut graph)?;
+    let places = place::place(&setting, &assignment, ports, &mut plan.rows)?;
+    Dispatcher::new(&mut graph, &mut plan, lease, lower, options).run(&assignment, &places)?;
+
+    warn(&mut graph, &slow, &mut plan, finish)?;
+    find_lines(&setting, &mut plan.rows.sources)?;
+    if graph.is_broken() || plan.rows.is_broken() || plan.signature.ports.is_broken() {
+        return Err(setting.reporter.internal("a lookup failed"));
+    }
+    Ok(plan)
+}
+
+fn warn(graph: &mut Graph, slow: &[(StepId, i64)], plan: &mut Plan, finish: &dyn Fn(&mut Diagnostic)) -> Result {
+    const MOST_WARNINGS: u32 = 16;
+    let reporter = graph.setting.reporter;
+    for &(step, turns) in slow {
+        graph.work_on(&graph.steps.at(step));
+        let is_here = |warning: &Diagnostic| warning.location().is_some_and(|at| at.offset == reporter.at.get().start);
+        if plan.warnings.count() < MOST_WARNINGS && !plan.warnings.iter().any(is_here) {
+            let cause = "one invocation runs {} turns of this in order, which is slow\nuse `scf.parallel`, or a reduction by one associative operation";
+            let mut warning = reporter.recover(reporter.fail(Error::Limit, cause, &[&turns]))?.clone();
+            finish(&mut warning);
+            plan.warnings.push(warning)?;
+        }
+    }
+    Ok(())
+}
+
+/// Gives the operations their lines and columns, in one pass over the text.
+fn find_lines(setting: &Setting, sources: &mut [SourceOp]) -> Result {
+    let is_in_text = |source: &SourceOp| source.span.is_text() && (source.span.start as usize) < setting.source.len();
+    let end = sources.iter().filter(|source| is_in_text(source)).map(|source| source.span.start).max().unwrap_or(0);
+    let mut starts = Pool::new(setting.heap);
+    starts.push(0)?;
+    (1..=end).zip(setting.source).filter(|&(_, &byte)| byte == b'\n').try_for_each(|(next, _)| starts.push(next))?;
+    for source in sources.iter_mut().filter(|source| is_in_text(source)) {
+        source.line = starts.partition_point(|&start| start <= source.span.start) as u32;
+        source.column = source.span.start - starts.at(source.line - 1) + 1;
+    }
+    Ok(())
+}

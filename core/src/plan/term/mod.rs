@@ -1,0 +1,12 @@
+//! Terms: the scalar expressions that say what each element of a tensor is.
+//!
+//! Terms are interned and simplified as they are made, so equal expressions are one handle. Fusion, tiling and the
+//! folding of shapes are all substitution.
+
+mod fold;
+mod index;
+mod node;
+mod walk;
+
+pub(super) use node::{Attribute, Depends, Excerpt, Node, Operator, Parameter, TensorId, Term, Terms};
+pub(super) use walk::Walk;

@@ -1,0 +1,106 @@
+//! Visits and rewrites terms without recursion, and each shared term once.
+
+use super::node::{Depends, Node, Operator, Term, Terms};
+use crate::base::{Heap, Pool, Result};
+
+/// What a rewrite makes of a term, given that term and its copy with rewritten operands.
+pub(in crate::plan) type Rule<'r, 'a> = &'r mut dyn FnMut(&mut Terms<'a>, Term, Term) -> Result<Term>;
+
+#[derive(Clone, Copy, Default)]
+struct Mark {
+    /// The walk that last reached the term.
+    walk: u32,
+    replacement: Term,
+}
+
+pub(in crate::plan) struct Walk {
+    number: u32,
+    marks: Pool<Mark>,
+    /// Terms whose operands are being visited, each with how many of those are done.
+    stack: Pool<(Term, u32)>,
+    /// The terms that were visited, each after its operands.
+    pub order: Pool<Term>,
+}
+
+impl Walk {
+    pub fn new(heap: Heap) -> Self {
+        Self { number: 1, marks: Pool::new(heap), stack: Pool::new(heap), order: Pool::new(heap) }
+    }
+
+    /// Forgets what was visited.
+    pub fn start(&mut self) {
+        self.number = self.number.wrapping_add(1);
+        self.order.clear();
+    }
+
+    /// Appends to `order` the parts of `root` that depend on `wanted`, unless they were visited before.
+    pub fn visit(&mut self, terms: &Terms, root: Term, wanted: Depends) -> Result {
+        self.marks.resize(terms.count(), Mark::default())?;
+        self.stack.clear();
+        let mut next = Some(root);
+        loop {
+            if let Some(term) = next.filter(|&term| terms.depends(term).meets(wanted) && !self.has_seen(term)) {
+                self.marks.set(term.0, Mark { walk: self.number, replacement: term });
+                self.stack.push((term, 0))?;
+            }
+            let Some((term, done)) = self.stack.pop() else { return Ok(()) };
+            next = terms.operands(term).get(done as usize).copied();
+            if next.is_some() { self.stack.push((term, done + 1)) } else { self.order.push(term) }?;
+        }
+    }
+
+    fn has_seen(&self, term: Term) -> bool {
+        self.marks.at(term.0).walk == self.number
+    }
+
+    /// Rewrites the parts of `root` that depend on `wanted`, from the leaves up.
+    pub fn rewrite<'a>(
+        &mut self,
+        terms: &mut Terms<'a>,
+        root: Term,
+        wanted: Depends,
+        rule: Rule<'_, 'a>,
+    ) -> Result<Term> {
+        let (first, place) = (self.order.count(), terms.reporter.at.get());
+        self.visit(terms, root, wanted)?;
+        for position in first..self.order.count() {
+            let old = self.order.at(position);
+            let node = terms.node(old);
+            terms.reporter.at.set(terms.span(old));
+            let operands = terms.map_list(node.operands, &mut |_, operand| Ok(self.replacement(operand)))?;
+            let copy = if operands == node.operands { old } else { terms.make(Node { operands, ..node })? };
+            let replacement = rule(terms, old, copy)?;
+            self.marks.set(old.0, Mark { walk: self.number, replacement });
+        }
+        terms.reporter.at.set(place);
+        Ok(self.replacement(root))
+    }
+
+    fn replacement(&self, term: Term) -> Term {
+        if self.has_seen(term) { self.marks.at(term.0).replacement } else { term }
+    }
+
+    /// Puts `indices` in place of the loops' variables, and what `carried` gives in place of accumulators and totals.
+    ///
+    /// Until the next [`Walk::start`], every call must make the same substitution.
+    pub fn substitute<'a>(
+        &mut self,
+        terms: &mut Terms<'a>,
+        root: Term,
+        indices: &[Term],
+        carried: &mut dyn FnMut(&mut Terms<'a>, Term, u32) -> Result<Term>,
+    ) -> Result<Term> {
+        let wanted = Depends::LOOPS.with(Depends::ACCUMULATORS);
+        self.rewrite(terms, root, wanted, &mut |terms, old, copy| match terms.operator(old) {
+            Operator::Index { number, .. } => Ok(indices.get(number as usize).copied().unwrap_or(old)),
+            Operator::Accumulator(n) | Operator::Total(n) => carried(terms, old, n),
+            _ => Ok(copy),
+        })
+    }
+
+    /// A term with `indices` in place of the loops' variables.
+    pub fn instantiate(&mut self, terms: &mut Terms, root: Term, indices: &[Term]) -> Result<Term> {
+        self.start();
+        self.substitute(terms, root, indices, &mut |_, same, _| Ok(same))
+    }
+}
