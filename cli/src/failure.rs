@@ -23,9 +23,14 @@ impl Failure {
         Self { text, status: Self::REFUSED }
     }
 
+    /// The command itself found a fault in a file, or at a place in one.
+    pub fn at(place: &str, cause: impl Display) -> Self {
+        Self { text: format!("{place}: error: {cause}\n").into(), status: Self::REFUSED }
+    }
+
     /// A file could not be read or written.
     pub fn io(file: &str, action: &str, error: &std::io::Error) -> Self {
-        Self { text: format!("{file}: error: cannot {action}: {error}\n").into(), status: Self::REFUSED }
+        Self::at(file, format_args!("cannot {action}: {error}"))
     }
 
     /// The command line is wrong.

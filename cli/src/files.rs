@@ -7,7 +7,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 
 fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -15,6 +15,11 @@ fn is_standard(path: &Path) -> bool {
 
 fn display_name(path: &Path, standard: &str) -> String {
     if is_standard(path) { standard.to_owned() } else { path.to_string_lossy().replace(char::is_control, "\u{fffd}") }
+}
+
+/// What messages call an output.
+pub fn name(path: &Path) -> String {
+    display_name(path, "<stdout>")
 }
 
 pub struct Input {
@@ -70,7 +75,7 @@ fn read_stream(stream: impl Read, limits: &Limits) -> io::Result<Bytes> {
 
 /// Writes each output. No file is replaced until all of them have been written.
 pub fn write(outputs: &[(&Path, &[u8])]) -> Result {
-    let failed = |path: &Path, error: io::Error| Failure::io(&display_name(path, "<stdout>"), "write", &error);
+    let failed = |path: &Path, error: io::Error| Failure::io(&name(path), "write", &error);
     let (mut streams, mut drafts) = (Vec::new(), Vec::new());
     for &(path, bytes) in outputs {
         match replaceable(path).map_err(|error| failed(path, error))? {
@@ -126,14 +131,14 @@ fn replaceable(path: &Path) -> io::Result<Option<PathBuf>> {
 }
 
 /// A temporary file beside `file` that has its permissions and the new bytes.
-fn draft(file: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+fn draft(file: &Path, bytes: &[u8]) -> io::Result<TempPath> {
     let folder = file.parent().unwrap_or(file);
     let mut draft = tempfile::Builder::new().prefix(".spvlower").make_in(folder, |path| File::create_new(path))?;
     if let Ok(old) = fs::metadata(file) {
         draft.as_file().set_permissions(old.permissions())?;
     }
     draft.as_file_mut().write_all(bytes)?;
-    Ok(draft)
+    Ok(draft.into_temp_path())
 }
 
 fn stream(path: &Path, bytes: &[u8]) -> io::Result<()> {

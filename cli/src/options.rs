@@ -64,7 +64,7 @@ pub struct LoweringFlags {
     entry: Option<String>,
 
     /// Override the workgroup size in the file
-    #[arg(long, value_name = "X,Y,Z", value_parser = workgroup_size)]
+    #[arg(long, value_name = "X,Y,Z", value_parser = axes)]
     workgroup_size: Option<[u32; 3]>,
 
     /// Fix argument N's dynamic sizes (N=?x8) or its value (N=42); may be repeated
@@ -193,7 +193,8 @@ fn numbers(text: &str) -> Option<Vec<u32>> {
     text.split(',').map(|number| number.trim().parse().ok()).collect()
 }
 
-fn workgroup_size(text: &str) -> Parsed<[u32; 3]> {
+/// Parses a count for each of the three axes. Those that are left out are 1.
+pub fn axes(text: &str) -> Parsed<[u32; 3]> {
     match numbers(text).filter(|sizes| !sizes.contains(&0)).as_deref() {
         Some(&[x]) => Ok([x, 1, 1]),
         Some(&[x, y]) => Ok([x, y, 1]),
