@@ -59,7 +59,7 @@ impl BodyReader<'_, '_, '_> {
         let arguments = builder.begin_block(types)?;
         for (argument, loc) in arguments.iter().zip(walker.scratch.locs.iter()) {
             let Some(loc) = *loc else { continue };
-            let span = decoder.span(builder.ir, loc)?;
+            let span = decoder.name_span(builder.ir, loc)?;
             builder.ir.name_value(argument, span)?;
         }
         self.define(slots, arguments)

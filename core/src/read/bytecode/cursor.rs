@@ -78,12 +78,17 @@ impl<'s> Cursor<'s> {
 
     /// Takes an integer. The trailing zeros of its first byte say how many bytes follow.
     pub fn varint(&mut self) -> Result<u64> {
-        let first = self.byte()?;
-        let more = first.trailing_zeros();
-        if more == 0 {
-            return Ok((first >> 1).into());
+        let &[first, ref rest @ ..] = self.rest else { return Err(self.ends_early()) };
+        if first & 1 == 0 {
+            return self.long_varint(first);
         }
-        let high = self.bytes(more.into())?.iter().rfold(0, |high, &byte| high << 8 | u64::from(byte));
+        self.rest = rest;
+        Ok((first >> 1).into())
+    }
+
+    fn long_varint(&mut self, first: u8) -> Result<u64> {
+        let more = first.trailing_zeros();
+        let high = self.bytes(u64::from(more) + 1)?.iter().skip(1).rfold(0, |high, &byte| high << 8 | u64::from(byte));
         Ok(if more == 8 { high } else { high << (7 - more) | u64::from(first) >> (more + 1) })
     }
 
@@ -109,6 +114,14 @@ impl<'s> Cursor<'s> {
 
     /// Takes a position in a table of this length.
     pub fn index(&mut self, length: u32) -> Result<u32> {
+        // Most of a file is references, and most of those are one byte.
+        if let &[first, ref rest @ ..] = self.rest
+            && first & 1 == 1
+            && u32::from(first >> 1) < length
+        {
+            self.rest = rest;
+            return Ok((first >> 1).into());
+        }
         self.varint().and_then(|index| self.as_index(index, length))
     }
 

@@ -18,9 +18,10 @@ pools! {
     pub(super) struct Scratch {
         speller: spell::Scratch,
         snippets: Snippets,
-        /// What each of the file's types, strings and locations has become so far.
+        /// What each of the file's types, strings, string attributes and locations has become so far.
         types: Pool<Type>,
         names: Pool<Name>,
+        strings: Pool<Name>,
         spans: Pool<Span>,
         /// What an attribute is depends on its use: a position in the file's table, and the address of a definition.
         uses: Interner<UseId, (u32, usize)>,
@@ -43,8 +44,9 @@ impl<'a, 's> Decoder<'a, 's> {
         scratch.clear();
         scratch.types.resize(file.type_count() as usize, Type::NONE)?;
         scratch.names.resize(file.string_count() as usize, Name::default())?;
+        scratch.strings.resize(file.attribute_count() as usize, Name::default())?;
         scratch.spans.resize(file.attribute_count() as usize, Span::NONE)?;
-        Ok(Self { file, budget: Budget { file, limits, spent: 0 }, scratch })
+        Ok(Self { file, budget: Budget::new(&file, limits), scratch })
     }
 
     pub fn spend(&mut self, steps: usize) -> Result {
@@ -63,7 +65,12 @@ impl<'a, 's> Decoder<'a, 's> {
 
     /// The value of an attribute that must be a string.
     pub fn string(&mut self, ir: &mut Ir, attribute: u32) -> Result<Name> {
-        self.name(ir, self.file.string_of(attribute)?)
+        let mut name = self.scratch.strings.at(attribute);
+        if name.len == 0 {
+            name = self.name(ir, self.file.string_of(attribute)?)?;
+            self.scratch.strings.set(attribute, name);
+        }
+        Ok(name)
     }
 
     fn name(&mut self, ir: &mut Ir, string: u32) -> Result<Name> {
@@ -118,7 +125,15 @@ impl<'a, 's> Decoder<'a, 's> {
         if let (true, Encoded::Builtin(code::INTEGER | code::FLOAT, mut fields)) = (is_constant, encoded) {
             return self.number(ir, &mut fields).map(Some);
         }
-        let key = (index, core::ptr::from_ref(def).addr());
+        if let Some(number) = self.plain_number(encoded, def.kind)? {
+            return Ok(Some((AttrData::Number(number), None)));
+        }
+        // Many operations have the same flags.
+        let meaning = match def.kind {
+            AttrKind::Flags(cases) => core::ptr::from_ref(cases).addr(),
+            _ => core::ptr::from_ref(def).addr(),
+        };
+        let key = (index, meaning);
         if let Some(known) = self.scratch.uses.find(&key) {
             return Ok(self.scratch.decoded.at(known.0));
         }
@@ -132,6 +147,19 @@ impl<'a, 's> Decoder<'a, 's> {
         self.spend(decoded.and_then(|(data, _)| data.ints()).map_or(0, |list| list.len as usize))?;
         self.scratch.decoded.push(decoded)?;
         self.scratch.uses.intern(key).map(|_| decoded)
+    }
+
+    /// The value of an integer, a bool or an enumerant that is stored as a number.
+    fn plain_number(&self, encoded: Encoded, kind: AttrKind) -> Result<Option<u64>> {
+        let Encoded::Builtin(code::INTEGER, mut fields) = encoded else { return Ok(None) };
+        let (_, Some((number, ty))) = self.file.number(&mut fields)? else { return Ok(None) };
+        let fits = match kind {
+            AttrKind::Bool => ty == Type::I1,
+            AttrKind::Integer(wanted) => ty == wanted,
+            AttrKind::Enum(cases) => cases.name(number).is_some(),
+            _ => false,
+        };
+        Ok(fits.then_some(number))
     }
 
     fn number(&mut self, ir: &mut Ir, fields: &mut Cursor) -> Result<Decoded> {
@@ -193,13 +221,20 @@ impl<'a, 's> Decoder<'a, 's> {
         outcome.inspect(|_| reporter.at.set(span)).inspect_err(|_| reporter.on(span).move_to(span))
     }
 
+    /// The span of a value's location, if that is a name.
+    pub fn name_span(&mut self, ir: &mut Ir, index: u32) -> Result<Span> {
+        let is_name = matches!(self.file.attribute(index)?, Encoded::Builtin(code::NAME_LOC, _));
+        if is_name { self.span(ir, index) } else { Ok(Span::NONE) }
+    }
+
     /// The span that stands for a location.
     pub fn span(&mut self, ir: &mut Ir, index: u32) -> Result<Span> {
-        if self.scratch.spans.at(index) == Span::NONE {
-            let loc = self.loc(ir, index)?;
-            self.scratch.spans.set(index, ir.add_loc(loc)?);
+        let mut span = self.scratch.spans.at(index);
+        if span == Span::NONE {
+            span = self.loc(ir, index).and_then(|loc| ir.add_loc(loc))?;
+            self.scratch.spans.set(index, span);
         }
-        Ok(self.scratch.spans.at(index))
+        Ok(span)
     }
 
     /// Searches a location for its first position in a file and its outermost name.

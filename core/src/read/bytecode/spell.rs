@@ -7,7 +7,7 @@ use super::affine::AffineSpeller;
 use super::cursor::Cursor;
 use super::scalar::truncate;
 use super::tables::{Encoded, File, code};
-use crate::base::{Buffer, Limits, Pool, Result, Show, Sink, fail, pools, write};
+use crate::base::{Buffer, Limits, Pool, Reporter, Result, Show, Sink, fail, pools, write};
 use crate::ir::{AttrData, Scalar, Sign, Size, Type};
 
 /// Something that is yet to be written.
@@ -31,17 +31,23 @@ pools! {
 
 /// Bounds the work of reading a file, whose entries may refer to each other many times over.
 pub(super) struct Budget<'s> {
-    pub file: File<'s>,
     pub limits: &'s Limits,
-    pub spent: u64,
+    reporter: &'s Reporter,
+    free: u64,
+    spent: u64,
 }
 
-impl Budget<'_> {
-    pub fn spend(&mut self, steps: usize) -> Result {
+impl<'s> Budget<'s> {
+    pub fn new(file: &File<'s>, limits: &'s Limits) -> Self {
         const FREE_PER_BYTE: u64 = 64;
+        Self { limits, reporter: file.reporter, free: file.code_length as u64 * FREE_PER_BYTE, spent: 0 }
+    }
+
+    pub fn spend(&mut self, steps: usize) -> Result {
         self.spent = self.spent.saturating_add(steps as u64);
-        let extra = self.spent.saturating_sub(self.file.code_length as u64 * FREE_PER_BYTE);
-        Limits::enforce(self.file.reporter, "steps of expansion", extra, "expansion", self.limits.expansion)
+        self.spent.checked_sub(self.free).map_or(Ok(()), |extra| {
+            Limits::enforce(self.reporter, "steps of expansion", extra, "expansion", self.limits.expansion)
+        })
     }
 }
 
@@ -83,10 +89,15 @@ impl Speller<'_, '_> {
     pub fn quoted(&mut self, text: &[u8]) {
         let out = &mut self.scratch.text;
         out.put(b"\"");
-        for byte in text.chunks(1) {
-            out.put(if matches!(byte, b"\"" | b"\\") { b"\\" } else { b"" });
-            byte.show(out);
+        let (mut rest, is_special) = (text, |byte: &u8| matches!(byte, b'"' | b'\\' | b'\n'));
+        while let Some((plain, &[special, ref after @ ..])) =
+            rest.iter().position(is_special).and_then(|at| rest.split_at_checked(at))
+        {
+            out.put(plain);
+            out.put(&[b'\\', if special == b'\n' { b'n' } else { special }]);
+            rest = after;
         }
+        out.put(rest);
         out.put(b"\"");
     }
 

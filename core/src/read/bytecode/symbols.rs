@@ -4,7 +4,7 @@ use super::body::{BodyReader, Reader, SEGMENTS};
 use super::properties::Property;
 use super::tables::{Encoded, code};
 use super::walk::{Event, Operation, Slot};
-use crate::base::{Limits, List, OrInternal, Pool, Result, Span, fail, utf8};
+use crate::base::{Limits, List, OrInternal, Pool, Result, Span, fail};
 use crate::ir::ops::attributes::{AttrKind, AttributeDef, Presence};
 use crate::ir::{AttrData, BlockId, Foreign, Function, Global, Launch, Name, OpKind, Scope, ScopeId, Type};
 
@@ -43,14 +43,14 @@ impl FileReader<'_, '_> {
     fn operation(&mut self, op: &Operation) -> Result {
         let (name, reporter) = (self.reader.decoder.file.operation_name(op.name), self.reader.builder.reporter);
         // What cannot be read in host code is no fault.
-        let noted = match (utf8(&name), op.regions) {
-            ("builtin.module", 1) => return self.module(op, false),
-            ("gpu.module", 1) => return self.module(op, true),
-            ("func.func", 1) => return self.function(op, false),
-            ("gpu.func", 1) => return self.function(op, true),
-            ("memref.global", 0) => return self.global(op),
-            ("arith.constant" | "index.constant" | "llvm.mlir.constant", 0) => self.host_constant(op),
-            ("gpu.launch_func", 0) => self.host_launch(op),
+        let noted = match (name.as_slice(), op.regions) {
+            (b"builtin.module", 1) => return self.module(op, false),
+            (b"gpu.module", 1) => return self.module(op, true),
+            (b"func.func", 1) => return self.function(op, false),
+            (b"gpu.func", 1) => return self.function(op, true),
+            (b"memref.global", 0) => return self.global(op),
+            (b"arith.constant" | b"index.constant" | b"llvm.mlir.constant", 0) => self.host_constant(op),
+            (b"gpu.launch_func", 0) => self.host_launch(op),
             _ if Foreign::of(&name).is_some() && self.reader.builder.ir.foreign.is_empty() => {
                 self.place(op).and_then(|span| self.reader.builder.ir.note_unread(&name, span))
             }
@@ -131,6 +131,10 @@ impl FileReader<'_, '_> {
                         (function.inputs, function.results, function.has_signature) = (inputs, results, true);
                     }
                 }),
+                b"gpu.kernel" | b"kernel" => {
+                    function.is_kernel |= function.is_gpu;
+                    Ok(())
+                }
                 _ => decoder.entry(ir, name, value, |text| text.function_attributes(function)),
             };
             function.defect = function.defect.or(ir.defer(outcome, file.reporter)?);

@@ -195,12 +195,12 @@ impl<'s> File<'s> {
         self.fields(attribute, code::STRING)?.index(self.string_count())
     }
 
-    /// An operation's name with its dialect. One that is far longer than any real name is cut off.
+    /// An operation's name with its dialect. One that is far longer than any real name is left out.
     pub fn operation_name(&self, index: u32) -> heapless::Vec<u8, 128> {
         let (OperationName { dialect, name, .. }, mut whole) =
             (self.tables.operation_names.at(index), heapless::Vec::new());
         let parts = [self.string(self.tables.dialects.at(dialect)), b".", self.string(name)];
-        let _ = parts.into_iter().flatten().try_for_each(|&byte| whole.push(byte));
+        let _ = parts.into_iter().try_for_each(|part| whole.extend_from_slice(part));
         whole
     }
 
