@@ -1,7 +1,7 @@
 //! Plans whole programs. The planner writes kernels, and this gives them to the lowering.
 
 use super::{Context, Program};
-use crate::base::{Diagnostic, Error, Origin, Result};
+use crate::base::{Error, Result};
 use crate::convert::Converter;
 use crate::ir::Function;
 use crate::plan::{self, Plan, PlanOptions, Setting, Signature};
@@ -39,15 +39,11 @@ impl<'m> Context<'m> {
     /// ```
     pub fn plan(&mut self, program: &Program, options: &PlanOptions) -> Result<Plan<'m>, Error> {
         let lease = self.lease.clone();
-        let locate = |warning: &mut Diagnostic| {
-            warning.locate(program.source(), Origin::START);
-            program.ir.add_loc_to(warning, warning.span());
-        };
         let done = self.with_setting(program, options, |setting, entry, scratch| {
             let Setting { limits, reporter, .. } = setting;
             let lower: plan::Lower =
                 &mut |kernel, options, module| lower::lower(kernel, &[], options, limits, reporter, scratch, module);
-            plan::plan(setting, entry, options, (&lease, lower), &locate)
+            plan::plan(setting, entry, options, &lease, lower)
         });
         self.conclude_in(done, program)
     }

@@ -1,6 +1,6 @@
 //! Which function is the program, and what its inputs and outputs are.
 
-use super::graph::Setting;
+use super::graph::{Setting, product};
 use super::options::PlanOptions;
 use super::signature::{PortRow, Ports};
 use crate::base::{Reporter, Result, fail};
@@ -123,7 +123,7 @@ pub(super) fn require_shapes(setting: &Setting, options: &PlanOptions, ports: &P
                 "argument {} has a dynamic shape\ngive it with --bind {}=SIZES, or give the argument with --input";
             return fail!(setting.reporter, Usage, cause, position, position);
         }
-        let needed = port.element.bytes_for(super::graph::product(shape) as u64);
+        let needed = port.element.bytes_for(product(shape) as u64);
         if let Some(values) =
             options.inputs.get(position).and_then(|input| input.values).filter(|it| it.len() as u64 + 3 < needed)
         {

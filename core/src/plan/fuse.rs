@@ -196,8 +196,18 @@ impl Consumer<'_, '_> {
             (1, 0) => true,
             (1..=3, 0..=6) if widens => true,
             _ if is_repeated => false,
-            _ => uses.loads == 1 || uses.loads <= 3 && loads <= 2 && cost <= 2,
+            _ if uses.loads == 1 => true,
+            _ => uses.loads <= 3 && loads <= 2 && cost <= 2 && !self.is_epilogue(producer.points(terms), summary),
         }
+    }
+
+    /// Whether a producer will itself take in a reduction, which would be stored if the producer were copied.
+    fn is_epilogue(&self, points: i64, producer: &Summary) -> bool {
+        producer.tensors.iter().flatten().any(|&id| {
+            let tensor = self.tensors.at(id);
+            let is_reduced = matches!(tensor.source, Source::Step(step) if self.steps.at(step).nest.serial.len > 0);
+            is_reduced && tensor.count == points && self.uses.at(id.0).loads == 1
+        })
     }
 
     /// Takes in a producer's terms and tensors, unless they would be too many.

@@ -1,6 +1,6 @@
 //! Gives each storage a buffer and an offset. Scratch storages whose lifetimes do not meet may share memory.
 
-use super::graph::Setting;
+use super::graph::{Setting, product};
 use super::product::{BufferKind, PlanBuffer, Rows, Weight};
 use super::signature::Ports;
 use super::storage::{Assignment, Home, StorageId};
@@ -44,7 +44,7 @@ pub(super) fn place(
         let own = if is_input { &mut ports.inputs } else { &mut ports.outputs };
         for port in own.iter_mut() {
             port.buffer = port.argument.or(Some(rows.buffers.count()));
-            let bytes = port.element.bytes_for(super::graph::product(ports.sizes.list(port.shape)) as u64);
+            let bytes = port.element.bytes_for(product(ports.sizes.list(port.shape)) as u64);
             match port.argument.filter(|_| !is_input) {
                 Some(argument) => rows.buffers.edit(argument, |buffer| buffer.kind = BufferKind::InOut),
                 None => rows

@@ -18,13 +18,12 @@ pub(crate) fn signature(
     entry::describe(setting, function, options, &mut signature.ports)
 }
 
-/// `finish` is given each warning, to find its place in the source.
 pub(crate) fn plan<'m>(
     setting: Setting,
     function: &Function,
     options: &PlanOptions,
-    (lease, lower): (&Lease<'m>, Lower<'_, 'm>),
-    finish: &dyn Fn(&mut Diagnostic),
+    lease: &Lease<'m>,
+    lower: Lower<'_, 'm>,
 ) -> Result<Plan<'m>> {
     if setting.target.is_opencl() {
         return fail!(setting.reporter.on(Span::NONE), Unsupported, "a plan is for Vulkan, and this target is OpenCL");
@@ -41,7 +40,7 @@ pub(crate) fn plan<'m>(
     let places = place::place(&setting, &assignment, ports, &mut plan.rows)?;
     Dispatcher::new(&mut graph, &mut plan, lease, lower, options).run(&assignment, &places)?;
 
-    warn(&mut graph, &slow, &mut plan, finish)?;
+    warn(&mut graph, &slow, &mut plan)?;
     find_lines(&setting, &mut plan.rows.sources)?;
     if graph.is_broken() || plan.rows.is_broken() || plan.signature.ports.is_broken() {
         return Err(setting.reporter.internal("a lookup failed"));
@@ -49,7 +48,7 @@ pub(crate) fn plan<'m>(
     Ok(plan)
 }
 
-fn warn(graph: &mut Graph, slow: &[(StepId, i64)], plan: &mut Plan, finish: &dyn Fn(&mut Diagnostic)) -> Result {
+fn warn(graph: &mut Graph, slow: &[(StepId, i64)], plan: &mut Plan) -> Result {
     const MOST_WARNINGS: u32 = 16;
     let reporter = graph.setting.reporter;
     for &(step, turns) in slow {
@@ -58,7 +57,7 @@ fn warn(graph: &mut Graph, slow: &[(StepId, i64)], plan: &mut Plan, finish: &dyn
         if plan.warnings.count() < MOST_WARNINGS && !plan.warnings.iter().any(is_here) {
             let cause = "one invocation runs {} turns of this in order, which is slow\nuse `scf.parallel`, or a reduction by one associative operation";
             let mut warning = reporter.recover(reporter.fail(Error::Limit, cause, &[&turns]))?.clone();
-            finish(&mut warning);
+            graph.setting.ir.place(&mut warning, graph.setting.source);
             plan.warnings.push(warning)?;
         }
     }

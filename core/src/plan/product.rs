@@ -22,7 +22,8 @@ pub enum BufferKind {
     Weights,
     /// Memory for one run. It needs no initial value.
     Scratch,
-    /// One word, which the host sets to 0 before a run. Afterwards it is 0, or the number of an assertion that failed.
+    /// One word, which the host sets to 0 before the set-up and before a run. After each, it is still 0, or it is the
+    /// number of an assertion that failed.
     Assertions,
 }
 

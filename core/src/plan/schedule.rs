@@ -4,7 +4,7 @@
 use super::graph::{Launch, MOST_GROUPS, Nest, Setting, dense_strides, divide_up, product};
 use super::term::{Depends, Node, Operator, Term, Terms, Walk};
 use crate::base::{List, PerDimension, Pool, Result};
-use crate::ir::{OpKind, Type};
+use crate::ir::{FloatKind, OpKind, Scalar, Type};
 
 const WORKGROUP_SIZE: u32 = 64;
 /// The most accumulators of one invocation, and the longest side of a tile.
@@ -42,6 +42,7 @@ pub(super) fn schedule(setting: &Setting, terms: &mut Terms, walk: &mut Walk, ne
     if let Some(launch) = nest.launch {
         return Ok(Kernel { launch, nest, ..Kernel::default() });
     }
+    let nest = Nest { next: terms.map_list(nest.next, &mut fuse_multiply_add)?, ..nest };
     nest.visit(terms, walk, Depends::ANYTHING)?;
     let needs_own_workgroup =
         walk.order.iter().filter_map(|&term| terms.excerpt(term)).any(|excerpt| excerpt.needs_own_workgroup);
@@ -91,6 +92,23 @@ pub(super) fn schedule(setting: &Setting, terms: &mut Terms, walk: &mut Walk, ne
     let stores = stores(setting, terms, &nest, &points, word)?;
     let launch = spread(setting, invocations, if needs_own_workgroup { 1 } else { WORKGROUP_SIZE });
     Ok(Kernel { launch, invocations: Some(invocations), nest: joined, stores, ..Kernel::default() })
+}
+
+/// A contraction's multiply and add become one instruction.
+fn fuse_multiply_add(terms: &mut Terms, next: Term) -> Result<Term> {
+    let is_f32 = terms.ty(next).scalar() == Some(Scalar::Float(FloatKind::F32));
+    let (Some(OpKind::AddF), true, &[left, right]) = (terms.kind(next), is_f32, terms.operands(next)) else {
+        return Ok(next);
+    };
+    let is_contraction = |&(sum, product): &(Term, Term)| {
+        matches!(terms.operator(sum), Operator::Accumulator(_)) && terms.kind(product) == Some(OpKind::MulF)
+    };
+    match [(left, right), (right, left)].into_iter().find(is_contraction) {
+        Some((sum, product)) => {
+            terms.apply(OpKind::Fma, terms.ty(next), &[terms.operand(product, 0), terms.operand(product, 1), sum])
+        }
+        None => Ok(next),
+    }
 }
 
 /// The terms of a nest at one point of a tile, with accumulators of their own.

@@ -265,7 +265,8 @@ impl Assigner<'_, '_> {
 
     fn add_task(&mut self, id: StepId, may_be_setup: bool) -> Result {
         let (step, task, start) = (self.graph.steps.at(id), self.done.tasks.count(), self.done.accesses.count());
-        let mut is_setup = may_be_setup && step.nest.effects.len == 0 && !step.nest.has_assertions(&self.graph.terms);
+        let is_assertion = |&effect: &Term| matches!(self.graph.terms.operator(effect), Operator::Assert(_));
+        let mut is_setup = may_be_setup && self.graph.terms.lists.list(step.nest.effects).iter().all(is_assertion);
         for &tensor in self.tensors(&step.nest)?.iter() {
             let (id, is_written) = (self.storage(tensor)?, self.graph.outputs(&step).any(|output| output == tensor));
             let storage = self.done.storages.at(id);

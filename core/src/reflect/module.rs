@@ -11,7 +11,7 @@ pub(crate) struct AssertionRow {
     pub file: List<u8>,
     pub line: u32,
     pub column: u32,
-    #[allow(dead_code)]
+    #[cfg_attr(not(feature = "plan"), allow(dead_code))]
     pub span: Span,
 }
 

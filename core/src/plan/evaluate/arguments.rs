@@ -45,6 +45,8 @@ pub(in crate::plan) fn evaluate<'a>(
             assertions: Pool::new(heap),
             marks: Pool::new(heap),
             excerpts: 0,
+            batches: 0,
+            shared: Pool::new(heap),
             fuel,
         };
         evaluator.program(function, options, ports)?;
@@ -75,6 +77,7 @@ impl Evaluator<'_, '_> {
             None => Machine::run(self, function)?,
         };
 
+        self.settle_assertions()?;
         let mut is_taken = Pool::new(self.graph.setting.heap);
         for (position, &value) in (0..u32::MAX).zip(returned) {
             let view = match self.item(value) {

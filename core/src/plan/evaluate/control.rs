@@ -1,10 +1,12 @@
 //! Walks the host's code. Calls, branches and unrolled loops wait on a stack, so nothing recurses.
 
+use super::batch::Batch;
 use super::excerpt::{is_counted_loop, is_parallel_loop};
 use super::known::Effort;
+use super::loops::Ranges;
 use super::state::{AllocationId, Evaluator};
 use super::tensor::triple;
-use crate::base::{Limits, OrInternal, Pool, Result, fail};
+use crate::base::{Failed, Limits, OrInternal, Pool, Result, fail};
 use crate::ir::ops::{self, Trait};
 use crate::ir::{BlockId, Function, Op, OpId, OpKind, ScopeId, Type, Value};
 use crate::plan::term::{TensorId, Term};
@@ -18,10 +20,19 @@ enum Resume {
     Return(ScopeId),
     /// The turn with this number comes next, if there is one.
     Turn(i64),
+    /// It has stood for all turns. If it fails, the loop starts again from here, and is unrolled.
+    Batch(Batch, Start),
     While,
     /// Both regions of a branch are evaluated, and the device chooses between their values.
     Then(Fork),
     Else(Fork),
+}
+
+#[derive(Clone, Copy)]
+struct Start {
+    scope: ScopeId,
+    guard: Option<Term>,
+    saved: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -58,9 +69,22 @@ impl<'m, 'e, 'a> Machine<'m, 'e, 'a> {
                 return Ok(ir.operands(op));
             }
             machine.next = op.end;
-            machine.step(id, op)?;
-            machine.it.check_assertions(&[])?;
+            let done = machine.step(id, op).and_then(|()| machine.it.check_assertions(&[]));
+            done.or_else(|failure| machine.unroll_batch(failure))?;
         }
+    }
+
+    /// After a refusal, goes back to the innermost batch and unrolls its loop. A true fault is then met again.
+    fn unroll_batch(&mut self, failure: Failed) -> Result {
+        while let Some((id, _, resume)) = self.open.pop() {
+            let Resume::Batch(batch, Start { scope, guard, saved }) = resume else { continue };
+            self.it.reporter.recover(failure)?;
+            self.it.abandon_batch(batch);
+            self.saved.truncate(saved);
+            (self.it.scope, self.it.guard) = (scope, guard);
+            return self.it.start_results(self.it.ir.op(id)).and_then(|()| self.turn(id, 0));
+        }
+        Err(failure)
     }
 
     fn step(&mut self, id: OpId, op: &'a Op) -> Result {
@@ -89,11 +113,17 @@ impl<'m, 'e, 'a> Machine<'m, 'e, 'a> {
     }
 
     fn leave(&mut self, terminator: &'a Op) -> Result {
-        let (ir, (id, _, resume)) = (self.it.ir, self.open.pop().or_internal(self.it.reporter)?);
+        let (ir, (id, _, resume)) = (self.it.ir, *self.open.last().or_internal(self.it.reporter)?);
+        if let Resume::Batch(batch, _) = resume {
+            self.insert_slices(ir.op(id), terminator, Evaluator::insert_from_each_turn)?;
+            self.it.end_batch(batch)?;
+        }
+        self.open.pop();
         let (owner, values) = (ir.op(id), ir.operands(terminator).iter().copied());
         self.next = owner.end;
         match resume {
             Resume::Results => self.it.pass(values, owner.results()),
+            Resume::Batch(..) => Ok(()),
             Resume::Return(scope) => {
                 self.it.scope = scope;
                 self.it.pass(values, owner.results())
@@ -265,11 +295,29 @@ impl<'m, 'e, 'a> Machine<'m, 'e, 'a> {
                 self.it.run_as_excerpt(id)
             };
         };
+        let has_reductions = op.kind != OpKind::Forall && op.result_count > 0;
+        let may_batch = is_parallel_loop(op.kind) && !has_reductions && !inside.has_float_atomics;
+        if inside.needs_host && may_batch && (2..=i32::MAX.into()).contains(&ranges.count()) {
+            return self.batch(id, op, &ranges);
+        }
         let is_short = ranges.count() <= SHORT_LOOP && (!inside.writes || body.has_loops);
         if ranges.count() == 0 || inside.needs_host || !is_parallel && (is_short || body.has_parallel_loops) {
             return self.it.start_results(op).and_then(|()| self.turn(id, 0));
         }
         self.it.run_nest(id, ranges)
+    }
+
+    fn batch(&mut self, id: OpId, op: &'a Op, ranges: &Ranges) -> Result {
+        for (result, &initial) in op.results().iter().zip(self.it.initial_operands(op)) {
+            let view = self.it.view(initial).and_then(|view| self.it.own_tensor(view))?;
+            self.it.define(result, view)?;
+        }
+        let start = Start { scope: self.it.scope, guard: self.it.guard, saved: self.saved.count() };
+        let batch = self.it.begin_batch(ranges.count())?;
+        let indices = self.it.graph.terms.delinearize(batch.turn, &ranges.trips)?;
+        let carried = self.it.set_variables(op, ranges, &indices)?;
+        self.it.pass(op.results().iter(), carried)?;
+        self.enter(id, op.blocks, Resume::Batch(batch, start))
     }
 
     /// Starts a turn of an unrolled loop, whose results hold what it has carried so far.
@@ -296,6 +344,20 @@ impl<'m, 'e, 'a> Machine<'m, 'e, 'a> {
             let total = it.reduce(op, number, total, value)?;
             it.set_scalar(op.results().nth(number), total);
         }
+        self.insert_slices(op, terminator, |it, insert, result| {
+            let insert = ops::ParallelInsertSlice::of(it.ir, insert);
+            it.insert_slice(insert.source(), result, triple!(insert)).and_then(|view| it.define(result, view))
+        })
+    }
+
+    /// Gives `insert` each operation of an `scf.forall.in_parallel`, with the result that it inserts into.
+    fn insert_slices(
+        &mut self,
+        op: &'a Op,
+        terminator: &'a Op,
+        insert: fn(&mut Evaluator<'e, 'a>, &Op, Value) -> Result,
+    ) -> Result {
+        let (ir, it) = (self.it.ir, &mut *self.it);
         let inserts = (op.kind == OpKind::Forall).then(|| ir.region(terminator, 0)).flatten();
         for id in inserts
             .into_iter()
@@ -303,14 +365,14 @@ impl<'m, 'e, 'a> Machine<'m, 'e, 'a> {
             .filter(|&id| ir.op(id).kind == OpKind::ParallelInsertSlice)
         {
             it.enter_operation(id)?;
-            let (insert, arguments) = (ops::ParallelInsertSlice::of(ir, ir.op(id)), ir.blocks.at(op.blocks).arguments);
-            let Some(result) =
-                arguments.iter().rev().zip(op.results().iter().rev()).find(|pair| pair.0 == insert.dest())
+            let (destination, arguments) =
+                (ops::ParallelInsertSlice::of(ir, ir.op(id)).dest(), ir.blocks.at(op.blocks).arguments);
+            let Some((_, result)) =
+                arguments.iter().rev().zip(op.results().iter().rev()).find(|pair| pair.0 == destination)
             else {
                 return fail!(it.reporter, Invalid, "this must insert into one of the loop's `shared_outs`");
             };
-            let view = it.insert_slice(insert.source(), result.1, triple!(insert))?;
-            it.define(result.1, view)?;
+            insert(it, ir.op(id), result)?;
         }
         Ok(())
     }

@@ -235,7 +235,7 @@ impl Evaluator<'_, '_> {
         Ok(Captured { term, outputs, updated, allocations })
     }
 
-    /// The values that come from outside. Globals, tables and loop variables count as such, wherever they are named.
+    /// The values that come from outside. Globals and large tables count as such, wherever they are named.
     fn find_inputs(&mut self, first: OpId, end: OpId, is_launch: bool, outputs: &[Value]) -> Result<Pool<Value>> {
         let (ir, place, mut inputs) = (self.ir, self.reporter.at.get(), Pool::new(self.graph.setting.heap));
         let mut take = |this: &mut Self, value: Value| {
@@ -247,7 +247,6 @@ impl Evaluator<'_, '_> {
             let op = ir.op(id);
             self.reporter.at.set(ir.spans.at(id));
             let is_hoisted = match op.kind {
-                OpKind::LinalgIndex => self.scalar_operation(id).map(|()| true)?,
                 OpKind::GetGlobal if !self.is_in_workgroup(op.first_result) => self.memref_operation(id)?,
                 OpKind::Constant if self.is_large_table(op)? => self.tensor_view(id)?,
                 OpKind::ToBuffer if self.item(self.operand(op, 0)?) != Item::Nothing => self.memory_operation(id)?,

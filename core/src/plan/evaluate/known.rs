@@ -4,7 +4,7 @@ use super::state::{Evaluator, Obstacle};
 use crate::base::{List, PerDimension, Pool, Result, fail};
 use crate::ir::{DYNAMIC, OpKind, Type, Value, ops::CmpIPredicate};
 use crate::plan::graph::{Nest, Source};
-use crate::plan::term::{Node, Operator, TensorId, Term};
+use crate::plan::term::{Node, Operator, TensorId, Term, Terms};
 
 /// How far the evaluator goes to know a value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -205,9 +205,9 @@ impl Evaluator<'_, '_> {
         let (terms, walk) = (&mut self.graph.terms, &mut self.graph.walk);
         let point = terms.delinearize(address, &terms.sizes(nest.parallel))?;
         let mut carried = terms.map_list(nest.initial, &mut |terms, first| walk.instantiate(terms, first, &point))?;
-        let mut advance = |terms: &mut _, list, indices: &[Term], carried: List<Term>| {
+        let mut advance = |terms: &mut Terms, list, indices: &[Term], carried: List<Term>| {
             walk.start();
-            crate::plan::term::Terms::map_list(terms, list, &mut |terms, term| {
+            terms.map_list(list, &mut |terms, term| {
                 walk.substitute(terms, term, indices, &mut |terms, _, n| Ok(terms.item(carried, n)))
             })
         };

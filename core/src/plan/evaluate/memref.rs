@@ -5,9 +5,9 @@ use super::tensor::triple;
 use crate::base::{OrInternal, PerDimension, Result, fail};
 use crate::ir::ops::{self};
 use crate::ir::{AffineStep, AttrData, Op, OpId, OpKind, Scalar, Sign, Type, Value};
-use crate::plan::graph::{Literal, Source};
+use crate::plan::graph::{Literal, Source, product};
 use crate::plan::term::TensorId;
-use crate::plan::view::{Layout, View};
+use crate::plan::view::{Layout, Slice, View};
 
 impl Evaluator<'_, '_> {
     /// Evaluates an operation if it gives a view of a memref or of a global.
@@ -160,7 +160,7 @@ impl Evaluator<'_, '_> {
         let tensor = self.view(cast.source())?.tensor;
         let all = self.graph.whole(tensor, &self.graph.terms.collect([self.graph.tensors.at(tensor).count])?)?;
         let (lowest, size) = (self.graph.terms.scale(offset, 1, -behind)?, if shape.contains(&0) { 0 } else { extent });
-        let span = self.graph.slice(all.layout, &[crate::plan::view::Slice { offset: lowest, size, stride: 1 }])?;
+        let span = self.graph.slice(all.layout, &[Slice { offset: lowest, size, stride: 1 }])?;
         let offset = self.graph.terms.scale(span.offset, 1, behind)?;
         let layout = self.graph.layout(offset, &shape, &strides)?;
         self.set_layout(cast.result(), cast.source(), layout)
@@ -197,7 +197,7 @@ impl Evaluator<'_, '_> {
             return fail!(self.reporter, Unsupported, cause);
         }
         let offset = self.integer_of(view.byte_shift(), "this view")?;
-        let size = crate::plan::graph::product(&shape).saturating_mul((element.bits / 8).into());
+        let size = product(&shape).saturating_mul((element.bits / 8).into());
         if offset < 0 || offset.saturating_add(size) > self.graph.count(bytes) {
             return fail!(
                 self.reporter,
@@ -248,6 +248,7 @@ impl Evaluator<'_, '_> {
     }
 
     pub fn set_contents(&mut self, id: AllocationId, tensor: TensorId) -> Result {
+        self.note_write(id, tensor)?;
         self.allocations.edit(id, |own| own.current = tensor);
         let Some(bytes) = self.allocations.at(id).bytes else { return Ok(()) };
         let (rows, integer) = self.bytes_of(bytes, tensor)?;
@@ -263,6 +264,7 @@ impl Evaluator<'_, '_> {
         let byte = if integer == Type::I8 { shifted } else { terms.apply(OpKind::TruncI, Type::I8, &[shifted])? };
         let split = self.graph.generate(&shape, byte)?;
         let agreed = self.graph.insert(split, rows)?;
+        self.note_write(bytes.allocation, agreed)?;
         self.allocations.edit(bytes.allocation, |all| all.current = agreed);
         self.allocations.edit(id, |own| own.bytes = Some(Bytes { agreed, ..bytes }));
         Ok(())

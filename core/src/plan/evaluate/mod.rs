@@ -2,6 +2,7 @@
 //! left for the device becomes the steps of a graph.
 
 mod arguments;
+mod batch;
 mod control;
 mod excerpt;
 mod independence;

@@ -1,8 +1,9 @@
 //! Sends each operation of the host's code to the file that evaluates it.
 
+use super::scalar::changes_only_sign;
 use super::state::{Evaluator, Item};
 use crate::base::{Result, fail};
-use crate::ir::{OpId, OpKind, Type, Value, ops};
+use crate::ir::{Op, OpId, OpKind, Type, Value, ops};
 use crate::plan::term::Term;
 use crate::plan::view::View;
 
@@ -37,7 +38,7 @@ impl Evaluator<'_, '_> {
                 Ok(())
             }
             OpKind::UnrealizedCast if passes_shaped() && ir.operands(op).len() == 1 && op.result_count == 1 => {
-                self.cast_shaped(self.operand(op, 0)?, op.first_result)
+                self.cast_shaped(op)
             }
             _ if self.tensor_view(id)?
                 || self.tensor_operation(id)?
@@ -54,17 +55,13 @@ impl Evaluator<'_, '_> {
     }
 
     /// A cast between tensors whose integers differ in their sign, as front ends leave.
-    fn cast_shaped(&mut self, source: Value, result: Value) -> Result {
+    fn cast_shaped(&mut self, op: &Op) -> Result {
+        let (source, result) = (self.operand(op, 0)?, op.first_result);
         let view = self.view(source)?;
         let (old, new) = (self.graph.element(view), self.element_type(result));
         if old == new && self.is_memref(source) == self.is_memref(result) {
             return self.set_layout(result, source, view.layout);
-        } else if self.is_memref(source)
-            || self.is_memref(result)
-            || old.storage_bits() != new.storage_bits()
-            || old.is_float()
-            || new.is_float()
-        {
+        } else if self.is_memref(source) || self.is_memref(result) || !changes_only_sign(self.ir, op) {
             return fail!(
                 self.reporter,
                 Unsupported,

@@ -4,7 +4,7 @@ use super::known::Effort;
 use super::state::{Evaluator, Item};
 use crate::base::{List, OrInternal, PerDimension, Pool, Result, fail};
 use crate::ir::ops::{self, CmpIPredicate, Trait};
-use crate::ir::{AffineMap, AffineStep, BlockId, Op, OpId, OpKind, Type, Value};
+use crate::ir::{AffineMap, AffineStep, BlockId, Ir, Op, OpId, OpKind, Scalar, Type, Value};
 use crate::plan::graph::Nest;
 use crate::plan::term::{Attribute, Depends, Node, Operator, Term};
 
@@ -39,6 +39,10 @@ impl<'a> Evaluator<'_, 'a> {
                     extreme.map(),
                     extreme.operands(),
                 )?
+            }
+            OpKind::UnrealizedCast if changes_only_sign(ir, op) => {
+                let value = self.scalar(self.operand(op, 0)?)?;
+                self.reinterpret(value, ir.type_of(op.first_result))?
             }
             OpKind::Assert => return self.assertion(id),
             _ if self.is_plain(op) => {
@@ -142,14 +146,37 @@ impl<'a> Evaluator<'_, 'a> {
             let always = self.graph.terms.boolean(true)?;
             holds = self.graph.terms.select(guard, holds, always)?;
         }
+        if self.settles(id, holds)? {
+            return Ok(());
+        }
+        let check = self.graph.terms.term(Operator::Assert(id), Type::NONE, &[holds])?;
+        self.assertions.push(check)
+    }
+
+    /// Tries the host's assertions again, since shapes after them may have fixed the inputs that they are about.
+    pub fn settle_assertions(&mut self) -> Result {
+        for position in 0..self.graph.order.count() {
+            let id = self.graph.order.at(position);
+            let (nest, terms) = (self.graph.steps.at(id).nest, &self.graph.terms);
+            let &[check] = terms.lists.list(nest.effects) else { continue };
+            if let (Operator::Assert(assert), 0) = (terms.operator(check), nest.parallel.len + nest.serial.len)
+                && self.settles(assert, terms.operand(check, 0))?
+            {
+                self.graph.steps.edit(id, |step| step.nest.effects = List::default());
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether an assertion is known to hold. One that is known to fail is refused.
+    fn settles(&mut self, id: OpId, holds: Term) -> Result<bool> {
         let is_invariant = !self.graph.terms.depends(holds).meets(Depends::LOOPS.with(Depends::ACCUMULATORS));
         match if is_invariant { self.try_integer(holds, Effort::Light)? } else { None } {
-            Some(0) => fail!(self.reporter, Invalid, "this assertion fails: {}", assert.msg()),
-            Some(_) => Ok(()),
-            None => {
-                let check = self.graph.terms.term(Operator::Assert(id), Type::NONE, &[holds])?;
-                self.assertions.push(check)
+            Some(0) => {
+                let message = ops::Assert::of(self.ir, self.ir.op(id)).msg();
+                fail!(self.reporter.on(self.ir.spans.at(id)), Invalid, "this assertion fails: {}", message)
             }
+            known => Ok(known.is_some()),
         }
     }
 
@@ -258,11 +285,17 @@ impl<'a> Evaluator<'_, 'a> {
     }
 }
 
+/// Whether a cast is between integers of one width, as front ends leave to say that one is unsigned.
+pub(super) fn changes_only_sign(ir: &Ir, cast: &Op) -> bool {
+    let width = |value| {
+        if let Some(Scalar::Int(width, _)) = ir.element(ir.type_of(value)).scalar() { Some(width) } else { None }
+    };
+    let (&[input], 1) = (ir.operands(cast), cast.result_count) else { return false };
+    width(input).is_some() && width(input) == width(cast.first_result) && !ir.is_vector(ir.type_of(input))
+}
+
 /// For a load or a store of one element: what it reaches, the operands that say where, and the map that they go through.
-pub(super) fn access_parts<'ir>(
-    ir: &'ir crate::ir::Ir,
-    op: &'ir Op,
-) -> Option<(Value, &'ir [Value], Option<AffineMap>)> {
+pub(super) fn access_parts<'ir>(ir: &'ir Ir, op: &'ir Op) -> Option<(Value, &'ir [Value], Option<AffineMap>)> {
     let (skipped, map) = match op.kind {
         OpKind::TensorExtract | OpKind::Load => (0, None),
         OpKind::TensorInsert | OpKind::Store => (1, None),

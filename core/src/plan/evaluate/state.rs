@@ -37,6 +37,14 @@ pub(super) struct Bytes {
     pub agreed: TensorId,
 }
 
+/// A write to memory from outside the open batches. All turns make it in one tensor, each at addresses of its own.
+#[derive(Clone, Copy, Default)]
+pub(super) struct SharedWrite {
+    pub allocation: Option<AllocationId>,
+    pub old: TensorId,
+    pub new: TensorId,
+}
+
 /// Why a value cannot be known while planning.
 #[derive(Clone, Copy)]
 pub(super) enum Obstacle {
@@ -73,6 +81,9 @@ pub(super) struct Evaluator<'e, 'a> {
     /// By value: the excerpt that last took it in, and the one that last wrote through it.
     pub marks: Pool<[u32; 2]>,
     pub excerpts: u32,
+    /// How many batches are open, and what they have written.
+    pub batches: u32,
+    pub shared: Pool<SharedWrite>,
     pub fuel: u64,
 }
 

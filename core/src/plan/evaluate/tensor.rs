@@ -115,12 +115,10 @@ impl Evaluator<'_, '_> {
     /// The same bits as another scalar type.
     pub fn reinterpret(&mut self, value: Term, ty: Type) -> Result<Term> {
         let old = self.graph.terms.ty(value);
-        let kind = match (old, ty) {
-            _ if old == ty => return Ok(value),
-            (Type::INDEX, _) | (_, Type::INDEX) => OpKind::IndexCast,
-            _ if old.is_float() || ty.is_float() => OpKind::Bitcast,
-            _ => OpKind::UnrealizedCast,
-        };
+        if old == ty {
+            return Ok(value);
+        }
+        let kind = if old == Type::INDEX || ty == Type::INDEX { OpKind::IndexCast } else { OpKind::Bitcast };
         self.graph.terms.apply(kind, ty, &[value])
     }
 

@@ -297,7 +297,9 @@ impl<'w, 'a> Writer<'w, 'a> {
         let operand = |n| self.value(terms.operand(term, n));
         let value = match node.operator {
             Operator::Parameter(_) => return Ok(()),
-            Operator::Tensor(_) => return Err(terms.reporter.internal("a tensor has no binding")),
+            Operator::Tensor(_) | Operator::Turn { .. } => {
+                return Err(terms.reporter.internal("a symbol has reached a kernel"));
+            }
             Operator::Undefined => self.out.ty(node.ty).and_then(|ty| self.out.add(OpKind::Poison, &[], &[ty]))?,
             Operator::Constant(bits) => self.out.add_with(OpKind::Constant, bits, &[], node.ty)?,
             Operator::Index { number, .. } => self.indices.at(number),

@@ -232,6 +232,13 @@ impl Terms<'_> {
             (AndI, _, Some(1)) | (OrI, _, Some(0)) | (AndI, Some(0), _) | (OrI, Some(1), _) if is_bool => Ok(a),
             (AddI | IndexAdd, ..) if is_index => self.scale_and_add(b, 1, a),
             (SubI | IndexSub, ..) if is_index => self.scale_and_add(b, -1, a),
+            (MinSI | IndexMinS | MaxSI | IndexMaxS, ..) => {
+                let is_at_most = |a, b| self.range(a).zip(self.range(b)).is_some_and(|(a, b)| a.1 <= b.0);
+                match [[a, b], [b, a]].into_iter().find(|&[a, b]| is_at_most(a, b)) {
+                    Some([least, most]) => Ok(if matches!(kind, MinSI | IndexMinS) { least } else { most }),
+                    None => self.intern(node),
+                }
+            }
             (MulI | IndexMul, Some(factor), _) if is_index => self.scale(b, factor, 0),
             (MulI | IndexMul, _, Some(factor)) if is_index => self.scale(a, factor, 0),
             _ => self.intern(node),

@@ -59,6 +59,11 @@ pub(in crate::plan) enum Operator {
     Round {
         count: i64,
     },
+    /// Which turn it is of a parallel loop that is still being evaluated, with the depth of that loop.
+    Turn {
+        batch: u32,
+        count: i64,
+    },
     /// What a step's serial loops carry from turn to turn, and what that is once they end.
     Accumulator(u32),
     Total(u32),
@@ -358,9 +363,10 @@ impl<'a> Terms<'a> {
         let operand = || self.range(self.item(node.operands, 0));
         match node.operator {
             Operator::Constant(bits) if node.ty == Type::INDEX => Some((bits as i64, bits as i64)),
-            Operator::Index { size, .. } | Operator::Round { count: size } | Operator::Remainder(size) => {
-                Some((0, size - 1))
-            }
+            Operator::Index { size, .. }
+            | Operator::Round { count: size }
+            | Operator::Turn { count: size, .. }
+            | Operator::Remainder(size) => Some((0, size - 1)),
             Operator::Sum { coefficients, constant } => {
                 let addends = self.lists.list(node.operands).iter().zip(self.ints.list(coefficients));
                 self.range_of_sum(addends.map(|(&term, &coefficient)| (term, coefficient)), constant)
