@@ -205,8 +205,8 @@ impl Caller {
                     spvl_builder_create(context, &mut self.builder);
                     self.values.clear();
                     self.types = vec![0; TYPES.split('|').count()];
- let spellings = TYPES.split('|').zip(&mut self.types);
- spellings.map(|(ty, out)| spvl_builder_type(self.builder, string(ty), out)).last().unwrap()
+                    let spellings = TYPES.split('|').zip(&mut self.types);
+                    spellings.map(|(ty, out)| spvl_builder_type(self.builder, string(ty), out)).last().unwrap()
                 }
                 Call::Kernel(inputs) => {
                     let (inputs, size) = (types(&known, inputs), string("{known_block_size = [4, 1, 1]}"));
@@ -322,9 +322,9 @@ fuzz_target!(|bytes: &[u8]| {
     // SAFETY: a caller of null handles is valid, and the buffer outlives the context.
     unsafe {
         let (target, program, module, layout, builder) = Default::default();
-        let (options, bind, values) = (Size(None).of(), None, Vec::new());
+        let (options, bind, types, values) = (Size(None).of(), None, Vec::new(), Vec::new());
         let mut caller =
-            Caller { context: null_mut(), target, program, module, layout, builder, options, bind, values };
+            Caller { context: null_mut(), target, program, module, layout, builder, options, bind, types, values };
         spvl_context_create(&memory, &mut caller.context);
         // Most calls are a builder's, so one has a kernel open from the start.
         let opening = [Call::Builder, Call::Kernel(vec![10, 11, 0, 1, 2, 3])];
