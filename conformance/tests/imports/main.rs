@@ -149,6 +149,7 @@ fn every_way_to_name_an_item_is_caught() {
 fn tests_comments_and_methods_are_no_imports() {
     for text in [
         "#[cfg(test)] mod tests { use crate::Lowering; }",
+        "#[cfg(all(test, unix))] fn f() { crate::lower::add() }",
         "/// See [`crate::Lowering`].\nfn f() -> &'static str { \"crate::Lowering\" }",
         "use crate::lower::*; fn f(add: Type) { add.add() }",
     ] {

@@ -56,7 +56,9 @@ impl Source {
         use TokenTree::{Group, Ident};
         match rest {
             [hash, Group(attribute), ..] if is(hash, '#') => match attribute.to_string().replace(' ', "").as_str() {
-                "[cfg(test)]" => 1 + rest.iter().position(ends_item).unwrap_or(rest.len()),
+                text if text == "[cfg(test)]" || text.starts_with("[cfg(all(test,") => {
+                    1 + rest.iter().position(ends_item).unwrap_or(rest.len())
+                }
                 _ => 2,
             },
             [Ident(word), Ident(name), Group(body), ..] if word == "mod" => {
