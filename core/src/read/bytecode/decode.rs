@@ -4,9 +4,9 @@ use super::cursor::Cursor;
 use super::properties::Property;
 use super::spell::{self, Budget, Piece, Speller, type_code};
 use super::tables::{Encoded, File, code};
-use crate::base::{Interner, Limits, List, Pool, Result, Span, fail, handle, pools};
+use crate::base::{Interner, Limits, List, PerDimension, Pool, Reporter, Result, Span, fail, handle, pools};
 use crate::ir::ops::attributes::{AttrKind, AttributeDef};
-use crate::ir::{AttrData, Blob, Encoding, Ir, Loc, MOST_COPIED, Name, Resource, Type};
+use crate::ir::{AttrData, Blob, DYNAMIC, Encoding, Ir, Loc, MOST_COPIED, MemRef, Name, Resource, Type, TypeData};
 use crate::read::text::{Fragment, Snippets};
 
 /// An attribute's value, with its type if it is a constant.
@@ -84,11 +84,37 @@ impl<'a, 's> Decoder<'a, 's> {
         if self.scratch.types.at(index) == Type::NONE {
             let ty = match self.file.scalar(index)? {
                 Some(scalar) => Type::of(scalar),
-                None => self.spell(Piece::Type(index)).and_then(|()| self.read(ir, |text| text.ty()))?,
+                None => match self.plain_shaped(ir, index)? {
+                    Some(data) => ir.checked_type(data, self.budget.limits, self.file.reporter)?,
+                    None => self.spell(Piece::Type(index)).and_then(|()| self.read(ir, |text| text.ty()))?,
+                },
             };
             self.scratch.types.set(index, ty);
         }
         Ok(self.scratch.types.at(index))
+    }
+
+    /// A type, if it is a vector, a tensor or a memref of scalars that has nothing but a shape. Nearly all are.
+    fn plain_shaped(&mut self, ir: &mut Ir, index: u32) -> Result<Option<TypeData>> {
+        use type_code::{MEMREF, TENSOR, VECTOR};
+        let Encoded::Builtin(code @ (MEMREF | TENSOR | VECTOR), mut fields) = self.file.ty(index)? else {
+            return Ok(None);
+        };
+        let mut sizes = PerDimension::new();
+        for _ in 0..fields.count()? {
+            let size = fields.signed()?;
+            if size < 0 && size != DYNAMIC || sizes.push(size).is_err() {
+                return Ok(None);
+            }
+        }
+        let Some(element) = self.file.scalar(self.file.type_at(&mut fields)?)?.map(Type::of) else { return Ok(None) };
+        let shape = ir.ints.intern(&sizes)?;
+        Ok(match code {
+            VECTOR => Some(TypeData::Vector { shape, element }),
+            TENSOR => Some(TypeData::Tensor { shape, element }),
+            _ if self.speller(0).layout(&mut fields)?.is_some() => None,
+            _ => Some(TypeData::MemRef(MemRef { shape, element, ..MemRef::default() })),
+        })
     }
 
     /// The position among the types of an attribute that must be one.
@@ -140,6 +166,13 @@ impl<'a, 's> Decoder<'a, 's> {
         let decoded = match encoded {
             Encoded::Builtin(code @ (code::DENSE | code::DENSE_RESOURCE), mut fields) if is_constant => {
                 Some(self.elements(ir, code, &mut fields)?)
+            }
+            Encoded::Text(text) => {
+                self.spend(text.len())?;
+                let Self { file, budget, scratch } = self;
+                read_text(&mut scratch.snippets, text, ir, budget.limits, file.reporter, |text| {
+                    text.attribute(def.kind)
+                })?
             }
             _ => self.spell(Piece::Attribute(index)).and_then(|()| self.read(ir, |text| text.attribute(def.kind)))?,
         };
@@ -212,13 +245,11 @@ impl<'a, 's> Decoder<'a, 's> {
         self.read(ir, read)
     }
 
-    /// Reads the text that was spelled. A fault in it is placed at the operation that is being read.
+    /// Reads the text that was spelled.
     fn read<T>(&mut self, ir: &mut Ir, read: impl FnOnce(&mut Fragment) -> Result<T>) -> Result<T> {
-        let (Scratch { speller, snippets, .. }, reporter) = (&mut *self.scratch, self.file.reporter);
+        let Scratch { speller, snippets, .. } = &mut *self.scratch;
         speller.text.check()?;
-        let span = reporter.at.get();
-        let outcome = snippets.fragment(&speller.text.bytes, ir, self.budget.limits, reporter, read);
-        outcome.inspect(|_| reporter.at.set(span)).inspect_err(|_| reporter.on(span).move_to(span))
+        read_text(snippets, &speller.text.bytes, ir, self.budget.limits, self.file.reporter, read)
     }
 
     /// The span of a value's location, if that is a name.
@@ -270,4 +301,18 @@ impl<'a, 's> Decoder<'a, 's> {
         }
         Ok(loc)
     }
+}
+
+/// Reads an attribute or a type. A fault in its text is placed at the operation that is being read.
+fn read_text<T>(
+    snippets: &mut Snippets,
+    text: &[u8],
+    ir: &mut Ir,
+    limits: &Limits,
+    reporter: &Reporter,
+    read: impl FnOnce(&mut Fragment) -> Result<T>,
+) -> Result<T> {
+    let span = reporter.at.get();
+    let outcome = snippets.fragment(text, ir, limits, reporter, read);
+    outcome.inspect(|_| reporter.at.set(span)).inspect_err(|_| reporter.on(span).move_to(span))
 }

@@ -106,12 +106,16 @@ fn of_record(record: &Record, fields: &mut Pool<Field>) -> Result {
         },
     };
     let segments = record.has_segments().then_some(Field { name: SEGMENT_SIZES, form: Form::SegmentSizes });
-    let (all, key) =
-        (record.attributes.iter().map(field).chain(segments), |field: &Field| (field.form == Form::Byte, field.name));
-    let mut last = None;
-    while let Some(next) = all.clone().filter(|field| Some(key(field)) > last).min_by_key(key) {
-        last = Some(key(&next));
+    let (start, key) = (fields.len(), |field: &Field| (field.form == Form::Byte, field.name));
+    for next in record.attributes.iter().map(field).chain(segments) {
+        // An insertion sort, as there are few.
+        let mut position = fields.count();
         fields.push(next)?;
+        while position as usize > start && key(&fields.at(position - 1)) > key(&next) {
+            fields.set(position, fields.at(position - 1));
+            position -= 1;
+            fields.set(position, next);
+        }
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! Writes attributes and types as text.
 //!
-//! Most dialects' attributes are text in the file already. Spelling the builtin dialect's binary ones leaves the text
-//! reader as the only code that checks and normalises any of them. Each is read once, however often it is used.
+//! Most dialects' attributes are text in the file already. All but the simplest of the builtin dialect's binary ones are
+//! spelled too, so that the text reader checks and normalises them. Each is read once, however often it is used.
 
 use super::affine::AffineSpeller;
 use super::cursor::Cursor;
@@ -324,7 +324,7 @@ impl Speller<'_, '_> {
     }
 
     /// Takes a memref's layout, and gives it unless it is the identity, which text leaves out.
-    fn layout(&mut self, fields: &mut Cursor) -> Result<Option<u32>> {
+    pub fn layout(&mut self, fields: &mut Cursor) -> Result<Option<u32>> {
         let layout = self.file.attribute_at(fields)?;
         let is_identity = match self.file.attribute(layout)? {
             Encoded::Builtin(code::AFFINE_MAP, mut map) => map.varint()? & 3 == 0,
