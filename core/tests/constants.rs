@@ -34,7 +34,7 @@ fn compile(source: &str) -> Result<Vec<u32>, String> {
 fn every_spelling_has_the_values_of_a_list() {
     for (ty, bits) in [("i1", 1usize), ("i4", 4), ("i8", 8), ("i16", 16), ("i32", 32)] {
         for count in [11, 3001] {
-            let values: Vec<u64> = (0..count as u64).map(|n| (n * n * 2_654_435_761 >> 7) % (1 << bits)).collect();
+            let values: Vec<u64> = (0..count as u64).map(|n| ((n * n * 2_654_435_761) >> 7) % (1 << bits)).collect();
             let bytes = hex(values.iter().flat_map(|value| value.to_le_bytes().into_iter().take(bits.div_ceil(8))));
             let right = compile(&kernel(ty, count, &format!("dense<{values:?}>"), "")).unwrap();
             let mut spellings = vec![format!("dense<\"0x{}\">", bytes.to_lowercase()), "dense_resource<table>".into()];

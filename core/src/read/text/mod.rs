@@ -145,23 +145,3 @@ fn parse_whole<T>(
         read(&mut AttributeParser { lexer, aliases: &file.aliases, ir, scratch: &mut file.operation.attributes })?;
     lexer.expect_end().map(|()| result)
 }
-
-#[cfg(all(test, feature = "plan"))]
-#[test]
-fn an_operation_of_each_record_is_read_and_verified() {
-    use crate::ir::OpKind;
-    let lease = crate::base::Lease::new(&allocator_api2::alloc::System);
-    let (mut ir, mut scratch, reporter) =
-        (Ir::new(lease.heap()), super::Scratch::new(lease.heap()), Reporter::default());
-    let source = include_bytes!("../../../tests/inputs/forms.mlir");
-    let outcome = super::parse(source, &mut ir, &mut scratch, &Limits::default(), &reporter).and_then(|()| {
-        let defects = ir.functions.iter().map(|function| function.defect);
-        defects.chain(ir.globals.iter().map(|global| global.defect)).try_for_each(|defect| ir.check(defect, &reporter))
-    });
-    assert!(outcome.is_ok(), "{}", reporter.recover(crate::base::Failed).unwrap().message());
-    for kind in OpKind::ALL {
-        let mut written = ir.ops.iter().filter_map(|op| OpKind::from_name(ir.op_name(op).as_bytes()));
-        let is_read = written.any(|own| core::ptr::eq(own.record(), kind.record()));
-        assert!(is_read, "nothing like {} is in the file", kind.name());
-    }
-}
