@@ -3,7 +3,7 @@
 
 use fastrand::Rng;
 use spvlower_conformance::{Buffer, Class, Dispatch, Element, Kernel, Outcome};
-use spvlower_core::Context;
+use spvlower_core::{Context, Error, Options};
 
 const THREADS: usize = 64;
 const GROUPS: usize = 4;
@@ -267,4 +267,73 @@ fn values_lie_within_their_bounds() {
         }
     }
     assert!(exact > programs, "only {exact} values that vary have exact bounds");
+}
+
+/// The elements of workgroup memory that a kernel takes, where `ALLOCATE` stands for an allocation of `%size`.
+fn elements(functions: &str, body: &str) -> Result<u64, Error> {
+    let source = format!(
+        "gpu.module @m {{ {functions}
+           gpu.func @main(%n: index, %x: memref<5x?x?xi32>) kernel attributes {{known_block_size = [8, 4, 1]}} {{
+             %c1 = arith.constant 1 : index
+             %c6 = arith.constant 6 : index
+             %few = arith.minui %n, %c6 : index
+             {body}
+             gpu.return }} }}"
+    );
+    let allocate =
+        "%memory = memref.alloc(%size) : memref<?xindex, 3> affine.store %size, %memory[0] : memref<?xindex, 3>";
+    let mut context = Context::default();
+    let module = context.compile(source.replace("ALLOCATE", allocate).as_bytes(), &Options::default())?;
+    Ok(module.entry_points().next().unwrap().workgroup_memory_bytes() / 4)
+}
+
+#[test]
+fn bounds_are_tight() {
+    let slice = "%view = memref.subview %x[0, 0, 0] [1, %n, %few] [1, 1, 1]
+                   : memref<5x?x?xi32> to memref<?x?xi32, strided<[?, 1]>>";
+    let transposed = "%turned = memref.transpose %view (i, j) -> (j, i)
+                        : memref<?x?xi32, strided<[?, 1]>> to memref<?x?xi32, strided<[1, ?]>>
+                      %c0 = arith.constant 0 : index";
+    let clamp = "%fits = arith.cmpi slt, %n, %c6 : index %least = arith.select %fits, %n, %c6 : index";
+    for (expected, body) in [
+        (3, "%size = gpu.thread_id y ALLOCATE"),
+        (9, "%size = gpu.global_id x upper_bound 10 ALLOCATE"),
+        (10, "%size = gpu.grid_dim x upper_bound 10 ALLOCATE"),
+        (15, "affine.for %size = 0 to 18 step 5 { ALLOCATE }"),
+        (5, "scf.for unsigned %size = %n to %few step %c1 { ALLOCATE }"),
+        (6, &format!("{slice} %size = memref.dim %view, %c1 : memref<?x?xi32, strided<[?, 1]>> ALLOCATE")),
+        (
+            6,
+            &format!(
+                "{slice} {transposed} %size = memref.dim %turned, %c0 : memref<?x?xi32, strided<[1, ?]>> ALLOCATE"
+            ),
+        ),
+        (5, &format!("{clamp} %size = arith.subi %least, %c1 overflow<nsw> : index ALLOCATE")),
+        (5, "%less = arith.subi %c1, %few : index %size = math.absi %less : index ALLOCATE"),
+        (
+            6,
+            "%size = scf.index_switch %n -> index case 2 { scf.yield %few : index } default { scf.yield %c1 : index }
+             ALLOCATE",
+        ),
+    ] {
+        assert_eq!(elements("", body), Ok(expected), "{body}");
+    }
+}
+
+#[test]
+fn each_call_gets_its_own_bound() {
+    let function = "func.func @f(%size: index) { ALLOCATE return }";
+    let calls = "%many = arith.muli %few, %c6 : index
+                 func.call @f(%few) : (index) -> () func.call @f(%many) : (index) -> ()";
+    assert_eq!(elements(function, calls), Ok(6 + 36));
+}
+
+#[test]
+fn calls_that_never_end_are_refused() {
+    let body = "%size = arith.addi %few, %c1 : index ALLOCATE func.call @f0() : () -> ()";
+    assert_eq!(elements("func.func @f0() { func.call @f0() : () -> () return }", body), Err(Error::Unsupported));
+    let twice =
+        |n| format!("func.func @f{n}() {{ {} return }}", format!("func.call @f{}() : () -> ()\n", n + 1).repeat(2));
+    let doubling = (0..60).map(twice).collect::<String>() + "func.func @f60() { return }";
+    assert_eq!(elements(&doubling, body), Err(Error::Limit));
 }

@@ -12,16 +12,25 @@ use crate::{Module, Options};
 impl<'m> Context<'m> {
     /// As [`Context::compile`], and also gives the module as a `spirv.module` that `mlir-translate` can serialise.
     ///
-    /// It is an error if the dialect cannot express the module.
+    /// It is an error if the dialect cannot express the module, or if the options ask for debug information.
     pub fn compile_to_mlir(&mut self, source: &[u8], options: &Options) -> Result<(&str, &Module<'m>), Error> {
+        self.check_printable(options)?;
         self.compile(source, options)?;
         self.print_module()
     }
 
     /// As [`Context::compile_to_mlir`], for a parsed program.
     pub fn lower_to_mlir(&mut self, program: &Program, options: &Options) -> Result<(&str, &Module<'m>), Error> {
+        self.check_printable(options)?;
         self.lower(program, options)?;
         self.print_module()
+    }
+
+    fn check_printable(&mut self, options: &Options) -> Result<(), Error> {
+        let cause = "`spirv`-dialect text cannot carry debug instructions\n\
+                     ask for a binary, or drop the option `debug_info` (--debug-info)";
+        let done = if options.debug_info { fail!(self.reporter, Usage, cause) } else { Ok(()) };
+        self.conclude(done, b"")
     }
 
     fn print_module(&mut self) -> Result<(&str, &Module<'m>), Error> {

@@ -67,7 +67,6 @@ impl Ir {
     }
 
     /// What the source calls a value: `x` for `%x`, or where there is no text, the name in its `loc`.
-    #[allow(dead_code)]
     pub fn value_name<'a>(&'a self, value: Value, source: &'a [u8]) -> Option<&'a [u8]> {
         let (own, definition) = (self.value_span(value), self.values.at(value).definition);
         if own.is_text() {

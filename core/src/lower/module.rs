@@ -72,7 +72,7 @@ impl ModuleLowering<'_> {
         let mut control = ControlSettings { folds_branches, asserts, assertions_before, asserts_in_loops: false };
         self.pools.memory.forget_needs();
         loop {
-            values.reporter.at.set(values.ir.functions.at(id).span);
+            values.locate(values.ir.functions.at(id).span)?;
             values.ids.clear();
             let memory = Memory::new(values, &self.pools.memory, memory_settings);
             let gpu = Gpu::new(&memory, &self.pools.gpu, workgroup_size, subgroups);
@@ -188,7 +188,8 @@ impl Scratch {
 
         let relaxed = options.narrow_floats == NarrowFloats::Relaxed;
         let math = Arithmetic { b: &self.emitter, reporter, fastmath: options.fastmath, relaxed };
-        let values = ValueMap::new(types, math, limits, fuel, &self.layers.values)?;
+        let mut values = ValueMap::new(types, math, limits, fuel, &self.layers.values)?;
+        values.debug_info = options.debug_info;
         let lowering =
             ModuleLowering { values, pools: &self.layers, options, vulkan_memory_model: self.vulkan_memory_model };
         let done = work(&lowering, &mut self.interface, &mut self.names);

@@ -1,8 +1,10 @@
 //! The SPIR-V module: an append-only list of instructions with structured control, and its writers.
 
+mod annotate;
 mod binary;
 mod constants;
 mod control;
+mod debug;
 mod emit;
 mod emitter;
 mod fold;

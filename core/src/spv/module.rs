@@ -3,6 +3,7 @@
 //! Constants and variables lie among the instructions that first needed them, and a helper function lies inside its
 //! first caller; the writers move them out.
 
+use super::debug::DebugInfo;
 use super::{Flags, Id, Inst, Types};
 use crate::base::{Arena, BrokenFlag, Index, List, Pool, pools};
 use crate::target::Version;
@@ -69,6 +70,7 @@ pools! {
         pub types: Types,
         pub entry_points: Pool<EntryPoint>,
         pub names: Pool<u8>,
+        pub(super) debug: DebugInfo,
         /// Value numbering: the latest instruction of each opcode, type and operands. It may be out of scope.
         pub(super) numbered: Index,
         /// The numbered instructions inside the open constructs, which go out of scope when those end.

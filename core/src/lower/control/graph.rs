@@ -136,7 +136,7 @@ impl<'a> Walker<'a> {
     }
 
     fn jump(&self, graph: Graph, edge: Edge) -> Result {
-        self.reporter.at.set(self.ir.spans.at(edge.terminator));
+        self.values.locate(self.ir.spans.at(edge.terminator))?;
         self.values.spend((edge.successor / 16).into())?;
         let mut ids = self.values.flatten(edge.operands(self.ir).or_internal(self.reporter)?)?;
         for argument in self.ir.blocks.at(edge.target).arguments.iter() {

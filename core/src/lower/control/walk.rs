@@ -67,7 +67,8 @@ impl<'a> Walker<'a> {
             next = match next {
                 Next::Op(id) => {
                     let op = self.ir.op(id);
-                    self.reporter.at.set(self.ir.spans.at(id));
+                    self.values.locate(self.ir.spans.at(id))?;
+                    self.values.name_all(self.ir.operands(op));
                     self.values.spend(1)?;
                     self.begin_guard(op)?;
                     match lower(op)? {
@@ -117,7 +118,7 @@ impl<'a> Walker<'a> {
     pub(super) fn leave(&self, yielded: List<Id>) -> Result<Next> {
         let Some(Frame { op: id, state }) = self.pools.frames.pop() else { return Ok(Next::Done(yielded)) };
         let op = self.ir.op(id);
-        self.reporter.at.set(self.ir.spans.at(id));
+        self.values.locate(self.ir.spans.at(id))?;
         let results = match state {
             // A first region of `scf.while` that gets here never ends.
             State::Inline | State::Before(_) => yielded,

@@ -102,6 +102,7 @@ impl Interface<'_> {
             };
             (kind, self.b.variable(storage.pointer, variable, None))
         };
+        self.name_buffer(position, pointer);
         let is_value = memref.element == ty;
         let can_change = !is_value && matches!(class, StorageBuffer | CrossWorkgroup | Image);
         let overlap = can_change.then(|| self.overlap(argument, value));

@@ -4,6 +4,7 @@ use super::layer::Interface;
 use super::slots::extent;
 use crate::base::{List, OrInternal, Result};
 use crate::lower::memory::{Origin, Root};
+use crate::lower::values::Verbatim;
 use crate::reflect::{BindingKind, EntryRow};
 use crate::spv::{Flags, Ty};
 use spirv::StorageClass;
@@ -56,6 +57,9 @@ impl Interface<'_> {
             subgroup_size: gpu.required_subgroup_size(),
         };
         self.check_limits(&row)?;
+        if self.values.debug_info {
+            self.b.name(entry, &Verbatim(self.reflection.names.list(name)));
+        }
         self.b.add_entry_point(entry, self.reflection.names.list(name), gpu.workgroup_size, first_variable);
         self.reflection.entries.push(row)
     }

@@ -3,6 +3,7 @@
 mod arguments;
 mod assertions;
 mod bound;
+mod debug;
 mod entry_points;
 mod kernel;
 mod layer;

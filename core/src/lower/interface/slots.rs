@@ -121,6 +121,9 @@ impl<'a> Interface<'a> {
             };
             let stored_bits = if repr == Repr::BOOL { 8 } else { self.values.types.stored_bits(repr.element()) };
             let content = self.values.math.decode(repr, stored_bits, [word(0), word(words - 1)]);
+            if let Some((block, _)) = block {
+                self.name_slot(block, slot, member, words);
+            }
             member += words;
             if slot.role == SlotRole::Address {
                 self.declare_address(self.pools.arguments.at(slot.argument), value, content, row)?;

@@ -8,6 +8,7 @@ use crate::convert::Storage;
 use crate::ir::{AttrData, Function, MemRef, Type, TypeData, Value, ops};
 use crate::lower::constant::{self, Dense, four_lanes};
 use crate::lower::dispatch::lowers;
+use crate::lower::values::Verbatim;
 use crate::spv::{Id, Inst, TyData, Val, Variable};
 use core::num::NonZeroU64;
 use spirv::StorageClass;
@@ -57,6 +58,9 @@ impl<'a> Memory<'a> {
                 return fail!(self.reporter, Unsupported, cause, self.ir.name(op.name().name));
             }
         };
+        if self.values.debug_info {
+            self.b.name(pointer.id, &Verbatim(self.ir.name(global.name)));
+        }
         self.bind_whole(op.result(), pointer, sizes)
     }
 

@@ -13,13 +13,14 @@ pub(in crate::lower) struct ValuePools {
     runs: SharedPool<List<Id>>,
     ids: SharedPool<Id>,
     words: SharedPool<u32>,
+    line_starts: SharedPool<u32>,
     doubles: SharedPool<(Id, Span)>,
 }
 
 impl ValuePools {
     pub fn new(heap: Heap) -> Self {
         let (runs, ids, words) = (SharedPool::new(heap), SharedPool::new(heap), SharedPool::new(heap));
-        Self { runs, ids, words, doubles: SharedPool::new(heap) }
+        Self { runs, ids, words, doubles: SharedPool::new(heap), line_starts: SharedPool::new(heap) }
     }
 
     /// A value is bound before it is read, so old runs do no harm. Clearing them for each function of a large program
@@ -27,11 +28,16 @@ impl ValuePools {
     pub fn clear(&mut self) {
         self.ids.clear();
         self.words.clear();
+        self.line_starts.clear();
         self.doubles.clear();
     }
 
     pub fn is_broken(&self) -> bool {
-        self.runs.is_broken() || self.ids.is_broken() || self.words.is_broken() || self.doubles.is_broken()
+        self.runs.is_broken()
+            || self.ids.is_broken()
+            || self.words.is_broken()
+            || self.line_starts.is_broken()
+            || self.doubles.is_broken()
     }
 }
 
@@ -53,6 +59,10 @@ pub(crate) struct ValueMap<'a> {
     pub(in crate::lower) ids: &'a SharedPool<Id>,
     /// Room for the operands of one long instruction.
     pub words: &'a SharedPool<u32>,
+    /// Whether the module gets the source's names and lines.
+    pub debug_info: bool,
+    /// Where each line of the text starts, once a position has needed that.
+    pub(super) line_starts: &'a SharedPool<u32>,
     /// The first instruction and the place of each operation on an `f64` that the target lacks.
     pub(super) doubles: &'a SharedPool<(Id, Span)>,
 }
@@ -77,10 +87,27 @@ impl<'a> ValueMap<'a> {
         fuel: u64,
         pools: &'a ValuePools,
     ) -> Result<Self> {
-        let (Converter { ir, reporter, .. }, ValuePools { runs, ids, words, doubles }) = (types, pools);
+        let (Converter { ir, reporter, .. }, ValuePools { runs, ids, words, line_starts, doubles }) = (types, pools);
         runs.resize(ir.values.len(), List::default())?;
         let (index, scope, fuel) = (types.repr(Element::Int(types.index_bits))?, Cell::default(), Cell::new(fuel));
-        Ok(Self { ir, b: math.b, reporter, limits, types, math, index, scope, fuel, runs, ids, words, doubles })
+        let debug_info = false;
+        Ok(Self {
+            debug_info,
+            line_starts,
+            ir,
+            b: math.b,
+            reporter,
+            limits,
+            types,
+            math,
+            index,
+            scope,
+            fuel,
+            runs,
+            ids,
+            words,
+            doubles,
+        })
     }
 
     /// Accounts for work that the source does not spell out, before it is done.

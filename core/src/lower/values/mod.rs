@@ -2,6 +2,7 @@
 //! or the parts of a view. Control flow moves such runs without knowing their types.
 
 mod bitcast;
+mod debug;
 mod doubles;
 mod index;
 mod indexer;
@@ -9,6 +10,7 @@ mod lanes;
 mod map;
 mod merge;
 
+pub(super) use debug::{ValueName, Verbatim};
 pub(super) use indexer::{Indexer, coordinate, stride};
 pub(crate) use lanes::Lanes;
 pub(crate) use map::ValueMap;

@@ -50,7 +50,7 @@ impl Writer<'_> {
     fn marker(&mut self, id: Id, inst: &Inst) -> Result {
         let [first, second, third] = inst.inline.map(Id);
         match inst.code {
-            Code::If => self.begin_selection(first, second, third),
+            Code::If => self.begin_selection(id, first, second, third),
             Code::Else | Code::EndIf => self.end_arm(id, inst.code == Code::Else),
             Code::Merge => {
                 let [yes, no] = [1, 2].map(|marker| self.ids.at(self.module.operand(first, marker).0));
@@ -83,8 +83,9 @@ impl Writer<'_> {
     }
 
     /// Until its arm ends, a marker's slot holds the merge label; from then on, the arm's last block, for the phis.
-    fn begin_selection(&mut self, condition: Id, middle: Id, end: Id) -> Result {
+    fn begin_selection(&mut self, start: Id, condition: Id, middle: Id, end: Id) -> Result {
         self.close_header()?;
+        self.line(start)?;
         let (condition, first_arm, merge) = (self.id(condition)?, self.fresh(), self.fresh());
         let second = self.module.between(middle, end);
         let has_second_arm = second.iter().any(Inst::is_code);
@@ -135,7 +136,7 @@ impl Writer<'_> {
     }
 
     fn label(&mut self, label: u32) -> Result {
-        self.block = label;
+        (self.block, self.position) = (label, None);
         self.put(Op::Label, &[label])
     }
 
@@ -144,6 +145,7 @@ impl Writer<'_> {
     }
 
     fn instruction(&mut self, id: Id, op: Op, inst: &Inst) -> Result {
+        self.line(id)?;
         let operands = self.module.operands(inst);
         let has_result = inst.ty != Ty::VOID || matches!(op, Op::ExtInst | Op::FunctionCall);
         let count = |extra: u32| (operands.len() as u32 + extra) << 16 | op as u32;

@@ -4,6 +4,7 @@
 //! so the binary holds nothing else.
 
 mod body;
+mod debug;
 mod globals;
 mod preamble;
 mod writer;

@@ -1,6 +1,7 @@
 //! The writer's state, and the order in which it writes a module.
 
 use crate::base::{Pool, Reporter, Result, fail, pools};
+use crate::spv::debug::Position;
 use crate::spv::{Id, Module, Variable};
 use crate::target::{Features, Target, Version};
 use spirv::{Op, StorageClass};
@@ -36,6 +37,12 @@ pools! {
         /// For each open selection: its header, and where its false branch goes.
         pub arms: Pool<(u32, u32)>,
         pub strings: Pool<u32>,
+        /// The sources, then the names.
+        pub debug: Pool<u32>,
+        /// Where each `OpLine` has its file, which is a number until the code is complete.
+        pub file_operands: Pool<u32>,
+        /// The binary's id for each file, or 0.
+        pub file_ids: Pool<u32>,
         pub decorations: Pool<u32>,
         pub globals: Pool<u32>,
     }
@@ -61,6 +68,10 @@ pub(super) struct Writer<'w> {
     pub preheader: u32,
     /// The header that is being written, while it has no `OpLoopMerge` yet.
     pub open_header: Option<u32>,
+    /// What the last `OpLine` of the block said.
+    pub position: Option<Position>,
+    /// A helper function serves many lines of the source, and so has none.
+    pub is_in_helper: bool,
 }
 
 /// Replaces `words` with the binary, and returns the version and features that it declares.
@@ -95,13 +106,17 @@ pub(crate) fn write_binary(
         block: 0,
         preheader: 0,
         open_header: None,
+        position: None,
+        is_in_helper: false,
     };
     for entry_point in module.entry_points.iter() {
         writer.function(entry_point.function, module.variables.list(entry_point.variables))?;
     }
+    writer.is_in_helper = true;
     while let Some(callee) = writer.out.callees.pop() {
         writer.function(callee, &[])?;
     }
+    writer.debug_info()?;
     let is_global =
         |variable: &&Variable| variable.class != StorageClass::Function && writer.ids.at(variable.id.0) != 0;
     let globals = module.variables.iter().filter(is_global).count();
@@ -109,8 +124,8 @@ pub(crate) fn write_binary(
         return fail!(reporter, Limit, "the module has more ids or variables than SPIR-V allows");
     }
     let version = writer.preamble(preamble)?;
-    let Tables { strings, decorations, globals, .. } = writer.out;
-    writer.code.prepend(&[preamble, strings, decorations, globals])?;
+    let Tables { strings, debug, decorations, globals, .. } = writer.out;
+    writer.code.prepend(&[preamble, strings, debug, decorations, globals])?;
     Ok((version, writer.features))
 }
 
