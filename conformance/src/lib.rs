@@ -22,6 +22,7 @@ mod opencl;
 #[path = "../../cli/src/options.rs"]
 mod options;
 pub mod oracle;
+mod plan_runner;
 mod tools;
 mod vulkan;
 
@@ -33,4 +34,5 @@ pub use element::Element;
 pub use files::{file_tests, kernels};
 pub use float::Float;
 pub use kernel::{Kernel, Outcome};
+pub use plan_runner::run_program;
 pub use tools::{bytecode, disassemble, llvm, serialize, validate};

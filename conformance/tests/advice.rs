@@ -1,6 +1,6 @@
 //! Each piece of advice that names a pass or a flag is followed as written, and must give the right values.
 
-use spvlower_conformance::{Checker, Class, Kernel, llvm, validate};
+use spvlower_conformance::{CLASSES, Checker, Class, Element, Kernel, llvm, run_program, validate};
 use spvlower_core::{Context, Options, Scalars, Target};
 
 /// `%x` has eight words, and a kernel must add 1 to each, once.
@@ -68,6 +68,13 @@ fn is_right(directives: &str, source: &str) {
     Checker::new(test).check(class).unwrap_or_else(|error| panic!("{error:#}\n{source}"));
 }
 
+/// Does what `spvlower run` does.
+#[track_caller]
+fn runs_right(source: &str) {
+    let words = |first: u64| Element::Int(32).pack(&Vec::from_iter(first..first + 8));
+    assert_eq!(run_program(source, &[(&[8], words(0))], &CLASSES[0]).unwrap(), [words(1)]);
+}
+
 #[test]
 fn a_parallel_loop_in_a_kernel_is_shared_among_the_invocations() {
     for body in parallel_loops() {
@@ -85,6 +92,7 @@ fn a_function_that_runs_once_is_a_program() {
         for advice in refusals(&source) {
             assert!(advice.contains("`spvlower run FILE") && advice.contains("`spvlower plan FILE"), "{advice}");
         }
+        runs_right(&source);
     }
 }
 
@@ -102,6 +110,7 @@ fn a_launch_becomes_a_kernel() {
         assert!(advice.contains("`gpu.launch`") && advice.contains("`spvlower run FILE"), "{advice}");
         is_right("", &follow(&advice, &source).replace("@main(", "@host(").replace("main_kernel", "main"));
     }
+    runs_right(&source);
 }
 
 #[test]
@@ -151,6 +160,7 @@ fn tosa_becomes_a_program() {
     for advice in refusals(TOSA) {
         let program = follow(&advice, TOSA);
         assert!(!program.contains("tosa.") && refusal("", &program).contains("it is a whole program"), "{program}");
+        runs_right(&program);
     }
 }
 

@@ -5,8 +5,9 @@ use std::cell::Cell;
 use std::ptr::NonNull;
 
 use allocator_api2::alloc::AllocError;
+use spvlower_conformance::oracle::TensorProgram;
 use spvlower_conformance::{Class, bytecode, kernels};
-use spvlower_core::{Allocator, Context, Error, FixedBuffer, Metered, Options};
+use spvlower_core::{Allocator, BufferKind, Context, Error, FixedBuffer, Metered, Options, PlanOptions};
 
 /// Refuses one allocation, after granting so many.
 struct FailsOnce(Cell<Option<usize>>);
@@ -126,5 +127,46 @@ fn any_allocation_for_text_may_fail_and_a_warm_context_needs_none() {
             return assert!(texts(&mut context) == right);
         }
         assert!(texts(&mut context) == right, "after allocation {granted}");
+    }
+}
+
+/// Plans a program, and gives all that the plan holds: its description, its modules and its weights.
+fn plan(context: &mut Context, source: &str, inputs: &[spvlower_core::Input]) -> Result<Vec<u8>, Error> {
+    let (program, mut options, mut all) = (context.parse(source.as_bytes())?, PlanOptions::default(), Vec::new());
+    options.inputs = inputs;
+    context.signature(&program, &options)?;
+    let plan = context.plan(&program, &options)?;
+    plan.write_json(&mut |text| all.extend(text));
+    all.extend(plan.modules().flat_map(|module| module.words()).flat_map(|word| word.to_le_bytes()));
+    for (number, buffer) in (0..).zip(plan.buffers()).filter(|(_, buffer)| buffer.kind == BufferKind::Weights) {
+        let mut weights = vec![0; buffer.bytes as usize];
+        context.write_weights(&plan, &program, number, 0, &mut weights)?;
+        all.extend(weights);
+    }
+    Ok(all)
+}
+
+#[test]
+fn any_allocation_for_a_plan_may_fail() {
+    // The time grows with the square of a program's length.
+    let programs = (0..).map(|seed| (seed, TensorProgram::from_seed(seed)));
+    for (seed, program) in programs.filter(|(_, program)| (10..20).contains(&program.text.lines().count())).take(3) {
+        let inputs: Vec<_> = program.shapes().map(|shape| spvlower_core::Input::new(shape, None)).collect();
+        let right = Ok(plan(&mut Context::default(), &program.text, &inputs).unwrap());
+        for granted in 0.. {
+            let allocator = Metered::new(FailsOnce(Cell::new(Some(granted))));
+            let mut context = Context::new(&allocator);
+            let first = plan(&mut context, &program.text, &inputs);
+            if allocator.inner().0.get().is_some() {
+                assert!(first == right && granted > 0, "seed {seed}");
+                break;
+            }
+            assert_eq!(first.err(), Some(Error::OutOfMemory), "seed {seed}, allocation {granted}");
+            if granted % 8 == 0 {
+                assert!(plan(&mut context, &program.text, &inputs) == right, "seed {seed}, after allocation {granted}");
+            }
+            drop(context);
+            assert_eq!(allocator.live(), 0, "seed {seed}, allocation {granted}");
+        }
     }
 }

@@ -1,16 +1,17 @@
-//! Compares random programs with the interpreter, and saves each that fails, shrunk, as a file test.
+//! Compares random programs with the interpreter, and saves each that fails, shrunk.
 
 use std::fs;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::{Result, anyhow};
 use clap::Parser;
-use spvlower_conformance::oracle::{Program, shrink};
+use spvlower_conformance::oracle::{Program, TensorProgram, shrink};
 use spvlower_conformance::{CLASSES, Checker, Class};
 
-/// Compares random programs with the interpreter, and saves each that fails, shrunk, as a file test
+/// Compares random programs with the interpreter, and saves each that fails, shrunk
 #[derive(Parser)]
 struct Arguments {
     /// How many programs to check
@@ -21,6 +22,9 @@ struct Arguments {
     /// Check this class of device; may be repeated [default: the usual five]
     #[arg(long, value_parser = |name: &str| Class::named(name).ok_or("no such class"))]
     class: Vec<&'static Class>,
+    /// Check the plans of whole programs on tensors and memrefs, in place of kernels
+    #[arg(long)]
+    tensors: bool,
     /// Where failing programs go
     #[arg(long, default_value = "target/oracle")]
     failures: PathBuf,
@@ -29,24 +33,73 @@ struct Arguments {
     print: bool,
 }
 
-fn check(program: &Program, classes: &[&'static Class]) -> Result<(), (&'static Class, String)> {
-    let checker = Checker::new(program.to_kernel("random"));
+/// What the two kinds of random program have in common.
+trait Subject: Sized {
+    fn from_seed(seed: u64) -> Self;
+    fn text(&self) -> String;
+    fn checker(&self) -> impl Fn(&Class) -> Result<()>;
+    fn shrink(self, still_fails: impl FnMut(&Self) -> bool) -> Self;
+}
+
+impl Subject for Program {
+    fn from_seed(seed: u64) -> Self {
+        Self::from_seed(seed)
+    }
+
+    fn text(&self) -> String {
+        self.to_mlir()
+    }
+
+    fn checker(&self) -> impl Fn(&Class) -> Result<()> {
+        let checker = Checker::new(self.to_kernel("random"));
+        move |class| checker.check(class)
+    }
+
+    fn shrink(self, still_fails: impl FnMut(&Self) -> bool) -> Self {
+        shrink(self, still_fails)
+    }
+}
+
+impl Subject for TensorProgram {
+    fn from_seed(seed: u64) -> Self {
+        Self::from_seed(seed)
+    }
+
+    fn text(&self) -> String {
+        self.text.clone()
+    }
+
+    fn checker(&self) -> impl Fn(&Class) -> Result<()> {
+        |class| self.check(class)
+    }
+
+    fn shrink(self, still_fails: impl FnMut(&Self) -> bool) -> Self {
+        self.shrink(still_fails)
+    }
+}
+
+fn check(program: &impl Subject, classes: &[&'static Class]) -> Result<(), (&'static Class, String)> {
+    let checker = program.checker();
     classes.iter().try_for_each(|&class| {
-        let outcome = std::panic::catch_unwind(|| checker.check(class)).unwrap_or_else(|_| Err(anyhow!("panicked")));
+        let outcome = catch_unwind(AssertUnwindSafe(|| checker(class))).unwrap_or_else(|_| Err(anyhow!("panicked")));
         outcome.map_err(|error| (class, format!("{error:#}")))
     })
 }
 
-/// `refused`, `invalid` or `wrong`. Shrinking keeps to one.
+/// `refused`, `invalid`, `failed` or `wrong`. Shrinking keeps to one.
 fn kind(failure: &str) -> Option<&str> {
     failure.split(':').next()
 }
 
 fn main() -> Result<ExitCode> {
     let arguments = Arguments::parse();
+    if arguments.tensors { compare::<TensorProgram>(arguments) } else { compare::<Program>(arguments) }
+}
+
+fn compare<P: Subject>(arguments: Arguments) -> Result<ExitCode> {
     let seeds = arguments.first..arguments.first + arguments.count;
     if arguments.print {
-        seeds.for_each(|seed| println!("{}// -----", Program::from_seed(seed).to_mlir()));
+        seeds.for_each(|seed| println!("{}// -----", P::from_seed(seed).text()));
         return Ok(ExitCode::SUCCESS);
     }
     let classes = if arguments.class.is_empty() { CLASSES.iter().collect() } else { arguments.class };
@@ -54,9 +107,9 @@ fn main() -> Result<ExitCode> {
     for seed in seeds {
         // If the driver crashes, this is the last word.
         eprint!("seed {seed}\r");
-        let program = Program::from_seed(seed);
+        let program = P::from_seed(seed);
         let Err((class, mut failure)) = check(&program, &classes) else { continue };
-        let small = shrink(program, |candidate| match check(candidate, &[class]) {
+        let small = program.shrink(|candidate| match check(candidate, &[class]) {
             Err((_, other)) if kind(&other) == kind(&failure) => {
                 failure = other;
                 true
@@ -65,7 +118,7 @@ fn main() -> Result<ExitCode> {
         });
         let path = arguments.failures.join(format!("seed_{seed}.mlir"));
         fs::create_dir_all(&arguments.failures)?;
-        fs::write(&path, small.to_mlir())?;
+        fs::write(&path, small.text())?;
         println!("{} on {}: {failure}", path.display(), class.name);
         failures += 1;
     }

@@ -12,9 +12,11 @@ mod operations;
 mod print;
 mod program;
 mod shrink;
+mod tensors;
 mod value;
 mod vectors;
 
 pub use operations::Operation;
 pub use program::Program;
 pub use shrink::shrink;
+pub use tensors::TensorProgram;
