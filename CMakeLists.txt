@@ -10,7 +10,7 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" is_top_level)
-option(SPVLOWER_SMALL "Optimise for size, and leave out the printer" OFF)
+option(SPVLOWER_SMALL "Optimise for size, and leave out the planner and the printer" OFF)
 option(SPVLOWER_FAST "Optimise for speed, whatever the size" OFF)
 option(SPVLOWER_UNWIND_TABLES "Keep the tables that debuggers and profilers walk the stack with" ON)
 option(SPVLOWER_INSTALL "Install the libraries, headers and package files" ${is_top_level})

@@ -16,8 +16,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror
                     "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti>")
 
-# kernels/NAME.mlir becomes the string NAME_mlir in NAME.mlir.h.
-file(GLOB kernels CONFIGURE_DEPENDS kernels/*.mlir)
+# kernels/NAME.mlir or networks/NAME.mlir becomes the string NAME_mlir in NAME.mlir.h.
+file(GLOB kernels CONFIGURE_DEPENDS kernels/*.mlir networks/*.mlir)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernels})
 foreach(kernel ${kernels})
   get_filename_component(name ${kernel} NAME_WE)
@@ -46,3 +46,6 @@ example(bool_mask.c gpu gpu)
 example(engine.cpp gpu gpu)
 example(driver_kernel.c gpu gpu)
 example(fuse.cpp gpu gpu)
+example(network.cpp gpu gpu)
+target_compile_definitions(network PRIVATE NETWORK="${PROJECT_SOURCE_DIR}/networks/lines.mlir")
+example(record_plan.c gpu gpu)

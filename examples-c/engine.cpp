@@ -4,22 +4,11 @@
 #include <map>
 #include <spvlower.hpp>
 
+#include "check.hpp"
 #include "dense_layer.mlir.h"
 #include "gpu.h"
 
 using Bytes = std::vector<std::int8_t>;
-
-static void check(const spvlower::Status &status) {
-  if (status) return;
-  std::fputs(status.error(), stderr);
-  std::exit(1);
-}
-
-template <class T>
-static T checked(spvlower::Result<T> result) {
-  check(result);
-  return std::move(*result);
-}
 
 class DenseLayer {
 public:

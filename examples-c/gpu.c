@@ -36,8 +36,9 @@ void gpu_open(Gpu *gpu, const spvl_vk_features *features) {
   else
     check_status(spvl_vk_add_supported_features(&gpu->features, &gpu->physical));
   check_status(spvl_vk_add_required_extensions(&gpu->features, &gpu->physical));
+  gpu->queue_family = compute_family(gpu->physical.physical_device);
   gpu->queue_info = (VkDeviceQueueCreateInfo){.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                              .queueFamilyIndex = compute_family(gpu->physical.physical_device),
+                                              .queueFamilyIndex = gpu->queue_family,
                                               .queueCount = 1,
                                               .pQueuePriorities = &priority};
   gpu->create_info = (VkDeviceCreateInfo){
@@ -46,27 +47,26 @@ void gpu_open(Gpu *gpu, const spvl_vk_features *features) {
   gpu_check(vkCreateDevice(gpu->physical.physical_device, &gpu->create_info, NULL, &gpu->device.device));
   gpu->device.get_device_proc_addr = vkGetDeviceProcAddr;
   check_status(spvl_vk_describe_device(&gpu->device, &gpu->physical, &gpu->create_info));
+
+  const VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, NULL, 0, gpu->queue_family};
+  gpu_check(vkCreateCommandPool(gpu->device.device, &pool, NULL, &gpu->command_pool));
+  vkGetDeviceQueue(gpu->device.device, gpu->queue_family, 0, &gpu->queue);
 }
 
 void gpu_close(Gpu *gpu) {
+  vkDestroyCommandPool(gpu->device.device, gpu->command_pool, NULL);
   vkDestroyDevice(gpu->device.device, NULL);
   vkDestroyInstance(gpu->physical.instance, NULL);
 }
 
-typedef struct DeviceBuffer {
-  VkBuffer buffer;
-  VkDeviceMemory memory;
-  void *mapped;
-} DeviceBuffer;
-
-static DeviceBuffer upload(Gpu *gpu, const HostBuffer *host) {
+MappedBuffer gpu_create_buffer(Gpu *gpu, size_t size) {
   const VkDevice device = gpu->device.device;
   const VkMemoryPropertyFlags visible = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
   // Kernels may access the last bytes as a whole word.
   const VkBufferCreateInfo create = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-                                     .size = (host->size + 3) / 4 * 4,
+                                     .size = (size + 3) / 4 * 4,
                                      .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT};
-  DeviceBuffer made;
+  MappedBuffer made;
   VkMemoryRequirements needs;
   VkPhysicalDeviceMemoryProperties offered;
   gpu_check(vkCreateBuffer(device, &create, NULL, &made.buffer));
@@ -79,45 +79,45 @@ static DeviceBuffer upload(Gpu *gpu, const HostBuffer *host) {
   gpu_check(vkBindBufferMemory(device, made.buffer, made.memory, 0));
   gpu_check(vkMapMemory(device, made.memory, 0, VK_WHOLE_SIZE, 0, &made.mapped));
   memset(made.mapped, 0, (size_t)create.size);
-  memcpy(made.mapped, host->data, host->size);
   return made;
 }
 
+void gpu_destroy_buffer(Gpu *gpu, const MappedBuffer *buffer) {
+  vkDestroyBuffer(gpu->device.device, buffer->buffer, NULL);
+  vkFreeMemory(gpu->device.device, buffer->memory, NULL);
+}
+
 VkCommandBuffer gpu_begin(Gpu *gpu) {
-  const VkDevice device = gpu->device.device;
-  const VkCommandPoolCreateInfo pool_info = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, NULL, 0,
-                                             gpu->queue_info.queueFamilyIndex};
-  gpu_check(vkCreateCommandPool(device, &pool_info, NULL, &gpu->commands));
-  const VkCommandBufferAllocateInfo allocate = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, gpu->commands,
+  const VkCommandBufferAllocateInfo allocate = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, gpu->command_pool,
                                                 VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
   const VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
   VkCommandBuffer commands;
-  gpu_check(vkAllocateCommandBuffers(device, &allocate, &commands));
+  gpu_check(vkAllocateCommandBuffers(gpu->device.device, &allocate, &commands));
   gpu_check(vkBeginCommandBuffer(commands, &begin));
   return commands;
 }
 
-void gpu_dispatch(Gpu *gpu, VkCommandBuffer commands, const spvl_vk_pipeline *pipeline, VkDescriptorSet set,
-                  uint32_t groups, const void *push_constants, uint32_t push_constant_bytes) {
-  const VkDevice device = gpu->device.device;
+void gpu_finish(Gpu *gpu, VkCommandBuffer commands) {
   const VkMemoryBarrier to_host = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_SHADER_WRITE_BIT,
                                    VK_ACCESS_HOST_READ_BIT};
+  const VkSubmitInfo submit = {
+      .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
+  vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &to_host, 0,
+                       NULL, 0, NULL);
+  gpu_check(vkEndCommandBuffer(commands));
+  gpu_check(vkQueueSubmit(gpu->queue, 1, &submit, VK_NULL_HANDLE));
+  gpu_check(vkQueueWaitIdle(gpu->queue));
+  vkFreeCommandBuffers(gpu->device.device, gpu->command_pool, 1, &commands);
+}
+
+void gpu_dispatch(Gpu *gpu, VkCommandBuffer commands, const spvl_vk_pipeline *pipeline, VkDescriptorSet set,
+                  uint32_t groups, const void *push_constants, uint32_t push_constant_bytes) {
   vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline->pipeline);
   vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline->layout, 0, 1, &set, 0, NULL);
   if (push_constant_bytes)
     vkCmdPushConstants(commands, pipeline->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, push_constant_bytes, push_constants);
   vkCmdDispatch(commands, groups, 1, 1);
-  vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &to_host, 0,
-                       NULL, 0, NULL);
-  gpu_check(vkEndCommandBuffer(commands));
-
-  const VkSubmitInfo submit = {
-      .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
-  VkQueue queue;
-  vkGetDeviceQueue(device, gpu->queue_info.queueFamilyIndex, 0, &queue);
-  gpu_check(vkQueueSubmit(queue, 1, &submit, VK_NULL_HANDLE));
-  gpu_check(vkQueueWaitIdle(queue));
-  vkDestroyCommandPool(device, gpu->commands, NULL);
+  gpu_finish(gpu, commands);
 }
 
 void gpu_run(Gpu *gpu, const spvl_vk_pipeline *pipeline, uint32_t groups, const HostBuffer *buffers,
@@ -133,9 +133,10 @@ void gpu_run(Gpu *gpu, const spvl_vk_pipeline *pipeline, uint32_t groups, const 
   VkDescriptorSet set;
   gpu_check(vkAllocateDescriptorSets(device, &allocate, &set));
 
-  DeviceBuffer copies[MAX_BUFFERS];
+  MappedBuffer copies[MAX_BUFFERS];
   for (uint32_t i = 0; i < buffer_count; ++i) {
-    copies[i] = upload(gpu, &buffers[i]);
+    copies[i] = gpu_create_buffer(gpu, buffers[i].size);
+    memcpy(copies[i].mapped, buffers[i].data, buffers[i].size);
     const VkDescriptorBufferInfo whole = {copies[i].buffer, 0, VK_WHOLE_SIZE};
     const VkWriteDescriptorSet write = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                         .dstSet = set,
@@ -148,8 +149,7 @@ void gpu_run(Gpu *gpu, const spvl_vk_pipeline *pipeline, uint32_t groups, const 
   gpu_dispatch(gpu, gpu_begin(gpu), pipeline, set, groups, push_constants, push_constant_bytes);
   for (uint32_t i = 0; i < buffer_count; ++i) {
     memcpy(buffers[i].data, copies[i].mapped, buffers[i].size);
-    vkDestroyBuffer(device, copies[i].buffer, NULL);
-    vkFreeMemory(device, copies[i].memory, NULL);
+    gpu_destroy_buffer(gpu, &copies[i]);
   }
   vkDestroyDescriptorPool(device, pool, NULL);
 }

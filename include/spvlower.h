@@ -24,6 +24,9 @@
 // The most arguments that one call can bind.
 #define SPVL_MAX_BINDS 64
 
+// The `buffer` of an input or output before planning.
+#define SPVL_NO_BUFFER 4294967295
+
 // The release that this header belongs to: major * 1000000 + minor * 1000 + patch.
 #define SPVL_VERSION 1000
 
@@ -41,8 +44,15 @@ typedef struct spvl_layout spvl_layout;
 // A SPIR-V module and its reflection. What its queries return lasts as long as it does.
 typedef struct spvl_module spvl_module;
 
+// All that it takes to run a program: make its buffers, write its weights and run its set-up once. Each run is then
+// its other dispatches, with a barrier before and after them. What its queries return lasts as long as it does.
+typedef struct spvl_plan spvl_plan;
+
 // A parsed and verified source. Lowering only reads it, so any context on any thread may use it.
 typedef struct spvl_program spvl_program;
+
+// The inputs and outputs of a program. What its queries return lasts as long as it does.
+typedef struct spvl_signature spvl_signature;
 
 // What a device can do. Lowering only reads it, so any context on any thread may use it.
 typedef struct spvl_target spvl_target;
@@ -383,6 +393,137 @@ typedef void (*spvl_write_fn)(void *user_data, const char *data, size_t size);
 // One of `SPVL_PACKING_*`: how a buffer stores values that take one byte each on the host.
 typedef uint32_t spvl_packing;
 
+// What is known about one argument of a program. This struct never grows.
+typedef struct spvl_input {
+  // Its sizes, which are needed if its type has a `?`. Null if they are not given.
+  const int64_t *shape;
+  size_t rank;
+  // Its bytes, as they will be in its buffer, or null. The planner needs them only if a shape, a launch or a host
+  // branch depends on them, and then says so in `spvl_port::is_fixed`.
+  const void *values;
+  size_t value_bytes;
+} spvl_input;
+
+// How to plan.
+typedef struct spvl_plan_options {
+  uint32_t size;
+  // Keeps the kernels as text, for `spvl_plan_write_mlir`. It needs the printer.
+  spvl_bool keep_mlir;
+  // The target, the entry, and how kernels are lowered. An empty `entry` means the only public `func.func`, else
+  // `main`. The planner ignores `scalars`, `no_alias`, `may_alias` and `type_rules`.
+  const struct spvl_options *compile;
+  // The arguments in their order. Those past the end are unknown.
+  const struct spvl_input *inputs;
+  size_t input_count;
+  // Unless all are 0, the entry is a single kernel, with so many workgroups; an axis that is 0 then counts as 1.
+  uint32_t groups[3];
+  // Always 0. It keeps the struct free of padding.
+  uint32_t reserved;
+} spvl_plan_options;
+
+typedef struct spvl_plan_info {
+  uint32_t size;
+  uint32_t module_count;
+  uint32_t buffer_count;
+  // All dispatches, the set-up included.
+  uint32_t dispatch_count;
+  // The first so many dispatches depend only on weights, and run once. The rest are one run.
+  uint32_t setup_count;
+  uint32_t assertion_count;
+  uint32_t warning_count;
+} spvl_plan_info;
+
+// One of `SPVL_BUFFER_*`: what a buffer of a plan holds.
+typedef uint32_t spvl_buffer_kind;
+
+// A storage buffer that the host provides.
+typedef struct spvl_buffer {
+  uint32_t size;
+  spvl_buffer_kind kind;
+  // A multiple of four. It is 0 for an empty tensor, which no dispatch binds.
+  uint64_t bytes;
+} spvl_buffer;
+
+// One launch of a kernel.
+typedef struct spvl_dispatch {
+  uint32_t size;
+  // The index of its module, which has one entry point.
+  uint32_t module;
+  // They start at offset 0.
+  const uint32_t *push_constants;
+  uint32_t push_constant_bytes;
+  // Its bindings count from 0, and are storage buffers in descriptor set 0.
+  uint32_t binding_count;
+  uint32_t groups[3];
+  // Whether the reads and writes of earlier dispatches must be complete, and visible, first.
+  spvl_bool barrier;
+} spvl_dispatch;
+
+// The part of a buffer that a dispatch binds.
+typedef struct spvl_buffer_range {
+  uint32_t size;
+  // The index of the buffer.
+  uint32_t buffer;
+  // A multiple of 256, which suits every device.
+  uint64_t offset;
+  uint64_t bytes;
+  spvl_bool written;
+  // Always 0. It keeps the struct free of padding.
+  uint32_t reserved;
+} spvl_buffer_range;
+
+// A `cf.assert` of a plan, which is checked on the device.
+typedef struct spvl_plan_assertion {
+  uint32_t size;
+  // From 1; 0 if the program is not text.
+  uint32_t line;
+  uint32_t column;
+  // Always 0. It keeps the struct free of padding.
+  uint32_t reserved;
+  struct spvl_string message;
+} spvl_plan_assertion;
+
+typedef struct spvl_signature_info {
+  uint32_t size;
+  // One for each argument, in order.
+  uint32_t input_count;
+  // The results, then each memref argument.
+  uint32_t output_count;
+  // Always 0. It keeps the struct free of padding.
+  uint32_t reserved;
+  // The function's name.
+  struct spvl_string name;
+} spvl_signature_info;
+
+// One of `SPVL_SCALAR_*`: what kind of number a scalar is.
+typedef uint32_t spvl_scalar_kind;
+
+// An input or an output. Its buffer is dense and row-major, and a scalar is a buffer of one element.
+typedef struct spvl_port {
+  uint32_t size;
+  // The argument that it is, or `SPVL_NO_ARGUMENT` for a result.
+  uint32_t argument;
+  // Its sizes. Before planning, one that is not known yet is -1.
+  const int64_t *shape;
+  size_t rank;
+  // The type of its scalars as MLIR spells it, such as `f16`.
+  struct spvl_string scalar_type;
+  spvl_scalar_kind scalar_kind;
+  // The width of a scalar: 24 for `i24`.
+  uint32_t bits;
+  // The bits that a scalar takes in a buffer: 32 for `i24`.
+  uint32_t stored_bits;
+  // The scalars in one element: the lanes of a vector, 2 for a complex number, else 1.
+  uint32_t lanes;
+  spvl_bool is_complex;
+  // Its buffer in the plan, or `SPVL_NO_BUFFER`.
+  uint32_t buffer;
+  // Whether the plan holds only for the values that this input had, or was bound to, when it was made.
+  spvl_bool is_fixed;
+  // Always 0. It keeps the struct free of padding.
+  uint32_t reserved;
+} spvl_port;
+
 // A device's limits. One that is 0 is not stated, and so not enforced.
 typedef struct spvl_device_limits {
   uint32_t size;
@@ -548,6 +689,40 @@ typedef struct spvl_target_info {
 
 // `i4`, unpacked to `int8_t`.
 #define SPVL_PACKING_S4 5
+
+// A tensor or scalar argument, which is never written.
+#define SPVL_BUFFER_INPUT 0
+
+// A result. It must not overlap any other buffer.
+#define SPVL_BUFFER_OUTPUT 1
+
+// A memref argument, which is updated in place. It must not overlap any other buffer.
+#define SPVL_BUFFER_IN_OUT 2
+
+// Constants, which `spvl_plan_write_weights` writes once, before any dispatch. Dispatches may write here too.
+#define SPVL_BUFFER_WEIGHTS 3
+
+// Memory for one run. It needs no initial value.
+#define SPVL_BUFFER_SCRATCH 4
+
+// One word, which the host sets to 0 before the set-up and before each run. After each it is 0, or the number of an
+// assertion that failed.
+#define SPVL_BUFFER_ASSERTIONS 5
+
+// A signless or signed integer, other than `i1`.
+#define SPVL_SCALAR_INTEGER 0
+
+// An unsigned integer, such as `ui8`.
+#define SPVL_SCALAR_UNSIGNED 1
+
+// `i1`.
+#define SPVL_SCALAR_BOOL 2
+
+// `index`.
+#define SPVL_SCALAR_INDEX 3
+
+// A float of any format.
+#define SPVL_SCALAR_FLOAT 4
 
 // The call succeeded.
 #define SPVL_OK 0
@@ -778,6 +953,82 @@ spvl_status spvl_pack(spvl_packing packing, const void *values, size_t count, vo
 
 // Reads `count` values from a buffer. The two may not overlap.
 spvl_status spvl_unpack(spvl_packing packing, const void *buffer, size_t buffer_size, void *values, size_t count);
+
+// Finds a program's inputs and outputs without planning it. A library that was built without the planner returns
+// `SPVL_ERROR_UNSUPPORTED`.
+spvl_status spvl_signature_create(struct spvl_context *context,
+                                  const struct spvl_program *program,
+                                  const struct spvl_plan_options *options,
+                                  struct spvl_signature **signature);
+
+void spvl_signature_destroy(struct spvl_signature *signature);
+
+// Plans a program for one target and one set of shapes. A library that was built without the planner returns
+// `SPVL_ERROR_UNSUPPORTED`.
+spvl_status spvl_plan_create(struct spvl_context *context,
+                             const struct spvl_program *program,
+                             const struct spvl_plan_options *options,
+                             struct spvl_plan **plan);
+
+void spvl_plan_destroy(struct spvl_plan *plan);
+
+// Writes `size` bytes of a buffer of weights, from `offset` on, straight from the source of the program that the plan
+// was made from. Any range will do, so `out` can be a small staging buffer or mapped device memory.
+spvl_status spvl_plan_write_weights(struct spvl_context *context,
+                                    const struct spvl_plan *plan,
+                                    const struct spvl_program *program,
+                                    uint32_t buffer,
+                                    uint64_t offset,
+                                    void *out,
+                                    size_t size);
+
+spvl_status spvl_plan_get_info(const struct spvl_plan *plan, struct spvl_plan_info *info);
+
+// The plan's inputs and outputs, with their shapes and buffers; null for a null plan. It belongs to the plan.
+const struct spvl_signature *spvl_plan_signature(const struct spvl_plan *plan);
+
+// One of the plan's distinct modules; null if the index is out of range. It belongs to the plan.
+const struct spvl_module *spvl_plan_module(const struct spvl_plan *plan, uint32_t index);
+
+spvl_status spvl_plan_get_buffer(const struct spvl_plan *plan, uint32_t index, struct spvl_buffer *buffer);
+
+// One of the dispatches, in the order in which they run.
+spvl_status spvl_plan_get_dispatch(const struct spvl_plan *plan, uint32_t index, struct spvl_dispatch *dispatch);
+
+// What a dispatch has at one of its bindings.
+spvl_status spvl_plan_get_range(const struct spvl_plan *plan,
+                                uint32_t dispatch,
+                                uint32_t binding,
+                                struct spvl_buffer_range *range);
+
+// The assertion that a failed run leaves this number for. Numbers count from 1.
+spvl_status spvl_plan_get_assertion(const struct spvl_plan *plan,
+                                    uint32_t number,
+                                    struct spvl_plan_assertion *assertion);
+
+spvl_status spvl_signature_get_info(const struct spvl_signature *signature, struct spvl_signature_info *info);
+
+spvl_status spvl_signature_get_input(const struct spvl_signature *signature, uint32_t index, struct spvl_port *port);
+
+spvl_status spvl_signature_get_output(const struct spvl_signature *signature, uint32_t index, struct spvl_port *port);
+
+// Writes the `plan.json` of `spvlower plan`.
+spvl_status spvl_plan_write_json(const struct spvl_plan *plan, spvl_write_fn write, void *user_data);
+
+// Writes the drawing of `spvlower plan --emit dot`.
+spvl_status spvl_plan_write_dot(const struct spvl_plan *plan, spvl_write_fn write, void *user_data);
+
+// Writes the kernels as `spvlower plan --emit mlir` does. The text is empty unless the options had `keep_mlir`.
+spvl_status spvl_plan_write_mlir(const struct spvl_plan *plan, spvl_write_fn write, void *user_data);
+
+// Writes the warnings as the command prints them. Each is a place where long work had to stay on one invocation.
+spvl_status spvl_plan_write_warnings(const struct spvl_plan *plan, spvl_write_fn write, void *user_data);
+
+// Writes the operations that a dispatch came from, with their lines and columns, as a label for a profiler.
+spvl_status spvl_plan_write_label(const struct spvl_plan *plan,
+                                  uint32_t dispatch,
+                                  spvl_write_fn write,
+                                  void *user_data);
 
 // Writes a program's module as `spirv`-dialect text, as `spvlower compile --emit mlir` does. A library that was built
 // without the printer returns `SPVL_ERROR_UNSUPPORTED`.

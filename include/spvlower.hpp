@@ -107,6 +107,14 @@ inline void append(void *string, const char *data, std::size_t size) noexcept {
   static_cast<std::string *>(string)->append(data, size);
 }
 
+// What a function whose last parameters are a spvl_write_fn and its data writes.
+template <class Write, class... Arguments>
+std::string text(Write write, Arguments... arguments) {
+  std::string written;
+  write(arguments..., append, &written);
+  return written;
+}
+
 // Shares the text of a context's last failure, so that error() of a temporary Result outlives that Result.
 class LastFailure {
 public:
@@ -302,38 +310,156 @@ public:
   using Owner::Owner;
 };
 
-class Module : public detail::Owner<spvl_module, spvl_module_destroy> {
-public:
-  using Owner::Owner;
+namespace detail {
 
-  Span<std::uint32_t> words() const { return {spvl_module_words(get()), spvl_module_word_count(get())}; }
-  spvl_module_info info() const { return detail::query<spvl_module_info>(spvl_module_get_info, get()); }
+// What a Module and a ModuleView both answer.
+template <class Self>
+class ModuleQueries {
+public:
+  Span<std::uint32_t> words() const { return {spvl_module_words(handle()), spvl_module_word_count(handle())}; }
+  spvl_module_info info() const { return query<spvl_module_info>(spvl_module_get_info, handle()); }
   std::vector<spvl_feature> features() const {
-    return detail::query_all<spvl_feature>(info().feature_count, spvl_module_get_feature, get());
+    return query_all<spvl_feature>(info().feature_count, spvl_module_get_feature, handle());
   }
   // All zeros if there is no such kernel.
   spvl_entry_point entry_point(std::uint32_t entry = 0) const {
-    return detail::query<spvl_entry_point>(spvl_module_get_entry_point, get(), entry);
+    return query<spvl_entry_point>(spvl_module_get_entry_point, handle(), entry);
   }
   std::vector<spvl_binding> bindings(std::uint32_t entry = 0) const {
-    return detail::query_all<spvl_binding>(entry_point(entry).binding_count, spvl_module_get_binding, get(), entry);
+    return query_all<spvl_binding>(entry_point(entry).binding_count, spvl_module_get_binding, handle(), entry);
   }
   std::vector<spvl_slot> slots(std::uint32_t entry = 0) const {
-    return detail::query_all<spvl_slot>(entry_point(entry).slot_count, spvl_module_get_slot, get(), entry);
+    return query_all<spvl_slot>(entry_point(entry).slot_count, spvl_module_get_slot, handle(), entry);
   }
   std::vector<spvl_matrix_shape> matrices(std::uint32_t entry = 0) const {
     const std::uint32_t count = entry_point(entry).matrix_count;
-    return detail::query_all<spvl_matrix_shape>(count, spvl_module_get_matrix_shape, get(), entry);
+    return query_all<spvl_matrix_shape>(count, spvl_module_get_matrix_shape, handle(), entry);
   }
   std::vector<spvl_assertion> assertions(std::uint32_t entry = 0) const {
     const std::uint32_t count = entry_point(entry).assertion_count;
-    return detail::query_all<spvl_assertion>(count, spvl_module_get_assertion, get(), entry);
+    return query_all<spvl_assertion>(count, spvl_module_get_assertion, handle(), entry);
   }
-  std::string json() const {
-    std::string text;
-    spvl_module_write_json(get(), detail::append, &text);
-    return text;
+  std::string json() const { return text(spvl_module_write_json, handle()); }
+
+private:
+  const spvl_module *handle() const { return static_cast<const Self *>(this)->get(); }
+};
+
+inline std::vector<spvl_port> inputs(const spvl_signature *signature) {
+  const auto info = query<spvl_signature_info>(spvl_signature_get_info, signature);
+  return query_all<spvl_port>(info.input_count, spvl_signature_get_input, signature);
+}
+
+inline std::vector<spvl_port> outputs(const spvl_signature *signature) {
+  const auto info = query<spvl_signature_info>(spvl_signature_get_info, signature);
+  return query_all<spvl_port>(info.output_count, spvl_signature_get_output, signature);
+}
+
+}  // namespace detail
+
+class Module : public detail::Owner<spvl_module, spvl_module_destroy>, public detail::ModuleQueries<Module> {
+public:
+  using Owner::Owner;
+};
+
+// A module that belongs to a Plan.
+class ModuleView : public detail::ModuleQueries<ModuleView> {
+public:
+  explicit ModuleView(const spvl_module *module) : module_(module) {}
+  explicit operator bool() const { return module_ != nullptr; }
+  const spvl_module *get() const { return module_; }
+
+private:
+  const spvl_module *module_;
+};
+
+// How to plan. Like Options, it borrows nothing.
+class PlanOptions {
+public:
+  PlanOptions(Options compile = {}) : compile_(std::move(compile)) {}
+
+  // Gives the sizes of an argument whose type has a `?`.
+  PlanOptions &shape(std::uint32_t argument, Span<std::int64_t> sizes) {
+    return known(argument).shape.assign(sizes.begin(), sizes.end()), *this;
   }
+  // Gives the bytes of an argument that a shape, a launch or a host branch depends on.
+  PlanOptions &values(std::uint32_t argument, const void *data, std::size_t size) {
+    const auto *bytes = static_cast<const unsigned char *>(data);
+    return known(argument).values.assign(bytes, bytes + size), *this;
+  }
+  PlanOptions &groups(std::uint32_t x, std::uint32_t y = 1, std::uint32_t z = 1) {
+    return raw_.groups[0] = x, raw_.groups[1] = y, raw_.groups[2] = z, *this;
+  }
+  PlanOptions &keep_mlir(bool keep = true) { return raw_.keep_mlir = keep, *this; }
+
+  // Gives the C struct to `call`, which returns the status of a call on `context`.
+  template <class Call>
+  Status use(const spvl_context *context, Call call) const {
+    std::vector<spvl_input> inputs;
+    for (const auto &[shape, values] : known_)
+      inputs.push_back({shape.empty() ? nullptr : shape.data(), shape.size(), values.empty() ? nullptr : values.data(),
+                        values.size()});
+    return compile_.use(context, [&](const spvl_options *compile) {
+      spvl_plan_options options = raw_;
+      options.compile = compile;
+      options.inputs = inputs.data();
+      options.input_count = inputs.size();
+      return call(&options);
+    });
+  }
+
+private:
+  struct Known {
+    std::vector<std::int64_t> shape;
+    std::vector<unsigned char> values;
+  };
+  Known &known(std::size_t argument) {
+    if (argument >= known_.size()) known_.resize(argument + 1);
+    return known_[argument];
+  }
+
+  Options compile_;
+  spvl_plan_options raw_ = SPVL_INIT(spvl_plan_options);
+  std::vector<Known> known_;
+};
+
+class Signature : public detail::Owner<spvl_signature, spvl_signature_destroy> {
+public:
+  using Owner::Owner;
+
+  spvl_signature_info info() const { return detail::query<spvl_signature_info>(spvl_signature_get_info, get()); }
+  std::vector<spvl_port> inputs() const { return detail::inputs(get()); }
+  std::vector<spvl_port> outputs() const { return detail::outputs(get()); }
+};
+
+class Plan : public detail::Owner<spvl_plan, spvl_plan_destroy> {
+public:
+  using Owner::Owner;
+
+  spvl_plan_info info() const { return detail::query<spvl_plan_info>(spvl_plan_get_info, get()); }
+  std::vector<spvl_port> inputs() const { return detail::inputs(spvl_plan_signature(get())); }
+  std::vector<spvl_port> outputs() const { return detail::outputs(spvl_plan_signature(get())); }
+  ModuleView module(std::uint32_t index) const { return ModuleView(spvl_plan_module(get(), index)); }
+  std::vector<spvl_buffer> buffers() const {
+    return detail::query_all<spvl_buffer>(info().buffer_count, spvl_plan_get_buffer, get());
+  }
+  std::vector<spvl_dispatch> dispatches() const {
+    return detail::query_all<spvl_dispatch>(info().dispatch_count, spvl_plan_get_dispatch, get());
+  }
+  // What a dispatch has at each of its bindings.
+  std::vector<spvl_buffer_range> ranges(std::uint32_t dispatch) const {
+    const std::uint32_t count = detail::query<spvl_dispatch>(spvl_plan_get_dispatch, get(), dispatch).binding_count;
+    return detail::query_all<spvl_buffer_range>(count, spvl_plan_get_range, get(), dispatch);
+  }
+  // All zeros if no assertion has this number.
+  spvl_plan_assertion assertion(std::uint32_t number) const {
+    return detail::query<spvl_plan_assertion>(spvl_plan_get_assertion, get(), number);
+  }
+  std::string label(std::uint32_t dispatch) const { return detail::text(spvl_plan_write_label, get(), dispatch); }
+  std::string warnings() const { return detail::text(spvl_plan_write_warnings, get()); }
+  std::string json() const { return detail::text(spvl_plan_write_json, get()); }
+  std::string dot() const { return detail::text(spvl_plan_write_dot, get()); }
+  std::string mlir() const { return detail::text(spvl_plan_write_mlir, get()); }
 };
 
 class Layout : public detail::Owner<spvl_layout, spvl_layout_destroy> {
@@ -479,6 +605,17 @@ public:
     return make_with<Layout>(options, spvl_convert_type, detail::raw(type));
   }
 
+  Result<Signature> signature(const Program &program, const PlanOptions &options = {}) {
+    return make_with<Signature>(options, spvl_signature_create, program.get());
+  }
+  Result<Plan> plan(const Program &program, const PlanOptions &options = {}) {
+    return make_with<Plan>(options, spvl_plan_create, program.get());
+  }
+  Status write_weights(const Plan &plan, const Program &program, std::uint32_t buffer, std::uint64_t offset, void *out,
+                       std::size_t size) {
+    return outcome(spvl_plan_write_weights(get(), plan.get(), program.get(), buffer, offset, out, size));
+  }
+
   Result<CacheKey> cache_key(std::string_view source, const Options &options = {}) {
     spvl_cache_key found = {};
     const Status status = use(
@@ -512,8 +649,8 @@ public:
 
 private:
   Status outcome(spvl_status code) { return last_.keep(Status(code, get())); }
-  template <class Call>
-  Status use(const Options &options, Call call) {
+  template <class AnyOptions, class Call>
+  Status use(const AnyOptions &options, Call call) {
     return last_.keep(options.use(get(), call));
   }
 
@@ -524,11 +661,10 @@ private:
     const Status status = outcome(function(get(), arguments..., &handle));
     return {status, T(handle)};
   }
-  template <class T, class Make, class... Arguments>
-  Result<T> make_with(const Options &options, Make function, Arguments... arguments) {
+  template <class T, class AnyOptions, class Make, class... Arguments>
+  Result<T> make_with(const AnyOptions &options, Make function, Arguments... arguments) {
     typename T::Raw *handle = nullptr;
-    const Status status =
-        use(options, [&](const spvl_options *raw) { return function(get(), arguments..., raw, &handle); });
+    const Status status = use(options, [&](const auto *raw) { return function(get(), arguments..., raw, &handle); });
     return {status, T(handle)};
   }
 

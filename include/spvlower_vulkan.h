@@ -1,4 +1,4 @@
-// Joins spvlower to Vulkan: targets from devices, and create-info structs from reflection.
+// Joins spvlower to Vulkan: targets from devices, pipelines from modules, and plans on a device.
 // SPDX-License-Identifier: MIT OR Apache-2.0
 //
 // It is header-only C99 and C++, and calls Vulkan only through the function pointers that it is given, so it works with
@@ -9,6 +9,7 @@
 
 #include "spvlower_vulkan_features.h"
 #include "spvlower_vulkan_pipeline.h"
+#include "spvlower_vulkan_plan.h"
 #include "spvlower_vulkan_target.h"
 
 static inline void *spvl_vk_allocate_(void *user_data, size_t size, size_t alignment) {
@@ -38,8 +39,11 @@ static inline spvl_memory spvl_vk_memory(const VkAllocationCallbacks *callbacks)
   return memory;
 }
 
+#undef SPVL_VK_CALL_
 #undef SPVL_VK_COUNT_
+#undef SPVL_VK_DEVICE_FUNCTION_
 #undef SPVL_VK_EACH_
 #undef SPVL_VK_FUNCTION_
+#undef SPVL_VK_INFO_
 
 #endif  // SPVLOWER_VULKAN_H

@@ -264,8 +264,8 @@ typedef struct spvl_vk_pipeline {
   uint32_t set_count;
 } spvl_vk_pipeline;
 
-#define SPVL_VK_CALL_(on, name, ...) \
-  ((PFN_##name)(on)->get_device_proc_addr((on)->device, #name))((on)->device, __VA_ARGS__)
+#define SPVL_VK_DEVICE_FUNCTION_(on, name) ((PFN_##name)(on)->get_device_proc_addr((on)->device, #name))
+#define SPVL_VK_CALL_(on, name, ...) SPVL_VK_DEVICE_FUNCTION_(on, name)((on)->device, __VA_ARGS__)
 
 static inline void spvl_vk_destroy_pipeline(const spvl_vk_device *device, spvl_vk_pipeline *pipeline) {
   SPVL_VK_CALL_(device, vkDestroyPipeline, pipeline->pipeline, device->allocator);
@@ -307,7 +307,5 @@ static inline VkResult spvl_vk_create_pipeline(const spvl_vk_device *device, con
   if (result) spvl_vk_destroy_pipeline(device, pipeline);
   return result;
 }
-
-#undef SPVL_VK_CALL_
 
 #endif  // SPVLOWER_VULKAN_PIPELINE_H

@@ -12,3 +12,11 @@ use_lavapipe_26() {
 use_swiftshader() {
   export VK_ICD_FILENAMES=/usr/lib/chromium/vk_swiftshader_icd.json
 }
+
+# Turns on the validation layer, with its checks of synchronisation. It writes to standard output, and the loader lists
+# its layers on standard error.
+use_validation() {
+  export LD_LIBRARY_PATH="$current_vulkan/lib" VK_LAYER_PATH="$current_vulkan/share/vulkan/explicit_layer.d" \
+    VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation VK_LOADER_DEBUG=layer \
+    VK_LAYER_REPORT_FLAGS=error,warn,perf VK_LAYER_LOG_FILENAME=stdout VK_LAYER_VALIDATE_SYNC=1
+}

@@ -106,7 +106,7 @@ impl PlanFlags {
         request: Request,
     ) -> Result<Planned<'a>> {
         let refused = |context: &Context| Failure::refused(&source.name, context.diagnostic());
-        let program = context.parse(&source.bytes).map_err(|_| refused(context))?;
+        let program = context.parse_in_place(&source.bytes).map_err(|_| refused(context))?;
         let (plan, arguments, converting) = self.lowering.with_options(request.target, |compile| {
             let mut options = PlanOptions::default();
             (options.compile, options.groups, options.keep_mlir) = (*compile, self.groups, request.keep_mlir);
@@ -131,7 +131,7 @@ impl PlanFlags {
 /// A port's shape and element, as they are between the brackets of its type.
 pub fn spell_port(port: &Port) -> String {
     let sizes = port.shape.iter().map(|&size| if size < 0 { "?x".into() } else { format!("{size}x") });
-    sizes.collect::<String>() + &Codec::new(&port.element).map_or(port.element.scalar.as_str().into(), |it| it.name)
+    sizes.collect::<String>() + &Codec::new(port.element).map_or(port.element.scalar.as_str().into(), |it| it.name)
 }
 
 /// Such as `2 arguments (3x?xf32, i32)`.
@@ -175,7 +175,7 @@ fn arguments(
 
 impl Argument {
     fn new(port: &Port, array: &Array) -> std::result::Result<Self, String> {
-        let codec = Codec::new(&port.element)?;
+        let codec = Codec::new(port.element)?;
         let fits = |shape: &Vec<i64>| {
             shape.len() == port.shape.len() && port.shape.iter().zip(shape).all(|(&want, &got)| want < 0 || want == got)
         };

@@ -42,10 +42,10 @@ impl Meter {
             (Stage::Dispatches, (_, 1)) => ("running".into(), 1),
             (Stage::Dispatches, (round, rounds)) => (format!("run {round} of {rounds}"), 1),
         };
+        bar.set_message(message);
         bar.update(|state| {
             state.set_len(total.div_ceil(unit));
             state.set_pos(done / unit);
         });
-        bar.set_message(message);
     }
 }

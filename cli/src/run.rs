@@ -158,7 +158,7 @@ fn execute(
 }
 
 fn failed_assertion(plan: &Plan, number: u32, file: &str) -> Failure {
-    let Some(assertion) = plan.assertions().nth(number as usize - 1) else {
+    let Some(assertion) = plan.assertion(number) else {
         return Failure::at(file, "the word for assertions was overwritten; look for a store out of bounds");
     };
     let place = match assertion.source.line {
@@ -173,7 +173,7 @@ fn write(arguments: &Arguments, plan: &Plan, outcome: &Outcome, file: &str) -> R
     for (number, (port, bytes)) in plan.signature().outputs().zip(&outcome.outputs).enumerate() {
         let failure = |cause: &str| Failure::at(file, format!("output {number} cannot be written: {cause}"));
         let shape: Vec<_> = port.shape.iter().map(|&size| size as u64).collect();
-        let codec = Codec::new(&port.element).map_err(|cause| failure(&cause))?;
+        let codec = Codec::new(port.element).map_err(|cause| failure(&cause))?;
         let array = codec.load(&shape, bytes).ok_or_else(|| failure("its buffer is too short"))?;
         match arguments.outputs.is_empty() {
             true => printed += &format!("output {number}: {} = {}\n", spell_port(&port), array.preview()),

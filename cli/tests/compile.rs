@@ -1,12 +1,12 @@
 //! The command as a shell sees it: statuses, streams and files.
 #![cfg(unix)]
 
+mod shell;
+
 use serde_json::{Value, json};
+use shell::Folder;
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
-use std::path::Path;
-use std::process::{Command, Output};
-use tempfile::TempDir;
 
 const KERNEL: &str = r#"gpu.module @m {
   gpu.func @k(%x: memref<?x?xi1>, %y: memref<4xf32>, %by: f32, %on: i1)
@@ -21,38 +21,13 @@ const KERNEL: &str = r#"gpu.module @m {
   }
 }"#;
 
-/// A folder that holds `k.mlir`, and `bad.mlir` with a fault on line 6.
-struct Folder(TempDir);
-
 impl Folder {
+    /// A folder that holds `k.mlir`, and `bad.mlir` with a fault on line 6.
     fn new() -> Self {
-        let folder = Self(TempDir::new().unwrap());
+        let folder = Self::empty();
         folder.write("k.mlir", KERNEL);
         folder.write("bad.mlir", &KERNEL.replace("%flag, %on", "%flag, %off"));
         folder
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        fs::write(self.0.path().join(name), text).unwrap();
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.0.path().join(name)).unwrap()
-    }
-
-    /// Runs a shell script with the command on its `PATH`.
-    fn run(&self, script: &str, status: i32) -> Output {
-        let tools = Path::new(env!("CARGO_BIN_EXE_spvlower")).parent().unwrap();
-        let path = format!("{}:{}", tools.display(), std::env::var("PATH").unwrap());
-        let output = Command::new("sh").args(["-ec", script]).env("PATH", path).current_dir(&self.0).output().unwrap();
-        assert_eq!(output.status.code(), Some(status), "{script}: {}", String::from_utf8_lossy(&output.stderr));
-        output
-    }
-
-    fn refusal(&self, script: &str, status: i32) -> String {
-        let output = self.run(script, status);
-        assert!(output.stdout.is_empty());
-        String::from_utf8(output.stderr).unwrap()
     }
 
     fn module(&self, flags: &str) -> Vec<u8> {
@@ -229,21 +204,9 @@ fn each_listed_target_is_taken() {
     names.iter().for_each(|name| assert!(!folder.module(&format!("--target {name}")).is_empty()));
 }
 
-/// Each `sh` block of the manual runs, and a `text` or `json` block after it is what it prints.
 #[test]
 fn the_manual_is_true() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let folder = Folder::new();
-    symlink(root.join("examples-c"), folder.0.path().join("examples-c")).unwrap();
-    let manual = fs::read_to_string(root.join("docs/command-line.md")).unwrap();
-    let mut printed = None;
-    for block in manual.split("```").skip(1).step_by(2) {
-        match block.split_once('\n').unwrap() {
-            ("sh", script) => printed = Some(String::from_utf8(folder.run(script, 0).stdout).unwrap()),
-            (_, shown) => assert_eq!(printed.as_deref(), Some(shown)),
-        }
-    }
-    assert!(printed.is_some());
+    shell::follow("docs/command-line.md");
 }
 
 #[test]

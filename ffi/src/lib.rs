@@ -22,6 +22,7 @@ mod memory;
 mod module;
 mod options;
 mod pack;
+mod plan;
 mod print;
 #[cfg(not(any(test, panic = "unwind")))]
 mod runtime;
@@ -40,6 +41,7 @@ pub use memory::*;
 pub use module::*;
 pub use options::*;
 pub use pack::*;
+pub use plan::*;
 pub use print::*;
 pub use status::*;
 pub use target::*;

@@ -9,6 +9,8 @@ use core::ptr::NonNull;
 use spvlower_core::{BindingKind, EntryPoint, Module, SlotRole};
 
 /// A SPIR-V module and its reflection. What its queries return lasts as long as it does.
+// A plan lends its modules as this type. cbindgen does not see the attribute, and so leaves the type opaque.
+#[cfg_attr(true, repr(transparent))]
 pub struct spvl_module(pub(crate) Module<'static>);
 
 /// The `argument` of the uniform block, which is no argument's.

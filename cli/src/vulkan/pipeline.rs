@@ -4,7 +4,7 @@ use super::device::Device;
 use super::error::{Called, Error, Result};
 use super::fit::{self, SubgroupRequest};
 use ash::vk;
-use spvlower_core::Module;
+use spvlower_core::{BindingKind, Module};
 use std::ffi::CString;
 
 const COMPUTE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
@@ -21,6 +21,9 @@ pub(super) struct Pipeline {
 impl Pipeline {
     pub fn new(device: &Device, module: &Module) -> Result<Self> {
         let kernel = module.entry_points().next().ok_or(Error::Mismatch("a module of the plan has no kernel"))?;
+        if kernel.bindings().iter().any(|it| it.kind != BindingKind::StorageBuffer || it.set != 0) {
+            return Err(Error::Mismatch("a kernel of the plan binds more than storage buffers in set 0"));
+        }
         let SubgroupRequest { size, is_full } = fit::kernel(device.gpu, module, kernel)?;
         let bindings: Vec<_> = kernel.bindings().iter().map(|it| it.binding).collect();
         let set_layout = set_layout(device, &bindings)?;

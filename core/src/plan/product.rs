@@ -205,6 +205,11 @@ impl<'m> Plan<'m> {
         })
     }
 
+    /// The assertion that a failed run leaves this number for.
+    pub fn assertion(&self, number: u32) -> Option<PlanAssertion<'_>> {
+        self.assertions().nth(number.checked_sub(1)? as usize)
+    }
+
     /// The places where long work had to stay on one invocation. See [`Diagnostic::render_warning`].
     pub fn warnings(&self) -> impl Iterator<Item = &Diagnostic> {
         self.warnings.iter()

@@ -83,7 +83,7 @@ impl Element {
 #[non_exhaustive]
 pub struct Port<'a> {
     /// The type of its elements.
-    pub element: Element,
+    pub element: &'a Element,
     /// Its sizes. A scalar has none. Before planning, a size that is not known yet is -1.
     pub shape: &'a [i64],
     /// The argument that it is. A result is none, and a memref argument is both an input and an output.
@@ -138,7 +138,17 @@ impl<'m> Signature<'m> {
         self.ports.outputs.iter().map(|row| self.port(row))
     }
 
-    fn port(&self, &PortRow { element, shape, argument, buffer, is_fixed }: &PortRow) -> Port<'_> {
+    /// The input at a position in [`Signature::inputs`].
+    pub fn input(&self, position: u32) -> Option<Port<'_>> {
+        self.ports.inputs.get(position as usize).map(|row| self.port(row))
+    }
+
+    /// The output at a position in [`Signature::outputs`].
+    pub fn output(&self, position: u32) -> Option<Port<'_>> {
+        self.ports.outputs.get(position as usize).map(|row| self.port(row))
+    }
+
+    fn port<'a>(&'a self, &PortRow { ref element, shape, argument, buffer, is_fixed }: &'a PortRow) -> Port<'a> {
         Port { element, shape: self.ports.sizes.list(shape), argument, buffer, is_fixed }
     }
 }

@@ -77,7 +77,7 @@ static void one_program_many_modules() {
   const auto text = context.lower_to_mlir(*program, Options().target(*context.target("vulkan1.1")));
   const auto converted = context.opt("func.func @f(%a: i32) { return }\nfunc.func @g(%a: f80) { return }",
                                      {"-convert-func-to-spirv"}, "two.mlir");
-  if (SPVLOWER_HAS_PRINTER) {
+  if (!SPVLOWER_IS_SMALL) {
     EXPECT(contains(*text, "spirv.module") && contains(converted->text, "spirv.func @f"));
     EXPECT(contains(converted->remarks, "two.mlir:2:") &&
            context.opt("", {"-cse"}).code() == SPVL_ERROR_INVALID_OPTIONS);
@@ -232,6 +232,36 @@ static void locs() {
   EXPECT(is(found.loc_file, "net.py") && is(found.loc_name, "layer"));
 }
 
+static void plans() {
+  const auto program = context.parse(lookup, "lookup.mlir");
+  const auto options = spvlower::PlanOptions(Options().entry("lookup")).shape(0, {5}).keep_mlir();
+  const auto signature = context.signature(*program);
+  const auto plan = context.plan(*program, options);
+  if (SPVLOWER_IS_SMALL) {
+    EXPECT(plan.code() == SPVL_ERROR_UNSUPPORTED && contains(signature.error(), "without the planner"));
+    EXPECT(plan->buffers().empty() && plan->inputs().empty() && !plan->module(0) && plan->json().empty());
+    return;
+  }
+  EXPECT(spvlower::view(signature->info().name) == "lookup" && signature->inputs()[0].shape[0] == -1);
+  EXPECT(signature->outputs().size() == 2 && plan->inputs()[0].shape[0] == 5);
+  EXPECT(plan->buffers()[plan->outputs()[0].buffer].bytes == 40 && plan->warnings().empty());
+  const spvl_dispatch first = plan->dispatches().at(0);
+  EXPECT(plan->ranges(0).size() == first.binding_count && !plan->module(first.module).bindings().empty());
+  EXPECT(spvlower::view(plan->assertion(1).message) == "unknown id" && contains(plan->label(0).c_str(), ":"));
+  EXPECT(contains(plan->json().c_str(), "kernel_0.spv") && contains(plan->dot().c_str(), "digraph"));
+  EXPECT(contains(plan->mlir().c_str(), "gpu.func"));
+  EXPECT(contains(context.plan(*program).error(), "lookup.mlir:"));
+
+  const auto sized = context.parse(R"(
+    func.func @main(%n: index) -> tensor<?xindex> {
+      %all = tensor.splat %n[%n] : tensor<?xindex>
+      return %all : tensor<?xindex>
+    })");
+  const std::int32_t seven = 7;
+  const auto fixed = context.plan(*sized, spvlower::PlanOptions().values(0, &seven, sizeof seven));
+  EXPECT(fixed->inputs().at(0).is_fixed && fixed->outputs().at(0).shape[0] == 7 && !context.plan(*sized));
+}
+
 int main() {
   static_assert(!std::is_copy_constructible_v<spvlower::Module> && std::is_nothrow_move_assignable_v<spvlower::Module>);
   targets();
@@ -243,4 +273,5 @@ int main() {
   layouts();
   built_like_parsed();
   locs();
+  plans();
 }

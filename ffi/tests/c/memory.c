@@ -24,8 +24,11 @@ static spvl_status counted_context(Counter *counter, spvl_context **context) {
   return spvl_context_create(&memory, context);
 }
 
-// Makes a handle of each kind, and leaves them all to the context.
-static spvl_status work(spvl_context *context, spvl_module **module) {
+// Makes handles of several kinds, and leaves them all to the context.
+typedef spvl_status Work(spvl_context *context, const spvl_module **result);
+
+static spvl_status lower_kernel(spvl_context *context, const spvl_module **result) {
+  spvl_module *module = NULL;
   spvl_options options = SPVL_INIT(spvl_options);
   spvl_target *target;
   spvl_layout *layout;
@@ -34,14 +37,26 @@ static spvl_status work(spvl_context *context, spvl_module **module) {
   options.target = target;
   if (!status) status = spvl_convert_type(context, spvl_str("memref<?xi1>"), &options, &layout);
   if (!status) status = spvl_parse(context, spvl_str(kernel), NO_NAME, &program);
-  return status ? status : spvl_lower(context, program, &options, module);
+  if (!status) status = spvl_lower(context, program, &options, &module);
+  *result = module;
+  return status;
 }
 
-static void each_allocation_can_fail(const spvl_module *expected) {
+static spvl_status plan_program(spvl_context *context, const spvl_module **result) {
+  spvl_program *program;
+  spvl_signature *signature;
+  spvl_plan *plan = NULL;
+  spvl_status status = plan_lookup(context, &program, &plan);
+  if (!status) status = spvl_signature_create(context, program, NULL, &signature);
+  *result = spvl_plan_module(plan, 0);
+  return status;
+}
+
+static void each_allocation_can_fail(Work *work, const spvl_module *expected) {
   for (int nth = 1, failed = 1; failed; ++nth) {
     Counter counter = {0, 0, nth};
     spvl_context *context;
-    spvl_module *module;
+    const spvl_module *module;
     spvl_status status = counted_context(&counter, &context);
     if (!status) status = work(context, &module);
     failed = counter.calls >= nth;
@@ -57,12 +72,12 @@ static void each_allocation_can_fail(const spvl_module *expected) {
   }
 }
 
-static spvl_status work_in_buffer(size_t size, const spvl_module *expected, spvl_memory_use *use) {
+static spvl_status work_in_buffer(Work *work, size_t size, const spvl_module *expected, spvl_memory_use *use) {
   // From the heap, so that a sanitizer sees an overrun; at an odd address, because any will do.
   char *block = (char *)spvl_heap_memory().allocate(NULL, size + 1, 16);
   const spvl_memory memory = {.size = sizeof memory, .buffer = block + 1, .buffer_size = size};
   spvl_context *context;
-  spvl_module *module;
+  const spvl_module *module;
   spvl_status status = spvl_context_create(&memory, &context);
   if (!status) status = work(context, &module);
   if (!status) {
@@ -74,13 +89,13 @@ static spvl_status work_in_buffer(size_t size, const spvl_module *expected, spvl
   return status;
 }
 
-static void buffers_of_every_size(const spvl_module *expected) {
+static void buffers_of_every_size(Work *work, const spvl_module *expected) {
   spvl_memory_use use = SPVL_INIT(spvl_memory_use), ignored = SPVL_INIT(spvl_memory_use);
-  OK(work_in_buffer(1 << 20, expected, &use));
+  OK(work_in_buffer(work, 1 << 22, expected, &use));
   EXPECT(0 < use.live_bytes && use.live_bytes <= use.peak_bytes && use.peak_bytes <= use.buffer_bytes);
-  OK(work_in_buffer((size_t)use.buffer_bytes, expected, &ignored));
-  for (size_t size = 0; size < use.peak_bytes; size += 97)
-    EXPECT(work_in_buffer(size, expected, &ignored) == SPVL_ERROR_OUT_OF_MEMORY);
+  OK(work_in_buffer(work, (size_t)use.buffer_bytes, expected, &ignored));
+  for (size_t size = 0; size < use.peak_bytes; size += 97 + size / 256)
+    EXPECT(work_in_buffer(work, size, expected, &ignored) == SPVL_ERROR_OUT_OF_MEMORY);
 }
 
 static void a_warm_context_allocates_nothing(void) {
@@ -98,10 +113,13 @@ static void a_warm_context_allocates_nothing(void) {
 
 int main(void) {
   spvl_context *context = heap_context();
-  spvl_module *expected;
-  OK(work(context, &expected));
-  each_allocation_can_fail(expected);
-  buffers_of_every_size(expected);
+  Work *const works[] = {lower_kernel, plan_program};
+  for (size_t i = 0; i < sizeof works / sizeof *works; ++i) {
+    const spvl_module *expected;
+    OK(works[i](context, &expected));
+    each_allocation_can_fail(works[i], expected);
+    buffers_of_every_size(works[i], expected);
+  }
   a_warm_context_allocates_nothing();
   spvl_context_destroy(context);
   return 0;

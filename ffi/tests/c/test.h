@@ -26,6 +26,46 @@ static const char kernel[] =
     "  }\n"
     "}\n";
 
+// Gathers a row of a table of weights for each id, and gives each row plus `bias`, and each row's sum.
+static const char lookup[] =
+    "func.func @lookup(%ids: tensor<?xi32>, %bias: f32) -> (tensor<?x2xf32>, tensor<?xf32>) {\n"
+    "  %table = arith.constant dense<[[1.0, 2.0], [3.0, 4.0], [5.0, 6.0]]> : tensor<3x2xf32>\n"
+    "  %c0 = arith.constant 0 : index\n"
+    "  %c3 = arith.constant 3 : i32\n"
+    "  %n = tensor.dim %ids, %c0 : tensor<?xi32>\n"
+    "  %rows = tensor.generate %n {\n"
+    "  ^bb0(%i: index, %j: index):\n"
+    "    %id = tensor.extract %ids[%i] : tensor<?xi32>\n"
+    "    %known = arith.cmpi ult, %id, %c3 : i32\n"
+    "    cf.assert %known, \"unknown id\"\n"
+    "    %row = arith.index_cast %id : i32 to index\n"
+    "    %entry = tensor.extract %table[%row, %j] : tensor<3x2xf32>\n"
+    "    %biased = arith.addf %entry, %bias : f32\n"
+    "    tensor.yield %biased : f32\n"
+    "  } : tensor<?x2xf32>\n"
+    "  %zero = arith.constant 0.0 : f32\n"
+    "  %zeros = tensor.splat %zero[%n] : tensor<?xf32>\n"
+    "  %sums = linalg.reduce { arith.addf } ins(%rows : tensor<?x2xf32>)\n"
+    "                                       outs(%zeros : tensor<?xf32>) dimensions = [1]\n"
+    "  return %rows, %sums : tensor<?x2xf32>, tensor<?xf32>\n"
+    "}\n";
+
+// Plans `lookup` for four ids on an old phone.
+static inline spvl_status plan_lookup(spvl_context *context, spvl_program **program, spvl_plan **plan) {
+  static const int64_t four = 4;
+  const spvl_input ids = {&four, 1, NULL, 0};
+  spvl_options compile = SPVL_INIT(spvl_options);
+  spvl_plan_options options = SPVL_INIT(spvl_plan_options);
+  spvl_target *target;
+  spvl_status status = spvl_target_parse(context, spvl_str("android-2021"), &target);
+  compile.target = target;
+  options.compile = &compile;
+  options.inputs = &ids;
+  options.input_count = 1;
+  if (!status) status = spvl_parse(context, spvl_str(lookup), spvl_str("lookup.mlir"), program);
+  return status ? status : spvl_plan_create(context, *program, &options, plan);
+}
+
 // Whether a returned string is this text, with a NUL after it.
 static inline int is(spvl_string string, const char *text) {
   return string.size == strlen(text) && !strcmp(string.data, text);

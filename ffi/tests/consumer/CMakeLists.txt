@@ -4,7 +4,7 @@ project(consumer LANGUAGES C CXX)
 
 add_executable(app ../c/api.cpp)
 target_compile_features(app PRIVATE cxx_std_17)
-target_compile_definitions(app PRIVATE SPVLOWER_HAS_PRINTER=$<NOT:$<BOOL:${SPVLOWER_SMALL}>>)
+target_compile_definitions(app PRIVATE SPVLOWER_IS_SMALL=$<BOOL:${SPVLOWER_SMALL}>)
 
 if(SPVLOWER_DIR)
   add_subdirectory(${SPVLOWER_DIR} spvlower)

@@ -174,7 +174,9 @@ fn check_slices_at(check: &Checker, slices: Value, whole: Value, indices: Value,
     let keeps_units = check.shape(slices).len() == rows.len() + check.shape(whole).len();
     let sizes = (0..i64::MAX).zip(check.shape(whole));
     let slice =
-        sizes.filter_map(|(n, &size)| if dimensions.contains(&n) { keeps_units.then_some(1) } else { Some(size) });
+        sizes.filter_map(
+            |(n, &size)| if dimensions.binary_search(&n).is_ok() { keeps_units.then_some(1) } else { Some(size) },
+        );
     check.has_shape(slices, &mut rows.iter().copied().chain(slice))
 }
 
