@@ -3,5 +3,4 @@
 mod device;
 mod files;
 mod memory;
-mod random;
 mod structure;

@@ -42,6 +42,26 @@ fn equal_layers_share_a_module_and_their_scratch_memory() {
 }
 
 #[test]
+fn kernels_that_differ_only_in_an_unused_buffer_are_two_modules() {
+    let plan = plan(
+        "func.func @main(%x: tensor<8xi32>, %y: tensor<8xi32>) -> (tensor<8xi32>, tensor<8xi32>) {
+          %d = arith.subi %x, %y : tensor<8xi32>
+          %a = arith.xori %d, %d : tensor<8xi32>
+          %e = arith.muli %x, %y : tensor<8xi32>
+          %k = arith.constant dense<[1, 2, 3, 4, 5, 6, 7, 8]> : tensor<8xi32>
+          %f = arith.addi %e, %k : tensor<8xi32>
+          %b = arith.xori %f, %f : tensor<8xi32>
+          return %a, %b : tensor<8xi32>, tensor<8xi32>
+        }",
+    );
+    for dispatch in plan.dispatches() {
+        let entry = plan.module(dispatch.module).unwrap().entry_points().next().unwrap();
+        assert_eq!(dispatch.bindings.len(), entry.bindings().len());
+    }
+    assert_eq!(plan.modules().count(), 2);
+}
+
+#[test]
 fn a_long_chain_is_cut_into_kernels_of_bounded_size() {
     let plan = plan(&layers("tensor<8xf32>", 2000, "%out = arith.mulf %in, %in : T"));
     assert!((2..20).contains(&plan.dispatches().len()), "{}", plan.dispatches().len());

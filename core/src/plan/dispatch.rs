@@ -150,7 +150,7 @@ impl<'d, 'a, 'm> Dispatcher<'d, 'a, 'm> {
         let (Graph { setting, terms, walk, .. }, rows) = (&mut *self.graph, &mut self.plan.rows);
         let (bindings, scalars) =
             (self.bindings.ranges.count(), self.bindings.offset_count() + u32::from(nest.all_turns.is_some()));
-        let kernel = Kernel { bindings, scalars, ..schedule(setting, terms, walk, nest)? };
+        let kernel = Kernel { bound: nest, bindings, scalars, ..schedule(setting, terms, walk, nest)? };
         write_kernel(setting, terms, &kernel, self.plan.modules.count(), &mut self.kernels)?;
         let options = Options {
             target: Some(setting.target),
@@ -179,9 +179,11 @@ impl<'d, 'a, 'm> Dispatcher<'d, 'a, 'm> {
             has_assertions: !module.reflection.assertions.is_empty(),
         };
         let (hash, modules) = (self.modules.hash(module.words()), &mut self.plan.modules);
-        if let Some(equal) =
-            self.modules.find(hash, &|other| modules.get(other).is_some_and(|other| other.words() == module.words()))
-        {
+        // An argument that a kernel never uses is in its reflection, but not in its words.
+        let interface =
+            |it: &Module| it.entry_points().next().map(|entry| (entry.bindings().len(), entry.push_constant_bytes()));
+        let is_equal = |other: &Module| other.words() == module.words() && interface(other) == interface(&module);
+        if let Some(equal) = self.modules.find(hash, &|other| modules.get(other).is_some_and(is_equal)) {
             return Ok(Lowered { module: equal, ..lowered });
         }
         #[cfg(feature = "printer")]

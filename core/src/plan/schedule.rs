@@ -24,6 +24,8 @@ pub(super) struct Kernel {
     /// Its targets and values are gone: `stores` come after the loops.
     pub nest: Nest,
     pub stores: List<Term>,
+    /// The nest before it was scheduled. It names every parameter, even one that has since folded away.
+    pub bound: Nest,
     /// Its arguments: a memref for each binding, then the offsets of shared ones and the round, each an `i32`.
     pub bindings: u32,
     pub scalars: u32,

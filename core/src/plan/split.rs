@@ -32,7 +32,7 @@ pub(super) fn split_long_loops(graph: &mut Graph) -> Result<Pool<(StepId, i64)>>
 
         let (points, turns) = (step.nest.points(&graph.terms), step.nest.turns(&graph.terms));
         let work = if is_regroupable(&graph.terms, &step.nest) { per_turn } else { turns.saturating_mul(per_turn) };
-        if step.nest.launch.is_none() && work > MOST_TURNS && points < WORTH_SPLITTING {
+        if step.nest.launch.is_none() && work > MOST_TURNS && (points < WORTH_SPLITTING || per_turn > MOST_TURNS) {
             slow.push((id, work))?;
         }
         if turns > most_turns && !is_regroupable(&graph.terms, &step.nest) {

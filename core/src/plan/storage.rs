@@ -9,6 +9,9 @@ use crate::ir::Type;
 
 handle!(StorageId);
 
+/// It is more than any target has bindings and push constants for, and it bounds the searches among them.
+const MOST_TENSORS: usize = 128;
+
 /// The buffer that a storage lies in.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Home {
@@ -159,6 +162,14 @@ impl Assigner<'_, '_> {
             if let Operator::Tensor(tensor) = self.graph.terms.operator(term) {
                 tensors.push(tensor)?;
             }
+        }
+        if tensors.len() > MOST_TENSORS {
+            return fail!(
+                self.graph.setting.reporter,
+                Limit,
+                "one kernel can reach {} tensors, and this needs more",
+                MOST_TENSORS
+            );
         }
         Ok(tensors)
     }

@@ -187,3 +187,32 @@ func.func @main(%x: tensor<3xi32>) -> tensor<3x3xi32> {
   }
   return %y : tensor<3x3xi32>
 }
+
+// case: an assertion under a branch in a body
+// input 3: 0 5 9
+// error 11: failed on the device: too large
+func.func @main(%x: tensor<3xi32>) -> tensor<3xi32> {
+  %zero = arith.constant 0 : i32
+  %nine = arith.constant 9 : i32
+  %y = linalg.map ins(%x : tensor<3xi32>) outs(%x : tensor<3xi32>) (%v: i32, %unused: i32) {
+    %counts = arith.cmpi ne, %v, %zero : i32
+    scf.if %counts {
+      %small = arith.cmpi ult, %v, %nine : i32
+      cf.assert %small, "too large"
+    }
+    linalg.yield %v : i32
+  }
+  return %y : tensor<3xi32>
+}
+
+// case: an assertion about weights fails in the set-up
+// error 7: failed on the device: a weight is zero
+func.func @main() {
+  %k = arith.constant dense<[1, 0, 2]> : tensor<3xi32>
+  %y = linalg.map ins(%k : tensor<3xi32>) outs(%k : tensor<3xi32>) (%v: i32, %unused: i32) {
+    %zero = arith.constant 0 : i32  %counts = arith.cmpi ne, %v, %zero : i32
+    cf.assert %counts, "a weight is zero"
+    linalg.yield %v : i32
+  }
+  return
+}

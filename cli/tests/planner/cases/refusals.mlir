@@ -72,3 +72,14 @@ func.func @main() -> tensor<2xf32> {
 gpu.module @kernels {
   gpu.func @main() kernel { gpu.return }
 }
+
+// case: two arguments of a kernel are one buffer
+// groups: 1 1 1
+// input: 1
+// input: 2
+// error 7: arguments 0 and 1 have one binding
+gpu.module @kernels {
+  gpu.func @main(%a: memref<i32> {spirv.interface_var_abi = #spirv.interface_var_abi<(0, 0)>},
+                 %b: memref<i32> {spirv.interface_var_abi = #spirv.interface_var_abi<(0, 0)>})
+      kernel attributes {known_block_size = array<i32: 1, 1, 1>} { gpu.return }
+}

@@ -142,3 +142,16 @@ func.func @main(%x: tensor<3x2xf32>) -> tensor<3x2xf32> {
   %y = arith.mulf %x, %b : tensor<3x2xf32>
   return %y : tensor<3x2xf32>
 }
+
+// case: a body reads unsigned integers through a cast
+// input 2: 200 1
+// output 2: 200 1
+func.func @main(%x: tensor<2xui8>) -> tensor<2xi32> {
+  %e = tensor.empty() : tensor<2xi32>
+  %y = linalg.map ins(%x : tensor<2xui8>) outs(%e : tensor<2xi32>) (%v: ui8, %unused: i32) {
+    %bits = builtin.unrealized_conversion_cast %v : ui8 to i8
+    %wide = arith.extui %bits : i8 to i32
+    linalg.yield %wide : i32
+  }
+  return %y : tensor<2xi32>
+}

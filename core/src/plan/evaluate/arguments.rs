@@ -149,6 +149,16 @@ impl Evaluator<'_, '_> {
                 "a kernel cannot return values\nleave out --groups, to plan it as a program"
             );
         }
+        let abis = self.ir.argument_abis.list(kernel.argument_abis);
+        self.spend((abis.len() as u64).pow(2) / 8)?;
+        for one in abis {
+            if let Some(other) =
+                abis.iter().find(|it| it.argument > one.argument && (it.set, it.binding) == (one.set, one.binding))
+            {
+                let cause = "arguments {} and {} have one binding, and a plan gives each its own buffer\nmake them one argument, or use `spvlower compile`";
+                return fail!(self.reporter, Unsupported, cause, one.argument, other.argument);
+            }
+        }
         let launch =
             Launch { groups, workgroup_size, dynamic_shared_memory: kernel.dynamic_shared_memory, subgroup_size: None };
         self.run_kernel(kernel, launch)

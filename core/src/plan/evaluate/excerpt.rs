@@ -6,7 +6,7 @@ use crate::base::{List, Pool, Result, fail};
 use crate::ir::ops::{self, AtomicRmwKind, Effect, Trait};
 use crate::ir::{BlockId, Op, OpId, OpKind, Type, Value};
 use crate::plan::graph::{Literal, Nest, is_workgroup_memory};
-use crate::plan::term::{Excerpt, Node, Operator, TensorId, Term};
+use crate::plan::term::{Depends, Excerpt, Node, Operator, TensorId, Term};
 
 /// What some operations hold.
 #[derive(Clone, Copy, Default)]
@@ -144,9 +144,11 @@ impl Evaluator<'_, '_> {
         op.results().iter().try_for_each(|result| results.push(result))?;
         let captured = self.capture(id, op.end, None, &results)?;
         let mut outputs = captured.outputs;
-        if captured.updated.len > 0 || outputs.len == 0 {
+        if captured.updated.len > 0 {
             let first = self.run_captured(&captured, Nest { values: outputs, ..Nest::default() })?;
             outputs = self.first_elements(first, outputs.len)?;
+        } else if self.graph.terms.depends(captured.term).meets(Depends::ASSERTIONS) {
+            self.assertions.push(captured.term)?;
         }
         (0..outputs.len).for_each(|n| self.set_scalar(op.results().nth(n), self.graph.terms.item(outputs, n)));
         Ok(())

@@ -5,7 +5,7 @@ use crate::base::{OrInternal, PerDimension, Result, fail};
 use crate::ir::ops::{self, CmpIPredicate, Trait};
 use crate::ir::{DYNAMIC, Op, OpId, OpKind, Type, Value};
 use crate::plan::graph::{Literal, Source, product};
-use crate::plan::term::Term;
+use crate::plan::term::{Depends, Term};
 use crate::plan::view::{Layout, Slice, View};
 
 /// The offsets, sizes and strides of an operation, each as a static list and the operands for its dynamic entries.
@@ -221,6 +221,11 @@ impl Evaluator<'_, '_> {
         for (position, &element) in elements.iter().enumerate().rev() {
             let (is_reached, element) = (self.graph.terms.below(index, position as i64 + 1)?, self.scalar(element)?);
             value = self.graph.terms.select(is_reached, element, value)?;
+            // Each element may come from another tensor. Fusion joins these steps again, as far as bindings allow.
+            if self.graph.terms.depends(element).meets(Depends::MEMORY) {
+                let so_far = self.graph.elementwise(&[count], value)?;
+                value = self.graph.load(so_far, index)?;
+            }
         }
         let tensor = self.graph.elementwise(&[count], value)?;
         self.graph.whole(tensor, &shape)

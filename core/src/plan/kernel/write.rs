@@ -112,15 +112,14 @@ impl<'w, 'a> Writer<'w, 'a> {
 
     /// Opens the function, and makes a memref for each parameter.
     fn begin_kernel(&mut self, walk: &mut Walk) -> Result<Function> {
-        let (terms, nest, launch) = (self.terms, &self.kernel.nest, self.kernel.launch);
+        let (terms, nest, launch) = (self.terms, &self.kernel.bound, self.kernel.launch);
         nest.visit(terms, walk, Depends::MEMORY)?;
-        terms.lists.list(self.kernel.stores).iter().try_for_each(|&store| walk.visit(terms, store, Depends::MEMORY))?;
         let parameter_of = |&term: &Term| {
             if let Operator::Parameter(parameter) = terms.operator(term) { Some((term, parameter)) } else { None }
         };
         let parameters = || walk.order.iter().filter_map(parameter_of);
         let mut types = Pool::new(self.out.heap());
-        types.resize(self.kernel.bindings as usize, self.out.memref(&[1], Type::I32)?)?;
+        types.resize(self.kernel.bindings as usize, Type::NONE)?;
         for (term, Parameter { binding, offset, elements, .. }) in parameters() {
             let element = self.out.ty(terms.ty(term))?;
             types.set(
