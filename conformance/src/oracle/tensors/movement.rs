@@ -73,7 +73,7 @@ impl Builder<'_> {
         }
         let is_larger =
             |ty: &Type| ty.shape.len() == shape.len() && ty.shape.iter().zip(shape).all(|(own, size)| own >= size);
-        if way % 2 == 0
+        if way.is_multiple_of(2)
             && !shape.is_empty()
             && let Some(id) = self.find_array(|ty| ty.element == element && is_larger(ty))
         {

@@ -189,7 +189,7 @@ fn einsum(op: &Completion, text: &[u8], input: Option<usize>, steps: &mut Steps)
     let mut letters = match input {
         Some(n @ (0 | 1)) => parts.nth(n),
         Some(_) => None,
-        None => parts.last(),
+        None => parts.next_back(),
     }
     .unwrap_or_default();
     let windows = text.iter().filter(|&&byte| byte == b'+').count();
