@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use spirv::Op;
 use spvlower_conformance::{Class, Kernel, Outcome, kernels, llvm, validate};
-use spvlower_core::{Context, Error, FixedBuffer, Options};
+use spvlower_core::{Context, Error, FixedBuffer, Input, Options, PlanOptions};
 
 const DEBUG: [Op; 7] = [Op::String, Op::Source, Op::SourceContinued, Op::Name, Op::MemberName, Op::Line, Op::NoLine];
 const BOUND: usize = 3;
@@ -189,6 +189,24 @@ fn the_builder_gives_its_locations() -> Result<(), Error> {
     let words = checked(cx.lower(&program, &options())?.words());
     assert_eq!(names_of(&words, Op::Variable), ["arg0"]);
     assert_eq!([Op::Load, Op::FMul, Op::Store].map(|op| positions(&words, op)).concat(), ["", "model.py:7:2", ""]);
+    Ok(())
+}
+
+#[test]
+fn the_kernels_of_a_plan_point_into_the_program() -> Result<(), Error> {
+    let source = r#"func.func @main(%x: tensor<64xf32>) -> tensor<64xf32> {
+  %0 = arith.mulf %x, %x : tensor<64xf32> loc("square"("model.py":4:1))
+  %1 = arith.subf %0, %x : tensor<64xf32>
+  return %1 : tensor<64xf32>
+}"#;
+    let (mut context, inputs, mut planning) = (Context::default(), [Input::new(&[64], None)], PlanOptions::default());
+    (planning.compile, planning.inputs) = (options(), &inputs);
+    let program = context.parse(source.as_bytes())?;
+    let plan = context.plan(&program, &planning)?;
+    let words = checked(plan.modules().next().unwrap().words());
+    assert_eq!(names_of(&words, Op::FMul), ["square"]);
+    assert_eq!(positions(&words, Op::FMul), ["model.py:4:1"]);
+    assert_eq!(positions(&words, Op::FSub), ["spvlower-input.mlir:3:8"]);
     Ok(())
 }
 

@@ -300,6 +300,12 @@ fn bounds_are_tight() {
         (9, "%size = gpu.global_id x upper_bound 10 ALLOCATE"),
         (10, "%size = gpu.grid_dim x upper_bound 10 ALLOCATE"),
         (15, "affine.for %size = 0 to 18 step 5 { ALLOCATE }"),
+        (5, "scf.forall (%i, %size) in (2, %few) { ALLOCATE } {mapping = [#gpu.thread<y>, #gpu.thread<x>]}"),
+        (
+            5,
+            "scf.parallel (%size) = (%c1) to (%few) step (%c1) { ALLOCATE }
+             {mapping = [#gpu.loop_dim_map<processor = thread_x, map = (d0) -> (d0), bound = (d0) -> (d0)>]}",
+        ),
         (5, "scf.for unsigned %size = %n to %few step %c1 { ALLOCATE }"),
         (6, &format!("{slice} %size = memref.dim %view, %c1 : memref<?x?xi32, strided<[?, 1]>> ALLOCATE")),
         (

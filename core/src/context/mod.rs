@@ -95,7 +95,7 @@ impl<'m> Context<'m> {
     pub fn compile(&mut self, source: &[u8], options: &Options) -> Result<&Module<'m>, Error> {
         let Self { limits, ir, parser, lowering, module, reporter, .. } = self;
         let done = read::parse(source, ir, parser, limits, reporter)
-            .and_then(|()| lower::lower(ir, source, options, limits, reporter, lowering, module));
+            .and_then(|()| lower::lower(ir, (ir, source), options, limits, reporter, lowering, module));
         self.conclude_own(done, source)?;
         Ok(&self.module)
     }
@@ -125,7 +125,8 @@ impl<'m> Context<'m> {
     /// Lowers a program. The module is the context's until the next lowering, or until [`Context::take_module`].
     pub fn lower(&mut self, program: &Program, options: &Options) -> Result<&Module<'m>, Error> {
         let Self { limits, lowering, module, reporter, .. } = self;
-        let done = lower::lower(&program.ir, program.source(), options, limits, reporter, lowering, module);
+        let done =
+            lower::lower(&program.ir, (&program.ir, program.source()), options, limits, reporter, lowering, module);
         self.conclude_in(done, program)?;
         Ok(&self.module)
     }

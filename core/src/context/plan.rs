@@ -40,9 +40,10 @@ impl<'m> Context<'m> {
     pub fn plan(&mut self, program: &Program, options: &PlanOptions) -> Result<Plan<'m>, Error> {
         let lease = self.lease.clone();
         let done = self.with_setting(program, options, |setting, entry, scratch| {
-            let Setting { limits, reporter, .. } = setting;
-            let lower: plan::Lower =
-                &mut |kernel, options, module| lower::lower(kernel, &[], options, limits, reporter, scratch, module);
+            let Setting { ir, source, limits, reporter, .. } = setting;
+            let lower: plan::Lower = &mut |kernel, options, module| {
+                lower::lower(kernel, (ir, source), options, limits, reporter, scratch, module)
+            };
             plan::plan(setting, entry, options, &lease, lower)
         });
         self.conclude_in(done, program)

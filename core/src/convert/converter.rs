@@ -13,6 +13,8 @@ pub(crate) struct Converter<'c> {
     pub ir: &'c Ir,
     /// What `ir` was read from, which holds its large constants.
     pub source: &'c [u8],
+    /// The program that holds the `loc`s of `ir`.
+    pub program: &'c Ir,
     pub target: &'c Target,
     pub reporter: &'c Reporter,
     pub rules: TypeRules,
@@ -37,6 +39,7 @@ impl<'c> Converter<'c> {
         Self {
             ir,
             source: &[],
+            program: ir,
             target,
             reporter,
             rules: options.type_rules,

@@ -226,10 +226,13 @@ fn explain(exhausted: Exhausted, reporter: &Reporter, limits: &Limits) -> Failed
     reporter.fail(Error::Limit, template, &[&bound])
 }
 
-/// Lowers the kernels that `options` ask for, into `module`.
+/// Lowers the kernels of `ir` that `options` ask for, into `module`.
+///
+/// Its spans refer to `source`, and to the `loc`s of the `program` that was read from that. The planner's kernels are
+/// the only ones that are not that program itself.
 pub(crate) fn lower(
     ir: &Ir,
-    source: &[u8],
+    (program, source): (&Ir, &[u8]),
     options: &Options,
     limits: &Limits,
     reporter: &Reporter,
@@ -239,6 +242,6 @@ pub(crate) fn lower(
     module.clear();
     let kernels = Kernels::new(ir, options.entry, None, reporter)?;
     let target = kernels.target(options)?;
-    let types = Converter { source, ..Converter::new(ir, &target, options, reporter) };
+    let types = Converter { source, program, ..Converter::new(ir, &target, options, reporter) };
     scratch.lower_kernels(kernels, types, options, limits, module)
 }

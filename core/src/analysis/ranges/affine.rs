@@ -7,9 +7,10 @@ use crate::base::Result;
 use crate::ir::{AffineMap, AffineStep, OpKind, Value, ops};
 
 impl Analyzer<'_> {
-    /// Appends the results of a map to the stack.
-    pub(super) fn evaluate(&mut self, map: AffineMap, inputs: &[Value]) -> Result {
+    /// Leaves the results of a map on the stack.
+    fn evaluate(&mut self, map: AffineMap, inputs: &[Value]) -> Result {
         (self.spend)(map.steps.len.into())?;
+        self.table.stack.clear();
         for &step in self.ir.affine_steps.list(map.steps) {
             let range = match step {
                 AffineStep::Input(n) => inputs.get(n as usize).map(|&input| self.index(input)),
@@ -21,15 +22,11 @@ impl Analyzer<'_> {
         Ok(())
     }
 
-    /// Combines the last `count` entries of the stack, and removes them.
-    pub(super) fn pop_combined(&mut self, count: u32, combiner: OpKind) -> Range {
-        let results = (0..count).map_while(|_| self.table.stack.pop());
-        results.reduce(|a, b| binary(combiner, a, b, 0)).unwrap_or(self.any_index())
-    }
-
     /// Combines all the results of a map.
     pub(super) fn fold(&mut self, map: AffineMap, inputs: &[Value], combiner: OpKind) -> Result<Range> {
-        self.evaluate(map, inputs).map(|()| self.pop_combined(map.results, combiner))
+        self.evaluate(map, inputs)?;
+        let combined = self.table.stack.iter().copied().reduce(|a, b| binary(combiner, a, b, 0));
+        Ok(combined.unwrap_or_else(|| self.ir.broken()))
     }
 
     pub(super) fn linearize(&self, op: ops::Linearize) -> Range {

@@ -24,7 +24,6 @@ impl Analyzer<'_> {
             OpKind::AffineFor => self.affine_for(ops::AffineFor::of(self.ir, op), arguments),
             OpKind::Forall => self.forall(ops::Forall::of(self.ir, op), arguments),
             OpKind::Parallel => self.parallel(ops::Parallel::of(self.ir, op), arguments),
-            OpKind::AffineParallel => self.affine_parallel(ops::AffineParallel::of(self.ir, op), arguments),
             _ => Ok(()),
         }
     }
@@ -56,22 +55,5 @@ impl Analyzer<'_> {
         arguments.iter().zip(bounds).try_for_each(|(argument, ((&lower, &upper), &step))| {
             self.define(argument, &[counter(self.index(lower), self.index(upper), self.index(step), true)])
         })
-    }
-
-    /// The stack gives the bounds from the last dimension to the first, so each counter first holds its upper bound.
-    fn affine_parallel(&mut self, op: ops::AffineParallel, arguments: Values) -> Result {
-        self.evaluate(op.lower_bounds_map(), op.lower_bound_operands())?;
-        self.evaluate(op.upper_bounds_map(), op.upper_bound_operands())?;
-        for (argument, &count) in arguments.iter().rev().zip(op.upper_bounds_groups().iter().rev()) {
-            let upper = self.pop_combined(count as u32, OpKind::MinSI);
-            self.define(argument, &[upper])?;
-        }
-        for (argument, (&count, &step)) in
-            arguments.iter().rev().zip(op.lower_bounds_groups().iter().zip(op.steps()).rev())
-        {
-            let lower = self.pop_combined(count as u32, OpKind::MaxSI);
-            self.define(argument, &[counter(lower, self.index(argument), self.stated(step), true)])?;
-        }
-        Ok(())
     }
 }

@@ -14,6 +14,9 @@ impl Memory<'_> {
         let storage = self.storage(0, MemRef { element: Type::I32, ..MemRef::default() }, &[], CLASS)?;
         let (pointer, number) =
             (self.b.variable(storage.pointer, Variable::new(storage.class), None), self.roots.count());
+        if self.values.debug_info {
+            self.b.name(pointer.id, &"failed_assertion");
+        }
         self.add_root(pointer, storage, CLASS, Origin::Local).map(|()| number)
     }
 

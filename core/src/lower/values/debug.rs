@@ -49,8 +49,9 @@ impl<'a> ValueMap<'a> {
         if !self.debug_info {
             return Ok(());
         }
-        match self.ir.loc(span).filter(|loc| loc.file.len > 0) {
-            Some(loc) => self.b.set_position(Some((&Verbatim(self.ir.name(loc.file)), loc.line, loc.column))),
+        let program = self.types.program;
+        match program.loc(span).filter(|loc| loc.file.len > 0) {
+            Some(loc) => self.b.set_position(Some((&Verbatim(program.name(loc.file)), loc.line, loc.column))),
             None if span.is_text() => {
                 let (line, column) = self.line_and_column(span.start)?;
                 self.b.set_position(Some((&TEXT_FILE, line, column)));
@@ -73,6 +74,11 @@ impl<'a> ValueMap<'a> {
     fn index_text(&self) -> Result {
         let source = self.types.source;
         let text = source.strip_prefix("\u{feff}".as_bytes()).unwrap_or(source);
+        let is_embedded = text.len() <= MAX_EMBEDDED_BYTES;
+        // Weights may follow the last operation, and each kernel of a plan would have to search them.
+        let spans = self.ir.spans.iter().copied().chain(self.ir.functions.iter().map(|function| function.span));
+        let end = spans.filter(|span| span.is_text()).map(|span| span.end as usize).max();
+        let text = end.filter(|_| !is_embedded).and_then(|end| text.get(..end)).unwrap_or(text);
         let lines = text.split_inclusive(|&byte| byte == b'\n').flat_map(|line| {
             let line = line.strip_suffix(b"\n").unwrap_or(line);
             line.strip_suffix(b"\r").unwrap_or(line).split(|&byte| byte == b'\r')
@@ -82,7 +88,7 @@ impl<'a> ValueMap<'a> {
         }
         if self.line_starts.is_empty() {
             self.line_starts.push(0)?;
-        } else if text.len() <= MAX_EMBEDDED_BYTES {
+        } else if is_embedded {
             self.b.embed_file(&TEXT_FILE, &mut lines.clone());
         }
         Ok(())
@@ -90,13 +96,14 @@ impl<'a> ValueMap<'a> {
 
     /// The name in the text. A value that is only numbered there takes the name in its `loc`, if that has one.
     pub(in crate::lower) fn value_name(&self, value: Value) -> Option<ValueName<'a>> {
-        let (ir, name) = (self.ir, self.ir.value_name(value, self.types.source)?);
-        if !name.first().is_some_and(u8::is_ascii_digit) {
+        let (ir, program) = (self.ir, self.types.program);
+        let name = ir.value_name(value, self.types.source);
+        if let Some(name) = name.filter(|name| !name.first().is_some_and(u8::is_ascii_digit)) {
             return Some(ValueName::Given(name));
         }
         let definition = Some(ir.values.at(value).definition).filter(|&op| op != OpId::NONE);
-        let loc = definition.and_then(|op| ir.loc(ir.spans.at(op))).filter(|loc| loc.name.len > 0);
-        Some(loc.map_or(ValueName::Numbered(name), |loc| ValueName::Given(ir.name(loc.name))))
+        let loc = definition.and_then(|op| program.loc(ir.spans.at(op))).filter(|loc| loc.name.len > 0);
+        loc.map(|loc| ValueName::Given(program.name(loc.name))).or(name.map(ValueName::Numbered))
     }
 
     /// Names the ids of values. The walk does so at each use, where every kind of value is sure to be bound.
