@@ -183,7 +183,7 @@ impl<'d, 'a, 'm> Dispatcher<'d, 'a, 'm> {
         let interface =
             |it: &Module| it.entry_points().next().map(|entry| (entry.bindings().len(), entry.push_constant_bytes()));
         let is_equal = |other: &Module| other.words() == module.words() && interface(other) == interface(&module);
-        if let Some(equal) = self.modules.find(hash, &|other| modules.get(other).is_some_and(is_equal)) {
+        if let Some(equal) = self.modules.find(hash, |other| modules.get(other).is_some_and(is_equal)) {
             return Ok(Lowered { module: equal, ..lowered });
         }
         #[cfg(feature = "printer")]

@@ -81,7 +81,8 @@ pub(super) fn schedule(setting: &Setting, terms: &mut Terms, walk: &mut Walk, ne
     }
 
     let mut joined = Nest { serial: nest.serial, all_turns: nest.all_turns, ..Nest::default() };
-    let parts: [(_, fn(&Nest) -> List<Term>); 3] = [
+    type Part = fn(&Nest) -> List<Term>;
+    let parts: [(_, Part); 3] = [
         (&mut joined.initial, |it| it.initial),
         (&mut joined.next, |it| it.next),
         (&mut joined.effects, |it| it.effects),

@@ -280,7 +280,11 @@ impl<'a> Terms<'a> {
 
     /// Appends to a list that has an item for each dimension or loop.
     pub fn append<T>(&self, list: &mut PerDimension<T>, item: T) -> Result {
-        list.push(item).or_else(|_| fail!(self.reporter, Limit, "more than {} dimensions or loops", MAX_RANK))
+        if list.push(item).is_ok() {
+            Ok(())
+        } else {
+            fail!(self.reporter, Limit, "more than {} dimensions or loops", MAX_RANK)
+        }
     }
 
     /// One item for each dimension or loop.
