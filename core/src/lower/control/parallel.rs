@@ -3,18 +3,15 @@
 
 use super::frame::{Frame, Shared, State};
 use super::walker::Walker;
-use crate::base::{OrInternal, PerDimension, Result, collect_dimensions, fail};
+use crate::base::{OrInternal, Result, fail};
 use crate::ir::ops::{self, Axis, CmpIPredicate, Effect, Level, Mapping, OpView};
-use crate::ir::{Op, OpKind, Value};
+use crate::ir::{DYNAMIC, Op, OpKind};
 use crate::lower::dispatch::{Next, lowers};
 use crate::lower::gpu::Reason;
 use crate::lower::scalar::Num;
 use crate::spv::{Loop, Val};
 
-lowers! { Walker:
-    Forall => Walker::forall,
-    Parallel => Walker::parallel,
-}
+lowers!(Walker: Forall | Parallel => Walker::share_out);
 
 /// Axes of the grid, a bit each: x, y and z of the blocks, then of the threads.
 type Axes = u8;
@@ -32,40 +29,26 @@ fn axes_of(mapping: Mapping) -> (Axes, Axes) {
 /// One dimension of a loop, whose iterations are counted from 0.
 #[derive(Clone, Copy)]
 struct Extent<'a> {
-    induction: Value,
     lower: Num<'a>,
     step: Num<'a>,
     trips: Num<'a>,
-    mapping: Mapping,
 }
 
-/// Gives a dimension's lower bound, upper bound or step, which are parts 0, 1 and 2: `bound(part, dimension)`.
-type Bounds<'f, 'a> = &'f mut dyn FnMut(usize, usize) -> Result<Num<'a>>;
-
 impl<'a> Walker<'a> {
-    fn forall(&self, op: ops::Forall<'a>) -> Result<Next> {
-        let constants = [op.static_lower_bound(), op.static_upper_bound(), op.static_step()];
-        let mut operands = [op.dynamic_lower_bound(), op.dynamic_upper_bound(), op.dynamic_step()].map(<[Value]>::iter);
-        self.share_out(op.operation(), &mut |part, dimension| {
-            let constant = constants.get(part).and_then(|part| part.get(dimension));
-            let (&constant, operands) = constant.zip(operands.get_mut(part)).or_internal(self.reporter)?;
-            self.values.mixed_index(constant, operands)
-        })
+    fn share_out(&self, op: impl OpView<'a>) -> Result<Next> {
+        self.begin_shared_loops(op.operation())
     }
 
-    fn parallel(&self, op: ops::Parallel<'a>) -> Result<Next> {
-        let operands = [op.lower_bound(), op.upper_bound(), op.step()];
-        self.share_out(op.operation(), &mut |part, dimension| {
-            self.values.num(*operands.get(part).and_then(|part| part.get(dimension)).or_internal(self.reporter)?)
-        })
-    }
-
-    fn share_out(&self, op: &'a Op, bounds: Bounds<'_, 'a>) -> Result<Next> {
+    fn begin_shared_loops(&self, op: &'a Op) -> Result<Next> {
         let outer = self.pools.frames.iter().filter_map(|frame| frame.state.shared());
         let outer = outer.fold(0, |all, shared| all | shared.taken);
         let levels = self.ir.mappings(op).fold(0, |all, mapping| all | axes_of(mapping).0);
         self.check_can_share(op, levels, outer)?;
-        let extents = self.extents(op, bounds)?;
+        let body = self.ir.region(op, 0).or_internal(self.reporter)?;
+        let rank = self.ir.blocks.at(body).arguments.count;
+        if rank == 0 {
+            return Err(self.refuse_host_operation(op));
+        }
         let has_barriers = levels & THREADS != 0 && outer & THREADS == 0;
         if has_barriers {
             self.gpu.doubt_barriers(Reason::SharedLoop);
@@ -79,24 +62,31 @@ impl<'a> Walker<'a> {
         let idle = levels & !within.fold(outer, |all, mapping| all | axes_of(mapping).1);
         let works = self.flat_id(idle)?.0.compare_by(CmpIPredicate::Eq, self.values.small_index(0));
         let (mut taken, mut is_outermost) = (outer | idle, true);
-        let mut begin = |digits: &[Extent<'a>]| {
-            let Some(first) = digits.first() else { return Ok(()) };
+        let mut begin = |digits: &[u32], mapping: Mapping| {
             // An axis cannot be shared out twice, so the second loop that asks for it is sequential.
-            let axes = Some(axes_of(first.mapping).1).filter(|wanted| wanted & taken == 0).unwrap_or(0);
+            let axes = Some(axes_of(mapping).1).filter(|wanted| wanted & taken == 0).unwrap_or(0);
             taken |= axes;
             let (repeat, is_outermost) =
                 (self.begin_shared(op, digits, axes, works)?, core::mem::take(&mut is_outermost));
             self.push_frame(op, State::Shared(Shared { repeat, taken, is_outermost, has_barriers }))
         };
+        let dimensions = || (0..rank).zip(self.ir.mappings(op).chain(core::iter::repeat(Mapping::Sequential)));
         // The dimensions of a linear mapping are the digits of one count.
         for level in [Level::Block, Level::Thread] {
-            let mappings = (0..Axis::NAMES.len() as u8).map(|digit| Mapping::To(level, Axis::Linear(digit)));
-            let digits = mappings.flat_map(|mapping| extents.iter().copied().filter(move |it| it.mapping == mapping));
-            begin(&collect_dimensions(digits).or_internal(self.reporter)?)?;
+            let mut digits = heapless::Vec::<u32, { Axis::NAMES.len() }>::new();
+            for wanted in (0..Axis::NAMES.len() as u8).map(|digit| Mapping::To(level, Axis::Linear(digit))) {
+                let mut found = dimensions().filter(|&(_, mapping)| mapping == wanted);
+                if found.try_for_each(|(dimension, _)| digits.push(dimension)).is_err() {
+                    return fail!(self.reporter, Invalid, "a linear mapping names a dimension twice");
+                }
+            }
+            if !digits.is_empty() {
+                begin(&digits, Mapping::To(level, Axis::Linear(0)))?;
+            }
         }
-        let mut others = extents.iter().filter(|it| !matches!(it.mapping, Mapping::To(_, Axis::Linear(_))));
-        others.try_for_each(|&extent| begin(&[extent]))?;
-        self.enter(self.ir.region(op, 0).or_internal(self.reporter)?)
+        let mut others = dimensions().filter(|(_, mapping)| !matches!(mapping, Mapping::To(_, Axis::Linear(_))));
+        others.try_for_each(|(dimension, mapping)| begin(&[dimension], mapping))?;
+        self.enter(body)
     }
 
     /// Refuses a loop that cannot be shared, or whose order with the code around it cannot be kept.
@@ -132,19 +122,33 @@ impl<'a> Walker<'a> {
         Ok(writers(self.nested_in(self.ir.op(parent.op))?) == writers(self.nested_in(op)?))
     }
 
-    fn extents(&self, op: &'a Op, bounds: Bounds<'_, 'a>) -> Result<PerDimension<Extent<'a>>> {
-        let (math, body) = (&self.values.math, self.ir.region(op, 0).or_internal(self.reporter)?);
-        let (mut extents, mut mappings) = (PerDimension::new(), self.ir.mappings(op));
-        for (dimension, induction) in self.ir.blocks.at(body).arguments.iter().enumerate() {
-            let (lower, upper, step) = (bounds(0, dimension)?, bounds(1, dimension)?, bounds(2, dimension)?);
-            let distance = math.compute(OpKind::SubI, &[math.compute(OpKind::MaxSI, &[upper, lower])?, lower])?;
-            let trips = math.compute(OpKind::CeilDivUI, &[distance, step])?;
-            let mapping = mappings.next().unwrap_or(Mapping::Sequential);
-            if extents.push(Extent { induction, lower, step, trips, mapping }).is_err() {
-                return fail!(self.reporter, Limit, "a parallel loop has more than {} dimensions", extents.len());
-            }
+    fn extent(&self, op: &'a Op, dimension: u32) -> Result<Extent<'a>> {
+        let math = &self.values.math;
+        let [lower, upper, step] = [0, 1, 2].map(|part| self.loop_bound(op, part, dimension as usize));
+        let (lower, step) = (lower?, step?);
+        let distance = math.compute(OpKind::SubI, &[math.compute(OpKind::MaxSI, &[upper?, lower])?, lower])?;
+        Ok(Extent { lower, step, trips: math.compute(OpKind::CeilDivUI, &[distance, step])? })
+    }
+
+    /// A dimension's lower bound, upper bound or step, which are parts 0, 1 and 2.
+    fn loop_bound(&self, op: &'a Op, part: usize, dimension: usize) -> Result<Num<'a>> {
+        if op.kind == OpKind::Parallel {
+            let op = ops::Parallel::of(self.ir, op);
+            let operands = [op.lower_bound(), op.upper_bound(), op.step()];
+            return self
+                .values
+                .num(*operands.get(part).and_then(|part| part.get(dimension)).or_internal(self.reporter)?);
         }
-        if extents.is_empty() { Err(self.refuse_host_operation(op)) } else { Ok(extents) }
+        let op = ops::Forall::of(self.ir, op);
+        let parts = [
+            (op.static_lower_bound(), op.dynamic_lower_bound()),
+            (op.static_upper_bound(), op.dynamic_upper_bound()),
+            (op.static_step(), op.dynamic_step()),
+        ];
+        let &(entries, operands) = parts.get(part).or_internal(self.reporter)?;
+        self.values.spend(dimension as u64 / 8)?;
+        let earlier = entries.iter().take(dimension).filter(|&&entry| entry == DYNAMIC).count();
+        self.values.mixed_index(*entries.get(dimension).or_internal(self.reporter)?, &mut operands.iter().skip(earlier))
     }
 
     /// The invocation's number among those that differ along these axes, and how many of them there are.
@@ -160,23 +164,26 @@ impl<'a> Walker<'a> {
     }
 
     /// Starts one loop that counts through these dimensions, the first fastest, and binds their induction variables.
-    fn begin_shared(&self, op: &Op, digits: &[Extent<'a>], axes: Axes, works: Val<'a>) -> Result<Loop> {
+    fn begin_shared(&self, op: &'a Op, digits: &[u32], axes: Axes, works: Val<'a>) -> Result<Loop> {
         let (values, (first, stride)) = (self.values, self.flat_id(axes)?);
         let compute = |kind, x, y| values.math.compute(kind, &[x, y]);
-        let total = digits.iter().try_fold(values.small_index(1), |all, it| compute(OpKind::MulI, all, it.trips))?;
+        let total = digits
+            .iter()
+            .try_fold(values.small_index(1), |all, &digit| compute(OpKind::MulI, all, self.extent(op, digit)?.trips))?;
+        let inductions = self.ir.blocks.at(self.ir.region(op, 0).or_internal(self.reporter)?).arguments;
         let (first, repeat) = (values.ids_of(first)?, self.begin_loop());
         let counter = self.carry(first)?;
-        let mut rest = self.scalar_like(digits.first().or_internal(self.reporter)?.induction, counter)?;
+        let mut rest = self.scalar_like(inductions.first, counter)?;
         self.loop_while(repeat, works & rest.compare_by(CmpIPredicate::Ult, total), Some(op))?;
         self.set_next(counter, values.ids_of(compute(OpKind::AddI, rest, stride)?)?)?;
-        for (later, extent) in (0..digits.len()).rev().zip(digits) {
-            let mut digit = rest;
+        for (later, &dimension) in (0..digits.len()).rev().zip(digits) {
+            let (extent, mut digit) = (self.extent(op, dimension)?, rest);
             if later > 0 {
                 digit = compute(OpKind::RemUI, rest, extent.trips)?;
                 rest = compute(OpKind::DivUI, rest, extent.trips)?;
             }
             let distance = compute(OpKind::MulI, digit, extent.step)?;
-            values.define(extent.induction, compute(OpKind::AddI, extent.lower, distance)?)?;
+            values.define(inductions.nth(dimension), compute(OpKind::AddI, extent.lower, distance)?)?;
         }
         Ok(repeat)
     }
