@@ -61,7 +61,7 @@ pub fn run(source: &str, inputs: &[Array], groups: Option<[u32; 3]>, target: Opt
     let program = context.parse(source.as_bytes()).map_err(|_| refusal(&context))?;
     let signature = context.signature(&program, &options).map_err(|_| refusal(&context))?;
     let bytes: Vec<_> =
-        signature.inputs().zip(inputs).map(|(port, input)| encode(port.element, &input.values)).collect();
+        signature.inputs().zip(inputs).map(|(port, input)| encode(*port.element, &input.values)).collect();
     let offered: Vec<_> =
         inputs.iter().zip(&bytes).map(|(input, bytes)| Input::new(&input.shape, Some(bytes))).collect();
     options.inputs = &offered;
@@ -75,7 +75,7 @@ pub fn run(source: &str, inputs: &[Array], groups: Option<[u32; 3]>, target: Opt
     })?;
     let outputs = plan.signature().outputs().zip(buffers).map(|(port, bytes)| {
         let count = port.shape.iter().product::<i64>() as usize * port.element.lanes as usize;
-        Array { shape: port.shape.to_vec(), values: decode(port.element, &bytes, count) }
+        Array { shape: port.shape.to_vec(), values: decode(*port.element, &bytes, count) }
     });
     Ok(Outcome { outputs: outputs.collect(), dispatches: plan.dispatches().len() })
 }

@@ -27,8 +27,10 @@ impl<'b> Arithmetic<'b> {
             if let Some(folded) = double::fold(kind, first.low(), second.low()) {
                 return Ok(Some([Num::new(result, folded); 2]));
             }
-            let help = "truncate the operand to f32 first";
-            return fail!(self.reporter, Unsupported, "Vulkan has no {} on f64\n{}", kind.name(), help);
+            if !matches!(kind, OpKind::Exp | OpKind::Log | OpKind::PowF) {
+                let help = "truncate the operand to f32 first";
+                return fail!(self.reporter, Unsupported, "Vulkan has no {} on f64\n{}", kind.name(), help);
+            }
         }
         let widens = repr.container().kind() == Kind::BFloat
             || matches!(class, Class::Remainder | Class::Compound | Class::Approximated)

@@ -17,7 +17,10 @@ impl<'b> Math<'b> {
     pub fn elementary(self, kind: OpKind, x: Val<'b>, y: Val<'b>) -> Option<Val<'b>> {
         use OpKind::*;
         let (is_rough, is_plain) = (self.assumes(FastMath::AFN), self.takes_instructions());
+        let is_double = x.ty().bits() == 64 && !self.b.target.is_opencl();
         Some(match kind {
+            Exp if is_double => self.nan_if(x.is_nan(), self.double_exp_of_number(x)),
+            Log if is_double => self.double_log(x),
             Exp2 if self.b.target.is_opencl() => (x * LN_2).exp(),
             Log2 if self.b.target.is_opencl() => x.ln() * LOG2_E,
             Log10 if is_plain => x.ln() * LOG10_E,

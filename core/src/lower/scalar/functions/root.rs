@@ -1,6 +1,7 @@
 //! Roots, and powers with a real exponent.
 
 use super::common::LEAST_NORMAL;
+use super::double::double_log_of_positive;
 use super::logarithm::Base;
 use crate::lower::scalar::math::Math;
 use crate::lower::scalar::rounding::is_odd;
@@ -50,26 +51,32 @@ impl<'b> Math<'b> {
 
     /// `Pow` is undefined for a negative base, and multiplies the absolute error of `Log2` near 1 by the exponent.
     pub(super) fn power(self, x: Val<'b>, y: Val<'b>) -> Val<'b> {
-        /// An even exponent to which every base but 1 overflows or vanishes.
-        const HUGE: f64 = (1u64 << 40) as f64;
         match y.real_constant() {
             Some(1.0) => return x,
             Some(2.0) => return x * x,
             Some(3.0) => return x * x * x,
             _ => {}
         }
-        let (base, is_plain) = (x.magnitude(), self.takes_instructions());
-        let exponent = if is_plain && self.assumes_finite() { y } else { y.magnitude_up_to(HUGE).signed_like(y) };
+        let is_double = x.ty().bits() == 64;
+        // An even exponent to which every base but 1 overflows or vanishes.
+        let huge = libm::scalbn(1.0, if is_double { 64 } else { 40 });
+        let (base, is_plain) = (x.magnitude(), self.takes_instructions() && !is_double);
+        let exponent = if is_plain && self.assumes_finite() { y } else { y.magnitude_up_to(huge).signed_like(y) };
         let mut value = if is_plain {
             self.b.glsl(Gl::Pow, x.ty(), &[base, exponent])
+        } else if is_double {
+            self.double_exp_of_number(exponent * double_log_of_positive(base))
         } else {
             self.exp2_of_number(exponent * Base::TWO.of_positive(base))
         };
         let is_extreme = if self.assumes(FastMath::NINF) { x.is_zero() } else { x.is_zero() | x.is_inf() };
         value = is_extreme.select(self.infinite_if(x.is_zero().eq(y.sign_bit()), x.real(0.0)), value);
         value = self.nan_if(self.is_unordered(x, y), value);
-        let is_one =
-            if self.assumes_finite() { y.is_zero() } else { y.is_zero() | base.bitcast(Ty::I32).eq(1f32.to_bits()) };
+        let is_one = match () {
+            () if self.assumes_finite() => y.is_zero(),
+            () if is_double => y.is_zero() | x.is_finite() & base.eq(1.0),
+            () => y.is_zero() | base.bitcast(Ty::I32).eq(1f32.to_bits()),
+        };
         value = is_one.select(x.real(1.0), value);
         value = is_odd(exponent).select(value.signed_like(x), value);
         let is_fraction = exponent.floor().ne(exponent) | y.is_nan();
