@@ -12,7 +12,7 @@ const INFINITY: u32 = 0x7ff0_0000;
 
 /// A function of constants, if it is one that frameworks compute their scales with.
 pub(super) fn fold<'b>(kind: OpKind, x: Val<'b>, y: Val<'b>) -> Option<Val<'b>> {
-    let (first, second) = (x.real_constant()?, y.real_constant()?);
+    let (first, second) = (x.real_constant().filter(|_| x.b.simplifies())?, y.real_constant()?);
     Some(x.real(match kind {
         OpKind::Exp => libm::exp(first),
         OpKind::Exp2 => libm::pow(2.0, first),

@@ -23,11 +23,11 @@ impl<'b> Arithmetic<'b> {
         let [first, second, _] = operands;
         let repr = first.repr();
         let (math, class) = (Math { b: self.b, fast: modifiers.fastmath }, Class::of(kind));
-        if repr.container() == Ty::F64 && class >= Class::Transcendental && !self.b.target.is_opencl() {
+        if repr.container() == Ty::F64 && class >= Class::Transcendental {
             if let Some(folded) = double::fold(kind, first.low(), second.low()) {
                 return Ok(Some([Num::new(result, folded); 2]));
             }
-            if !matches!(kind, OpKind::Exp | OpKind::Log | OpKind::PowF) {
+            if !self.b.target.is_opencl() && !matches!(kind, OpKind::Exp | OpKind::Log | OpKind::PowF) {
                 let help = "truncate the operand to f32 first";
                 return fail!(self.reporter, Unsupported, "Vulkan has no {} on f64\n{}", kind.name(), help);
             }

@@ -53,7 +53,7 @@ impl Printer<'_> {
             } else if inst.is_code() && !inst.is(Op::FunctionParameter) {
                 // What a construct needs is declared before it, where it dominates every later use too.
                 let end = match inst.code {
-                    Code::If => module.operand(id, 2),
+                    Code::If => self.end_of_phis(module.operand(id, 2)),
                     Code::Loop => module.operand(id, 1),
                     _ => id,
                 };
@@ -68,6 +68,13 @@ impl Printer<'_> {
             position += 1;
         }
         Ok(())
+    }
+
+    /// The last of the phis that follow a selection's end. Constants that they need may lie among them.
+    fn end_of_phis(&self, end: Id) -> Id {
+        let after = self.module.between(end, self.module.insts.next()).iter().zip(end.0 + 1..u32::MAX);
+        let among = after.take_while(|(inst, _)| inst.code == Code::Merge || inst.flags.contains(Flags::HOISTED));
+        among.filter(|(inst, _)| inst.code == Code::Merge).last().map_or(end, |(_, position)| Id(position))
     }
 
     /// Gives a name to a parameter or something hoisted. Recursion here goes from a variable to a struct to an array.
