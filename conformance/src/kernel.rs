@@ -29,6 +29,11 @@ pub enum Outcome {
 }
 
 impl Kernel {
+    /// Whether it has a buffer for failed assertions, which OpenCL cannot have.
+    pub fn reports_assertions(&self) -> bool {
+        self.source.contains("cf.assert") && !self.flags.contains(&"--asserts".into())
+    }
+
     /// Whether it computes without subgroups, and without choices that only Vulkan's interface has.
     pub fn is_portable(&self) -> bool {
         matches!(self.outcome, Outcome::Computes(_))

@@ -94,7 +94,7 @@ fn main() -> ExitCode {
         // `storage` and `modern` have the types of these two between them.
         let is_typical = kernel.classes.iter().any(|class| class.name == "bare");
         let repeats = |class: &Class| is_typical && matches!(class.name, "arithmetic" | "full");
-        let opencl = Class::named("opencl").filter(|_| kernel.is_portable());
+        let opencl = Class::named("opencl").filter(|_| kernel.is_portable() && !kernel.reports_assertions());
         for class in kernel.classes.iter().copied().filter(|class| !repeats(class)).chain(opencl) {
             let shared = Arc::clone(&shared);
             let check = move || check(&shared.0, class, &shared.1).map_err(|error| format!("{error:#}").into());

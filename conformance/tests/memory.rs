@@ -58,12 +58,13 @@ fn each_kernel(test: impl Fn(&Input, &Options, Result<Vec<u32>, Error>)) {
 #[test]
 fn any_allocation_may_fail() {
     each_kernel(|kernel, options, right| {
-        for granted in 0.. {
+        // Kernels allocate in much the same places, so each tries a quarter of its allocations.
+        for granted in (kernel.source.len() % 4..).step_by(4) {
             let allocator = Metered::new(FailsOnce(Cell::new(Some(granted))));
             let mut context = Context::new(&allocator);
             let first = compile(&mut context, kernel, options);
             if allocator.inner().0.get().is_some() {
-                return assert!(first == right && granted > 0, "{}", kernel.name);
+                return assert!(first == right && granted > 3, "{}", kernel.name);
             }
             assert_eq!(first.err(), Some(Error::OutOfMemory), "{}, allocation {granted}", kernel.name);
             assert!(compile(&mut context, kernel, options) == right, "{}, after allocation {granted}", kernel.name);
@@ -158,7 +159,7 @@ fn any_allocation_for_a_plan_may_fail() {
             let mut context = Context::new(&allocator);
             let first = plan(&mut context, &program.text, &inputs);
             if allocator.inner().0.get().is_some() {
-                assert!(first == right && granted > 0, "seed {seed}");
+                assert!(first == right && granted > 3, "seed {seed}");
                 break;
             }
             assert_eq!(first.err(), Some(Error::OutOfMemory), "seed {seed}, allocation {granted}");

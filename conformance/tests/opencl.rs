@@ -9,7 +9,8 @@ use spvlower_conformance::{Checker, Class, Driver, Element, Kernel, Outcome, ker
 const WRAP_AT_32_BITS: [&str; 2] = ["index/operations", "arith/integer_casts"];
 
 /// These have 64-bit addresses or parameters, which cannot be emulated.
-const NEED_INT64: [&str; 3] = ["interface/index_64", "interface/scalars/push", "interface/scalars/index-64"];
+const NEED_INT64: [&str; 4] =
+    ["arith/f64_narrow", "interface/index_64", "interface/scalars/push", "interface/scalars/index-64"];
 
 /// A 64-bit device needs 64-bit addresses, which come with a 64-bit `index`.
 fn with_wide_index(mut kernel: Kernel) -> Kernel {
@@ -31,15 +32,17 @@ fn main() -> ExitCode {
         for kernel in kernels().into_iter().filter(Kernel::is_portable) {
             let name = format!("{}@{}", kernel.name, class.name);
             let checker = Checker::new(kernel.clone());
-            let is_refused = class.name == "opencl-half" && NEED_INT64.contains(&&*kernel.name);
+            let reports = kernel.reports_assertions();
+            let needs_int64 = class.name == "opencl-half" && NEED_INT64.contains(&&*kernel.name);
+            let refusal = reports.then_some("cannot report an assertion").or(needs_int64.then_some("needs Int64"));
             let validate = move || match checker.check(class).map_err(|error| format!("{error:#}")) {
-                Ok(()) if is_refused => Err("it was lowered without Int64".into()),
-                Err(error) if is_refused && error.contains("needs Int64") => Ok(()),
+                Ok(()) if refusal.is_some() => Err("it was lowered, and should have been refused".into()),
+                Err(error) if refusal.is_some_and(|cause| error.contains(cause)) => Ok(()),
                 outcome => outcome.map_err(Into::into),
             };
 
             trials.push(Trial::test(format!("validate/{name}"), validate));
-            if class.driver == Driver::OpenCl && !WRAP_AT_32_BITS.contains(&&*kernel.name) {
+            if class.driver == Driver::OpenCl && !reports && !WRAP_AT_32_BITS.contains(&&*kernel.name) {
                 let run =
                     move || with_wide_index(kernel).run_on_opencl(class).map_err(|error| format!("{error:#}").into());
                 trials.push(Trial::test(format!("run/{name}"), run).with_ignored_flag(true));

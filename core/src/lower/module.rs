@@ -46,6 +46,8 @@ pub(crate) struct Settings {
     pub table_class: StorageClass,
     /// Whether a selection or loop on a constant is replaced by the code that runs.
     pub folds_branches: bool,
+    /// Whether the interface can take one more buffer, for assertions.
+    pub can_add_binding: bool,
 }
 
 /// A module that functions are being lowered into.
@@ -60,7 +62,7 @@ impl ModuleLowering<'_> {
     /// Calls `attempt` with fresh layers, and again for as long as its walk ends up stale. Each attempt starts with
     /// what the earlier ones found that memory, subgroups and assertions need, and most functions take only one.
     pub fn function(&self, id: FunctionId, settings: Settings, attempt: &mut dyn FnMut(&Walker) -> Result) -> Result {
-        let Settings { workgroup_size, mut subgroups, table_class, folds_branches } = settings;
+        let Settings { workgroup_size, mut subgroups, table_class, folds_branches, can_add_binding } = settings;
         let (values, is_alone) = (&self.values, workgroup_size == Some([1; 3]));
         let Options { asserts, assertions_before, dynamic_shared_memory, .. } = *self.options;
         let memory_settings = MemorySettings {
@@ -69,7 +71,8 @@ impl ModuleLowering<'_> {
             table_class,
             dynamic_shared_bytes: dynamic_shared_memory.or(values.ir.functions.at(id).dynamic_shared_memory),
         };
-        let mut control = ControlSettings { folds_branches, asserts, assertions_before, asserts_in_loops: false };
+        let mut control =
+            ControlSettings { folds_branches, can_add_binding, asserts, assertions_before, asserts_in_loops: false };
         self.pools.memory.forget_needs();
         loop {
             values.locate(values.ir.functions.at(id).span)?;
@@ -144,6 +147,7 @@ impl Scratch {
                         StorageClass::Private
                     },
                     folds_branches: true,
+                    can_add_binding: !types.target.is_opencl(),
                 };
                 lowering.function(id, settings, &mut |walker| {
                     Interface::new(walker, options, function, pools, &mut module.reflection).lower_kernel(name)

@@ -38,6 +38,7 @@ pub(super) fn convert_function(
         },
         table_class: StorageClass::Function,
         folds_branches: false,
+        can_add_binding: false,
     };
     lowering.lower_functions(types, limits, &mut |module| {
         module.function(id, settings, &mut |walker| {

@@ -30,8 +30,9 @@ impl<'a> Walker<'a> {
         let holds = self.values.word(op.arg())?;
         if self.settings.asserts == Asserts::Drop || holds.constant().is_some_and(|truth| truth != 0) {
             return Ok(());
-        } else if self.b.target.is_opencl() {
-            return fail!(self.reporter, Unsupported, "an OpenCL kernel cannot report an assertion\n{}", WAY_OUT);
+        } else if !self.settings.can_add_binding {
+            let cause = "this function cannot report an assertion: only a kernel that is compiled for Vulkan can\n{}";
+            return fail!(self.reporter, Unsupported, cause, WAY_OUT);
         }
         self.assertions.is_in_loop.set(self.assertions.is_in_loop.get() || self.b.is_in_loop());
         let report = self.assertions.report.get().map_or_else(|| self.memory.declare_report(), Ok)?;

@@ -62,6 +62,8 @@ impl SharedRanges {
 pub(in crate::lower) struct ControlSettings {
     /// Whether a selection or loop on a constant is replaced by the code that runs.
     pub folds_branches: bool,
+    /// Whether the interface can take one more buffer, for assertions.
+    pub can_add_binding: bool,
     pub asserts: Asserts,
     /// The numbers that other kernels have given to their assertions.
     pub assertions_before: u32,
