@@ -18,7 +18,8 @@ struct Block {
 }
 
 impl Block {
-    const LEAST_CAPACITY: usize = 8;
+    /// Most of a context's many pools stay short, and a fixed buffer may be small.
+    const LEAST_BYTES: usize = 32;
     /// Of every block, whatever its items.
     const ALIGNMENT: usize = 8;
 
@@ -30,7 +31,8 @@ impl Block {
     #[inline(never)]
     fn grow(&mut self, item_size: usize, extra: usize) -> Result {
         let needed = (self.len as usize).checked_add(extra).ok_or(Failed)?;
-        let capacity = needed.max((self.capacity as usize).saturating_mul(2)).max(Self::LEAST_CAPACITY);
+        let least = Self::LEAST_BYTES.checked_div(item_size).unwrap_or(0);
+        let capacity = needed.max((self.capacity as usize).saturating_mul(2)).max(least);
         let (Ok(count), Some(new), Some(old)) = (
             u32::try_from(capacity),
             Self::layout(item_size, capacity),
