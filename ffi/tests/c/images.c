@@ -75,7 +75,7 @@ static int32_t *create_buffer(void) {
                                    .size = WORDS * sizeof(int32_t),
                                    .usage = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT};
   VkMemoryRequirements needs;
-  void *words;
+  static void *words;
   gpu_check(vkCreateBuffer(device, &info, NULL, &buffer));
   vkGetBufferMemoryRequirements(device, buffer, &needs);
   memories[0] = allocate(needs, VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT);
