@@ -168,7 +168,9 @@ fn check_slices_at(check: &Checker, slices: Value, whole: Value, indices: Value,
     check.has_element_type(slices, check.element(whole))?;
     check.holds_integers(indices)?;
     check.are_distinct_dimensions(dimensions, check.shape(whole).len())?;
-    check.require(dimensions.is_sorted() && !dimensions.is_empty(), "needs one or more dimensions, in rising order")?;
+    // `is_sorted` would link a panic.
+    let is_rising = dimensions.is_sorted_by(|a, b| a < b);
+    check.require(is_rising && !dimensions.is_empty(), "needs one or more dimensions, in rising order")?;
     let rows = check.shape(indices).split_last().filter(|&(&last, _)| last == dimensions.len() as i64);
     let (_, rows) = rows.ok_or_else(|| check.mismatch(indices, &"rows with an index for each listed dimension"))?;
     let keeps_units = check.shape(slices).len() == rows.len() + check.shape(whole).len();
