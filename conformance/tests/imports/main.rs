@@ -18,7 +18,7 @@ const PARTS: &[(&str, &[&str])] = &[
     ("ir", &["target"]),
     ("read", &["ir", "target"]),
     ("analysis", &["ir", "options"]),
-    ("passes", &["ir", "analysis", "target"]),
+    ("passes", &["ir", "analysis", "target", "options"]),
     ("plan", &["ir", "analysis", "passes", "target", "options", "reflect"]),
     ("spv", &["target"]),
     ("convert", &["ir", "spv", "target", "options"]),

@@ -45,6 +45,10 @@ impl<H: Handle, T: Copy + Default> Arena<H, T> {
         self.items.reserve(extra)
     }
 
+    pub fn copy_from(&mut self, other: &Self) -> Result {
+        self.items.copy_from(other)
+    }
+
     /// Forgets `first` and every later item.
     pub fn truncate(&mut self, first: H) {
         self.items.truncate(first.index());

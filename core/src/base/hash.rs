@@ -12,7 +12,7 @@ pub(crate) fn mix(hash: u64, word: u64) -> u64 {
 /// Chooses one of many hash functions, so that names and constants cannot be picked to collide.
 ///
 /// The library has no source of randomness, so a seed is made of addresses, which the system randomises. Tables are
-/// never iterated, so no output depends on it.
+/// iterated only to copy them, so no output depends on it.
 #[derive(Clone, Copy)]
 pub(crate) struct Seed(u64);
 

@@ -61,6 +61,14 @@ impl Index {
         self.table.try_reserve(extra, |entry| Self::spread(entry.hash)).map_err(|_| Failed)
     }
 
+    /// The hashes are copied too, and with them the seed.
+    pub fn copy_from(&mut self, other: &Self) -> Result {
+        self.clear();
+        self.seed = other.seed;
+        self.reserve(other.table.len())?;
+        other.table.iter().try_for_each(|entry| self.insert(entry.hash, entry.value))
+    }
+
     pub fn clear(&mut self) {
         self.table.clear();
     }
@@ -111,6 +119,10 @@ impl<H: Handle, T: Copy + Default + Eq + Hash> Interner<H, T> {
 
     pub fn len(&self) -> usize {
         self.items.len()
+    }
+
+    pub fn copy_from(&mut self, other: &Self) -> Result {
+        self.items.copy_from(&other.items).and_then(|()| self.index.copy_from(&other.index))
     }
 
     pub fn clear(&mut self) {
@@ -178,6 +190,12 @@ impl<T: Copy + Eq + Hash> ListInterner<T> {
     #[cfg_attr(debug_assertions, track_caller)]
     pub fn list(&self, list: List<T>) -> &[T] {
         self.items.list(list)
+    }
+
+    pub fn copy_from(&mut self, other: &Self) -> Result {
+        self.items.copy_from(&other.items)?;
+        self.lists.runs.copy_from(&other.lists.runs)?;
+        self.lists.index.copy_from(&other.lists.index)
     }
 
     pub fn clear(&mut self) {

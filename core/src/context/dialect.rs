@@ -1,5 +1,6 @@
 //! The entry points that give `spirv`-dialect text.
 
+use super::pipeline::Pipeline;
 use super::{Context, Program};
 use crate::base::{Buffer, Diagnostic, Error, Origin, Result, Sink, Span, fail, write};
 use crate::ir::{self, Builder};
@@ -34,7 +35,7 @@ impl<'m> Context<'m> {
     }
 
     fn print_module(&mut self) -> Result<(&str, &Module<'m>), Error> {
-        let Self { lowering, module, reporter, text, opt, .. } = self;
+        let Self { pipeline: Pipeline { lowering, .. }, module, reporter, text, opt, .. } = self;
         let requirements = Requirements(module.version(), *module.features());
         text.clear();
         write(
@@ -102,7 +103,17 @@ impl<'m> Context<'m> {
         origin: &mut Origin,
         remark: &mut dyn FnMut(&Diagnostic),
     ) -> Result {
-        let Self { limits, ir, parser, lowering, module, reporter, text: out, opt: scratch, .. } = self;
+        let Self {
+            limits,
+            ir,
+            parser,
+            pipeline: Pipeline { lowering, .. },
+            module,
+            reporter,
+            text: out,
+            opt: scratch,
+            ..
+        } = self;
         let mut flags = Flags::default();
         for word in words {
             flags.add(word.as_bytes(), reporter)?;

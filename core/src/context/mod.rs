@@ -5,6 +5,9 @@ mod builder;
 #[cfg(feature = "printer")]
 mod dialect;
 mod layout;
+#[cfg(all(test, feature = "printer"))]
+mod pass_tests;
+mod pipeline;
 #[cfg(feature = "plan")]
 mod plan;
 mod program;
@@ -16,9 +19,10 @@ use crate::ir::Ir;
 use crate::read::{self, text};
 use crate::reflect::Module;
 use crate::spv::Types;
-use crate::{Options, Target, lower};
+use crate::{Options, Target};
 use allocator_api2::alloc::Allocator;
 use core::cell::Cell;
+use pipeline::Pipeline;
 
 /// A parsed and verified source, which can be lowered many times.
 pub struct Program<'m> {
@@ -52,7 +56,7 @@ pub struct Context<'m> {
     pub limits: Limits,
     ir: Ir,
     parser: read::Scratch,
-    lowering: lower::Scratch,
+    pipeline: Pipeline,
     module: Module<'m>,
     /// Of the layout query.
     types: Types,
@@ -78,7 +82,7 @@ impl<'m> Context<'m> {
             limits: Limits::default(),
             ir: Ir::new(lease.heap()),
             parser: read::Scratch::new(lease.heap()),
-            lowering: lower::Scratch::new(lease.heap()),
+            pipeline: Pipeline::new(lease.heap()),
             module: Module::new(&lease),
             types: Types::new(lease.heap()),
             text: Buffer::new(lease.heap()),
@@ -93,9 +97,9 @@ impl<'m> Context<'m> {
 
     /// Lowers MLIR text or bytecode. The module is the context's until the next lowering, or until [`Context::take_module`].
     pub fn compile(&mut self, source: &[u8], options: &Options) -> Result<&Module<'m>, Error> {
-        let Self { limits, ir, parser, lowering, module, reporter, .. } = self;
+        let Self { limits, ir, parser, pipeline, module, reporter, .. } = self;
         let done = read::parse(source, ir, parser, limits, reporter)
-            .and_then(|()| lower::lower(ir, (ir, source), options, limits, reporter, lowering, module));
+            .and_then(|()| pipeline.run(ir, (ir, source), options, limits, reporter, module));
         self.conclude_own(done, source)?;
         Ok(&self.module)
     }
@@ -124,9 +128,8 @@ impl<'m> Context<'m> {
 
     /// Lowers a program. The module is the context's until the next lowering, or until [`Context::take_module`].
     pub fn lower(&mut self, program: &Program, options: &Options) -> Result<&Module<'m>, Error> {
-        let Self { limits, lowering, module, reporter, .. } = self;
-        let done =
-            lower::lower(&program.ir, (&program.ir, program.source()), options, limits, reporter, lowering, module);
+        let Self { limits, pipeline, module, reporter, .. } = self;
+        let done = pipeline.run(&program.ir, (&program.ir, program.source()), options, limits, reporter, module);
         self.conclude_in(done, program)?;
         Ok(&self.module)
     }
@@ -200,7 +203,7 @@ impl<'m> Context<'m> {
         }
         self.ir.is_broken()
             || self.parser.is_broken()
-            || self.lowering.is_broken()
+            || self.pipeline.is_broken()
             || self.module.is_broken()
             || self.types.is_broken()
             || self.text.is_broken()

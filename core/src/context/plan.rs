@@ -1,11 +1,12 @@
 //! Plans whole programs. The planner writes kernels, and this gives them to the lowering.
 
+use super::pipeline::Pipeline;
 use super::{Context, Program};
 use crate::base::{Error, Result};
 use crate::convert::Converter;
 use crate::ir::Function;
 use crate::plan::{self, Plan, PlanOptions, Setting, Signature};
-use crate::{Target, TypeRules, lower};
+use crate::{Target, TypeRules};
 
 impl<'m> Context<'m> {
     /// The inputs and outputs of a program, with the sizes that its types and the options give.
@@ -39,11 +40,10 @@ impl<'m> Context<'m> {
     /// ```
     pub fn plan(&mut self, program: &Program, options: &PlanOptions) -> Result<Plan<'m>, Error> {
         let lease = self.lease.clone();
-        let done = self.with_setting(program, options, |setting, entry, scratch| {
+        let done = self.with_setting(program, options, |setting, entry, pipeline| {
             let Setting { ir, source, limits, reporter, .. } = setting;
-            let lower: plan::Lower = &mut |kernel, options, module| {
-                lower::lower(kernel, (ir, source), options, limits, reporter, scratch, module)
-            };
+            let lower: plan::Lower =
+                &mut |kernel, options, module| pipeline.run(kernel, (ir, source), options, limits, reporter, module);
             plan::plan(setting, entry, options, &lease, lower)
         });
         self.conclude_in(done, program)
@@ -70,9 +70,9 @@ impl<'m> Context<'m> {
         &mut self,
         program: &Program,
         options: &PlanOptions,
-        work: impl FnOnce(Setting, &Function, &mut lower::Scratch) -> Result<T>,
+        work: impl FnOnce(Setting, &Function, &mut Pipeline) -> Result<T>,
     ) -> Result<T> {
-        let (ir, Self { limits, lowering, reporter, lease, .. }) = (&program.ir, self);
+        let (ir, Self { limits, pipeline, reporter, lease, .. }) = (&program.ir, self);
         let entry = plan::find_entry(ir, options, reporter)?;
         // Host code often states no target, while the `gpu.module` of its kernels does.
         let stated = entry
@@ -88,6 +88,6 @@ impl<'m> Context<'m> {
         );
         let measure = &|ty| types.lanes(ty).map(|(element, lanes)| (types.stored_bits(element), lanes));
         let (source, index_bits, heap) = (program.source(), types.index_bits, lease.heap());
-        work(Setting { ir, source, target: &target, index_bits, measure, limits, reporter, heap }, entry, lowering)
+        work(Setting { ir, source, target: &target, index_bits, measure, limits, reporter, heap }, entry, pipeline)
     }
 }

@@ -11,7 +11,7 @@ impl Context<'_> {
     pub fn remove_dead_code(&mut self, program: &mut Program) -> Result<(), Error> {
         let mut builder = ir::Builder::new(&mut program.ir, &mut self.parser.builder, &self.limits, &self.reporter);
         builder.reopen_program();
-        let scratch = &mut passes::Scratch::new(self.lease.heap());
+        let scratch = &mut passes::DeadCodePools::new(self.lease.heap());
         let done = passes::remove_dead_code(&mut builder, scratch);
         if scratch.is_broken() || program.ir.is_broken() {
             return Err(self.abandon());

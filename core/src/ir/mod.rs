@@ -10,6 +10,7 @@ pub(crate) mod affine;
 mod attribute;
 mod blob;
 pub(crate) mod builder;
+mod copy;
 mod dominance;
 mod elements;
 mod foreign;

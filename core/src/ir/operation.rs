@@ -310,6 +310,18 @@ impl Ir {
         core::iter::successors(first, move |&id| (id < terminator).then(|| self.op(id).end))
     }
 
+    /// The operations in the regions of one, at any depth.
+    pub fn nested_in(&self, id: OpId) -> &[Op] {
+        self.ops.get(id.0 as usize + 1..self.op(id).end.0 as usize).unwrap_or_else(|| self.broken())
+    }
+
+    /// The operations that [`Ir::ops_of`] names.
+    pub fn body_of(&self, function: &Function) -> &[Op] {
+        let mut ids = self.ops_of(function).map(|id| id.0 as usize);
+        let all = ids.clone().next().zip(ids.next_back()).and_then(|(first, last)| self.ops.get(first..last + 1));
+        all.unwrap_or_default()
+    }
+
     /// All operations of a function's body in preorder. Its blocks must not be empty.
     pub fn ops_of(&self, function: &Function) -> impl DoubleEndedIterator<Item = OpId> + Clone + use<> {
         let range = self.blocks_from(function.body).last().map_or(0..0, |last| {

@@ -164,7 +164,7 @@ pub scope_index: Index,
         pub global_index: Index,
         /// Resources by the hash of their name.
         pub resource_index: Index,
-        broken: BrokenFlag,
+        pub(super) broken: BrokenFlag,
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::builder::Parts;
 use super::ops::AttrSlot;
-use super::{BlockId, Builder, FunctionId, OpId, Type, Value, Values};
-use crate::base::{OrInternal, Pool, Result, pools};
+use super::{AttrData, BlockId, Builder, FunctionId, OpId, OpKind, Type, Value, Values};
+use crate::base::{OrInternal, Pool, Result, Span, pools};
 
 /// What a pass wants done with an operation.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -11,6 +11,9 @@ pub(crate) enum Action {
     Copy,
     /// Leave it out, with all that it nests. Its results are unused, or the pass has mapped them to other values.
     Skip,
+    /// Leave it out, and go on with this operation, as if that were in the same block. So a pass inlines or repeats a
+    /// region of one block: it goes to the first operation, and later decides on the terminator, which it must not copy.
+    GoTo(OpId),
 }
 
 /// What an old value has become.
@@ -41,6 +44,7 @@ pools! {
         /// The blocks around the one that is being copied.
         outer: Pool<Cursor>,
         types: Pool<Type>,
+        operands: Pool<Value>,
         successors: Pool<BlockId>,
     }
 }
@@ -53,17 +57,19 @@ pub(crate) struct Rewriter<'r, 'b> {
     scratch: &'r mut Scratch,
     first_value: Value,
     first_block: BlockId,
+    /// Of the operation that the pass is deciding on. New operations get it too.
+    span: Span,
 }
 
-/// Gives a function a new body, which is a copy of its old one as far as `pass` asks for that, and is verified.
+/// Gives a function a new body, which is a copy of its old one as far as `pass` asks for that.
 ///
 /// After a failure the function still has its old body.
 pub(crate) fn rewrite(builder: &mut Builder, scratch: &mut Scratch, id: FunctionId, pass: Pass) -> Result {
     let (mut function, checkpoint) = (builder.ir.functions.at(id), builder.checkpoint());
     let (first_block, first_value) = (function.body, builder.ir.blocks.at(function.body).arguments.first);
     scratch.clear();
-    let copied = Rewriter { builder, scratch, first_value, first_block }.copy_body(pass);
-    copied.and_then(|()| builder.end_body(&mut function)).inspect_err(|_| builder.roll_back(checkpoint))?;
+    let copied = Rewriter { builder, scratch, first_value, first_block, span: Span::NONE }.copy_body(pass);
+    copied.and_then(|()| builder.end_rewritten_body(&mut function)).inspect_err(|_| builder.roll_back(checkpoint))?;
     builder.ir.functions.edit(id, |old| *old = function);
     Ok(())
 }
@@ -71,11 +77,10 @@ pub(crate) fn rewrite(builder: &mut Builder, scratch: &mut Scratch, id: Function
 impl Rewriter<'_, '_> {
     /// The value in the new body that stands for an old one.
     pub fn look_up(&mut self, old: Value) -> Result<Value> {
-        let ty = self.builder.ir.type_of(old);
         match *self.mapping(old)? {
             Mapping::Value(new) | Mapping::Placeholder(new) => Ok(new),
             Mapping::Unseen => {
-                let placeholder = self.builder.placeholder(ty)?;
+                let placeholder = self.builder.placeholder(self.builder.ir.type_of(old))?;
                 *self.mapping(old)? = Mapping::Placeholder(placeholder);
                 Ok(placeholder)
             }
@@ -90,10 +95,83 @@ impl Rewriter<'_, '_> {
         }
     }
 
+    /// Replaces each old value with the one that stands for it.
+    pub fn look_up_all(&mut self, values: &mut [Value]) -> Result {
+        values.iter_mut().try_for_each(|value| self.look_up(*value).map(|new| *value = new))
+    }
+
+    pub fn map_each(&mut self, old: Values, new: &[Value]) -> Result {
+        old.iter().zip(new).try_for_each(|(old, &new)| self.map(old, new))
+    }
+
+    /// Copies an operation that has no regions and no successors to this place, and maps its results.
+    pub fn copy(&mut self, id: OpId) -> Result {
+        let old = *self.builder.ir.op(id);
+        self.scratch.operands.clear();
+        for slot in old.operands.range() {
+            let operand = self.look_up(self.builder.ir.operands.at(slot as u32))?;
+            self.scratch.operands.push(operand)?;
+        }
+        let new = self.builder.append_copy(id, &self.scratch.operands)?;
+        self.map_all(old.results(), new.results())
+    }
+
+    /// Starts to draft a new operation. As in all that follows, its operands are values of the new body.
+    pub fn start_new(&mut self, kind: OpKind, operands: &[Value]) -> Result {
+        self.builder.start(kind, self.span, Parts::Flat);
+        operands.iter().try_for_each(|&operand| self.builder.add_operand(operand))
+    }
+
+    /// Completes the draft with one result.
+    pub fn finish_new(&mut self, result: Type) -> Result<Value> {
+        self.builder.add_result(result)?;
+        self.builder.finish().map(|id| self.builder.ir.op(id).first_result)
+    }
+
+    /// A new operation with one result and no attributes.
+    pub fn build(&mut self, kind: OpKind, operands: &[Value], result: Type) -> Result<Value> {
+        self.start_new(kind, operands).and_then(|()| self.finish_new(result))
+    }
+
+    /// A new constant of a scalar integer type.
+    pub fn constant(&mut self, ty: Type, number: i64) -> Result<Value> {
+        let bits = number as u64 & !u64::MAX.unbounded_shl(ty.storage_bits());
+        self.start_new(OpKind::Constant, &[])?;
+        self.builder.set_value(AttrSlot(0), AttrData::Number(bits), ty)?;
+        self.finish_new(ty)
+    }
+
+    /// Opens the body of a drafted loop that has its bounds, and gives its counter. The loop carries `values`, which are
+    /// replaced with the body's arguments.
+    pub fn begin_loop(&mut self, counter: Type, values: &mut [Value]) -> Result<Value> {
+        self.scratch.types.copy_from(&[counter])?;
+        for &value in &*values {
+            self.builder.add_operand(value)?;
+            self.scratch.types.push(self.builder.ir.type_of(value))?;
+        }
+        self.builder.begin_region()?;
+        let arguments = self.builder.begin_block(&self.scratch.types)?;
+        values.iter_mut().zip(arguments.iter().skip(1)).for_each(|(value, argument)| *value = argument);
+        Ok(arguments.first)
+    }
+
+    /// Ends the open region by yielding `values`, and completes its operation. They are replaced with its results.
+    pub fn end_loop(&mut self, terminator: OpKind, values: &mut [Value]) -> Result {
+        self.start_new(terminator, values)?;
+        self.builder.finish()?;
+        self.builder.end_region()?;
+        values.iter().try_for_each(|&value| self.builder.add_result(self.builder.ir.type_of(value)))?;
+        let results = self.builder.finish().map(|id| self.builder.ir.op(id).results())?;
+        values.iter_mut().zip(results.iter()).for_each(|(value, result)| *value = result);
+        Ok(())
+    }
+
     fn mapping(&mut self, old: Value) -> Result<&mut Mapping> {
         let (values, reporter) = (&mut self.scratch.values, self.builder.reporter);
         let index = old.0.checked_sub(self.first_value.0).or_internal(reporter)? as usize;
-        values.resize(values.len().max(index + 1), Mapping::Unseen)?;
+        if index >= values.len() {
+            values.resize(index + 1, Mapping::Unseen)?;
+        }
         values.get_mut(index).or_internal(reporter)
     }
 
@@ -129,8 +207,12 @@ impl Rewriter<'_, '_> {
     fn visit(&mut self, cursor: Cursor, pass: Pass) -> Result<Cursor> {
         let (id, op) = (cursor.next, *self.builder.ir.op(cursor.next));
         let after = Cursor { next: op.end, ..cursor };
-        if pass(self, id)? == Action::Skip {
-            return Ok(after);
+        self.span = self.builder.ir.spans.at(id);
+        match pass(self, id)? {
+            Action::Skip => return Ok(after),
+            Action::GoTo(next) => return Ok(Cursor { next, ..cursor }),
+            Action::Copy if op.blocks == BlockId::NONE && !op.kind.is_branch() => return self.copy(id).map(|()| after),
+            Action::Copy => {}
         }
         self.start(id)?;
         if op.blocks == BlockId::NONE {
@@ -144,7 +226,7 @@ impl Rewriter<'_, '_> {
     }
 
     /// Drafts a copy of an operation, but for its regions.
-    fn start(&mut self, id: OpId) -> Result {
+    pub fn start(&mut self, id: OpId) -> Result {
         let op = *self.builder.ir.op(id);
         self.builder.start(op.kind, self.builder.ir.spans.at(id), Parts::Flat);
         for slot in op.operands.range() {
@@ -165,7 +247,8 @@ impl Rewriter<'_, '_> {
         })
     }
 
-    fn finish(&mut self, old: OpId) -> Result {
+    /// Completes the draft, which stands for an old operation.
+    pub fn finish(&mut self, old: OpId) -> Result {
         let new = self.builder.finish()?;
         self.map_all(self.builder.ir.op(old).results(), self.builder.ir.op(new).results())
     }

@@ -15,6 +15,7 @@ mod scalar;
 mod values;
 mod vector;
 
+pub(crate) use interface::Kernels;
 pub(crate) use module::{Scratch, lower};
 
 // What it takes to lower a function behind another interface than a kernel's.
@@ -23,7 +24,6 @@ pub(crate) use {
     control::Walker,
     dispatch::Next,
     gpu::Subgroups,
-    interface::Kernels,
     memory::{Memory, Origin, View},
     module::Settings,
     scalar::Num,

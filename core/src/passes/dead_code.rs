@@ -1,15 +1,24 @@
 //! Dead code elimination.
 
-use super::Scratch;
-use crate::base::Result;
+use crate::analysis::Uses;
+use crate::base::{Pool, Result, pools};
 use crate::ir::ops::{Effect, Trait};
-use crate::ir::rewrite::{Action, rewrite};
+use crate::ir::rewrite::{self, Action, rewrite};
 use crate::ir::{BlockId, Builder, FunctionId, OpId, OpKind};
 
+pools! {
+    pub(crate) struct DeadCodePools {
+        rewriter: rewrite::Scratch,
+        uses: Uses,
+        /// For each operation of a function, by the distance from its first.
+        is_dead: Pool<bool>,
+    }
+}
+
 /// Removes the operations that have no effect, and whose results nothing needs.
-pub(crate) fn remove_dead_code(builder: &mut Builder, scratch: &mut Scratch) -> Result {
+pub(crate) fn remove_dead_code(builder: &mut Builder, scratch: &mut DeadCodePools) -> Result {
     scratch.clear();
-    let Scratch { rewriter, uses, is_dead } = scratch;
+    let DeadCodePools { rewriter, uses, is_dead } = scratch;
     for id in (0..builder.ir.functions.next().0).map(FunctionId) {
         let (ir, function) = (&*builder.ir, builder.ir.functions.at(id));
         if function.defect.is_some() || function.body == BlockId::NONE {

@@ -1,19 +1,11 @@
-//! Changes to a program. A pass gives a function a new body through the rewriter, and copies nothing if it has no work.
+//! The optimiser. A pass gives a function a new body through the rewriter, and copies nothing if it has no work.
 
+mod counted;
 mod dead_code;
+mod pipeline;
+mod subject;
+mod unroll;
 
-pub(crate) use dead_code::remove_dead_code;
-
-use crate::analysis::Uses;
-use crate::base::{Pool, pools};
-use crate::ir::rewrite;
-
-pools! {
-    /// The working memory of the passes.
-    pub(crate) struct Scratch {
-        rewriter: rewrite::Scratch,
-        uses: Uses,
-        /// For each operation of a function, by the distance from its first.
-        is_dead: Pool<bool>,
-    }
-}
+pub(crate) use dead_code::{DeadCodePools, remove_dead_code};
+pub(crate) use pipeline::{Scratch, optimize};
+pub(crate) use subject::Setting;

@@ -116,6 +116,11 @@ impl<T: Copy> Pool<T> {
         Ok(added)
     }
 
+    pub fn copy_from(&mut self, items: &[T]) -> Result {
+        self.clear();
+        self.extend(items).map(drop)
+    }
+
     /// Appends a copy of some of the pool's own items, and says where it is.
     pub fn extend_from_within(&mut self, list: List<T>) -> Result<List<T>> {
         let (start, len) = (self.block.len, self.list(list).len());

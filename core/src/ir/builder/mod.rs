@@ -4,6 +4,7 @@
 //! its regions; its results and attributes may come at any time. Nothing recurses: open regions wait on a stack.
 
 mod complete;
+mod copy;
 mod draft;
 #[cfg(feature = "plan")]
 mod named_body;

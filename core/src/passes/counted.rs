@@ -1,0 +1,87 @@
+//! What `scf.for` and `affine.for` have in common.
+
+use super::subject::Subject;
+use crate::ir::{AffineMap, AffineStep, Block, Ir, Op, OpKind, Value, Values, ops};
+use crate::options::Bound;
+
+pub(super) const COUNTED_LOOPS: &[OpKind] = &[OpKind::For, OpKind::AffineFor];
+
+#[derive(Clone, Copy)]
+pub(super) struct CountedLoop {
+    pub op: Op,
+    pub body: Block,
+}
+
+/// The values that a counter takes. They are small enough that arithmetic on them does not wrap in its type.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Trips {
+    pub first: i64,
+    pub step: i64,
+    pub count: u32,
+}
+
+impl Trips {
+    pub fn nth(self, n: u32) -> i64 {
+        self.first + i64::from(n) * self.step
+    }
+}
+
+impl CountedLoop {
+    pub fn of(ir: &Ir, op: &Op) -> Option<Self> {
+        matches!(op.kind, OpKind::For | OpKind::AffineFor).then(|| Self { op: *op, body: ir.blocks.at(op.blocks) })
+    }
+
+    pub fn counter(&self) -> Value {
+        self.body.arguments.first
+    }
+
+    /// The arguments of the body that are passed from one trip to the next.
+    pub fn carried(&self) -> Values {
+        Values { first: Value(self.counter().0 + 1), count: self.op.result_count.into() }
+    }
+
+    /// What they start as.
+    pub fn initial<'ir>(&self, ir: &'ir Ir) -> &'ir [Value] {
+        ir.operands.list(self.op.operands.slice(self.op.operands.len - self.carried().count, u32::MAX))
+    }
+
+    /// Its trips, if they are known and fit [`Trips`].
+    pub fn trips(&self, subject: &Subject) -> Option<Trips> {
+        let ir = subject.ir();
+        let [lower, upper, step] = if self.op.kind == OpKind::For {
+            let op = ops::For::of(ir, &self.op);
+            [op.lower_bound(), op.upper_bound(), op.step()].map(|bound| constant(subject, bound))
+        } else {
+            let op = ops::AffineFor::of(ir, &self.op);
+            let lower = constant_map(subject, op.lower_bound_map(), op.lower_bound_operands());
+            [lower, constant_map(subject, op.upper_bound_map(), op.upper_bound_operands()), Some(op.step())]
+        };
+        // Below a quarter of the type's range, signed and unsigned agree, and one step past the end still fits.
+        let bound = 1 << ir.type_of(self.counter()).bits(32).min(32).checked_sub(2)?;
+        let small = |number: Option<i64>| number.filter(|number| (0..bound).contains(number));
+        let (first, upper, step) = (small(lower)?, small(upper)?, small(step)?);
+        let count = ((upper - first + step - 1).max(0) as u32).checked_div(step as u32)?;
+        Some(Trips { first, step, count })
+    }
+}
+
+/// The bits of a constant, or of an argument that the caller has fixed.
+fn constant(subject: &Subject, value: Value) -> Option<i64> {
+    let ir = subject.ir();
+    ir.constant_of(value).map(|bits| bits as i64).or_else(|| {
+        let arguments = ir.blocks.at(subject.function().body).arguments;
+        let mut bound = subject.setting.options.bound.iter().filter(|_| subject.is_entry);
+        match bound.find(|bind| arguments.nth(bind.argument) == value)?.value {
+            Bound::Integer(number) => Some(number),
+            Bound::Shape(_) | Bound::Float(_) => None,
+        }
+    })
+}
+
+fn constant_map(subject: &Subject, map: AffineMap, operands: &[Value]) -> Option<i64> {
+    match *subject.ir().affine_steps.list(map.steps) {
+        [AffineStep::Constant(number)] => Some(number),
+        [AffineStep::Input(n)] => constant(subject, *operands.get(n as usize)?),
+        _ => None,
+    }
+}

@@ -1,0 +1,81 @@
+//! Which passes run, in what order, and on which functions.
+
+use super::subject::{Setting, Subject, Workspace};
+use super::unroll::{UnrollPools, unroll_loops};
+use crate::base::{Pool, Result, pools};
+use crate::ir::{BlockId, FunctionId, Ir, OpKind, ops};
+
+pools! {
+    struct PassPools {
+        unroll: UnrollPools,
+    }
+}
+
+fn optimize_function(subject: &mut Subject, pools: &mut PassPools) -> Result {
+    unroll_loops(subject, &mut pools.unroll)
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Reach {
+    #[default]
+    Unreached,
+    AsKernel,
+    Called,
+}
+
+pools! {
+    /// The working memory of the optimiser.
+    pub(crate) struct Scratch {
+        workspace: Workspace,
+        passes: PassPools,
+        /// For each function of the program.
+        reach: Pool<Reach>,
+        reached: Pool<FunctionId>,
+    }
+}
+
+/// Optimises kernels and all that they call. It gives `ir` itself if there was nothing to do, and else a changed copy.
+pub(crate) fn optimize<'a>(
+    ir: &'a Ir,
+    kernels: &mut dyn Iterator<Item = FunctionId>,
+    setting: Setting,
+    scratch: &'a mut Scratch,
+) -> Result<&'a Ir> {
+    scratch.find_reached(ir, kernels)?;
+    let mut subject = Subject::new(ir, setting, &mut scratch.workspace);
+    for &id in scratch.reached.iter() {
+        subject.select(id, scratch.reach.at(id.0) == Reach::AsKernel);
+        optimize_function(&mut subject, &mut scratch.passes)?;
+    }
+    Ok(if subject.is_changed() { &scratch.workspace.copy } else { ir })
+}
+
+impl Scratch {
+    fn find_reached(&mut self, ir: &Ir, kernels: &mut dyn Iterator<Item = FunctionId>) -> Result {
+        self.reached.clear();
+        self.reach.clear();
+        self.reach.resize(ir.functions.len(), Reach::Unreached)?;
+        for kernel in kernels {
+            self.add(ir, kernel, Reach::AsKernel)?;
+        }
+        let mut next = 0;
+        while let Some(caller) = self.reached.get(next).map(|&id| ir.functions.at(id)) {
+            for call in ir.body_of(&caller).iter().filter(|op| op.kind == OpKind::Call) {
+                let callee = ir.find_function(caller.scope, ops::Call::of(ir, call).callee());
+                callee.map_or(Ok(()), |callee| self.add(ir, callee, Reach::Called))?;
+            }
+            next += 1;
+        }
+        Ok(())
+    }
+
+    /// A function that cannot be used is left for the lowering to refuse.
+    fn add(&mut self, ir: &Ir, id: FunctionId, reach: Reach) -> Result {
+        let function = ir.functions.at(id);
+        if function.defect.is_none() && function.body != BlockId::NONE && self.reach.at(id.0) == Reach::Unreached {
+            self.reached.push(id)?;
+        }
+        self.reach.set(id.0, reach);
+        Ok(())
+    }
+}
