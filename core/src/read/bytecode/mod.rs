@@ -22,7 +22,7 @@ mod symbols;
 mod tables;
 mod walk;
 
-use crate::base::{Pool, Result, Span, pools};
+use crate::base::{Pool, Result, Span, fail, pools};
 use crate::ir::{Builder, Type};
 use body::Reader;
 use decode::Decoder;
@@ -52,6 +52,11 @@ pub(crate) fn parse<'s>(source: &'s [u8], mut builder: Builder<'s>, scratch: &'s
     const BYTES_PER_OPERATION: usize = 10;
     const MOST_RESERVED: usize = 1 << 16;
     let (Scratch { tables, walker, decoder, operations, types, modules }, reporter) = (scratch, builder.reporter);
+    if !cfg!(feature = "bytecode") {
+        let cause = "this is bytecode, and this build of spvlower reads only text\n\
+                     turn it into text with `mlir-opt`, or build the whole library";
+        return fail!(reporter.on(Span::NONE), Unsupported, cause);
+    }
     let file = File::open(source, tables, builder.limits, reporter.on(Span::NONE))?;
     let scope = builder.begin_program((file.operations.len() / BYTES_PER_OPERATION).min(MOST_RESERVED))?;
     operations.start(&file)?;
