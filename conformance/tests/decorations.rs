@@ -83,3 +83,11 @@ fn a_barrier_orders_images_and_buffers_at_addresses() {
     assert!(has_barrier_with(semantics | Semantics::IMAGE_MEMORY, "Image"));
     assert!(has_barrier_with(semantics, "PhysicalStorageBuffer"));
 }
+
+#[test]
+fn the_variables_of_one_buffer_are_aliased_if_it_is_written() {
+    let wide = "%v = affine.vector_load %a[0] : memref<4xi32>, vector<4xi32>
+                affine.vector_store %v, %b[0] : memref<4xi32>, vector<4xi32>";
+    assert_eq!(decorations("--no-alias", "", wide), APART);
+    assert_eq!(decorations("--no-alias", "", &format!("{wide} {COPY}")), [2, 2, 0]);
+}

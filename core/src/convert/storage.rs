@@ -142,6 +142,13 @@ impl Converter<'_> {
         Ok(Storage { pointer, class, word, bits, length, bytes, image: None })
     }
 
+    /// The type of another variable for a storage buffer: an array of as many whole `word`s as the buffer holds.
+    pub fn alias(&self, types: &mut Types, buffer: Storage, word: Ty) -> Result<Ty> {
+        let words = buffer.bytes.and_then(|bytes| bytes.checked_div((word.bits() / 8 * word.lanes()).into()));
+        let length = words.and_then(|words| u32::try_from(words.max(1)).ok());
+        Ok(self.point_at(types, Array { word: Value::Simple(word), length }, StorageBuffer)?.0)
+    }
+
     /// The bytes that a memref spans, padded to four, if its type says.
     pub(super) fn bytes(&self, memref: MemRef, sizes: &[i64], element_bits: u64) -> Option<u64> {
         Layout::dense_bytes(element_bits, &[self.extent(memref, sizes)?])

@@ -86,6 +86,15 @@ impl Emitter {
         self.read(Op::Load, ty, &self.access_operands(&[pointer], ty, shared))
     }
 
+    /// Turns a load of a scalar into an atomic one.
+    pub fn make_atomic(&self, load: Id, [scope, semantics]: [u32; 2]) {
+        self.edit(|module| {
+            let operands = [module.operand(load, 0).0, scope, semantics];
+            module.insts.edit(load, |inst| *inst = Inst::new(Code::Op(Op::AtomicLoad), inst.ty, &operands, inst.flags));
+            Ok(())
+        });
+    }
+
     pub fn store(&self, pointer: Val, value: Val, shared: bool) {
         self.effect(Op::Store, Ty::VOID, &self.access_operands(&[pointer, value], value.ty(), shared));
     }

@@ -62,6 +62,9 @@ workarounds! {
     /// OpenCL drivers that translate SPIR-V to LLVM cannot link `UMulExtended` and `SMulExtended`. So the upper half
     /// comes from `mul_hi`.
     OpenClExtendedMultiply: Any,
+    /// A load of one lane of a vector in a uniform buffer can go wrong on Adreno. So the whole vector is loaded. Tint
+    /// does the same on every device; it has not been seen here.
+    UniformLaneLoad: Any,
 }
 
 /// The drivers that a workaround stays on for.

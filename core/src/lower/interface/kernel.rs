@@ -5,8 +5,8 @@ use super::slots::extent;
 use crate::base::{List, OrInternal, Result};
 use crate::lower::memory::{Origin, Root};
 use crate::lower::values::Verbatim;
-use crate::reflect::{BindingKind, EntryRow};
-use crate::spv::{Flags, Ty};
+use crate::reflect::{Binding, BindingKind, EntryRow};
+use crate::spv::{Flags, Id, Ty};
 use spirv::StorageClass;
 
 impl Interface<'_> {
@@ -65,7 +65,7 @@ impl Interface<'_> {
     }
 
     /// Decorates and reflects a buffer or an image by what the kernel does with it.
-    fn describe_buffer(&mut self, root @ &Root { pointer, class, origin, usage, .. }: &Root) -> Result {
+    fn describe_buffer(&mut self, root @ &Root { pointer, aliases, class, origin, usage, .. }: &Root) -> Result {
         let Origin::Buffer { row, .. } = origin else { return Ok(()) };
         if class == StorageClass::PhysicalStorageBuffer {
             let slot = self.reflection.slots.get_mut(row as usize).or_internal(self.reporter)?;
@@ -75,21 +75,32 @@ impl Interface<'_> {
         let binding = self.reflection.bindings.get_mut(row as usize).or_internal(self.reporter)?;
         (binding.read, binding.written) = (usage.read, usage.written);
         let is_storage = matches!(binding.kind, BindingKind::StorageBuffer | BindingKind::StorageImage);
+        let Binding { set, binding, argument, .. } = *binding;
         if self.is_opencl() {
             return Ok(());
         }
         let may_change = usage.written || usage.aliased;
-        self.b.edit_variable(pointer, |variable| {
-            variable.non_writable = !may_change && is_storage;
-            variable.aliased = usage.aliased;
-            variable.coherent = self.memory.is_coherent(root, self.walker.gpu.has_barrier.get());
-        });
+        let variables = [pointer].into_iter().chain(aliases).filter(|&variable| variable != Id::NONE);
+        let has_several = variables.clone().filter(|&variable| self.is_live(variable)).count() > 1;
+        for id in variables {
+            argument.into_iter().for_each(|position| self.name_buffer(position, self.b.val(id)));
+            self.b.edit_variable(id, |variable| {
+                variable.binding = Some((set, binding));
+                variable.non_writable = !may_change && is_storage;
+                variable.aliased = usage.aliased || usage.written && has_several;
+                variable.coherent = self.memory.is_coherent(root, self.walker.gpu.has_barrier.get());
+            });
+        }
         Ok(())
     }
 
+    fn is_live(&self, variable: Id) -> bool {
+        self.b.val(variable).inst().flags.contains(Flags::LIVE)
+    }
+
     fn workgroup_memory_bytes(&self) -> Result<u64> {
-        let is_live = |root: &Root| self.b.val(root.pointer).inst().flags.contains(Flags::LIVE);
-        let mut shared = self.memory.roots().filter(|root| root.class == StorageClass::Workgroup && is_live(root));
+        let mut shared =
+            self.memory.roots().filter(|root| root.class == StorageClass::Workgroup && self.is_live(root.pointer));
         shared.try_fold(self.walker.gpu.scratch_bytes.get(), |all, root| {
             Ok(all.saturating_add(root.storage.bytes.or_internal(self.reporter)?))
         })

@@ -8,7 +8,8 @@ use crate::base::Result;
 use crate::convert::{Element, Repr, Shape};
 use crate::lower::values::Lanes;
 use crate::spv::{Kind, Ty, Val};
-use spirv::Op;
+use crate::target::Workaround;
+use spirv::{Op, StorageClass};
 
 /// Where a scalar lies in a wider word.
 #[derive(Clone, Copy)]
@@ -40,27 +41,48 @@ fn signless(word: Ty) -> Ty {
 impl<'a> Memory<'a> {
     pub fn load(&self, place: Place<'a>, shape: Shape) -> Result<Lanes> {
         let root = self.roots.at(place.root);
-        let width = root.word().bits();
         if let Some(image) = root.storage.image {
             return self.load_texels(&root, image, place, shape);
         } else if place.skew.is_some() {
             return self.load_bytewise(place, shape);
-        } else if place.bits < width {
-            return self.load_fields(&root, place, shape);
+        }
+        let Some(filled) = self.filled(&root, place, shape.lanes) else {
+            return self.load_narrowly(&root, place, shape);
+        };
+        let (middle, end) = (self.load_words(&root, place, filled)?, filled.head + filled.lanes);
+        if filled.lanes == shape.lanes {
+            return Ok(middle);
+        }
+        let edge = |first, lanes| self.load_narrowly(&root, place.skip(first), Shape { lanes, ..shape });
+        let (head, tail) = (edge(0, filled.head)?, edge(end, shape.lanes - end)?);
+        self.values.build(shape, &mut |lane| {
+            Ok(match lane {
+                _ if lane < filled.head => self.values.lane(head, lane),
+                _ if lane < end => self.values.lane(middle, lane - filled.head),
+                _ => self.values.lane(tail, lane - end),
+            })
+        })
+    }
+
+    /// Loads by the elements of the root's own array.
+    fn load_narrowly(&self, root: &Root, place: Place<'a>, shape: Shape) -> Result<Lanes> {
+        let width = root.word().bits();
+        if place.bits < width {
+            return self.load_fields(root, place, shape);
         }
         let words = place.bits / self.values.divisor(width)?;
         let mut scalar = |lane| {
             let first_word = place.skip(lane).position.times(words);
-            let low = self.read_word(&root, first_word, Extent::Whole);
-            let high = if words > 1 { self.read_word(&root, first_word.plus(1), Extent::Whole) } else { low };
+            let low = self.read_word(root, first_word, Extent::Whole);
+            let high = if words > 1 { self.read_word(root, first_word.plus(1), Extent::Whole) } else { low };
             Ok(self.math.decode(place.repr, place.bits, [low, high]))
         };
         if shape.lanes == 1 {
             return self.values.one_chunk(scalar(0)?);
         }
-        self.values.build_chunks(shape, &mut |first, count| match self.whole_element(&root, place.skip(first), count) {
+        self.values.build_chunks(shape, &mut |first, count| match self.whole_element(root, place.skip(first), count) {
             Some(pointer) => {
-                let element = self.read(&root, pointer, root.word(), Extent::Whole);
+                let element = self.read(root, pointer, root.word(), Extent::Whole);
                 Ok(self.math.decode(place.repr, place.bits, [element; 2]))
             }
             None => self.values.join(first, count, &mut scalar),
@@ -70,10 +92,6 @@ impl<'a> Memory<'a> {
     /// Loads each word once for the lanes that are known to share it, and shifts a whole chunk at a time.
     fn load_fields(&self, root: &Root, place: Place<'a>, shape: Shape) -> Result<Lanes> {
         let width = root.word().bits();
-        let per_word = width / self.values.divisor(place.bits)?;
-        let fills_words =
-            shape.lanes.is_multiple_of(per_word) && matches!(place.position.divide(per_word), Some((_, 0)));
-        let extent = if fills_words { Extent::Whole } else { Extent::Partial };
         let mut latest: Option<(Field, Val)> = None;
         self.values.build_chunks(shape, &mut |first, count| {
             let mut shifts = [None; 4];
@@ -81,7 +99,8 @@ impl<'a> Memory<'a> {
             let words = self.b.vector(count, &mut |n| {
                 let field = self.field(place.skip(first + n), width);
                 let known = latest.filter(|(previous, _)| previous.word.is_same(field.word)).map(|(_, word)| word);
-                let word = known.unwrap_or_else(|| self.read_word(root, field.word, extent).bitcast(Ty::int(width)));
+                let word =
+                    known.unwrap_or_else(|| self.read_word(root, field.word, Extent::Partial).bitcast(Ty::int(width)));
                 latest = Some((field, word));
                 slots.next().into_iter().for_each(|slot| *slot = Some(field.shift));
                 word
@@ -99,8 +118,22 @@ impl<'a> Memory<'a> {
         } else if place.skew.is_some() {
             return self.store_bytewise(place, value);
         }
+        let lanes = value.shape.lanes;
+        self.note_write(place.root, lanes > 1 || place.bits > root.word().bits())?;
+        let Some(filled) = self.filled(&root, place, lanes) else { return self.store_narrowly(&root, place, value) };
+        if filled.lanes == lanes {
+            return self.store_words(&root, place, filled, value);
+        }
+        let part = |first: u32, lanes| self.values.pick(value, lanes, &|n| first + n);
+        self.store_words(&root, place, filled, part(filled.head, filled.lanes)?)?;
+        let edges = [(0, filled.head), (filled.head + filled.lanes, lanes - filled.head - filled.lanes)];
+        let mut edges = edges.into_iter().filter(|&(_, lanes)| lanes > 0);
+        edges.try_for_each(|(first, lanes)| self.store_narrowly(&root, place.skip(first), part(first, lanes)?))
+    }
+
+    /// Stores by the elements of the root's own array.
+    fn store_narrowly(&self, root: &Root, place: Place<'a>, value: Lanes) -> Result {
         let (word, width) = (signless(root.word().lane()), root.word().bits());
-        self.note_write(place.root, value.shape.lanes > 1 || place.bits > width)?;
         if place.bits < width {
             return self.store_fields(place, value, width);
         }
@@ -108,15 +141,15 @@ impl<'a> Memory<'a> {
         self.values.spend((value.shape.lanes - 1).into())?;
         for first in (0..value.shape.lanes.div_ceil(4)).map(|chunk| chunk * 4) {
             let count = (value.shape.lanes - first).min(4);
-            if let Some(pointer) = self.whole_element(&root, place.skip(first), count) {
+            if let Some(pointer) = self.whole_element(root, place.skip(first), count) {
                 let [element, _] = self.math.encode(self.values.chunk(value, first / 4), word);
-                self.write(&root, pointer, element);
+                self.write(root, pointer, element);
                 continue;
             }
             for lane in first..first + count {
                 let first_word = place.skip(lane).position.times(words);
                 for (n, bits) in (0..words).zip(self.math.encode(self.values.lane(value, lane), word)) {
-                    self.write(&root, self.word_pointer(&root, first_word.plus(n.into())), bits);
+                    self.write(root, self.word_pointer(root, first_word.plus(n.into())), bits);
                 }
             }
         }
@@ -157,7 +190,6 @@ impl<'a> Memory<'a> {
             self.write(&root, pointer, old & !mask | bits);
             return Ok(());
         }
-        self.demand(place.root, Needs::ATOMIC_WORDS)?;
         self.share_words(place.root)?;
         let [scope, semantics] = self.atomic_operands(&root);
         let update = |op, operand: Val| self.b.effect(op, bits.ty(), &[pointer.id.0, scope, semantics, operand.id.0]);
@@ -235,18 +267,42 @@ impl<'a> Memory<'a> {
         }
     }
 
-    fn read_word(&self, root: &Root, word: Sum<'a>, extent: Extent) -> Val<'a> {
-        self.read(root, self.word_pointer(root, word), root.word().lane(), extent)
+    pub(super) fn read_word(&self, root: &Root, word: Sum<'a>, extent: Extent) -> Val<'a> {
+        self.read_uniform_lane(root, word)
+            .unwrap_or_else(|| self.read(root, self.word_pointer(root, word), root.word().lane(), extent))
+    }
+
+    /// Loads the vector around a word of a uniform buffer, unless that may pass the buffer's end: see
+    /// [`Workaround::UniformLaneLoad`].
+    fn read_uniform_lane(&self, root: &Root, word: Sum<'a>) -> Option<Val<'a>> {
+        let (ty, lanes) = (root.word(), root.word().lanes());
+        if root.class != StorageClass::Uniform || lanes == 1 || !self.b.needs(Workaround::UniformLaneLoad) {
+            return None;
+        }
+        let (element, lane) = match word.divide(lanes) {
+            Some((element, lane)) => (self.total(element), self.b.word(lane)),
+            None => (self.total(word) / lanes, self.total(word) % lanes),
+        };
+        let last = element.constant().unwrap_or(u64::from(root.storage.length?) - 1);
+        if last.checked_add(1)?.checked_mul((ty.bits() / 8 * lanes).into())? > root.storage.bytes? {
+            return None;
+        }
+        self.note_read(root.number);
+        // The buffer cannot change, so neighbours share the load.
+        let whole = self.b.op(Op::Load, ty, &[self.pointer_to(root, element, None)]);
+        Some(match lane.constant() {
+            Some(lane) => whole.lane(lane as u32),
+            None => self.b.op(Op::VectorExtractDynamic, ty.lane(), &[whole, lane]),
+        })
     }
 
     pub(super) fn read(&self, root: &Root, pointer: Val, ty: Ty, extent: Extent) -> Val<'a> {
-        let (needs, is_partial) = (self.needs.at(root.number), extent == Extent::Partial);
-        let is_atomic = needs.atomics || needs.shares_words && is_partial;
+        let is_partial = extent == Extent::Partial;
+        let is_atomic = self.needs.at(root.number).atomics || is_partial && self.root(root.number).usage.shares_words;
         self.roots.edit(root.number, |Root { usage, .. }| {
             usage.read = true;
             usage.read_atomically |= is_atomic;
             usage.read_plainly |= !is_atomic;
-            usage.read_partly |= !is_atomic && is_partial;
         });
         let loaded = if is_atomic {
             let [scope, semantics] = self.atomic_operands(root);
@@ -254,10 +310,13 @@ impl<'a> Memory<'a> {
         } else {
             self.b.load(ty, pointer, self.is_non_private(root))
         };
+        if is_partial && !is_atomic {
+            self.b.edit(|_| self.partial_loads.push((root.number, loaded.id)));
+        }
         if signless(ty) == ty { loaded } else { loaded.bitcast(signless(ty)) }
     }
 
-    fn write(&self, root: &Root, pointer: Val, value: Val) {
+    pub(super) fn write(&self, root: &Root, pointer: Val, value: Val) {
         let value = if signless(root.word()) == root.word() { value } else { value.bitcast(root.word().lane()) };
         self.b.store(pointer, value, self.is_non_private(root));
     }

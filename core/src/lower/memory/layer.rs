@@ -18,6 +18,8 @@ pools! {
         by_pointer: SharedPool<(Id, u32)>,
         /// For each root, what this and earlier attempts have found that it needs.
         needs: SharedPool<Needs>,
+        /// The root and the instruction of each plain load of a word that the source wants only part of.
+        partial_loads: SharedPool<(u32, Id)>,
     }
 }
 
@@ -51,6 +53,7 @@ pub(crate) struct Memory<'a> {
     pub(super) roots: &'a SharedPool<Root>,
     by_pointer: &'a SharedPool<(Id, u32)>,
     pub(super) needs: &'a SharedPool<Needs>,
+    pub(super) partial_loads: &'a SharedPool<(u32, Id)>,
     is_stale: Cell<bool>,
     /// Whether barriers have images to order.
     pub(in crate::lower) has_storage_images: Cell<bool>,
@@ -62,9 +65,11 @@ pub(crate) struct Memory<'a> {
 
 impl<'a> Memory<'a> {
     pub(in crate::lower) fn new(values: &'a ValueMap<'a>, pools: &'a MemoryPools, settings: MemorySettings) -> Self {
-        let (ValueMap { ir, b, reporter, math, .. }, MemoryPools { roots, by_pointer, needs }) = (values, pools);
+        let (ValueMap { ir, b, reporter, math, .. }, MemoryPools { roots, by_pointer, needs, partial_loads }) =
+            (values, pools);
         roots.clear();
         by_pointer.clear();
+        partial_loads.clear();
         let (is_stale, has_storage_images, outputs, distinct_groups) = Default::default();
         Self {
             ir,
@@ -76,6 +81,7 @@ impl<'a> Memory<'a> {
             roots,
             by_pointer,
             needs,
+            partial_loads,
             is_stale,
             has_storage_images,
             outputs,
@@ -137,6 +143,7 @@ impl<'a> Memory<'a> {
         self.roots.push(Root {
             number,
             pointer: pointer.id,
+            aliases: [Id::NONE; 3],
             class,
             storage,
             origin,
@@ -172,9 +179,8 @@ impl<'a> Memory<'a> {
                          use the default type rules";
             return fail!(self.reporter, Unsupported, cause);
         }
-        let Usage { read, read_plainly, read_partly, written, .. } = root.usage;
+        let Usage { read, read_plainly, written, .. } = root.usage;
         let is_too_late = wanted.atomics && read_plainly
-            || wanted.shares_words && read_partly
             || wanted.skewed && !had.skewed && (read || written)
             || wanted.storage_image && !had.storage_image
             || wanted.coherent && !had.coherent;
@@ -182,7 +188,6 @@ impl<'a> Memory<'a> {
         self.needs.edit(number, |needs| {
             needs.words |= lacks_words;
             needs.atomics |= wanted.atomics;
-            needs.shares_words |= wanted.shares_words;
             needs.skewed |= wanted.skewed;
             needs.storage_image |= wanted.storage_image;
             needs.coherent |= wanted.coherent;

@@ -12,9 +12,11 @@ mod place;
 mod report;
 mod reshape;
 mod root;
+mod runs;
 mod sum;
 mod transfer;
 mod view;
+mod wide;
 
 pub(super) use atomic::Exchange;
 pub(crate) use layer::Memory;

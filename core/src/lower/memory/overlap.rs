@@ -28,17 +28,28 @@ impl Memory<'_> {
         self.bind_all(op.operation().results(), self.values.flatten(op.operands())?)
     }
 
-    /// Notes that atomics write parts of a root's words. An argument of narrow elements that overlaps it may hold the
-    /// other parts, and would race with them.
+    /// Notes that atomics write parts of a root's words. Plain loads of the other parts would race with them, even
+    /// through an argument that overlaps it, so those become atomic. Loads of whole words have nothing to race with.
     pub(super) fn share_words(&self, number: u32) -> Result {
         let root = self.roots.at(number);
-        if root.usage.patched || root.overlap().is_none() {
+        if root.usage.patched {
             return Ok(());
         }
         self.roots.edit(number, |root| root.usage.patched = true);
-        self.values.spend((self.roots.count() / 8).into())?;
-        let mut sharers = self.roots().filter(|other| other.storage.bits < 32 && other.may_overlap(&root));
-        sharers.try_for_each(|other| self.demand(other.number, Needs { shares_words: true, ..Needs::WORDS }))
+        self.values.spend(u64::from(self.roots.count() + self.partial_loads.count()) / 8)?;
+        let is_sharer = |other: &Root| other.number == number || other.storage.bits < 32 && other.may_overlap(&root);
+        for other in self.roots().filter(is_sharer) {
+            self.demand(other.number, Needs::WORDS)?;
+            self.roots.edit(other.number, |other| other.usage.shares_words = true);
+        }
+        for (reader, load) in self.partial_loads.iter() {
+            let reader = self.roots.at(reader);
+            if reader.usage.shares_words {
+                self.b.make_atomic(load, self.atomic_operands(&reader));
+                self.roots.edit(reader.number, |reader| reader.usage.read_atomically = true);
+            }
+        }
+        Ok(())
     }
 
     /// Counts an effect that the host can see. One that `is_in_parts`, or in a loop, counts as several.

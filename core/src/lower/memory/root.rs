@@ -13,8 +13,6 @@ pub(super) struct Needs {
     pub words: bool,
     /// Atomics write it, so atomics must read it.
     pub atomics: bool,
-    /// Atomics write parts of its words through another argument, so atomics must read parts of them.
-    pub shares_words: bool,
     /// Some view of it may start inside a scalar. Otherwise every skew is 0, even one that a loop carries.
     pub skewed: bool,
     /// It is an image that may change, and so cannot be a sampled one.
@@ -24,14 +22,7 @@ pub(super) struct Needs {
 }
 
 impl Needs {
-    const NONE: Self = Self {
-        words: false,
-        atomics: false,
-        shares_words: false,
-        skewed: false,
-        storage_image: false,
-        coherent: false,
-    };
+    const NONE: Self = Self { words: false, atomics: false, skewed: false, storage_image: false, coherent: false };
     pub const WORDS: Self = Self { words: true, ..Self::NONE };
     pub const STORAGE_IMAGE: Self = Self { storage_image: true, ..Self::NONE };
     pub const COHERENT: Self = Self { coherent: true, ..Self::NONE };
@@ -84,11 +75,11 @@ pub(crate) struct Usage {
     pub read: bool,
     pub read_plainly: bool,
     pub read_atomically: bool,
-    /// Part of a word was read without an atomic.
-    pub read_partly: bool,
     pub written: bool,
     /// Parts of its words are written by atomics.
     pub patched: bool,
+    /// It or an argument that overlaps it is patched, so atomics must read parts of its words.
+    pub shares_words: bool,
     /// Its accesses must keep their order with those to another root.
     pub aliased: bool,
 }
@@ -99,6 +90,8 @@ pub(crate) struct Root {
     /// Its place among the roots.
     pub(super) number: u32,
     pub pointer: Id,
+    /// Its other variables, whose elements have 32, 64 and 128 bits, where an access has needed one. See `wide`.
+    pub aliases: [Id; 3],
     /// The class that it was asked for in. That of its storage may be an older one.
     pub class: StorageClass,
     pub storage: Storage,
@@ -119,6 +112,7 @@ impl Default for Root {
         Self {
             number: 0,
             pointer: Id::NONE,
+            aliases: [Id::NONE; 3],
             class,
             storage,
             origin,

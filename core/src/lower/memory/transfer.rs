@@ -2,12 +2,13 @@
 
 use super::layer::Memory;
 use super::place::Place;
+use super::runs::{Direction, Runs};
 use super::view::{Subscript, View};
 use crate::base::{OrInternal, PerDimension, Result, collect_dimensions};
-use crate::convert::Shape;
 use crate::ir::ops::{self, CmpIPredicate, OpView};
 use crate::ir::{AffineMap, AffineStep, OpKind, Value};
 use crate::lower::dispatch::lowers;
+use crate::lower::scalar::Num;
 use crate::lower::values::{Lanes, coordinate};
 use crate::spv::Val;
 
@@ -24,17 +25,6 @@ lowers! { Memory:
     TransferWrite => Memory::unmasked_transfer_write,
 }
 
-/// Which way a vector goes.
-#[derive(Clone, Copy)]
-enum Direction {
-    /// With the lanes, repeated as needed, that stand in for those that are not read.
-    Read {
-        result: Value,
-        padding: Option<Value>,
-    },
-    Write(Value),
-}
-
 /// A vector, and where in memory it starts.
 #[derive(Clone, Copy)]
 struct Transfer<'a> {
@@ -46,11 +36,15 @@ struct Transfer<'a> {
 
 impl<'a> Transfer<'a> {
     fn read(result: Value, padding: Option<Value>, start: Subscript<'a>) -> Self {
-        Self { direction: Direction::Read { result, padding }, start, masks: (None, None) }
+        Self {
+            direction: Direction::Read { result, padding },
+            start: Subscript { is_start: true, ..start },
+            masks: (None, None),
+        }
     }
 
     fn write(value: Value, start: Subscript<'a>) -> Self {
-        Self { direction: Direction::Write(value), start, masks: (None, None) }
+        Self { direction: Direction::Write(value), start: Subscript { is_start: true, ..start }, masks: (None, None) }
     }
 
     fn masked(self, own: Option<Value>, outer: Option<Lanes>) -> Self {
@@ -70,9 +64,6 @@ struct Axis {
     along: Option<u32>,
     in_bounds: bool,
 }
-
-/// Gives the place of the run with this number, and whether it is accessed.
-type Locator<'s, 'a> = &'s mut dyn FnMut(u32) -> Result<(Place<'a>, Val<'a>)>;
 
 impl<'a> Memory<'a> {
     fn vector_load(&self, op: ops::VectorLoad) -> Result {
@@ -164,7 +155,7 @@ impl<'a> Memory<'a> {
     fn move_indexed(&self, transfer: Transfer, offsets: Value) -> Result {
         let (start, stride) = (self.place(transfer.start)?, self.inner_stride(self.view(transfer.start.memref)?));
         let offsets = self.values.lanes(offsets)?;
-        self.move_runs(transfer.direction, 1, &mut |lane| {
+        self.move_runs(transfer.direction, Runs::of(1), &mut |lane| {
             let offset = self.math.cast(OpKind::ExtSI, self.values.lane(offsets, lane), self.values.index)?;
             Ok((start.step(offset.low(), stride), self.is_set(transfer, lane)?))
         })
@@ -174,7 +165,7 @@ impl<'a> Memory<'a> {
     fn move_compressed(&self, transfer: Transfer) -> Result {
         let (start, stride) = (self.place(transfer.start)?, self.inner_stride(self.view(transfer.start.memref)?));
         let mut taken = self.address(0);
-        self.move_runs(transfer.direction, 1, &mut |lane| {
+        self.move_runs(transfer.direction, Runs::of(1), &mut |lane| {
             let (place, set) = (start.step(taken, stride), self.is_set(transfer, lane)?);
             taken = taken + set.select(self.address(1), 0);
             Ok((place, set))
@@ -208,17 +199,9 @@ impl<'a> Memory<'a> {
 
     fn move_box(&self, transfer: Transfer, start: Place<'a>, view: View, axes: &PerDimension<Axis>) -> Result {
         let sizes = self.ir.shape_of(transfer.vector()).get(..axes.len()).or_internal(self.reporter)?;
-        let is_masked = transfer.masks.0.is_some() || transfer.masks.1.is_some();
-        let stride = |along| self.part(view, view.stride(along));
-        let row = match (axes.last(), sizes.last()) {
-            (Some(&Axis { along: Some(along), in_bounds: true }), Some(&size))
-                if !is_masked && stride(along).constant() == Some(1) =>
-            {
-                size as u32
-            }
-            _ => 1,
-        };
-        self.move_runs(transfer.direction, row.saturating_mul(start.element_lanes), &mut |run| {
+        let (is_masked, element_lanes) = (self.is_masked(transfer)?, self.values.divisor(start.element_lanes)?);
+        let runs = self.runs_of(transfer, start, view, axes, sizes)?;
+        self.move_runs(transfer.direction, runs, &mut |lane| {
             let (mut place, mut accessed, mut mask_lane) = (start, self.b.boolean(true), 0);
             self.values.spend((view.rank / 4).into())?;
             // A mask's dimensions are in the memref's order.
@@ -227,12 +210,11 @@ impl<'a> Memory<'a> {
                 let Some((n, (axis, &size))) = dimensions.find(|(_, (axis, _))| axis.along == Some(along)) else {
                     continue;
                 };
-                let offset = coordinate(sizes, n, run * row);
+                let offset = coordinate(sizes, n, lane / element_lanes);
                 place = self.step_along(place, view, along, self.address(offset.into()));
                 mask_lane = mask_lane * size as u32 + offset;
                 if !axis.in_bounds {
-                    let first =
-                        self.values.num(*transfer.start.indices.get(along as usize).or_internal(self.reporter)?)?;
+                    let first = self.first_index(transfer, along)?;
                     let index = self.math.compute(OpKind::AddI, &[first, self.values.small_index(offset.into())])?;
                     let size = self.as_index(self.part(view, view.size(along)));
                     accessed = accessed & index.compare_by(CmpIPredicate::Ult, size);
@@ -242,55 +224,52 @@ impl<'a> Memory<'a> {
         })
     }
 
-    /// Moves a vector in runs of `length` lanes.
-    fn move_runs(&self, direction: Direction, length: u32, locate: Locator<'_, 'a>) -> Result {
-        match direction {
-            Direction::Read { result, padding } => {
-                let (shape, padding) = (self.values.shape_of(result)?, self.values.optional_lanes(padding)?);
-                self.values.define_lanes(result, self.load_runs(shape, padding, length, locate))
+    fn first_index(&self, transfer: Transfer, along: u32) -> Result<Num<'a>> {
+        self.values.num(*transfer.start.indices.get(along as usize).or_internal(self.reporter)?)
+    }
+
+    /// Whether some lane may be clear in a mask.
+    fn is_masked(&self, Transfer { masks: (own, outer), .. }: Transfer) -> Result<bool> {
+        let may_be_clear = |mask: Lanes| (0..mask.ids.len).any(|n| self.values.val(mask.ids, n).constant() != Some(1));
+        Ok(self.values.optional_lanes(own)?.into_iter().chain(outer).any(may_be_clear))
+    }
+
+    /// The longest runs that are worth moving as one.
+    fn runs_of(&self, transfer: Transfer, start: Place<'a>, view: View, axes: &[Axis], sizes: &[i64]) -> Result<Runs> {
+        let stride = |axis: &Axis| self.part(view, view.stride(axis.along?)).constant();
+        let (is_masked, singly) = (self.is_masked(transfer)?, Runs::of(start.element_lanes));
+        let can_widen = start.packed && self.b.simplifies();
+        let mut inward = axes.iter().zip(sizes.iter().map(|&size| size as u32)).rev();
+        // A transposed vector has its neighbours in memory along an outer dimension.
+        let mut step = 1u32;
+        let (axis, mut row) = loop {
+            match inward.next() {
+                Some((axis, size)) if stride(axis) == Some(1) && (size > 1 || !can_widen) => break (axis, size),
+                Some((_, size)) if can_widen && start.element_lanes == 1 => step = step.saturating_mul(size),
+                _ => return Ok(singly),
             }
-            Direction::Write(value) => self.store_runs(self.values.lanes(value)?, length, locate),
-        }
-    }
-
-    fn store_runs(&self, value: Lanes, length: u32, locate: Locator<'_, 'a>) -> Result {
-        (0..value.shape.lanes / self.values.divisor(length)?).try_for_each(|run| {
-            let ((place, accessed), lanes) = (locate(run)?, self.values.pick(value, length, &|n| run * length + n)?);
-            let mut stored = self.values.spend(1);
-            self.b.when(accessed, &mut || stored = stored.and_then(|()| self.store(place, lanes)));
-            stored
-        })
-    }
-
-    fn load_runs(&self, shape: Shape, padding: Option<Lanes>, length: u32, locate: Locator<'_, 'a>) -> Result<Lanes> {
-        let (per_run, mut current) = (self.values.divisor(length)?, None);
-        self.values.build(shape, &mut |lane| {
-            let run = match current.filter(|_| lane % per_run != 0) {
-                Some(run) => run,
-                None => {
-                    let (place, accessed) = locate(lane / per_run)?;
-                    let padding = padding.map(|padding| {
-                        let period = self.values.divisor(padding.shape.lanes)?;
-                        self.values.pick(padding, length, &|n| (lane + n) % period)
-                    });
-                    self.load_if(accessed, place, Shape { lanes: length, ..shape }, padding.transpose()?)?
+        };
+        if axis.in_bounds && !is_masked {
+            for (outer, size) in inward.filter(|_| can_widen) {
+                if !outer.in_bounds || stride(outer) != Some(row.into()) {
+                    break;
                 }
-            };
-            current = Some(run);
-            Ok(self.values.lane(run, lane % per_run))
-        })
-    }
-
-    fn load_if(&self, accessed: Val<'a>, place: Place<'a>, shape: Shape, padding: Option<Lanes>) -> Result<Lanes> {
-        match (accessed.constant(), padding) {
-            (Some(0), Some(padding)) => Ok(padding),
-            (None, Some(padding)) => {
-                let branch = self.b.begin_if(accessed);
-                let loaded = self.load(place, shape)?;
-                self.b.end_if_without_else(branch);
-                Ok(Lanes { shape, ids: self.values.merge(branch, loaded.ids, padding.ids)? })
+                row = row.saturating_mul(size);
             }
-            _ => self.load(place, shape),
+            return Ok(Runs { length: row.saturating_mul(start.element_lanes), step, is_divisible: false });
         }
+        // A run with conditions is one wide access, and at least a word.
+        let most = (128 / self.values.divisor(start.bits)?).min(1 << row.trailing_zeros().min(7));
+        let is_aligned = |&length: &u32| matches!(start.position.divide(length), Some((_, 0)));
+        let lengths = [most, most / 2, most / 4].into_iter().filter(|&length| length > 1 && length * start.bits >= 32);
+        let Some(length) = lengths.filter(|_| can_widen && start.element_lanes == 1).find(is_aligned) else {
+            return Ok(singly);
+        };
+        let along = axis.along.or_internal(self.reporter)?;
+        let is_multiple = |value: Val| u32::from(value.known().trailing_zeros) >= length.trailing_zeros();
+        let is_all_or_none = !is_masked
+            && is_multiple(self.part(view, view.size(along)))
+            && is_multiple(self.first_index(transfer, along)?.low());
+        Ok(Runs { length, step, is_divisible: !is_all_or_none })
     }
 }

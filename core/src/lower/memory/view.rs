@@ -45,15 +45,17 @@ pub(in crate::lower) struct Subscript<'a> {
     pub map: Option<AffineMap>,
     /// In bytes.
     pub alignment: Option<i64>,
+    /// The access may go on past the element.
+    pub is_start: bool,
 }
 
 impl<'a> Subscript<'a> {
     pub fn new(memref: Value, indices: &'a [Value], alignment: Option<i64>) -> Self {
-        Self { memref, indices, map: None, alignment }
+        Self { memref, indices, map: None, alignment, is_start: false }
     }
 
     pub fn affine(memref: Value, map: AffineMap, inputs: &'a [Value]) -> Self {
-        Self { memref, indices: inputs, map: Some(map), alignment: None }
+        Self { memref, indices: inputs, map: Some(map), alignment: None, is_start: false }
     }
 }
 
@@ -145,11 +147,12 @@ impl<'a> Memory<'a> {
 
     pub(in crate::lower) fn place(
         &self,
-        Subscript { memref, indices, map, alignment }: Subscript,
+        Subscript { memref, indices, map, alignment, is_start }: Subscript,
     ) -> Result<Place<'a>> {
         let view = self.view(memref)?;
         let mapped = map.map(|map| affine::evaluate(self.values, map, indices)).transpose()?;
         let mut place = self.start_of(view)?;
+        place.packed |= (is_start || place.element_lanes > 1) && self.has_aliases(&self.roots.at(place.root));
         for dimension in 0..view.rank {
             let index = match mapped {
                 Some(results) => results.nth(self.values, dimension).low(),

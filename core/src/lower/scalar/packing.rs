@@ -191,6 +191,7 @@ fn unpack_halves(words: Val, lane: Ty) -> Val {
 /// Whether a word is loaded from memory that the kernel has not filled, so that the driver cannot fold it.
 fn is_opaque_load(word: Val) -> bool {
     let is_private = |class| matches!(class, StorageClass::Private | StorageClass::Function);
+    let word = if word.is(Op::CompositeExtract) { word.operand(0) } else { word };
     if !word.is(Op::Load) && !word.is(Op::AtomicLoad) {
         return false;
     }
