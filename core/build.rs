@@ -1,4 +1,4 @@
-//! Derives the build id from everything that can change a module's bytes: the sources, and the version of `libm`.
+//! Derives the build id from all the code that the library is made of: its sources, and the versions of its dependencies.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -7,7 +7,8 @@ fn main() -> io::Result<()> {
     let mut files = Vec::new();
     collect(Path::new("src"), &mut files)?;
     files.sort();
-    let mut identity = [env!("CARGO_PKG_VERSION"), &locked_libm().unwrap_or_default()].concat().into_bytes();
+    let versions = locked_versions(&fs::read_to_string("Cargo.toml")?).unwrap_or_default();
+    let mut identity = [env!("CARGO_PKG_VERSION"), &versions].concat().into_bytes();
     for file in files {
         identity.extend(fs::read(file)?);
     }
@@ -31,13 +32,22 @@ fn collect(folder: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
     Ok(())
 }
 
+/// The lock file's names and versions of the packages that `manifest` depends on.
+///
 /// Cargo does not name the lock file in use. A workspace's lies above its target folder, or else above this package.
-fn locked_libm() -> Option<String> {
+fn locked_versions(manifest: &str) -> Option<String> {
+    let is_dependency = |name: &str| {
+        manifest.lines().any(|line| line.starts_with(&format!("{name} =")) || line == format!("[dependencies.{name}]"))
+    };
     let starts = ["OUT_DIR", "CARGO_MANIFEST_DIR"].map(|name| PathBuf::from(env::var_os(name).unwrap_or_default()));
     starts.iter().flat_map(|start| start.ancestors()).find_map(|folder| {
         let path = folder.join("Cargo.lock");
         let lock = fs::read_to_string(&path).ok().filter(|lock| lock.contains(env!("CARGO_PKG_NAME")))?;
         println!("cargo::rerun-if-changed={}", path.display());
-        lock.lines().skip_while(|line| *line != r#"name = "libm""#).nth(1).map(str::to_owned)
+        let packages = lock.lines().zip(lock.lines().skip(1)).filter_map(|(line, version)| {
+            let name = line.strip_prefix("name = ")?.trim_matches('"');
+            is_dependency(name).then(|| [name, version].concat())
+        });
+        Some(packages.collect())
     })
 }

@@ -21,6 +21,9 @@
 // The `argument` of the uniform block, which is no argument's.
 #define SPVL_NO_ARGUMENT 4294967295
 
+// A size, stride or offset that is not known until dispatch: MLIR's `?`.
+#define SPVL_DYNAMIC INT64_MIN
+
 // The most arguments that one call can bind.
 #define SPVL_MAX_BINDS 64
 
@@ -37,6 +40,9 @@ typedef struct spvl_builder spvl_builder;
 
 // Owns working memory, the last diagnostic, and every handle that is made with it. One thread at a time may use it.
 typedef struct spvl_context spvl_context;
+
+// The kernels of a program. What its queries return lasts as long as it does.
+typedef struct spvl_kernel_list spvl_kernel_list;
 
 // What a type becomes on a target. What its queries return lasts as long as it does.
 typedef struct spvl_layout spvl_layout;
@@ -57,7 +63,7 @@ typedef struct spvl_signature spvl_signature;
 // What a device can do. Lowering only reads it, so any context on any thread may use it.
 typedef struct spvl_target spvl_target;
 
-// `SPVL_OK` or one of `SPVL_ERROR_*`. A later release may add errors.
+// `SPVL_OK`, `SPVL_CACHE_MISS` or one of `SPVL_ERROR_*`. A later release may add errors.
 typedef uint32_t spvl_status;
 
 // Text. One that is passed in needs no NUL and is borrowed only for the call; one that is returned ends in a NUL,
@@ -73,6 +79,89 @@ typedef uint32_t spvl_type;
 
 // A value of one builder.
 typedef uint32_t spvl_value;
+
+// 0 or 1. Any other value is refused.
+typedef uint32_t spvl_bool;
+
+// One of `SPVL_BIND_*`: which field of a `spvl_bind` counts.
+typedef uint32_t spvl_bind_kind;
+
+// What an argument is given: in the options as if the source had said so, or for one dispatch in its push constants.
+// A memref may have one each for its shape, its offset and its strides. This struct never grows.
+typedef struct spvl_bind {
+  // The argument's position, from 0.
+  uint32_t argument;
+  spvl_bind_kind kind;
+  int64_t integer;
+  double real;
+  const int64_t *shape;
+  size_t rank;
+} spvl_bind;
+
+// One of `SPVL_SCALARS_*`: where scalar arguments and dynamic sizes go.
+typedef uint32_t spvl_scalars;
+
+// Any of `SPVL_FASTMATH_*`, which are MLIR's flags.
+typedef uint32_t spvl_fastmath;
+
+// One of `SPVL_NARROW_FLOATS_*`: how faithfully floats that the target lacks are emulated.
+typedef uint32_t spvl_narrow_floats;
+
+// One of `SPVL_TYPE_RULES_*`: whose rules convert types.
+typedef uint32_t spvl_type_rules;
+
+// One of `SPVL_F64_*`: what becomes of f64 where the target lacks Float64.
+typedef uint32_t spvl_f64;
+
+// One of `SPVL_ASSERTS_*`: what becomes of `cf.assert`.
+typedef uint32_t spvl_asserts;
+
+// How to lower.
+typedef struct spvl_options {
+  uint32_t size;
+  // Lowers every kernel into one module. `entry` must then be empty.
+  spvl_bool all_entries;
+  // Null for the nearest `spirv.target_env` in the source, else `vulkan1.0`.
+  const struct spvl_target *target;
+  // The kernel, as `kernel` or `module::kernel`. It may be empty if there is only one.
+  struct spvl_string entry;
+  const struct spvl_bind *binds;
+  size_t bind_count;
+  // The positions of the arguments that are excepted from `no_alias`: these may overlap one another.
+  const uint32_t *may_alias;
+  size_t may_alias_count;
+  // Unless all are 0, overrides the size in the source; an axis that is 0 then counts as 1.
+  uint32_t workgroup_size[3];
+  spvl_scalars scalars;
+  // Added to the flags of every operation in the source.
+  spvl_fastmath fastmath;
+  spvl_narrow_floats narrow_floats;
+  // The bits of an `i1` in memory: 8, the default, or 1.
+  uint32_t bool_bits;
+  // The width of `index`: 32, the default, or 64.
+  uint32_t index_bits;
+  spvl_type_rules type_rules;
+  // Refuses types narrower than 32 bits that the target lacks.
+  spvl_bool no_narrow_emulation;
+  // Promises that no argument that is written overlaps another. By default they may, as in MLIR.
+  spvl_bool no_alias;
+  // Unless it is 0, promises that the pipeline has subgroups of this size. Reflection repeats it.
+  uint32_t subgroup_size;
+  spvl_f64 f64;
+  spvl_asserts asserts;
+  // Unless it is 0, the bytes of `gpu.dynamic_shared_memory`. Overrides the size that the kernel's launches give.
+  uint32_t dynamic_shared_memory;
+  // Adds the source's names and lines to the module, for debuggers.
+  spvl_bool debug_info;
+} spvl_options;
+
+// The name of a module or a plan in a cache: a BLAKE2s-256 digest. This struct never grows.
+typedef struct spvl_cache_key {
+  uint8_t bytes[32];
+} spvl_cache_key;
+
+// Receives long text or bytes piece by piece. A piece has no NUL after it, and lasts only until the function returns.
+typedef void (*spvl_write_fn)(void *user_data, const char *data, size_t size);
 
 // Returns `size` bytes at a multiple of `alignment`, or null. `size` is never 0; `alignment` is at most 16.
 typedef void *(*spvl_allocate_fn)(void *user_data, size_t size, size_t alignment);
@@ -162,79 +251,39 @@ typedef struct spvl_diagnostic {
   uint32_t loc_column;
 } spvl_diagnostic;
 
-// 0 or 1. Any other value is refused.
-typedef uint32_t spvl_bool;
+// A kernel as its source states it.
+typedef struct spvl_kernel {
+  uint32_t size;
+  // Zeros if the source gives none, so that the options must.
+  uint32_t workgroup_size[3];
+  // The name of its function.
+  struct spvl_string name;
+  // `module::kernel`, which selects it as `spvl_options::entry` even if another module has its name.
+  struct spvl_string entry;
+  uint32_t argument_count;
+  // It could not be read or verified. Lowering it says why, and its arguments may be missing.
+  spvl_bool is_faulty;
+} spvl_kernel;
 
-// One of `SPVL_BIND_*`: which field of a `spvl_bind` counts.
-typedef uint32_t spvl_bind_kind;
-
-// An argument that is fixed as if the source had said so. This struct never grows.
-typedef struct spvl_bind {
-  // The argument's position, from 0.
-  uint32_t argument;
-  spvl_bind_kind kind;
-  int64_t integer;
-  double real;
+// An argument of a kernel. A size, stride or offset that is `SPVL_DYNAMIC` must be bound or pushed.
+typedef struct spvl_argument {
+  uint32_t size;
+  spvl_bool is_memref;
+  // A memref's offset, in elements.
+  int64_t offset;
+  // `x` for `%x`. It is empty if the program does not name it.
+  struct spvl_string name;
+  // As MLIR spells it, such as `memref<?x8xf16>`.
+  struct spvl_string type_name;
+  // The type of a memref's elements, of a vector's lanes or of a complex number's parts. A scalar has its own.
+  struct spvl_string element_type;
+  // The sizes of a memref or a vector.
   const int64_t *shape;
   size_t rank;
-} spvl_bind;
-
-// One of `SPVL_SCALARS_*`: where scalar arguments and dynamic sizes go.
-typedef uint32_t spvl_scalars;
-
-// Any of `SPVL_FASTMATH_*`, which are MLIR's flags.
-typedef uint32_t spvl_fastmath;
-
-// One of `SPVL_NARROW_FLOATS_*`: how faithfully floats that the target lacks are emulated.
-typedef uint32_t spvl_narrow_floats;
-
-// One of `SPVL_TYPE_RULES_*`: whose rules convert types.
-typedef uint32_t spvl_type_rules;
-
-// One of `SPVL_F64_*`: what becomes of f64 where the target lacks Float64.
-typedef uint32_t spvl_f64;
-
-// One of `SPVL_ASSERTS_*`: what becomes of `cf.assert`.
-typedef uint32_t spvl_asserts;
-
-// How to lower.
-typedef struct spvl_options {
-  uint32_t size;
-  // Lowers every kernel into one module. `entry` must then be empty.
-  spvl_bool all_entries;
-  // Null for the nearest `spirv.target_env` in the source, else `vulkan1.0`.
-  const struct spvl_target *target;
-  // The kernel, as `kernel` or `module::kernel`. It may be empty if there is only one.
-  struct spvl_string entry;
-  const struct spvl_bind *binds;
-  size_t bind_count;
-  // The positions of the arguments that are excepted from `no_alias`: these may overlap one another.
-  const uint32_t *may_alias;
-  size_t may_alias_count;
-  // Unless all are 0, overrides the size in the source; an axis that is 0 then counts as 1.
-  uint32_t workgroup_size[3];
-  spvl_scalars scalars;
-  // Added to the flags of every operation in the source.
-  spvl_fastmath fastmath;
-  spvl_narrow_floats narrow_floats;
-  // The bits of an `i1` in memory: 8, the default, or 1.
-  uint32_t bool_bits;
-  // The width of `index`: 32, the default, or 64.
-  uint32_t index_bits;
-  spvl_type_rules type_rules;
-  // Refuses types narrower than 32 bits that the target lacks.
-  spvl_bool no_narrow_emulation;
-  // Promises that no argument that is written overlaps another. By default they may, as in MLIR.
-  spvl_bool no_alias;
-  // Unless it is 0, promises that the pipeline has subgroups of this size. Reflection repeats it.
-  uint32_t subgroup_size;
-  spvl_f64 f64;
-  spvl_asserts asserts;
-  // Unless it is 0, the bytes of `gpu.dynamic_shared_memory`. Overrides the size that the kernel's launches give.
-  uint32_t dynamic_shared_memory;
-  // Adds the source's names and lines to the module, for debuggers.
-  spvl_bool debug_info;
-} spvl_options;
+  // A memref's strides, in elements. There are none if its type has no layout, and so is dense and row-major.
+  const int64_t *strides;
+  size_t stride_count;
+} spvl_argument;
 
 typedef struct spvl_layout_info {
   uint32_t size;
@@ -268,11 +317,6 @@ typedef struct spvl_feature {
   // For a Vulkan extension: the `VK_API_VERSION_*` from which it need not be enabled, or 0 if there is none.
   uint32_t vulkan_core_version;
 } spvl_feature;
-
-// A BLAKE2s-256 digest. This struct never grows.
-typedef struct spvl_cache_key {
-  uint8_t bytes[32];
-} spvl_cache_key;
 
 typedef struct spvl_module_info {
   uint32_t size;
@@ -386,9 +430,6 @@ typedef struct spvl_assertion {
   uint32_t line;
   uint32_t column;
 } spvl_assertion;
-
-// Receives long text piece by piece. A piece has no NUL after it, and lasts only until the function returns.
-typedef void (*spvl_write_fn)(void *user_data, const char *data, size_t size);
 
 // One of `SPVL_PACKING_*`: how a buffer stores values that take one byte each on the host.
 typedef uint32_t spvl_packing;
@@ -523,6 +564,19 @@ typedef struct spvl_port {
   // Always 0. It keeps the struct free of padding.
   uint32_t reserved;
 } spvl_port;
+
+// What came of `spvl_module_fill_push_constants`.
+typedef struct spvl_push_result {
+  uint32_t size;
+  // How many bytes to push. It is 0 after a failure.
+  uint32_t bytes;
+  // After `SPVL_ERROR_INVALID_OPTIONS`, what is wrong. It lasts as long as the library.
+  struct spvl_string reason;
+  // The argument that `reason` speaks of, or `SPVL_NO_ARGUMENT`.
+  uint32_t argument;
+  // Always 0. It keeps the struct free of padding.
+  uint32_t reserved;
+} spvl_push_result;
 
 // A device's limits. One that is 0 is not stated, and so not enforced.
 typedef struct spvl_device_limits {
@@ -672,6 +726,15 @@ typedef struct spvl_target_info {
 // `shape` has every size of a memref. A negative one stays as the source has it.
 #define SPVL_BIND_SHAPE 2
 
+// `integer` is the offset of a memref, in elements.
+#define SPVL_BIND_OFFSET 3
+
+// `shape` has every stride of a memref whose type has a layout. `SPVL_DYNAMIC` stays as the source has it.
+#define SPVL_BIND_STRIDES 4
+
+// `integer` has the bits of a memref's `VkDeviceAddress`. It can only be pushed.
+#define SPVL_BIND_ADDRESS 5
+
 // `i1` with `bool_bits` 8. Any value but 0 is true, and becomes 1.
 #define SPVL_PACKING_BOOL8 0
 
@@ -751,6 +814,9 @@ typedef struct spvl_target_info {
 // The library broke one of its own rules. This is a bug in spvlower, whatever the input was.
 #define SPVL_ERROR_INTERNAL 8
 
+// Not an error: the bytes are not what this build saved under this key. Lower or plan again, and save the result.
+#define SPVL_CACHE_MISS 9
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -823,6 +889,37 @@ spvl_status spvl_builder_end(struct spvl_builder *builder, spvl_value *results, 
 // Makes the program, for `spvl_lower`. Whether or not that succeeds, the builder can then only be destroyed.
 spvl_status spvl_builder_finish(struct spvl_builder *builder, struct spvl_program **program);
 
+// Digests a source, the options with their target, and `spvl_build_id()`. Equal keys mean equal modules, on any host.
+spvl_status spvl_get_cache_key(struct spvl_context *context,
+                               struct spvl_string source,
+                               const struct spvl_options *options,
+                               struct spvl_cache_key *key);
+
+// As `spvl_get_cache_key`, for what `spvl_lower` makes of a program. A parsed program has the key of its source. One
+// from a builder has the same key whenever it is built by the same calls.
+spvl_status spvl_get_program_cache_key(struct spvl_context *context,
+                                       const struct spvl_program *program,
+                                       const struct spvl_options *options,
+                                       struct spvl_cache_key *key);
+
+// Writes a module and its reflection as bytes for `spvl_module_load`. `key` is its cache key, or any other name that
+// changes whenever its source or options do.
+spvl_status spvl_module_save(const struct spvl_module *module,
+                             const struct spvl_cache_key *key,
+                             spvl_write_fn write,
+                             void *user_data);
+
+// Makes the module that this build of the library saved under `key`. The bytes are borrowed only for the call, and
+// need no alignment.
+//
+// Any other bytes are `SPVL_CACHE_MISS`: none at all, those of another build or key, and those that were cut short or
+// damaged. Bytes that someone edited and sealed again are `SPVL_ERROR_INVALID_PROGRAM` if they contradict themselves.
+spvl_status spvl_module_load(struct spvl_context *context,
+                             const struct spvl_cache_key *key,
+                             const void *data,
+                             size_t size,
+                             struct spvl_module **module);
+
 // Makes a context.
 spvl_status spvl_context_create(const struct spvl_memory *memory, struct spvl_context **context);
 
@@ -843,6 +940,27 @@ spvl_status spvl_context_get_diagnostic(const struct spvl_context *context, stru
 
 // The `text` of that diagnostic; empty if there is none.
 struct spvl_string spvl_context_diagnostic_text(const struct spvl_context *context);
+
+// Lists the kernels of a program. It needs no target, and lowers nothing. The list may outlive the program.
+spvl_status spvl_kernel_list_create(struct spvl_context *context,
+                                    const struct spvl_program *program,
+                                    struct spvl_kernel_list **list);
+
+void spvl_kernel_list_destroy(struct spvl_kernel_list *list);
+
+// The number of kernels; 0 for a null list.
+uint32_t spvl_kernel_list_count(const struct spvl_kernel_list *list);
+
+// One of the kernels, in the order of the source.
+spvl_status spvl_kernel_list_get_kernel(const struct spvl_kernel_list *list,
+                                        uint32_t index,
+                                        struct spvl_kernel *kernel);
+
+// One of a kernel's arguments.
+spvl_status spvl_kernel_list_get_argument(const struct spvl_kernel_list *list,
+                                          uint32_t kernel,
+                                          uint32_t index,
+                                          struct spvl_argument *argument);
 
 // Converts a type, given as MLIR text, for the options' target, as `spvlower type` does.
 spvl_status spvl_convert_type(struct spvl_context *context,
@@ -891,12 +1009,6 @@ spvl_status spvl_lower(struct spvl_context *context,
                        struct spvl_module **module);
 
 void spvl_program_destroy(struct spvl_program *program);
-
-// Digests a source, the options with their target, and `spvl_build_id()`. Equal keys mean equal modules, on any host.
-spvl_status spvl_get_cache_key(struct spvl_context *context,
-                               struct spvl_string source,
-                               const struct spvl_options *options,
-                               struct spvl_cache_key *key);
 
 // Destroys a module. The context keeps its memory for the next one, which then need not allocate.
 void spvl_module_destroy(struct spvl_module *module);
@@ -953,6 +1065,31 @@ spvl_status spvl_pack(spvl_packing packing, const void *values, size_t count, vo
 
 // Reads `count` values from a buffer. The two may not overlap.
 spvl_status spvl_unpack(spvl_packing packing, const void *buffer, size_t buffer_size, void *values, size_t count);
+
+// As `spvl_get_program_cache_key`, for what `spvl_plan_create` makes of a program. Large constants count by a checksum
+// that is about as quick as reading them: it notices a change, but not one that was made to deceive it.
+spvl_status spvl_get_plan_cache_key(struct spvl_context *context,
+                                    const struct spvl_program *program,
+                                    const struct spvl_plan_options *options,
+                                    struct spvl_cache_key *key);
+
+// Writes a plan and its modules as bytes for `spvl_plan_load`. The weights stay in the source of `program`, which must
+// be the one that was planned. `key` is its cache key, or any other name that changes whenever the options do.
+spvl_status spvl_plan_save(struct spvl_context *context,
+                           const struct spvl_plan *plan,
+                           const struct spvl_program *program,
+                           const struct spvl_cache_key *key,
+                           spvl_write_fn write,
+                           void *user_data);
+
+// Makes the plan of `program` that this build of the library saved under `key`. Its statuses are those of
+// `spvl_module_load`. A plan of another program is `SPVL_CACHE_MISS` too, even if only a weight differs.
+spvl_status spvl_plan_load(struct spvl_context *context,
+                           const struct spvl_program *program,
+                           const struct spvl_cache_key *key,
+                           const void *data,
+                           size_t size,
+                           struct spvl_plan **plan);
 
 // Finds a program's inputs and outputs without planning it. A library that was built without the planner returns
 // `SPVL_ERROR_UNSUPPORTED`.
@@ -1051,6 +1188,20 @@ spvl_status spvl_opt(struct spvl_context *context,
                      spvl_write_fn write_remark,
                      void *remark_data);
 
+// Writes the push constants of one dispatch to the start of `out`. Under `SPVL_SCALARS_UNIFORM`, those are the bytes
+// of the uniform block. It allocates nothing and uses no context, so any thread may call it.
+//
+// The values, at most `SPVL_MAX_BINDS`, may come in any order, but a vector or a complex number takes one for each
+// lane, in order. It is `SPVL_ERROR_INVALID_OPTIONS` if one is missing, does not fit its type, or differs from a size,
+// stride or offset that the module has fixed, or if `capacity` is too small.
+spvl_status spvl_module_fill_push_constants(const struct spvl_module *module,
+                                            uint32_t entry,
+                                            const struct spvl_bind *values,
+                                            size_t value_count,
+                                            void *out,
+                                            size_t capacity,
+                                            struct spvl_push_result *result);
+
 // The bound on the index of `spvl_preset_name`.
 uint32_t spvl_preset_count(void);
 
@@ -1105,7 +1256,7 @@ spvl_status spvl_target_get_feature(const struct spvl_target *target, uint32_t i
 // The release of the library, in the form of `SPVL_VERSION`. Any later one can stand in for it.
 uint32_t spvl_version(void);
 
-// Identifies this build of the library. It changes whenever the bytes of a module can.
+// Identifies this build of the library. It changes with any change to the code that lowers, plans, saves or loads.
 uint64_t spvl_build_id(void);
 
 #ifdef __cplusplus

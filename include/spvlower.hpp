@@ -1,10 +1,13 @@
 // spvlower for C++17: move-only owners and results over spvlower.h, which documents each call.
 // SPDX-License-Identifier: MIT OR Apache-2.0
 //
+// spvlower_plan.hpp adds whole programs.
+//
 // Nothing here throws or needs RTTI. Every owner must be destroyed before the Context that made it.
 #ifndef SPVLOWER_HPP
 #define SPVLOWER_HPP
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -21,6 +24,8 @@
 namespace spvlower {
 
 inline std::string_view view(spvl_string string) { return {string.data, string.size}; }
+
+using CacheKey = std::array<std::uint8_t, 32>;
 
 namespace detail {
 class LastFailure;
@@ -46,6 +51,7 @@ public:
 private:
   friend class detail::LastFailure;
   friend class Options;
+  friend class PushConstants;
   Status(spvl_status code, const char *text, int) : code_(code), borrowed_(text) {}
 
   static const char *describe(spvl_status code) {
@@ -102,6 +108,12 @@ private:
 namespace detail {
 
 inline spvl_string raw(std::string_view text) { return {text.data(), text.size()}; }
+
+inline spvl_cache_key raw(const CacheKey &key) {
+  spvl_cache_key copy = {};
+  std::copy(key.begin(), key.end(), copy.bytes);
+  return copy;
+}
 
 inline void append(void *string, const char *data, std::size_t size) noexcept {
   static_cast<std::string *>(string)->append(data, size);
@@ -228,6 +240,70 @@ private:
   std::shared_ptr<detail::TargetView> view_;
 };
 
+// What a kernel's arguments are given, each by its position. It borrows nothing.
+class Arguments {
+public:
+  Arguments &integer(std::uint32_t argument, std::int64_t value) { return add(argument, SPVL_BIND_INTEGER, value); }
+  Arguments &real(std::uint32_t argument, double value) { return add(argument, SPVL_BIND_FLOAT, 0, value); }
+  Arguments &shape(std::uint32_t argument, Span<std::int64_t> sizes) {
+    return add(argument, SPVL_BIND_SHAPE, 0, 0, sizes);
+  }
+  Arguments &offset(std::uint32_t argument, std::int64_t elements) { return add(argument, SPVL_BIND_OFFSET, elements); }
+  Arguments &strides(std::uint32_t argument, Span<std::int64_t> elements) {
+    return add(argument, SPVL_BIND_STRIDES, 0, 0, elements);
+  }
+  Arguments &address(std::uint32_t argument, std::uint64_t device_address) {
+    return add(argument, SPVL_BIND_ADDRESS, static_cast<std::int64_t>(device_address));
+  }
+
+  // Gives the C structs and their count to `call`.
+  template <class Call>
+  spvl_status use(Call call) const {
+    // Room for one bind more than the library accepts, so that it reports an excess.
+    spvl_bind binds[SPVL_MAX_BINDS + 1];
+    const std::size_t count = (std::min)(binds_.size(), std::size(binds));
+    const std::int64_t *parts = parts_.data();
+    for (std::size_t i = 0; i < count; ++i) {
+      binds[i] = binds_[i];
+      binds[i].shape = std::exchange(parts, parts + binds[i].rank);
+    }
+    return call(count ? binds : nullptr, count);
+  }
+
+private:
+  Arguments &add(std::uint32_t argument, spvl_bind_kind kind, std::int64_t whole, double fraction = 0,
+                 Span<std::int64_t> parts = {}) {
+    binds_.push_back({argument, kind, whole, fraction, nullptr, parts.size()});
+    parts_.insert(parts_.end(), parts.begin(), parts.end());
+    return *this;
+  }
+
+  std::vector<spvl_bind> binds_;
+  std::vector<std::int64_t> parts_;
+};
+
+// The push constants of one dispatch. After a failure it is empty, and error() says what is wrong with argument().
+class [[nodiscard]] PushConstants : public Status {
+public:
+  PushConstants(const spvl_module *module, std::uint32_t entry, const Arguments &arguments) : Status(SPVL_OK) {
+    // Slots take at most eight bytes each, padding included.
+    words_.resize(std::size_t(2) * detail::query<spvl_entry_point>(spvl_module_get_entry_point, module, entry).slot_count);
+    const spvl_status status = arguments.use([&](const spvl_bind *binds, std::size_t count) {
+      return spvl_module_fill_push_constants(module, entry, binds, count, words_.data(), 4 * words_.size(), &result_);
+    });
+    Status::operator=(result_.reason.size ? Status(status, result_.reason.data, 0) : Status(status));
+  }
+
+  const void *data() const { return words_.data(); }
+  // In bytes.
+  std::uint32_t size() const { return result_.bytes; }
+  std::uint32_t argument() const { return result_.reason.size ? result_.argument : SPVL_NO_ARGUMENT; }
+
+private:
+  std::vector<std::uint32_t> words_;
+  spvl_push_result result_ = SPVL_INIT(spvl_push_result);
+};
+
 // How to lower. It borrows nothing. It sees later changes to its Target, and keeps a copy if that is destroyed.
 class Options {
 public:
@@ -256,18 +332,12 @@ public:
     aliases_.insert(aliases_.end(), {first, second});
     return *this;
   }
-  Options &bind_integer(std::uint32_t argument, std::int64_t value) {
-    binds_.push_back({argument, SPVL_BIND_INTEGER, value, 0, nullptr, 0});
-    return *this;
-  }
-  Options &bind_float(std::uint32_t argument, double value) {
-    binds_.push_back({argument, SPVL_BIND_FLOAT, 0, value, nullptr, 0});
-    return *this;
-  }
-  Options &bind_shape(std::uint32_t argument, Span<std::int64_t> shape) {
-    binds_.push_back({argument, SPVL_BIND_SHAPE, 0, 0, nullptr, shape.size()});
-    sizes_.insert(sizes_.end(), shape.begin(), shape.end());
-    return *this;
+  Options &bind_integer(std::uint32_t argument, std::int64_t value) { return bound_.integer(argument, value), *this; }
+  Options &bind_float(std::uint32_t argument, double value) { return bound_.real(argument, value), *this; }
+  Options &bind_shape(std::uint32_t argument, Span<std::int64_t> sizes) { return bound_.shape(argument, sizes), *this; }
+  Options &bind_offset(std::uint32_t argument, std::int64_t offset) { return bound_.offset(argument, offset), *this; }
+  Options &bind_strides(std::uint32_t argument, Span<std::int64_t> strides) {
+    return bound_.strides(argument, strides), *this;
   }
 
   // Gives the C struct to `call`, which returns the status of a call on `context`.
@@ -275,19 +345,16 @@ public:
   Status use(const spvl_context *context, Call call) const {
     if (has_target_ && !target_) return Status(SPVL_ERROR_MISUSE, "error: the Target is empty\n", 0);
     spvl_options options = raw_;
-    // Room for one bind more than the library accepts, so that it reports an excess.
-    spvl_bind binds[SPVL_MAX_BINDS + 1];
-    const std::int64_t *sizes = sizes_.data();
-    for (std::size_t i = 0; i < binds_.size() && i < std::size(binds); options.bind_count = ++i) {
-      binds[i] = binds_[i];
-      binds[i].shape = std::exchange(sizes, sizes + binds[i].rank);
-    }
     options.target = target_ ? target_->get() : nullptr;
-    options.binds = binds;
     options.entry = detail::raw(entry_);
     options.may_alias = aliases_.data();
     options.may_alias_count = aliases_.size();
-    return Status(call(&options), context);
+    const spvl_status status = bound_.use([&](const spvl_bind *binds, std::size_t count) {
+      options.binds = binds;
+      options.bind_count = count;
+      return call(&options);
+    });
+    return Status(status, context);
   }
 
 private:
@@ -300,14 +367,26 @@ private:
   bool has_target_ = false;
   std::shared_ptr<const detail::TargetView> target_;
   std::string entry_;
-  std::vector<spvl_bind> binds_;
-  std::vector<std::int64_t> sizes_;
+  Arguments bound_;
   std::vector<std::uint32_t> aliases_;
 };
 
 class Program : public detail::Owner<spvl_program, spvl_program_destroy> {
 public:
   using Owner::Owner;
+};
+
+class KernelList : public detail::Owner<spvl_kernel_list, spvl_kernel_list_destroy> {
+public:
+  using Owner::Owner;
+
+  std::vector<spvl_kernel> all() const {
+    return detail::query_all<spvl_kernel>(spvl_kernel_list_count(get()), spvl_kernel_list_get_kernel, get());
+  }
+  std::vector<spvl_argument> arguments(std::uint32_t kernel) const {
+    const std::uint32_t count = detail::query<spvl_kernel>(spvl_kernel_list_get_kernel, get(), kernel).argument_count;
+    return detail::query_all<spvl_argument>(count, spvl_kernel_list_get_argument, get(), kernel);
+  }
 };
 
 namespace detail {
@@ -340,126 +419,24 @@ public:
     return query_all<spvl_assertion>(count, spvl_module_get_assertion, handle(), entry);
   }
   std::string json() const { return text(spvl_module_write_json, handle()); }
+  PushConstants push_constants(const Arguments &arguments, std::uint32_t entry = 0) const {
+    return PushConstants(handle(), entry, arguments);
+  }
+  // The bytes for Context::load_module.
+  std::string save(const CacheKey &key) const {
+    const spvl_cache_key name = raw(key);
+    return text(spvl_module_save, handle(), &name);
+  }
 
 private:
   const spvl_module *handle() const { return static_cast<const Self *>(this)->get(); }
 };
-
-inline std::vector<spvl_port> inputs(const spvl_signature *signature) {
-  const auto info = query<spvl_signature_info>(spvl_signature_get_info, signature);
-  return query_all<spvl_port>(info.input_count, spvl_signature_get_input, signature);
-}
-
-inline std::vector<spvl_port> outputs(const spvl_signature *signature) {
-  const auto info = query<spvl_signature_info>(spvl_signature_get_info, signature);
-  return query_all<spvl_port>(info.output_count, spvl_signature_get_output, signature);
-}
 
 }  // namespace detail
 
 class Module : public detail::Owner<spvl_module, spvl_module_destroy>, public detail::ModuleQueries<Module> {
 public:
   using Owner::Owner;
-};
-
-// A module that belongs to a Plan.
-class ModuleView : public detail::ModuleQueries<ModuleView> {
-public:
-  explicit ModuleView(const spvl_module *module) : module_(module) {}
-  explicit operator bool() const { return module_ != nullptr; }
-  const spvl_module *get() const { return module_; }
-
-private:
-  const spvl_module *module_;
-};
-
-// How to plan. Like Options, it borrows nothing.
-class PlanOptions {
-public:
-  PlanOptions(Options compile = {}) : compile_(std::move(compile)) {}
-
-  // Gives the sizes of an argument whose type has a `?`.
-  PlanOptions &shape(std::uint32_t argument, Span<std::int64_t> sizes) {
-    return known(argument).shape.assign(sizes.begin(), sizes.end()), *this;
-  }
-  // Gives the bytes of an argument that a shape, a launch or a host branch depends on.
-  PlanOptions &values(std::uint32_t argument, const void *data, std::size_t size) {
-    const auto *bytes = static_cast<const unsigned char *>(data);
-    return known(argument).values.assign(bytes, bytes + size), *this;
-  }
-  PlanOptions &groups(std::uint32_t x, std::uint32_t y = 1, std::uint32_t z = 1) {
-    return raw_.groups[0] = x, raw_.groups[1] = y, raw_.groups[2] = z, *this;
-  }
-  PlanOptions &keep_mlir(bool keep = true) { return raw_.keep_mlir = keep, *this; }
-
-  // Gives the C struct to `call`, which returns the status of a call on `context`.
-  template <class Call>
-  Status use(const spvl_context *context, Call call) const {
-    std::vector<spvl_input> inputs;
-    for (const auto &[shape, values] : known_)
-      inputs.push_back({shape.empty() ? nullptr : shape.data(), shape.size(), values.empty() ? nullptr : values.data(),
-                        values.size()});
-    return compile_.use(context, [&](const spvl_options *compile) {
-      spvl_plan_options options = raw_;
-      options.compile = compile;
-      options.inputs = inputs.data();
-      options.input_count = inputs.size();
-      return call(&options);
-    });
-  }
-
-private:
-  struct Known {
-    std::vector<std::int64_t> shape;
-    std::vector<unsigned char> values;
-  };
-  Known &known(std::size_t argument) {
-    if (argument >= known_.size()) known_.resize(argument + 1);
-    return known_[argument];
-  }
-
-  Options compile_;
-  spvl_plan_options raw_ = SPVL_INIT(spvl_plan_options);
-  std::vector<Known> known_;
-};
-
-class Signature : public detail::Owner<spvl_signature, spvl_signature_destroy> {
-public:
-  using Owner::Owner;
-
-  spvl_signature_info info() const { return detail::query<spvl_signature_info>(spvl_signature_get_info, get()); }
-  std::vector<spvl_port> inputs() const { return detail::inputs(get()); }
-  std::vector<spvl_port> outputs() const { return detail::outputs(get()); }
-};
-
-class Plan : public detail::Owner<spvl_plan, spvl_plan_destroy> {
-public:
-  using Owner::Owner;
-
-  spvl_plan_info info() const { return detail::query<spvl_plan_info>(spvl_plan_get_info, get()); }
-  std::vector<spvl_port> inputs() const { return detail::inputs(spvl_plan_signature(get())); }
-  std::vector<spvl_port> outputs() const { return detail::outputs(spvl_plan_signature(get())); }
-  ModuleView module(std::uint32_t index) const { return ModuleView(spvl_plan_module(get(), index)); }
-  std::vector<spvl_buffer> buffers() const {
-    return detail::query_all<spvl_buffer>(info().buffer_count, spvl_plan_get_buffer, get());
-  }
-  std::vector<spvl_dispatch> dispatches() const {
-    return detail::query_all<spvl_dispatch>(info().dispatch_count, spvl_plan_get_dispatch, get());
-  }
-  // What a dispatch has at each of its bindings.
-  std::vector<spvl_buffer_range> ranges(std::uint32_t dispatch) const {
-    const std::uint32_t count = detail::query<spvl_dispatch>(spvl_plan_get_dispatch, get(), dispatch).binding_count;
-    return detail::query_all<spvl_buffer_range>(count, spvl_plan_get_range, get(), dispatch);
-  }
-  // All zeros if no assertion has this number.
-  spvl_plan_assertion assertion(std::uint32_t number) const {
-    return detail::query<spvl_plan_assertion>(spvl_plan_get_assertion, get(), number);
-  }
-  std::string label(std::uint32_t dispatch) const { return detail::text(spvl_plan_write_label, get(), dispatch); }
-  std::string warnings() const { return detail::text(spvl_plan_write_warnings, get()); }
-  std::string json() const { return detail::text(spvl_plan_write_json, get()); }
-  std::string dot() const { return detail::text(spvl_plan_write_dot, get()); }
-  std::string mlir() const { return detail::text(spvl_plan_write_mlir, get()); }
 };
 
 class Layout : public detail::Owner<spvl_layout, spvl_layout_destroy> {
@@ -564,7 +541,9 @@ struct OptOutput {
   std::string text, remarks;
 };
 
-using CacheKey = std::array<std::uint8_t, 32>;
+class Plan;
+class PlanOptions;
+class Signature;
 
 class Context : public detail::Owner<spvl_context, spvl_context_destroy> {
 public:
@@ -600,30 +579,32 @@ public:
   Result<Module> lower(const Program &program, const Options &options = {}) {
     return make_with<Module>(options, spvl_lower, program.get());
   }
+  Result<KernelList> kernels(const Program &program) { return make<KernelList>(spvl_kernel_list_create, program.get()); }
   Builder builder() { return Builder(get(), last_.share()); }
   Result<Layout> convert_type(std::string_view type, const Options &options = {}) {
     return make_with<Layout>(options, spvl_convert_type, detail::raw(type));
   }
 
-  Result<Signature> signature(const Program &program, const PlanOptions &options = {}) {
-    return make_with<Signature>(options, spvl_signature_create, program.get());
+  Result<CacheKey> cache_key(std::string_view source, const Options &options = {}) {
+    return key_with(options, spvl_get_cache_key, detail::raw(source));
   }
-  Result<Plan> plan(const Program &program, const PlanOptions &options = {}) {
-    return make_with<Plan>(options, spvl_plan_create, program.get());
+  Result<CacheKey> cache_key(const Program &program, const Options &options = {}) {
+    return key_with(options, spvl_get_program_cache_key, program.get());
   }
-  Status write_weights(const Plan &plan, const Program &program, std::uint32_t buffer, std::uint64_t offset, void *out,
-                       std::size_t size) {
-    return outcome(spvl_plan_write_weights(get(), plan.get(), program.get(), buffer, offset, out, size));
+  // Makes a module of what Module::save gave. The result is false after a miss, and its code is SPVL_CACHE_MISS.
+  Result<Module> load_module(const CacheKey &key, std::string_view bytes) {
+    const spvl_cache_key raw = detail::raw(key);
+    return make<Module>(spvl_module_load, &raw, bytes.data(), bytes.size());
   }
 
-  Result<CacheKey> cache_key(std::string_view source, const Options &options = {}) {
-    spvl_cache_key found = {};
-    const Status status = use(
-        options, [&](const spvl_options *raw) { return spvl_get_cache_key(get(), detail::raw(source), raw, &found); });
-    CacheKey key = {};
-    for (std::size_t i = 0; i < key.size(); ++i) key[i] = found.bytes[i];
-    return {status, key};
-  }
+  // To call these, include spvlower_plan.hpp.
+  inline Result<Signature> signature(const Program &program, const PlanOptions &options);
+  inline Result<Plan> plan(const Program &program, const PlanOptions &options);
+  inline Status write_weights(const Plan &plan, const Program &program, std::uint32_t buffer, std::uint64_t offset,
+                              void *out, std::size_t size);
+  inline Result<CacheKey> plan_cache_key(const Program &program, const PlanOptions &options);
+  inline Result<std::string> save_plan(const Plan &plan, const Program &program, const CacheKey &key);
+  inline Result<Plan> load_plan(const Program &program, const CacheKey &key, std::string_view bytes);
 
   Result<std::string> lower_to_mlir(const Program &program, const Options &options = {}) {
     std::string text;
@@ -666,6 +647,14 @@ private:
     typename T::Raw *handle = nullptr;
     const Status status = use(options, [&](const auto *raw) { return function(get(), arguments..., raw, &handle); });
     return {status, T(handle)};
+  }
+  template <class AnyOptions, class Get, class Subject>
+  Result<CacheKey> key_with(const AnyOptions &options, Get function, Subject subject) {
+    spvl_cache_key found = {};
+    const Status status = use(options, [&](const auto *raw) { return function(get(), subject, raw, &found); });
+    CacheKey key = {};
+    std::copy_n(found.bytes, key.size(), key.begin());
+    return {status, key};
   }
 
   detail::LastFailure last_;

@@ -203,6 +203,7 @@ static const spvl_vk_feature_ spvl_vk_feature_table_[] = {
    SPVL_VK_GroupNonUniformRotateKHR_},
   SPVL_VK_NEWER_(MATRIX, 0, cooperativeMatrix, CooperativeMatrixKHR),
   SPVL_VK_BOTH_(VulkanMemoryModel, VULKAN_MEMORY_MODEL, 2, vulkanMemoryModel, CooperativeMatrixKHR),
+  SPVL_VK_BOTH_(VulkanMemoryModel, VULKAN_MEMORY_MODEL, 2, vulkanMemoryModelDeviceScope, CooperativeMatrixKHR),
   SPVL_VK_NEWER_(BFLOAT16, 0, shaderBFloat16Type, BFloat16TypeKHR),
   SPVL_VK_NEWER_(BFLOAT16, 1, shaderBFloat16DotProduct, BFloat16DotProductKHR),
   SPVL_VK_NEWER_(BFLOAT16, 2, shaderBFloat16CooperativeMatrix, BFloat16CooperativeMatrixKHR),

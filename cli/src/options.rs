@@ -2,8 +2,8 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use spvlower_core::{
-    Asserts, Bind, BoolBits, Bound, Context, Doubles, Entry, Error, FastMath, IndexBits, NarrowFloats, Options,
-    Scalars, Target, TypeRules,
+    Asserts, Bind, BoolBits, Bound, Context, DYNAMIC, Doubles, Entry, Error, FastMath, IndexBits, NarrowFloats,
+    Options, Scalars, Target, TypeRules,
 };
 
 /// Parses one of a few words.
@@ -67,7 +67,7 @@ pub struct LoweringFlags {
     #[arg(long, value_name = "X,Y,Z", value_parser = axes)]
     workgroup_size: Option<[u32; 3]>,
 
-    /// Fix argument N's dynamic sizes (N=?x8) or its value (N=42); may be repeated
+    /// Fix argument N's dynamic sizes (N=?x8), offset (N.offset=4), strides (N.strides=?,1) or value (N=42); may be repeated
     #[arg(long, value_name = "N=VALUE", value_parser = bind)]
     bind: Vec<(u32, Value)>,
 
@@ -142,10 +142,11 @@ impl LoweringFlags {
     }
 }
 
-/// A [`Bound`] that owns its shape.
+/// A [`Bound`] that owns its shape or strides.
 #[derive(Clone)]
 enum Value {
     Shape(Vec<i64>),
+    Strides(Vec<i64>),
     Scalar(Bound<'static>),
 }
 
@@ -153,6 +154,7 @@ impl Value {
     fn borrow(&self) -> Bound<'_> {
         match self {
             Self::Shape(sizes) => Bound::Shape(sizes),
+            Self::Strides(strides) => Bound::Strides(strides),
             Self::Scalar(value) => *value,
         }
     }
@@ -162,8 +164,14 @@ type Parsed<T> = Result<T, String>;
 
 fn bind(text: &str) -> Parsed<(u32, Value)> {
     let (argument, value) = text.split_once('=').ok_or("expected N=VALUE, such as 0=?x8 or 2=42")?;
+    let (argument, part) = argument.split_once('.').map_or((argument, None), |(n, part)| (n, Some(part.trim())));
     let argument = argument.trim().parse().map_err(|_| "expected an argument's position before the `=`")?;
     let value = match value.trim() {
+        offset if part == Some("offset") => Value::Scalar(Bound::Offset(layout_part(offset)?)),
+        strides if part == Some("strides") => {
+            Value::Strides(strides.trim_matches(['[', ']']).split([',', 'x']).map(layout_part).collect::<Parsed<_>>()?)
+        }
+        _ if part.is_some() => return Err("expected N.offset or N.strides before the `=`".into()),
         "true" => Value::Scalar(Bound::Integer(1)),
         "false" => Value::Scalar(Bound::Integer(0)),
         shape if shape.contains(['x', '?']) => Value::Shape(shape.split('x').map(size).collect::<Parsed<_>>()?),
@@ -176,6 +184,13 @@ fn size(text: &str) -> Parsed<i64> {
     match text {
         "?" => Ok(-1),
         _ => text.parse().ok().filter(|&size| size >= 0).ok_or("each size of a shape is a whole number or `?`".into()),
+    }
+}
+
+fn layout_part(text: &str) -> Parsed<i64> {
+    match text.trim() {
+        "?" => Ok(DYNAMIC),
+        text => text.parse().map_err(|_| "an offset or a stride is a whole number or `?`".into()),
     }
 }
 

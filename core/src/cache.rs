@@ -1,20 +1,28 @@
-//! Names for modules that are kept on disk.
+//! Names for modules and plans that are kept on disk.
 
-use crate::base::Enumerated;
+use crate::base::{Enumerated, Persist, Sink, Writer};
 use crate::target::Workaround;
-use crate::{Bound, DeviceLimits, Entry, Options, Target};
+use crate::{Bound, Entry, Options, Target};
 use blake2::{Blake2s256, digest::FixedOutput, digest::Update};
 
-/// Identifies this build of the library. It changes whenever the bytes of a module can.
+/// Identifies this build of the library. It changes with any change to the code that lowers, plans, saves or loads.
 pub const BUILD_ID: u64 = match u64::from_str_radix(env!("SPVLOWER_BUILD_ID"), 16) {
     Ok(id) => id,
     Err(_) => panic!("build.rs gives a hexadecimal number"),
 };
 
+/// The name of a module or a plan in a cache.
+pub type CacheKey = [u8; 32];
+
 /// A digest of the source, the options with their target, and [`BUILD_ID`]: equal keys mean equal modules.
 ///
 /// It is BLAKE2s-256, so that a downloaded kernel cannot be made to take another's place in a cache.
-pub fn cache_key(source: &[u8], options: &Options) -> [u8; 32] {
+pub fn cache_key(source: &[u8], options: &Options) -> CacheKey {
+    key_of(source, &[0; 32], options)
+}
+
+/// The key of a program that `history` has made of `source`.
+pub(crate) fn key_of(source: &[u8], history: &[u8; 32], options: &Options) -> CacheKey {
     // Without `..`, so that a new option cannot be left out.
     let Options {
         target,
@@ -37,9 +45,10 @@ pub fn cache_key(source: &[u8], options: &Options) -> [u8; 32] {
         no_narrow_emulation,
         assertions_before,
     } = *options;
-    let mut key = Key::default();
+    let mut key = Digest::default();
     key.number(BUILD_ID);
     key.text(source);
+    key.put(history);
     key.number(target.is_some().into());
     target.inspect(|target| key.target(target));
     match entry {
@@ -59,28 +68,34 @@ pub fn cache_key(source: &[u8], options: &Options) -> [u8; 32] {
     key.list(&[f64 as u32, asserts as u32, debug_info.into(), assertions_before]);
     key.list(subgroup_size.as_slice());
     key.list(dynamic_shared_memory.as_slice());
-    key.0.finalize_fixed().into()
+    key.finish()
 }
 
 /// Whatever varies in length starts with its length, so that different requests never give the same bytes.
 #[derive(Default)]
-struct Key(Blake2s256);
+pub(crate) struct Digest(Blake2s256);
 
-impl Key {
-    fn bytes(&mut self, bytes: &[u8]) {
+impl Sink for Digest {
+    fn put(&mut self, bytes: &[u8]) {
         self.0.update(bytes);
     }
+}
 
-    fn number(&mut self, number: u64) {
-        self.bytes(&number.to_le_bytes());
+impl Digest {
+    pub fn finish(self) -> [u8; 32] {
+        self.0.finalize_fixed().into()
     }
 
-    fn text(&mut self, text: &[u8]) {
+    pub fn number(&mut self, number: u64) {
+        self.put(&number.to_le_bytes());
+    }
+
+    pub fn text(&mut self, text: &[u8]) {
         self.number(text.len() as u64);
-        self.bytes(text);
+        self.put(text);
     }
 
-    fn list(&mut self, numbers: &[u32]) {
+    pub fn list(&mut self, numbers: &[u32]) {
         self.number(numbers.len() as u64);
         numbers.iter().for_each(|&number| self.number(number.into()));
     }
@@ -90,6 +105,9 @@ impl Key {
             Bound::Shape(sizes) => (0, sizes.len() as u64, sizes),
             Bound::Integer(integer) => (1, integer as u64, &[][..]),
             Bound::Float(float) => (2, float.to_bits(), &[][..]),
+            Bound::Offset(offset) => (3, offset as u64, &[][..]),
+            Bound::Strides(strides) => (4, strides.len() as u64, strides),
+            Bound::Address(address) => (5, address, &[][..]),
         };
         self.list(&[argument, kind]);
         self.number(number);
@@ -97,27 +115,7 @@ impl Key {
     }
 
     fn target(&mut self, target: &Target) {
-        let DeviceLimits {
-            workgroup_memory,
-            workgroup_invocations,
-            workgroup_size: [x, y, z],
-            push_constant_bytes,
-            storage_buffers,
-            buffer_range,
-            min_subgroup_size,
-            max_subgroup_size,
-            uniform_buffers,
-            uniform_buffer_range,
-            descriptor_sets,
-            sampled_images,
-            storage_images,
-            no_workgroup_int64_atomics,
-            f16_modes_tied_to_f64,
-        } = target.limits;
-        self.list(&[target.version().minor(), workgroup_memory, workgroup_invocations, x, y, z, push_constant_bytes]);
-        self.list(&[storage_buffers, buffer_range, min_subgroup_size, max_subgroup_size]);
-        self.list(&[uniform_buffers, uniform_buffer_range, descriptor_sets, sampled_images, storage_images]);
-        self.list(&[no_workgroup_int64_atomics.into(), f16_modes_tied_to_f64.into()]);
+        Writer::write(self, &|out| (target.version(), target.limits).save(out));
         Workaround::VARIANTS.iter().for_each(|&workaround| self.number(target.needs(workaround).into()));
         target.features().capabilities().for_each(|capability| self.text(capability.name().as_bytes()));
         target.features().extensions().for_each(|extension| self.text(extension.name().as_bytes()));

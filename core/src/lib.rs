@@ -52,11 +52,12 @@ mod target;
 
 pub use allocator_api2::alloc::Allocator;
 pub use base::{Diagnostic, Error, FixedBuffer, Limits, Location, Metered, SourceLoc};
-pub use cache::{BUILD_ID, cache_key};
+pub use cache::{BUILD_ID, CacheKey, cache_key};
 pub use context::{Builder, Context, Program, TypeId, ValueId};
 pub use convert::Layout;
 pub use options::{
-    Asserts, Bind, BoolBits, Bound, Doubles, Entry, FastMath, IndexBits, NarrowFloats, Options, Scalars, TypeRules,
+    Asserts, Bind, BoolBits, Bound, DYNAMIC, Doubles, Entry, FastMath, IndexBits, NarrowFloats, Options, Scalars,
+    TypeRules,
 };
 pub use pack::{FloatFormat, Packing, Unpacked};
 #[cfg(feature = "plan")]
@@ -65,7 +66,7 @@ pub use plan::{
     Signature, SourceOp,
 };
 pub use reflect::{
-    Assertion, Binding, BindingKind, EntryPoint, Image, MatrixShape, Module, Slot, SlotRole, TypeName, VulkanExtension,
-    VulkanNeeds,
+    Argument, Assertion, Binding, BindingKind, EntryPoint, Image, Kernel, KernelList, MatrixShape, Module, PushError,
+    Slot, SlotRole, TypeName, VulkanExtension, VulkanNeeds,
 };
 pub use target::{Capability, DeviceLimits, Extension, Features, ImageFormat, Target, Version};

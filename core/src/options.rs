@@ -13,7 +13,7 @@ pub struct Options<'a> {
     pub entry: Entry<'a>,
     /// Overrides the workgroup size in the source.
     pub workgroup_size: Option<[u32; 3]>,
-    /// Arguments whose sizes or values are fixed now and not at dispatch.
+    /// Arguments whose sizes, layouts or values are fixed now and not at dispatch.
     pub bound: &'a [Bind<'a>],
     /// Where scalar arguments and dynamic sizes go.
     pub scalars: Scalars,
@@ -60,7 +60,13 @@ pub enum Entry<'a> {
     Named(&'a str),
 }
 
-/// An argument that is fixed as if the source had said so.
+/// A size, stride or offset that is not known until dispatch: MLIR's `?`.
+pub const DYNAMIC: i64 = i64::MIN;
+
+/// What an argument is given: in [`Options::bound`] as if the source had said so, or for one dispatch in
+/// [`EntryPoint::fill_push_constants`](crate::EntryPoint::fill_push_constants).
+///
+/// A memref may have one each for its shape, its offset and its strides.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Bind<'a> {
@@ -87,6 +93,25 @@ pub enum Bound<'a> {
     Integer(i64),
     /// The value of a float, which is rounded to its type.
     Float(f64),
+    /// The offset of a memref, in elements.
+    Offset(i64),
+    /// Every stride of a memref whose type has a layout, in elements. [`DYNAMIC`] stays as the source has it.
+    Strides(&'a [i64]),
+    /// The `VkDeviceAddress` of a memref. It can only be pushed.
+    Address(u64),
+}
+
+impl Bound<'_> {
+    /// Whether both give the same part of an argument.
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        let part = |bound: &Self| match bound {
+            Self::Shape(_) | Self::Integer(_) | Self::Float(_) => 0,
+            Self::Offset(_) => 1,
+            Self::Strides(_) => 2,
+            Self::Address(_) => 3,
+        };
+        part(self) == part(other)
+    }
 }
 
 /// Where scalar arguments and dynamic sizes go.

@@ -38,7 +38,7 @@ impl spvl_string {
     }
 }
 
-/// Receives long text piece by piece. A piece has no NUL after it, and lasts only until the function returns.
+/// Receives long text or bytes piece by piece. A piece has no NUL after it, and lasts only until the function returns.
 pub type spvl_write_fn = Option<unsafe extern "C" fn(user_data: *mut c_void, data: *const c_char, size: usize)>;
 
 pub(crate) unsafe fn writer(write: spvl_write_fn, user_data: *mut c_void) -> Result<impl FnMut(&[u8])> {

@@ -1,7 +1,7 @@
-//! Parsing, lowering, and the key to cache the result by.
+//! Parsing and lowering.
 
 use crate::arguments::{required, spvl_string};
-use crate::context::{Workspace, call, destroy, produce, spvl_context};
+use crate::context::{Workspace, destroy, produce, spvl_context};
 use crate::diagnostic::SourceName;
 use crate::module::spvl_module;
 use crate::options::{self, Binds, spvl_options};
@@ -12,12 +12,6 @@ use spvlower_core::Program;
 pub struct spvl_program {
     pub(crate) program: Program<'static>,
     pub(crate) name: SourceName,
-}
-
-/// A BLAKE2s-256 digest. This struct never grows.
-#[repr(C)]
-pub struct spvl_cache_key {
-    pub bytes: [u8; 32],
 }
 
 impl Workspace {
@@ -108,22 +102,4 @@ pub unsafe extern "C" fn spvl_lower(
 pub unsafe extern "C" fn spvl_program_destroy(program: *mut spvl_program) {
     // SAFETY: the header's rules.
     unsafe { destroy(program) }
-}
-
-/// Digests a source, the options with their target, and `spvl_build_id()`. Equal keys mean equal modules, on any host.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn spvl_get_cache_key(
-    context: *mut spvl_context,
-    source: spvl_string,
-    options: *const spvl_options,
-    key: *mut spvl_cache_key,
-) -> spvl_status {
-    // SAFETY: the header's rules.
-    unsafe {
-        call(context, |_, _| {
-            let bytes = spvlower_core::cache_key(source.bytes()?, &options::convert(options, &mut Binds::new())?);
-            required(core::ptr::NonNull::new(key))?.write(spvl_cache_key { bytes });
-            Ok(())
-        })
-    }
 }

@@ -222,7 +222,7 @@ pub unsafe extern "C" fn spvl_module_get_feature(
     })
 }
 
-fn kernel(module: Option<&spvl_module>, entry: u32) -> Result<EntryPoint<'_>> {
+pub(crate) fn kernel(module: Option<&spvl_module>, entry: u32) -> Result<EntryPoint<'_>> {
     required(module)?.0.entry_points().nth(entry as usize).ok_or(OUT_OF_RANGE)
 }
 

@@ -71,11 +71,21 @@ pub const SPVL_BIND_INTEGER: spvl_bind_kind = 0;
 pub const SPVL_BIND_FLOAT: spvl_bind_kind = 1;
 /// `shape` has every size of a memref. A negative one stays as the source has it.
 pub const SPVL_BIND_SHAPE: spvl_bind_kind = 2;
+/// `integer` is the offset of a memref, in elements.
+pub const SPVL_BIND_OFFSET: spvl_bind_kind = 3;
+/// `shape` has every stride of a memref whose type has a layout. `SPVL_DYNAMIC` stays as the source has it.
+pub const SPVL_BIND_STRIDES: spvl_bind_kind = 4;
+/// `integer` has the bits of a memref's `VkDeviceAddress`. It can only be pushed.
+pub const SPVL_BIND_ADDRESS: spvl_bind_kind = 5;
+
+/// A size, stride or offset that is not known until dispatch: MLIR's `?`.
+pub const SPVL_DYNAMIC: i64 = i64::MIN;
 
 /// The most arguments that one call can bind.
 pub const SPVL_MAX_BINDS: usize = 64;
 
-/// An argument that is fixed as if the source had said so. This struct never grows.
+/// What an argument is given: in the options as if the source had said so, or for one dispatch in its push constants.
+/// A memref may have one each for its shape, its offset and its strides. This struct never grows.
 #[repr(C)]
 pub struct spvl_bind {
     /// The argument's position, from 0.
@@ -133,6 +143,24 @@ growable!(spvl_options + no_alias);
 /// cbindgen:ignore
 pub(crate) type Binds<'a> = heapless::Vec<Bind<'a>, SPVL_MAX_BINDS>;
 
+pub(crate) unsafe fn convert_binds(given: *const spvl_bind, count: usize, binds: &mut Binds) -> Result {
+    // SAFETY: the caller promises that the binds, and what they point to, are there for the call.
+    unsafe {
+        array(given, count)?.iter().try_for_each(|bind| {
+            let value = match bind.kind {
+                SPVL_BIND_INTEGER => Bound::Integer(bind.integer),
+                SPVL_BIND_FLOAT => Bound::Float(bind.real),
+                SPVL_BIND_SHAPE => Bound::Shape(array(bind.shape, bind.rank)?),
+                SPVL_BIND_OFFSET => Bound::Offset(bind.integer),
+                SPVL_BIND_STRIDES => Bound::Strides(array(bind.shape, bind.rank)?),
+                SPVL_BIND_ADDRESS => Bound::Address(bind.integer as u64),
+                _ => return Err(Failure::Misuse("unknown spvl_bind_kind")),
+            };
+            binds.push(Bind::new(bind.argument, value)).map_err(|_| Failure::Misuse("more than SPVL_MAX_BINDS binds"))
+        })
+    }
+}
+
 pub(crate) unsafe fn convert<'a, 'b: 'a>(given: *const spvl_options, binds: &'a mut Binds<'b>) -> Result<Options<'a>> {
     let mut options = Options::default();
     // SAFETY: the caller promises that what the options point to is there for the call.
@@ -140,17 +168,7 @@ pub(crate) unsafe fn convert<'a, 'b: 'a>(given: *const spvl_options, binds: &'a 
         let given = spvl_options::read(given)?;
         options.target = given.target.as_ref().map(|target| &target.0);
         options.may_alias = array(given.may_alias, given.may_alias_count)?;
-        for bind in array(given.binds, given.bind_count)? {
-            let value = match bind.kind {
-                SPVL_BIND_INTEGER => Bound::Integer(bind.integer),
-                SPVL_BIND_FLOAT => Bound::Float(bind.real),
-                SPVL_BIND_SHAPE => Bound::Shape(array(bind.shape, bind.rank)?),
-                _ => return Err(Failure::Misuse("unknown spvl_bind_kind")),
-            };
-            binds
-                .push(Bind::new(bind.argument, value))
-                .map_err(|_| Failure::Misuse("more than SPVL_MAX_BINDS binds"))?;
-        }
+        convert_binds(given.binds, given.bind_count, binds)?;
         let entry = given.entry.text()?;
         (given, entry)
     };

@@ -2,7 +2,7 @@
 
 use spvlower_core::Error;
 
-/// `SPVL_OK` or one of `SPVL_ERROR_*`. A later release may add errors.
+/// `SPVL_OK`, `SPVL_CACHE_MISS` or one of `SPVL_ERROR_*`. A later release may add errors.
 pub type spvl_status = u32;
 /// The call succeeded.
 pub const SPVL_OK: spvl_status = 0;
@@ -22,6 +22,8 @@ pub const SPVL_ERROR_INVALID_OPTIONS: spvl_status = 6;
 pub const SPVL_ERROR_MISUSE: spvl_status = 7;
 /// The library broke one of its own rules. This is a bug in spvlower, whatever the input was.
 pub const SPVL_ERROR_INTERNAL: spvl_status = 8;
+/// Not an error: the bytes are not what this build saved under this key. Lower or plan again, and save the result.
+pub const SPVL_CACHE_MISS: spvl_status = 9;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Failure {
@@ -34,6 +36,9 @@ pub(crate) enum Failure {
 pub(crate) type Result<T = ()> = core::result::Result<T, Failure>;
 
 pub(crate) const OUT_OF_MEMORY: Failure = Failure::Other(SPVL_ERROR_OUT_OF_MEMORY, "out of memory");
+
+pub(crate) const MISS: Failure =
+    Failure::Other(SPVL_CACHE_MISS, "the bytes are not what this build of spvlower saved under this key");
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {

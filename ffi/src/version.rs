@@ -9,7 +9,7 @@ pub extern "C" fn spvl_version() -> u32 {
     SPVL_VERSION
 }
 
-/// Identifies this build of the library. It changes whenever the bytes of a module can.
+/// Identifies this build of the library. It changes with any change to the code that lowers, plans, saves or loads.
 #[unsafe(no_mangle)]
 pub extern "C" fn spvl_build_id() -> u64 {
     spvlower_core::BUILD_ID

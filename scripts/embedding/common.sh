@@ -12,7 +12,7 @@ tests=$source/ffi/tests/c
 archive=$prefix/lib/libspvlower.a
 strict=(-Wall -Wextra -Wpedantic -Werror)
 sanitizers="-fsanitize=address,undefined -fno-sanitize-recover=all"
-gpu_examples=(bool_mask engine driver_kernel fuse network record_plan)
+gpu_examples=(bool_mask engine driver_kernel fuse network record_plan second_start)
 memcheck=(valgrind --quiet --error-exitcode=1 --leak-check=full)
 export PATH=$root/target/tools/bin:$PATH CMAKE_BUILD_PARALLEL_LEVEL=$(nproc)
 unset CARGO_TARGET_DIR

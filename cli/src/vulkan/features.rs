@@ -133,3 +133,42 @@ impl Block {
         Self { ty, next: std::ptr::null_mut(), flags: Default::default() }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const HEADER: &str = include_str!("../../../include/spvlower_vulkan_tables.h");
+
+    /// The words of each row of one of the header's tables.
+    fn rows(table: &str) -> Vec<Vec<&'static str>> {
+        let body = HEADER.split_once(&format!("{table}[] = {{")).unwrap().1.split_once("\n};").unwrap().0;
+        let words = |row: &'static str| row.split(|it: char| !it.is_alphanumeric() && it != '_').collect();
+        body.split("),\n").flat_map(|rows| rows.split("},\n")).map(words).collect()
+    }
+
+    /// A plan binds only storage buffers, so the runner has no use for images or device addresses.
+    #[test]
+    fn capabilities_need_the_same_features_as_in_the_c_header() {
+        let mut theirs = BTreeSet::new();
+        for row in rows("spvl_vk_feature_table_") {
+            let feature = *row.iter().find(|word| word.starts_with(char::is_lowercase)).unwrap();
+            let capability = row.iter().rfind(|word| !word.is_empty()).unwrap();
+            theirs.insert((capability.trim_start_matches("SPVL_VK_").trim_end_matches('_'), feature));
+        }
+        let unused = ["NO_CAPABILITY", "StorageImageExtendedFormats", "PhysicalStorageBufferAddresses"];
+        theirs.retain(|(capability, _)| !unused.contains(capability));
+        let ours = CAPABILITIES.iter().flat_map(|(it, features)| features.iter().map(|&feature| (it.name(), feature)));
+        assert_eq!(ours.collect::<BTreeSet<_>>(), theirs);
+    }
+
+    #[test]
+    fn extensions_give_the_same_spirv_extensions_as_in_the_c_header() {
+        let rows = rows("spvl_vk_extension_table_");
+        for group in GROUPS.iter().filter(|group| group.name != DRIVER_PROPERTIES) {
+            let row = rows.iter().find(|row| row.contains(&group.name.to_str().unwrap())).unwrap();
+            let theirs = row.iter().find(|word| word.starts_with("SPV_")).copied();
+            assert_eq!(group.spirv.map(Extension::name), theirs, "{:?}", group.name);
+        }
+    }
+}

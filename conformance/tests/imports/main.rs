@@ -14,7 +14,7 @@ const PARTS: &[(&str, &[&str])] = &[
     ("target", &[]),
     // Two parts of the API are plain data, which the lowering reads and fills.
     ("options", &["target"]),
-    ("reflect", &["target"]),
+    ("reflect", &["target", "options"]),
     ("ir", &["target"]),
     ("read", &["ir", "target"]),
     ("analysis", &["ir", "options"]),

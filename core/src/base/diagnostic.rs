@@ -1,6 +1,6 @@
 //! The account of a failure, in reserved storage so that running out of memory can be reported too.
 
-use super::{Sink, SourceLoc, Span, write};
+use super::{Persist, Reader, Sink, SourceLoc, Span, Writer, persist, write};
 
 /// The kind of a failure. [`Context::diagnostic`](crate::Context::diagnostic) has the details.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,6 +53,16 @@ struct Text<const N: usize>(heapless::Vec<u8, N>);
 impl<const N: usize> Text<N> {
     fn as_str(&self) -> &str {
         super::utf8(&self.0)
+    }
+}
+
+impl<const N: usize> Persist<'_> for Text<N> {
+    fn save(&self, out: &mut Writer) {
+        self.0.save(out);
+    }
+
+    fn load(input: &mut Reader) -> Self {
+        Self(Persist::load(input))
     }
 }
 
@@ -163,6 +173,20 @@ pub struct Diagnostic {
     span: Span,
     loc: Option<SourceLoc>,
 }
+
+persist!(
+    enum Error {
+        Syntax,
+        Invalid,
+        Unsupported,
+        Limit,
+        OutOfMemory,
+        Usage,
+        Internal,
+    }
+);
+persist!(Location { line, column, offset, length, excerpt, caret } if |it| it.caret as usize <= Location::EXCERPT);
+persist!(Diagnostic { error, message, help, note, location, note_location, span, loc });
 
 impl Diagnostic {
     /// The kind of failure.

@@ -187,6 +187,11 @@ impl<T: Copy + Eq + Hash> ListInterner<T> {
         self.lists.insert(hash, list.start, list.len).map(|()| list)
     }
 
+    #[cfg(feature = "plan")]
+    pub fn holds(&self, list: List<T>) -> bool {
+        list.within(&self.items).is_some()
+    }
+
     #[cfg_attr(debug_assertions, track_caller)]
     pub fn list(&self, list: List<T>) -> &[T] {
         self.items.list(list)

@@ -12,6 +12,7 @@ mod invariant;
 mod limits;
 mod list;
 mod memory;
+mod persist;
 mod pools;
 mod report;
 mod set;
@@ -28,7 +29,7 @@ pub(crate) use failed::{Failed, Result};
 pub(crate) use float::{FloatKind, Specials};
 pub(crate) use handle::{Handle, handle};
 pub(crate) use hash::Seed;
-#[cfg(test)]
+#[cfg(any(test, feature = "plan"))]
 pub(crate) use hash::mix;
 pub(crate) use intern::{Index, Interner, ListInterner};
 pub(crate) use invariant::{BrokenFlag, stop_in_tests};
@@ -37,6 +38,7 @@ pub(crate) use limits::{MAX_RANK, PerDimension, collect_dimensions};
 pub(crate) use list::List;
 pub use memory::{FixedBuffer, Metered};
 pub(crate) use memory::{Heap, Lease, Pool};
+pub(crate) use persist::{Fault, Persist, Reader, Writer, persist};
 pub(crate) use pools::pools;
 pub(crate) use report::{OrInternal, Reporter, fail};
 pub(crate) use set::{EnumSet, Enumerated};

@@ -1,5 +1,6 @@
 //! Sets of the variants of a small enum.
 
+use super::{Persist, Reader, Writer};
 use bitvec::{array::BitArray, order::Lsb0};
 use core::fmt::{self, Debug};
 use core::marker::PhantomData;
@@ -39,6 +40,16 @@ impl<T: Enumerated> EnumSet<T> {
     /// The members, in the order of the enum.
     pub fn iter(self) -> impl Iterator<Item = T> {
         T::VARIANTS.iter().copied().filter(move |&variant| self.contains(variant))
+    }
+}
+
+impl<T> Persist<'_> for EnumSet<T> {
+    fn save(&self, out: &mut Writer) {
+        self.bits.data.save(out);
+    }
+
+    fn load(input: &mut Reader) -> Self {
+        Self { bits: BitArray::new(Persist::load(input)), variants: PhantomData }
     }
 }
 

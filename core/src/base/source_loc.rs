@@ -1,6 +1,6 @@
 //! An operation's `loc`, as a diagnostic keeps it.
 
-use super::{Show, Sink, utf8, write};
+use super::{Show, Sink, persist, utf8, write};
 
 /// Where an operation came from, according to its MLIR `loc`: a line of a model's Python source, for example.
 ///
@@ -16,6 +16,8 @@ pub struct SourceLoc {
     file: heapless::Vec<u8, 160>,
     name: heapless::Vec<u8, 80>,
 }
+
+persist!(SourceLoc { line, column, file, name });
 
 impl SourceLoc {
     pub(crate) fn new(file: &[u8], line: u32, column: u32, name: &[u8]) -> Self {

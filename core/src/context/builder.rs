@@ -3,6 +3,7 @@
 use super::assembler::{Assembler, Number, Progress};
 use super::{Context, Program};
 use crate::base::{Error, OrInternal, Pool, Reporter, Result, Seed, Span, fail};
+use crate::cache::Digest;
 use crate::ir::{self, Type, Value, Values};
 use crate::read::text::Snippets;
 
@@ -53,6 +54,8 @@ pub struct Builder<'m> {
     /// The scalar of a splat.
     bytes: Pool<u8>,
     handles: Handles,
+    /// Of the calls so far, for the program's cache keys.
+    calls: Digest,
     program: Program<'m>,
 }
 
@@ -101,6 +104,7 @@ impl<'m> Context<'m> {
             values: Pool::new(heap),
             handles: Handles::new(self.builders.replace(self.builders.get().wrapping_add(1))),
             bytes: Pool::new(heap),
+            calls: Digest::default(),
             program: Program::new(&self.lease),
         }
     }
@@ -113,6 +117,7 @@ impl<'m> Builder<'m> {
     /// The type with this MLIR spelling, such as `vector<4xf16>`.
     pub fn ty(&mut self, context: &mut Context, spelling: &str) -> Result<TypeId, Error> {
         let mut ty = Type::NONE;
+        self.record("type", "", 0);
         self.call(context, spelling, [&[], &[]], &[], &mut |assembler, _, _| {
             ty = assembler.ty()?;
             Ok(Values::default())
@@ -123,6 +128,7 @@ impl<'m> Builder<'m> {
 
     /// Gives the functions and operations that follow a `loc`, which diagnostics then show. An empty `file` means none.
     pub fn location(&mut self, context: &mut Context, file: &str, line: u32, column: u32) -> Result<(), Error> {
+        self.record("location", file, u64::from(line) << 32 | u64::from(column));
         let step: Step = &mut |assembler, _, _| assembler.location(file, line, column).map(|()| Values::default());
         self.call(context, "", [&[], &[]], &[], step).map(drop)
     }
@@ -135,6 +141,7 @@ impl<'m> Builder<'m> {
         inputs: &[TypeId],
         attributes: &str,
     ) -> Result<&[ValueId], Error> {
+        self.record("kernel", name, 0);
         self.call(context, attributes, [inputs, &[]], &[], &mut |assembler, inputs, _| {
             assembler.function(name, inputs, None)
         })
@@ -148,6 +155,7 @@ impl<'m> Builder<'m> {
         inputs: &[TypeId],
         results: &[TypeId],
     ) -> Result<&[ValueId], Error> {
+        self.record("function", name, inputs.len() as u64);
         self.call(context, "", [inputs, results], &[], &mut |assembler, types, _| {
             let (inputs, results) = types.split_at_checked(inputs.len()).or_internal(assembler.builder.reporter)?;
             assembler.function(name, inputs, Some(results))
@@ -156,11 +164,13 @@ impl<'m> Builder<'m> {
 
     /// Adds a constant of a scalar type, or one with the same value in each lane of a vector.
     pub fn integer(&mut self, context: &mut Context, ty: TypeId, value: i64) -> Result<ValueId, Error> {
+        self.record("integer", "", value as u64);
         self.constant(context, ty, Number::Integer(value))
     }
 
     /// As [`Builder::integer`], for a float, which is rounded to its type.
     pub fn float(&mut self, context: &mut Context, ty: TypeId, value: f64) -> Result<ValueId, Error> {
+        self.record("float", "", value.to_bits());
         self.constant(context, ty, Number::Float(value))
     }
 
@@ -184,6 +194,7 @@ impl<'m> Builder<'m> {
         results: &[TypeId],
         attributes: &str,
     ) -> Result<&[ValueId], Error> {
+        self.record("operation", name, 0);
         let step: Step = &mut |assembler, results, operands| assembler.operation(name, operands, results);
         self.call(context, attributes, [results, &[]], operands, step)
     }
@@ -192,23 +203,33 @@ impl<'m> Builder<'m> {
     ///
     /// A terminator that the custom form may leave out may be left out here too.
     pub fn region(&mut self, context: &mut Context, arguments: &[TypeId]) -> Result<&[ValueId], Error> {
+        self.record("region", "", 0);
         self.call(context, "", [arguments, &[]], &[], &mut |assembler, arguments, _| assembler.region(arguments))
     }
 
     /// Starts another block in the open region or function, and gives its arguments.
     pub fn block(&mut self, context: &mut Context, arguments: &[TypeId]) -> Result<&[ValueId], Error> {
+        self.record("block", "", 0);
         self.call(context, "", [arguments, &[]], &[], &mut |assembler, arguments, _| assembler.block(arguments))
     }
 
     /// Closes the innermost open operation and gives its results, or else closes the function.
     pub fn end(&mut self, context: &mut Context) -> Result<&[ValueId], Error> {
+        self.record("end", "", 0);
         self.call(context, "", [&[], &[]], &[], &mut |assembler, _, _| assembler.end())
     }
 
     /// Gives the program, once every function is closed.
     pub fn finish(mut self, context: &mut Context) -> Result<Program<'m>, Error> {
         self.call(context, "", [&[], &[]], &[], &mut |assembler, _, _| assembler.finish().map(|()| Values::default()))?;
-        Ok(self.program)
+        Ok(Program { history: self.calls.finish(), ..self.program })
+    }
+
+    /// Digests which call this is, and the arguments that [`Builder::call`] does not see.
+    fn record(&mut self, call: &str, name: &str, number: u64) {
+        self.calls.text(call.as_bytes());
+        self.calls.text(name.as_bytes());
+        self.calls.number(number);
     }
 
     fn call(
@@ -235,6 +256,11 @@ impl<'m> Builder<'m> {
             self.progress.is_broken = true;
             return Err(context.abandon());
         }
+        // Types and values count by their places in the program, since their handles differ from run to run.
+        self.calls.text(text.as_bytes());
+        self.calls.list(&[outcome.is_ok().into(), self.types.count(), self.operands.count()]);
+        self.types.iter().for_each(|ty| self.calls.number(ty.0.into()));
+        self.operands.iter().for_each(|value| self.calls.number(value.0.into()));
         let outcome = context.conclude(outcome, text.as_bytes());
         if outcome.is_err() {
             // A fault that is not in an earlier operation is in the one that this call was to add.

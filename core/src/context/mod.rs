@@ -4,6 +4,8 @@ mod assembler;
 mod builder;
 #[cfg(feature = "printer")]
 mod dialect;
+mod kernels;
+mod keys;
 mod layout;
 #[cfg(all(test, feature = "printer"))]
 mod pass_tests;
@@ -11,6 +13,7 @@ mod pipeline;
 #[cfg(feature = "plan")]
 mod plan;
 mod program;
+mod saved;
 
 pub use builder::{Builder, TypeId, ValueId};
 
@@ -29,12 +32,14 @@ pub struct Program<'m> {
     ir: Ir,
     /// Large constants are read from it, and diagnostics quote it.
     source: Source<'m>,
+    /// A digest of all that made it besides its source: a builder's calls, and changes. Zeros if there was nothing.
+    history: [u8; 32],
     _lease: Lease<'m>,
 }
 
 impl<'m> Program<'m> {
     fn new(lease: &Lease<'m>) -> Self {
-        Self { ir: Ir::new(lease.heap()), source: Source::Borrowed(&[]), _lease: lease.clone() }
+        Self { ir: Ir::new(lease.heap()), source: Source::Borrowed(&[]), history: [0; 32], _lease: lease.clone() }
     }
 
     fn source(&self) -> &[u8] {
@@ -111,7 +116,7 @@ impl<'m> Context<'m> {
     pub fn parse(&mut self, source: &[u8]) -> Result<Program<'m>, Error> {
         let (Program { ir, .. }, mut copy) = (self.parse_in_place(source)?, Pool::new(self.lease.heap()));
         self.conclude(copy.extend(source), source)?;
-        Ok(Program { ir, source: Source::Copied(copy), _lease: self.lease.clone() })
+        Ok(Program { ir, source: Source::Copied(copy), history: [0; 32], _lease: self.lease.clone() })
     }
 
     /// As [`Context::parse`], but the program borrows the source, which may be a mapped file.

@@ -9,6 +9,7 @@ impl Context<'_> {
     ///
     /// Lowering leaves them out of the module anyway, but refuses one that the target cannot run.
     pub fn remove_dead_code(&mut self, program: &mut Program) -> Result<(), Error> {
+        program.record_change("remove_dead_code");
         let mut builder = ir::Builder::new(&mut program.ir, &mut self.parser.builder, &self.limits, &self.reporter);
         builder.reopen_program();
         let scratch = &mut passes::DeadCodePools::new(self.lease.heap());

@@ -56,6 +56,12 @@ impl Blob {
         self.start + if self.encoding == Encoding::Hex { byte * 2 } else { byte }
     }
 
+    /// Where it lies in the source.
+    #[cfg(feature = "plan")]
+    pub fn place(self) -> core::ops::Range<usize> {
+        self.start as usize..self.offset_of(self.len) as usize
+    }
+
     /// The part of the source that encodes `count` bytes from `offset` on.
     pub(super) fn encoded(self, source: &[u8], offset: u64, count: u64) -> Option<&[u8]> {
         let end = offset.checked_add(count).filter(|&end| end <= self.len)?;

@@ -162,6 +162,21 @@ impl Ir {
         fail!(reporter, Invalid, "`{}` needs {} bytes of data, found {}", self.spell(ty), all, blob.len)
     }
 
+    /// Whether the program has this constant, given handles that may be anything.
+    #[cfg(feature = "plan")]
+    pub fn has_constant(&self, data: AttrData, ty: Type) -> bool {
+        let exists = match data {
+            AttrData::Dense(bytes) | AttrData::Resource(bytes) => self.names.holds(bytes),
+            AttrData::Blob(id) => (id.0 as usize) < self.blobs.len(),
+            _ => false,
+        };
+        let fits = |blob: Blob| !blob.is_packed || blob.len == self.dense_sizes(ty).1.div_ceil(8);
+        exists
+            && self.types.get(ty).is_some()
+            && (1..=64).contains(&self.dense_scalar(ty).storage_bits())
+            && self.blob_of(data).is_none_or(fits)
+    }
+
     /// Where a constant's bytes are, if it has any. Those of a `Dense` are counted from their own start.
     fn blob_of(&self, data: AttrData) -> Option<Blob> {
         match data {

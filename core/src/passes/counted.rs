@@ -73,7 +73,7 @@ fn constant(subject: &Subject, value: Value) -> Option<i64> {
         let mut bound = subject.setting.options.bound.iter().filter(|_| subject.is_entry);
         match bound.find(|bind| arguments.nth(bind.argument) == value)?.value {
             Bound::Integer(number) => Some(number),
-            Bound::Shape(_) | Bound::Float(_) => None,
+            _ => None,
         }
     })
 }

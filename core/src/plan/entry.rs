@@ -96,6 +96,11 @@ pub(super) fn describe(setting: &Setting, function: &Function, options: &PlanOpt
         input.map_or(Ok(()), |shape| refine(setting, ty, port, shape, ports))?;
         for bind in options.compile.bound.iter().filter(|bind| bind.argument == position) {
             match bind.value {
+                Bound::Offset(_) | Bound::Strides(_) | Bound::Address(_) => {
+                    let cause =
+                        "a program's inputs are dense, so argument {} has no offset, strides or address to bind";
+                    return fail!(reporter, Usage, cause, position);
+                }
                 _ if !is_shaped(ir, ty) => port.is_fixed = true,
                 Bound::Shape(shape) => refine(setting, ty, port, shape, ports)?,
                 Bound::Integer(size) => refine(setting, ty, port, &[size], ports)?,

@@ -14,6 +14,7 @@ mod options;
 mod place;
 mod planner;
 mod product;
+mod saved;
 mod schedule;
 mod shelf;
 mod signature;

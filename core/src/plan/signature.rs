@@ -115,7 +115,7 @@ pools! {
 /// The inputs and outputs of a program.
 pub struct Signature<'m> {
     pub(super) ports: Ports,
-    _lease: Lease<'m>,
+    pub(super) _lease: Lease<'m>,
 }
 
 impl<'m> Signature<'m> {

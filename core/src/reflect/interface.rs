@@ -5,7 +5,7 @@ use crate::target::ImageFormat;
 
 /// A short type as MLIR spells it, such as `f16` or `vector<4xi8>`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct TypeName([u8; 32]);
+pub struct TypeName(pub(super) [u8; 32]);
 
 impl TypeName {
     pub(crate) fn new(spelling: &dyn Show) -> Self {

@@ -11,8 +11,17 @@ pub(crate) struct AssertionRow {
     pub file: List<u8>,
     pub line: u32,
     pub column: u32,
-    #[cfg_attr(not(feature = "plan"), allow(dead_code))]
     pub span: Span,
+}
+
+/// What a module takes for granted about a memref argument. A part that is `DYNAMIC` has a slot.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct MemRefRow {
+    pub argument: u32,
+    pub sizes: List<i64>,
+    pub offset: i64,
+    /// Empty if its type has no layout.
+    pub strides: List<i64>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -23,6 +32,7 @@ pub(crate) struct EntryRow {
     pub slots: List<Slot>,
     pub matrices: List<MatrixShape>,
     pub assertions: List<AssertionRow>,
+    pub memrefs: List<MemRefRow>,
     pub push_constant_bytes: u32,
     pub workgroup_memory_bytes: u64,
     pub subgroup_size: Option<u32>,
@@ -36,29 +46,36 @@ pools! {
         pub slots: Pool<Slot>,
         pub matrices: Pool<MatrixShape>,
         pub assertions: Pool<AssertionRow>,
+        pub memrefs: Pool<MemRefRow>,
+        /// The sizes and strides of the memrefs.
+        pub parts: Pool<i64>,
         /// Each name is UTF-8, and is followed by a NUL.
         pub names: Pool<u8>,
     }
 }
 
+/// Adds a text of the source to a pool, with a NUL after it. What is not UTF-8 in it becomes U+FFFD.
+pub(crate) fn add_text(names: &mut Pool<u8>, text: &[u8]) -> Result<List<u8>> {
+    let start = names.count();
+    for chunk in text.utf8_chunks() {
+        names.extend(chunk.valid().as_bytes())?;
+        names.extend(if chunk.invalid().is_empty() { "" } else { "\u{fffd}" }.as_bytes())?;
+    }
+    let added = names.since(start);
+    names.push(0).map(|()| added)
+}
+
 impl Reflection {
-    /// Adds a text of the source to the names. What is not UTF-8 in it becomes U+FFFD.
     pub fn add_text(&mut self, text: &[u8]) -> Result<List<u8>> {
-        let start = self.names.count();
-        for chunk in text.utf8_chunks() {
-            self.names.extend(chunk.valid().as_bytes())?;
-            self.names.extend(if chunk.invalid().is_empty() { "" } else { "\u{fffd}" }.as_bytes())?;
-        }
-        let added = self.names.since(start);
-        self.names.push(0).map(|()| added)
+        add_text(&mut self.names, text)
     }
 }
 
 /// One kernel of a [`Module`].
 #[derive(Clone, Copy)]
 pub struct EntryPoint<'a> {
-    row: &'a EntryRow,
-    reflection: &'a Reflection,
+    pub(super) row: &'a EntryRow,
+    pub(super) reflection: &'a Reflection,
 }
 
 impl<'a> EntryPoint<'a> {
@@ -125,7 +142,7 @@ pub struct Module<'m> {
     pub(crate) features: Features,
     pub(crate) limits: DeviceLimits,
     pub(crate) reflection: Reflection,
-    _lease: Lease<'m>,
+    pub(super) _lease: Lease<'m>,
 }
 
 impl<'m> Module<'m> {

@@ -12,6 +12,8 @@ pub struct Features {
     atomics: EnumSet<Atomics>,
 }
 
+crate::base::persist!(Features { capabilities, extensions, atomics });
+
 /// Kinds of atomic instruction that Vulkan has a feature for, where SPIR-V's capabilities do not tell them apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Atomics {

@@ -29,6 +29,8 @@ macro_rules! formats {
             $(#[doc = concat!("`VK_FORMAT_", $name, "`")] $variant,)*
         }
 
+        crate::base::persist!(enum ImageFormat { $($variant),* });
+
         impl ImageFormat {
             const ALL: &[Self] = &[$(Self::$variant),*];
 

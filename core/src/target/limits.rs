@@ -35,3 +35,21 @@ pub struct DeviceLimits {
     /// f16 cannot have a rounding or subnormal mode that f64 lacks, so a module with both types asks for neither mode.
     pub f16_modes_tied_to_f64: bool,
 }
+
+crate::base::persist!(DeviceLimits {
+    workgroup_memory,
+    workgroup_invocations,
+    workgroup_size,
+    push_constant_bytes,
+    storage_buffers,
+    buffer_range,
+    min_subgroup_size,
+    max_subgroup_size,
+    uniform_buffers,
+    uniform_buffer_range,
+    descriptor_sets,
+    sampled_images,
+    storage_images,
+    no_workgroup_int64_atomics,
+    f16_modes_tied_to_f64,
+});

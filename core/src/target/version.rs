@@ -4,6 +4,8 @@
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Version(pub(super) u8);
 
+crate::base::persist!(Version { 0 } if |it| *it <= Version::V1_6);
+
 impl Version {
     pub(crate) const V1_0: Self = Self(0);
     pub(crate) const V1_3: Self = Self(3);

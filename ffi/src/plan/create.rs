@@ -45,7 +45,7 @@ growable!(spvl_plan_options);
 
 /// Calls `make` with the core's form of the options.
 #[cfg(feature = "plan")]
-unsafe fn with_options<T>(
+pub(super) unsafe fn with_options<T>(
     context: &spvl_context,
     given: *const spvl_plan_options,
     make: impl FnOnce(&PlanOptions) -> Result<T>,
@@ -82,7 +82,7 @@ unsafe fn optional_array<'a, T>(start: *const T, count: usize) -> Result<Option<
 }
 
 /// Runs a call on a program, whose result becomes a handle of the context.
-unsafe fn produce_from<T>(
+pub(super) unsafe fn produce_from<T>(
     context: *mut spvl_context,
     program: Option<&spvl_program>,
     handle: *mut *mut T,

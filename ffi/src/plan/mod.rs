@@ -15,11 +15,13 @@ macro_rules! with_planner {
     }};
 }
 
+mod cache;
 mod create;
 mod query;
 mod signature;
 mod text;
 
+pub use cache::*;
 pub use create::*;
 pub use query::*;
 pub use signature::*;

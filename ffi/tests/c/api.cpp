@@ -1,5 +1,5 @@
 // What each call returns, through the C++ header and so through the C one.
-#include <spvlower.hpp>
+#include <spvlower_plan.hpp>
 
 #include "test.h"
 
@@ -262,6 +262,56 @@ static void plans() {
   EXPECT(fixed->inputs().at(0).is_fixed && fixed->outputs().at(0).shape[0] == 7 && !context.plan(*sized));
 }
 
+static void kernels_and_their_arguments() {
+  const char *source = R"(gpu.module @m {
+    gpu.func @k(%x: memref<?x4xf16, strided<[?, 1], offset: ?>>, %by: f32) kernel { gpu.return } })";
+  const auto list = context.kernels(*context.parse(source));
+  const spvl_kernel listed = list->all().at(0);
+  const spvl_argument x = list->arguments(0).at(0), by = list->arguments(0).at(1);
+  EXPECT(is(listed.name, "k") && is(listed.entry, "m::k") && !listed.workgroup_size[0] && !listed.is_faulty);
+  EXPECT(is(x.name, "x") && is(x.element_type, "f16") && x.is_memref && x.offset == SPVL_DYNAMIC);
+  EXPECT(x.rank == 2 && x.shape[1] == 4 && x.stride_count == 2 && x.strides[0] == SPVL_DYNAMIC);
+  EXPECT(is(by.type_name, "f32") && !by.is_memref && list->arguments(1).empty() && !context.kernels({}));
+
+  const auto module = context.compile(source, Options().workgroup_size(1).bind_strides(0, {6, 1}));
+  const auto push = module->push_constants(spvlower::Arguments().real(1, 2).offset(0, 9).shape(0, {3, 4}));
+  const std::uint32_t expected[] = {3, 9, 0x40000000};
+  EXPECT(push && push.size() == sizeof expected && !memcmp(push.data(), expected, sizeof expected));
+  const auto wrong = module->push_constants(spvlower::Arguments().offset(0, 9).shape(0, {3, 4}));
+  EXPECT(wrong.code() == SPVL_ERROR_INVALID_OPTIONS && wrong.argument() == 1 && contains(wrong.error(), "missing"));
+  EXPECT(module->push_constants(spvlower::Arguments().address(0, 16)).argument() == 0);
+  EXPECT(module->push_constants({}, 1).code() == SPVL_ERROR_MISUSE && !spvlower::Module().push_constants({}));
+  EXPECT(context.compile(source, Options().workgroup_size(1).bind_offset(0, 9))->slots().size() == 3);
+}
+
+static void saved_and_loaded() {
+  const spvlower::CacheKey key = *context.cache_key(kernel);
+  EXPECT(*context.cache_key(*context.parse(kernel)) == key && !context.cache_key(spvlower::Program()));
+  const auto module = context.compile(kernel);
+  const std::string saved = module->save(key);
+  const auto loaded = context.load_module(key, saved);
+  EXPECT(loaded && same_words(loaded->get(), module->get()) && loaded->json() == module->json());
+  EXPECT(context.load_module({}, saved).code() == SPVL_CACHE_MISS && spvlower::Module().save(key).empty());
+  EXPECT(context.load_module(key, {}).code() == SPVL_CACHE_MISS && !*context.load_module(key, saved.substr(1)));
+  spvl_module *none;
+  MISUSE(spvl_module_load(context.get(), nullptr, saved.data(), saved.size(), &none));
+
+  const auto program = context.parse(lookup);
+  if (SPVLOWER_IS_SMALL) {
+    EXPECT(context.load_plan(*program, key, saved).code() == SPVL_ERROR_UNSUPPORTED);
+    return;
+  }
+  const auto options = spvlower::PlanOptions().shape(0, {5});
+  const spvlower::CacheKey name = *context.plan_cache_key(*program, options);
+  const auto plan = context.plan(*program, options);
+  const std::string bytes = *context.save_plan(*plan, *program, name);
+  const auto again = context.load_plan(*program, name, bytes);
+  EXPECT(again && again->json() == plan->json() && is(again->assertion(1).message, "unknown id"));
+  EXPECT(context.load_plan(*program, *context.plan_cache_key(*program), bytes).code() == SPVL_CACHE_MISS);
+  EXPECT(context.load_plan(*context.parse(kernel), name, bytes).code() == SPVL_CACHE_MISS);
+  EXPECT(context.load_module(name, bytes).code() == SPVL_CACHE_MISS && !context.save_plan({}, *program, name));
+}
+
 int main() {
   static_assert(!std::is_copy_constructible_v<spvlower::Module> && std::is_nothrow_move_assignable_v<spvlower::Module>);
   targets();
@@ -274,4 +324,6 @@ int main() {
   built_like_parsed();
   locs();
   plans();
+  kernels_and_their_arguments();
+  saved_and_loaded();
 }

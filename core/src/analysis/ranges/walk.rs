@@ -86,7 +86,7 @@ impl Analyzer<'_> {
             (&Bound::Integer(number), Some(any)) => return self.define(argument, &[Range::constant(number, any.bits)]),
             (Bound::Integer(size), None) => core::slice::from_ref(size),
             (Bound::Shape(sizes), _) => sizes,
-            (Bound::Float(_), _) => return Ok(()),
+            _ => return Ok(()),
         };
         self.define_sizes(argument, &mut |this, dimension| match sizes.get(dimension) {
             Some(&size @ 0..) => this.stated(size),

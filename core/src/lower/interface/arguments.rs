@@ -125,7 +125,7 @@ impl Interface<'_> {
             image: storage.image.map(|image| reflect::Image::new(image.format, &sizes)),
             ..Binding::default()
         })?;
-        let view = self.memory.whole_view(memref, pointer, &sizes)?;
+        let view = self.argument_view(argument, memref, pointer, &sizes)?;
         let ids = if is_value { self.memory.load(self.memory.start_of(view)?, element)?.ids } else { view.ids };
         self.values.bind(value, ids);
         Ok(())
@@ -144,7 +144,7 @@ impl Interface<'_> {
         };
         let origin = Origin::Buffer { row, overlap: Some(self.overlap(argument, value)) };
         self.memory.add_root(pointer, storage, PhysicalStorageBuffer, origin)?;
-        self.memory.whole_view(memref, pointer, &sizes).map(|view| self.values.bind(value, view.ids))
+        self.argument_view(argument, memref, pointer, &sizes).map(|view| self.values.bind(value, view.ids))
     }
 
     fn overlap(&self, Argument { position, passing, place, .. }: Argument, value: Value) -> Overlap {

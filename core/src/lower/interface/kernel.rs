@@ -51,6 +51,7 @@ impl Interface<'_> {
             bindings: self.reflection.bindings.since(first_binding),
             slots,
             assertions,
+            memrefs: self.describe_memrefs()?,
             matrices: self.reflection.matrices.extend(&gpu.pools.matrices.borrow()?)?,
             push_constant_bytes: if self.pushes_slots() { extent(self.reflection.slots.list(slots)) } else { 0 },
             workgroup_memory_bytes: self.workgroup_memory_bytes()?,

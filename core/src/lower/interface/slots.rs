@@ -28,12 +28,9 @@ impl<'a> Interface<'a> {
             if argument.passing == Passing::Address {
                 self.plan_slot(position, SlotRole::Address, 0, Type::I64)?;
             }
-            let layout = self.ir.memref(argument.ty).and_then(|memref| memref.layout);
-            let (offset, strides) =
-                layout.map_or((0, [].as_slice()), |layout| (layout.offset, self.ir.ints.list(layout.strides)));
-            let sizes = self.sizes(argument)?;
+            let (sizes, (offset, strides)) = (self.sizes(argument)?, self.layout(argument)?);
             for (role, parts) in
-                [(SlotRole::Size, sizes.as_slice()), (SlotRole::Offset, &[offset]), (SlotRole::Stride, strides)]
+                [(SlotRole::Size, sizes.as_slice()), (SlotRole::Offset, &[offset]), (SlotRole::Stride, &strides)]
             {
                 for (dimension, _) in (0..).zip(parts).filter(|&(_, &part)| part == DYNAMIC) {
                     self.plan_slot(position, role, dimension, Type::INDEX)?;

@@ -81,19 +81,15 @@ impl<'a> Memory<'a> {
 
     /// Refuses a layout whose known sizes and strides alone lead past what an address can count.
     fn check_extent(&self, memref: MemRef, sizes: &[i64]) -> Result {
-        let known = |part: i64| if part == DYNAMIC { 0 } else { part.saturating_abs() };
         let last = match memref.layout {
             None => sizes.iter().filter(|&&size| size != DYNAMIC).fold(1i64, |all, &size| all.saturating_mul(size)) - 1,
-            Some(layout) => {
-                let reach = |(&size, &stride)| (known(size) - 1).max(0).saturating_mul(known(stride));
-                sizes
-                    .iter()
-                    .zip(self.ir.ints.list(layout.strides))
-                    .map(reach)
-                    .fold(known(layout.offset), i64::saturating_add)
-            }
+            Some(layout) => last_position(sizes, layout.offset, self.ir.ints.list(layout.strides)),
         };
-        self.check_address(last.saturating_mul(self.values.types.lanes(memref.element)?.1.into()))
+        self.check_last(memref.element, last)
+    }
+
+    fn check_last(&self, element: Type, last: i64) -> Result {
+        self.check_address(last.saturating_mul(self.values.types.lanes(element)?.1.into()))
     }
 
     /// A number that addresses were computed with, as an `index`.
@@ -183,6 +179,13 @@ impl<'a> Memory<'a> {
         self.set_static_layout(view, memref).map(|()| view)
     }
 
+    /// Sets the offset and the strides that are known, where more is known than a view's type states.
+    pub(in crate::lower) fn set_layout(&self, view: View, sizes: &[i64], offset: i64, strides: &[i64]) -> Result {
+        self.check_last(view.element, last_position(sizes, offset, strides))?;
+        self.set_unless_dynamic(view, View::OFFSET, &[offset])?;
+        self.set_unless_dynamic(view, view.stride(0), strides)
+    }
+
     /// Shares out a flattened run among `values`.
     pub(in crate::lower) fn bind_all(&self, values: Values, mut ids: List<Id>) -> Result {
         for value in values.iter() {
@@ -229,4 +232,11 @@ impl<'a> Memory<'a> {
         }
         Ok(())
     }
+}
+
+/// How far the known parts of a strided layout lead, in elements.
+fn last_position(sizes: &[i64], offset: i64, strides: &[i64]) -> i64 {
+    let known = |part: i64| if part == DYNAMIC { 0 } else { part.saturating_abs() };
+    let reach = |(&size, &stride)| (known(size) - 1).max(0).saturating_mul(known(stride));
+    sizes.iter().zip(strides).map(reach).fold(known(offset), i64::saturating_add)
 }

@@ -132,7 +132,7 @@ impl Evaluator<'_, '_> {
             Bound::Integer(number) if ty.is_float() => (false, Magnitude::Real(number as f64)),
             Bound::Integer(number) => (number < 0, Magnitude::Decimal(number.unsigned_abs())),
             Bound::Float(number) => (false, Magnitude::Real(number)),
-            Bound::Shape(_) => return fail!(self.reporter, Usage, "a scalar argument cannot be bound to a shape"),
+            _ => return fail!(self.reporter, Usage, "a scalar argument cannot be bound to a shape"),
         };
         let bits = Literal { negative, magnitude }.bits(ty, self.ir, self.reporter)?;
         self.graph.terms.constant_of_bits(ty, bits)
