@@ -13,6 +13,11 @@ macro_rules! floats {
                 match self { $(Self::$kind => $name,)* }
             }
 
+            pub fn from_name(name: &[u8]) -> Option<Self> {
+                $(if name == $name.as_bytes() { return Some(Self::$kind) })*
+                None
+            }
+
             pub fn exponent_bits(self) -> u32 {
                 match self { $(Self::$kind => $exponent,)* }
             }
@@ -22,7 +27,7 @@ macro_rules! floats {
                 match self { $(Self::$kind => $mantissa,)* }
             }
 
-            pub fn bits(self) -> u32 {
+            pub const fn bits(self) -> u32 {
                 match self { $(Self::$kind => $bits,)* }
             }
         }

@@ -29,24 +29,56 @@ impl Seed {
         mixer.finish() as u32
     }
 
+    /// Hashes a text, with one multiplication for each eight bytes.
+    pub fn hash_text(self, text: &[u8]) -> u32 {
+        mix_bytes(self.0 ^ text.len() as u64, text) as u32
+    }
+
     /// Hashes a tag and a few words, with one multiplication for each.
     pub fn hash_words(self, tag: u32, words: &[u32]) -> u32 {
         words.iter().fold(mix(self.0, tag.into()), |hash, &word| mix(hash, word.into())) as u32
     }
 }
 
+/// Fewer than eight bytes as one word, which differs for any two texts of the same length.
+fn short_word(bytes: &[u8]) -> u64 {
+    match (bytes.first_chunk(), bytes.last_chunk(), bytes) {
+        (Some(&low), Some(&high), _) => u64::from(u32::from_le_bytes(high)) << 32 | u64::from(u32::from_le_bytes(low)),
+        (_, _, &[first, second, third]) => u32::from_le_bytes([first, second, third, 0]).into(),
+        (_, _, &[first, second]) => u16::from_le_bytes([first, second]).into(),
+        _ => bytes.first().copied().unwrap_or(0).into(),
+    }
+}
+
+/// Folds bytes into a hash that their length is already part of.
+fn mix_bytes(mut hash: u64, mut bytes: &[u8]) -> u64 {
+    while let Some((word, rest)) = bytes.split_first_chunk() {
+        (hash, bytes) = (mix(hash, u64::from_le_bytes(*word)), rest);
+    }
+    mix(hash, short_word(bytes))
+}
+
+/// `one == other`, for keys so short that a call to `memcmp` would take longer than the comparison.
+pub(crate) fn same_text(mut one: &[u8], mut other: &[u8]) -> bool {
+    if one.len() != other.len() {
+        return false;
+    }
+    while let (Some((word, rest)), Some((other_word, other_rest))) =
+        (one.split_first_chunk::<8>(), other.split_first_chunk())
+    {
+        if word != other_word {
+            return false;
+        }
+        (one, other) = (rest, other_rest);
+    }
+    short_word(one) == short_word(other)
+}
+
 struct Mixer(u64);
 
 impl Hasher for Mixer {
-    #[inline(always)]
     fn write(&mut self, bytes: &[u8]) {
-        let (words, rest) = bytes.as_chunks();
-        words.iter().for_each(|word| self.write_u64(u64::from_le_bytes(*word)));
-        // Four to seven bytes are read as two words that overlap. A slice hashes its length too.
-        self.write_u64(match (rest.first_chunk(), rest.last_chunk()) {
-            (Some(&low), Some(&high)) => u64::from(u32::from_le_bytes(high)) << 32 | u64::from(u32::from_le_bytes(low)),
-            _ => rest.iter().fold(1, |word, &byte| word << 8 | u64::from(byte)),
-        });
+        self.0 = mix_bytes(self.0, bytes);
     }
 
     fn write_u8(&mut self, word: u8) {
@@ -72,16 +104,30 @@ impl Hasher for Mixer {
 
 #[cfg(test)]
 mod tests {
-    use super::Seed;
+    use super::{Seed, same_text};
     use std::{collections::HashSet, format, vec::Vec};
 
     #[test]
     fn names_that_collide_under_one_seed_spread_under_another() {
-        let bucket = |seed: u64, name: &str| Seed(seed).hash(name.as_bytes()) % 256;
+        let bucket = |seed: u64, name: &str| Seed(seed).hash_text(name.as_bytes()) % 256;
         let names = (0..).map(|n| format!("%value{n}"));
         let colliding: Vec<_> = names.filter(|name| bucket(1, name) == 0).take(256).collect();
         let buckets: HashSet<_> = colliding.iter().map(|name| bucket(2, name)).collect();
         assert!(buckets.len() > 128, "{} buckets", buckets.len());
+    }
+
+    #[test]
+    fn every_byte_of_a_text_counts() {
+        let text = b"%a_name_of_some_length.0";
+        for length in 1..=text.len() {
+            let whole = &text[..length];
+            assert!(same_text(whole, whole) && !same_text(whole, &text[..length - 1]));
+            for changed in 0..length {
+                let mut other = whole.to_vec();
+                other[changed] ^= 1;
+                assert!(!same_text(whole, &other) && Seed(1).hash_text(whole) != Seed(1).hash_text(&other));
+            }
+        }
     }
 
     #[test]

@@ -26,6 +26,11 @@ impl Index {
         self.seed.hash(key)
     }
 
+    /// As [`Index::hash`], for a key that is a text.
+    pub fn hash_text(&self, text: &[u8]) -> u32 {
+        self.seed.hash_text(text)
+    }
+
     /// As [`Index::hash`], for a key that is a tag and a few words.
     pub fn hash_words(&self, tag: u32, words: &[u32]) -> u32 {
         self.seed.hash_words(tag, words)
@@ -143,7 +148,7 @@ struct Runs {
 }
 
 impl Runs {
-    fn find(&self, hash: u32, matches: &dyn Fn(u32, u32) -> bool) -> Option<(u32, u32)> {
+    fn find(&self, hash: u32, matches: impl Fn(u32, u32) -> bool) -> Option<(u32, u32)> {
         let run = |number| self.runs.at(number);
         self.index.find(hash, |number| matches(run(number).0, run(number).1)).map(run)
     }
@@ -174,7 +179,7 @@ impl<T: Copy + Eq + Hash> ListInterner<T> {
         if items.is_empty() {
             return Some(List::default());
         }
-        let (start, len) = self.lists.find(hash, &|start, len| self.list(List::new(start, len)) == items)?;
+        let (start, len) = self.lists.find(hash, |start, len| self.list(List::new(start, len)).iter().eq(items))?;
         Some(List::new(start, len))
     }
 

@@ -1,6 +1,6 @@
 //! Bounds on the work that one input can cause.
 
-use super::{Reporter, Result, fail};
+use super::{Error, Failed, Reporter, Result};
 
 /// The most that [`Limits::rank`] can be raised to.
 pub(crate) const MAX_RANK: usize = 32;
@@ -33,10 +33,12 @@ pub struct Limits {
 impl Limits {
     /// Refuses `amount` of `what` if that is more than `most`, the limit called `name`.
     pub(crate) fn enforce(reporter: &Reporter, what: &str, amount: u64, name: &str, most: u32) -> Result {
-        if amount <= most.into() {
-            return Ok(());
-        }
-        fail!(reporter, Limit, "more than {} {}\nthe `{}` limit can be raised", most, what, name)
+        if amount <= most.into() { Ok(()) } else { Err(Self::refuse(reporter, what, name, most)) }
+    }
+
+    #[cold]
+    fn refuse(reporter: &Reporter, what: &str, name: &str, most: u32) -> Failed {
+        reporter.fail(Error::Limit, "more than {} {}\nthe `{}` limit can be raised", &[&most, &what, &name])
     }
 }
 

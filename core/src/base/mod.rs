@@ -28,9 +28,8 @@ pub use diagnostic::{Diagnostic, Error, Location};
 pub(crate) use failed::{Failed, Result};
 pub(crate) use float::{FloatKind, Specials};
 pub(crate) use handle::{Handle, handle};
-pub(crate) use hash::Seed;
 #[cfg(any(test, feature = "plan"))]
-pub(crate) use hash::mix;
+pub(crate) use hash::{Seed, mix, same_text};
 pub(crate) use intern::{Index, Interner, ListInterner};
 pub(crate) use invariant::{BrokenFlag, stop_in_tests};
 pub use limits::Limits;

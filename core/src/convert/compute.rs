@@ -28,7 +28,6 @@ impl Converter<'_> {
     }
 
     /// The scalars that a type is a dense run of.
-    #[inline(always)]
     pub fn lanes(&self, ty: Type) -> Result<(Element, u32)> {
         ty.scalar().map_or_else(|| self.many_lanes(ty), |scalar| Ok((self.element(scalar), 1)))
     }
@@ -41,7 +40,6 @@ impl Converter<'_> {
         }
     }
 
-    #[inline(never)]
     fn many_lanes(&self, ty: Type) -> Result<(Element, u32)> {
         let (mut leaf, mut lanes) = (ty, Some(1u32));
         if let Some(&(TypeData::Vector { element, .. } | TypeData::Tensor { element, .. })) = self.ir.types.get(ty) {
@@ -76,7 +74,6 @@ impl Converter<'_> {
         self.reporter.fail(Error::Unsupported, cause, &[&Lacking(self.target, Capability::Float64)])
     }
 
-    #[inline(always)]
     pub fn repr(&self, element: Element) -> Result<Repr> {
         let has = |ty: Ty| self.allows(ty.capability());
         let container = match element {

@@ -25,8 +25,10 @@ impl Element {
 /// the target lacks is an `f32` of the same value, or for a narrowed `f64` the nearest one.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Repr {
-    element: Element,
-    container: Ty,
+    bits: u8,
+    float: Option<FloatKind>,
+    /// The number of a scalar [`Ty`].
+    container: u16,
 }
 
 impl Repr {
@@ -38,30 +40,34 @@ impl Repr {
 
     /// `element` has at most 64 bits, and `container` is a scalar type.
     pub const fn new(element: Element, container: Ty) -> Self {
-        Self { element, container }
+        let (bits, float) = match element {
+            Element::Int(width) => (width, None),
+            Element::Float(kind) => (kind.bits(), Some(kind)),
+        };
+        Self { bits: bits as u8, float, container: container.number() as u16 }
     }
 
     pub fn element(self) -> Element {
-        self.element
+        self.float.map_or(Element::Int(self.bits()), Element::Float)
     }
 
     /// The width of the element.
     pub fn bits(self) -> u32 {
-        self.element.bits()
+        self.bits.into()
     }
 
     pub fn container(self) -> Ty {
-        self.container
+        Ty::from_number(self.container.into())
     }
 
     /// Whether it is an integer in two 32-bit containers, the low one first.
     pub fn is_pair(self) -> bool {
-        self.container == Ty::I32 && matches!(self.element, Element::Int(33..))
+        self.bits > 32 && self.container() == Ty::I32
     }
 
     /// Whether it is an `f64` that is computed in `f32`.
     pub fn is_narrowed(self) -> bool {
-        self.container == Ty::F32 && self.element == Element::Float(FloatKind::F64)
+        self.container() == Ty::F32 && self.float == Some(FloatKind::F64)
     }
 
     /// The containers that one scalar takes.

@@ -111,7 +111,9 @@ impl Ir {
 
     /// Refuses a function that cannot be an entry point, for being a program or for its signature.
     pub fn check_entry_point(&self, function: &Function, reporter: &Reporter) -> Result {
-        if let Some(id) = self.first_host_operation(function).filter(|_| !self.is_device_code(function)) {
+        if !self.is_device_code(function)
+            && let Some(id) = self.first_host_operation(function)
+        {
             return Err(self.refuse_in_kernel(self.op(id), function, reporter.on(self.spans.at(id))));
         }
         let (results, reporter) = (self.type_lists.list(function.results), reporter.on(function.span));

@@ -49,6 +49,7 @@ impl AttrData {
         bits.div_ceil(8)
     }
 
+    #[cfg(feature = "printer")]
     pub fn is_elements(self) -> bool {
         matches!(self, Self::Dense(_) | Self::Blob(_) | Self::Resource(_))
     }

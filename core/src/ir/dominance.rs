@@ -7,7 +7,6 @@ use crate::base::{Limits, Pool, Reporter, Result, pools};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Reach {
     /// Those of one region.
-    #[allow(dead_code)]
     Region,
     /// Also those of nested regions. A block leads to the entries of the regions that it holds. Nothing leads back
     /// out of a region, so its blocks dominate only what is inside it.
@@ -86,14 +85,12 @@ impl DominatorTree {
     }
 
     /// `None` for the entry and for a block that is not reachable.
-    #[allow(dead_code)]
     pub fn immediate_dominator(&self, block: BlockId) -> Option<BlockId> {
         let dominator = self.nodes.at(self.nodes.at(self.number(block)?).dominator?).block;
         (dominator != block).then_some(dominator)
     }
 
     /// The reachable blocks, where a branch's first successor comes before its others.
-    #[allow(dead_code)]
     pub fn reverse_postorder(&self) -> impl Iterator<Item = BlockId> {
         self.nodes.iter().rev().map(|node| node.block)
     }

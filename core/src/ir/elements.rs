@@ -3,25 +3,6 @@
 use super::{AttrData, Blob, Encoding, Ir, MOST_COPIED, Type, TypeData, element_count};
 use crate::base::{OrInternal, Pool, Reporter, Result, fail};
 
-/// Where a constant's elements are and how they are laid out. It refers to neither the IR nor the source.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Stored {
-    blob: Blob,
-    byte_count: u64,
-    scalar_bits: u32,
-}
-
-impl Stored {
-    fn new(ir: &Ir, blob: Blob, ty: Type) -> Self {
-        Self { blob, byte_count: ir.dense_sizes(ty).1, scalar_bits: ir.dense_scalar(ty).storage_bits() }
-    }
-
-    /// The elements, in the source that they were located in.
-    pub fn attach(self, source: &[u8]) -> Elements<'_> {
-        Elements { bytes: source, stored: self, is_in_source: true }
-    }
-}
-
 /// The elements of a constant, as bytes.
 ///
 /// They are row-major and little-endian. A scalar is zero-extended to whole bytes, an `index` has eight, and a complex
@@ -30,8 +11,9 @@ impl Stored {
 pub(crate) struct Elements<'a> {
     /// The source, or the bytes that the IR holds.
     bytes: &'a [u8],
-    stored: Stored,
-    is_in_source: bool,
+    blob: Blob,
+    byte_count: u64,
+    scalar_bits: u32,
 }
 
 impl<'a> Elements<'a> {
@@ -48,37 +30,25 @@ impl<'a> Elements<'a> {
             };
         };
         ir.check_data_size(data, ty, reporter)?;
-        let stored = Stored::new(ir, blob, ty);
-        Ok(match data {
-            AttrData::Dense(bytes) => Self { bytes: ir.name(bytes), stored, is_in_source: false },
-            _ => stored.attach(source),
-        })
+        Ok(Self::located(ir, if let AttrData::Dense(bytes) = data { ir.name(bytes) } else { source }, blob, ty))
     }
 
+    fn located(ir: &Ir, bytes: &'a [u8], blob: Blob, ty: Type) -> Self {
+        Self { bytes, blob, byte_count: ir.dense_sizes(ty).1, scalar_bits: ir.dense_scalar(ty).storage_bits() }
+    }
+
+    #[cfg(any(feature = "plan", feature = "printer"))]
     pub fn byte_count(&self) -> u64 {
-        self.stored.byte_count
+        self.byte_count
     }
 
     pub fn scalar_bytes(&self) -> u32 {
-        AttrData::dense_bytes(self.stored.scalar_bits)
+        AttrData::dense_bytes(self.scalar_bits)
     }
 
     /// Whether one element is stored for several.
     pub fn is_splat(&self) -> bool {
-        !self.stored.blob.is_packed && self.stored.blob.len < self.stored.byte_count
-    }
-
-    /// What finds the elements again without the IR, unless the IR holds them.
-    #[allow(dead_code)]
-    pub fn detach(&self) -> Option<Stored> {
-        self.is_in_source.then_some(self.stored)
-    }
-
-    /// All the bytes where they lie, if they need no decoding.
-    #[allow(dead_code)]
-    pub fn as_bytes(&self) -> Option<&'a [u8]> {
-        let Stored { blob, byte_count, scalar_bits } = self.stored;
-        blob.encoded(self.bytes, 0, byte_count).filter(|_| blob.encoding == Encoding::Binary && scalar_bits >= 8)
+        !self.blob.is_packed && self.blob.len < self.byte_count
     }
 
     /// The bits of one scalar.
@@ -90,7 +60,7 @@ impl<'a> Elements<'a> {
 
     /// Fills `out` with the bytes from `offset` on, all of which must exist.
     pub fn read(&self, offset: u64, out: &mut [u8], reporter: &Reporter) -> Result {
-        let Stored { blob, byte_count, scalar_bits } = self.stored;
+        let Self { blob, byte_count, scalar_bits, .. } = *self;
         offset.checked_add(out.len() as u64).filter(|&end| end <= byte_count).or_internal(reporter)?;
         if blob.is_packed {
             for (n, byte) in (offset..byte_count).zip(out.iter_mut()) {
@@ -146,7 +116,7 @@ impl Ir {
         }
         bytes.clear();
         bytes.resize(needed as usize, 0)?;
-        Stored::new(self, blob, ty).attach(source).read(0, bytes, reporter)?;
+        Elements::located(self, source, blob, ty).read(0, bytes, reporter)?;
         self.intern_dense(bytes, element)
     }
 

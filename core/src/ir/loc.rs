@@ -3,7 +3,7 @@
 //! A `loc` is found by an operation's span, so it goes wherever the span is copied to.
 
 use super::{Ir, Loc, Locs, OpId, Value};
-use crate::base::{Diagnostic, Origin, Result, Show, Sink, SourceLoc, Span, write};
+use crate::base::{Diagnostic, Result, SourceLoc, Span};
 
 impl Ir {
     /// A span that stands for a `loc`, for an operation that has no text.
@@ -40,16 +40,10 @@ impl Ir {
     }
 
     /// Completes a diagnostic about this program with its line, its column and its `loc`.
-    #[allow(dead_code)]
+    #[cfg(feature = "plan")]
     pub fn place(&self, diagnostic: &mut Diagnostic, source: &[u8]) {
-        diagnostic.locate(source, Origin::START);
+        diagnostic.locate(source, crate::base::Origin::START);
         self.add_loc_to(diagnostic, diagnostic.span());
-    }
-
-    /// `model.py:12:3`, or the name if there is no file.
-    #[allow(dead_code)]
-    pub fn spell_loc(&self, loc: Loc) -> impl Show {
-        SpelledLoc(self, loc)
     }
 
     /// Takes note of where a value is named: its `%name` in a text, or else its `loc`.
@@ -57,9 +51,12 @@ impl Ir {
         if span == Span::NONE {
             return Ok(());
         }
-        self.value_spans.resize(self.value_spans.len().max(value.0 as usize + 1), Span::NONE)?;
-        self.value_spans.set(value.0, span);
-        Ok(())
+        if let Some(named) = self.value_spans.get_mut(value.0 as usize) {
+            *named = span;
+            return Ok(());
+        }
+        (self.value_spans.count()..value.0).try_for_each(|_| self.value_spans.push(Span::NONE))?;
+        self.value_spans.push(span)
     }
 
     pub(super) fn value_span(&self, value: Value) -> Span {
@@ -74,14 +71,5 @@ impl Ir {
         }
         let span = if own == Span::NONE && definition != OpId::NONE { self.spans.at(definition) } else { own };
         self.loc(span).map(|loc| self.name(loc.name)).filter(|name| !name.is_empty())
-    }
-}
-
-struct SpelledLoc<'ir>(&'ir Ir, Loc);
-
-impl Show for SpelledLoc<'_> {
-    fn show(&self, out: &mut dyn Sink) {
-        let Self(ir, Loc { file, line, column, name }) = self;
-        if file.len == 0 { ir.name(*name).show(out) } else { write(out, "{}:{}:{}", &[&ir.name(*file), line, column]) }
     }
 }

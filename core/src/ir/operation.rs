@@ -19,7 +19,11 @@ pub(crate) struct Values {
 
 impl Values {
     pub fn nth(self, n: u32) -> Value {
-        if n < self.count { Value(self.first.0.wrapping_add(n)) } else { Value::NONE }
+        self.get(n).unwrap_or(Value::NONE)
+    }
+
+    pub fn get(self, n: u32) -> Option<Value> {
+        (n < self.count).then_some(Value(self.first.0.wrapping_add(n)))
     }
 
     pub fn iter(self) -> impl DoubleEndedIterator<Item = Value> + Clone {
@@ -130,7 +134,6 @@ impl Op {
 }
 
 /// Where one of so many `groups` lies among `total` values. The `variable` groups share equally what the others leave.
-#[inline(always)]
 fn share(total: u32, groups: usize, variable: u16, group: u8) -> Range<u32> {
     let (group, first_variable) = (u32::from(group), variable.trailing_zeros());
     if group < first_variable {
@@ -220,7 +223,16 @@ impl Ir {
 
     /// A named operand or result that is neither optional nor variadic.
     pub fn single(&self, op: &Op, slot: Slot) -> Value {
-        self.group(op, slot).next().unwrap_or_else(|| self.broken())
+        // Unless a variable group comes before it, its position is that of its name.
+        let is_fixed = |variable: u16, n: u8| variable.trailing_zeros() >= n.into();
+        let value = match (slot, op.kind.record()) {
+            (Slot::Operand(n), record) if is_fixed(record.variable_operands, n) => {
+                self.operands(op).get(usize::from(n)).copied()
+            }
+            (Slot::Result(n), record) if is_fixed(record.variable_results, n) => op.results().get(n.into()),
+            _ => self.group(op, slot).next(),
+        };
+        value.unwrap_or_else(|| self.broken())
     }
 
     /// An attribute, unless it is left out or has its default value.
@@ -243,7 +255,6 @@ impl Ir {
     }
 
     /// The bits of an operation's `fastmath` attribute, or 0 if it has none.
-    #[allow(dead_code)]
     pub fn fastmath(&self, op: &Op) -> u32 {
         let is_fastmath =
             |named: &&NamedAttr| op.kind.record().attribute(named.slot).is_some_and(|def| def.name == "fastmath");
@@ -256,7 +267,7 @@ impl Ir {
         let shape_of = |slot| {
             let value = match slot {
                 Slot::Operand(n) => self.operands(op).get(usize::from(n)).copied(),
-                Slot::Result(n) => op.results().iter().nth(n.into()),
+                Slot::Result(n) => op.results().get(n.into()),
             };
             value.map(|value| self.shape(self.type_of(value)))
         };

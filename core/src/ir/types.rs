@@ -149,9 +149,13 @@ handle! {
 }
 
 impl Type {
-    const INT: u32 = 0x80 << 24;
-    const FLOAT: u32 = 0x84 << 24;
-    pub const INDEX: Self = Self(0x83 << 24);
+    /// The scalars are consecutive: the floats, `index`, then the integers by sign and by width.
+    const FLOATS: u32 = 1 << 31;
+    pub const INDEX: Self = Self(Self::FLOATS + FloatKind::ALL.len() as u32);
+    const INTEGERS: u32 = Self::INDEX.0 + 1;
+    const WIDTHS: u32 = 1 << 24;
+    /// The floats, `index`, and the signless integers of up to 64 bits have a [`Type::scalar_number`] below this.
+    pub const USUAL_SCALARS: usize = Self::I64.scalar_number() + 1;
     pub const I1: Self = Self::of(Scalar::Int(1, Sign::Signless));
     pub const I8: Self = Self::of(Scalar::Int(8, Sign::Signless));
     pub const I32: Self = Self::of(Scalar::Int(32, Sign::Signless));
@@ -159,27 +163,36 @@ impl Type {
 
     pub const fn of(scalar: Scalar) -> Self {
         match scalar {
-            Scalar::Int(width, sign) => Self(Self::INT | (sign as u32) << 24 | width & 0xff_ffff),
+            Scalar::Int(width, sign) => Self(Self::INTEGERS + sign as u32 * Self::WIDTHS + width % Self::WIDTHS),
             Scalar::Index => Self::INDEX,
-            Scalar::Float(kind) => Self(Self::FLOAT | kind as u32),
+            Scalar::Float(kind) => Self(Self::FLOATS + kind as u32),
         }
     }
 
-    #[inline(always)]
     pub fn scalar(self) -> Option<Scalar> {
-        let low = self.0 & 0xff_ffff;
-        match (self.0 ^ Self::INT) >> 24 {
-            0 => Some(Scalar::Int(low, Sign::Signless)),
-            1 => Some(Scalar::Int(low, Sign::Signed)),
-            2 => Some(Scalar::Int(low, Sign::Unsigned)),
-            3 => Some(Scalar::Index),
-            4 => FloatKind::ALL.get(low as usize).copied().map(Scalar::Float),
-            _ => None,
-        }
+        let Some(integer) = self.0.checked_sub(Self::INTEGERS) else {
+            let float = FloatKind::ALL.get(self.scalar_number()).copied();
+            return if self == Self::INDEX { Some(Scalar::Index) } else { float.map(Scalar::Float) };
+        };
+        let sign = *[Sign::Signless, Sign::Signed, Sign::Unsigned].get((integer / Self::WIDTHS) as usize)?;
+        Some(Scalar::Int(integer % Self::WIDTHS, sign))
+    }
+
+    /// The position of a scalar among all scalars, for tables. That of any other type is beyond them.
+    pub const fn scalar_number(self) -> usize {
+        self.0.wrapping_sub(Self::FLOATS) as usize
+    }
+
+    pub fn is_scalar(self) -> bool {
+        (Self::FLOATS..Self::INTEGERS + 3 * Self::WIDTHS).contains(&self.0)
     }
 
     pub fn is_float(self) -> bool {
-        matches!(self.scalar(), Some(Scalar::Float(_)))
+        (Self::FLOATS..Self::INDEX.0).contains(&self.0)
+    }
+
+    pub fn is_signless_integer_or_index(self) -> bool {
+        (Self::INDEX.0..Self::INTEGERS + Self::WIDTHS).contains(&self.0)
     }
 
     /// The width of a scalar in a constant, where an `index` has 64 bits, and 0 for any other type.
@@ -221,9 +234,8 @@ impl Ir {
             }
             Limits::enforce(reporter, "lanes in a vector", element_count(sizes) as u64, "lanes", limits.lanes)?;
         }
-        let scalars =
-            sizes.iter().chain(self.shape(self.element(ty))).fold(1, |count, &size| times(count, size.max(1)));
-        if !(0..=MOST_ELEMENTS).contains(&scalars) {
+        let times = |count: i64, &size: &i64| count.saturating_mul(size.max(1));
+        if self.shape(self.element(ty)).iter().fold(sizes.iter().fold(1, times), times) > MOST_ELEMENTS {
             return fail!(reporter, Limit, "the size of this type overflows: the limit is {} elements", MOST_ELEMENTS);
         }
         Ok(ty)
@@ -238,17 +250,32 @@ impl Ir {
         }
     }
 
+    /// Whether a type is what [`Ir::bool_like`] gives for another.
+    pub fn is_bool_like(&self, ty: Type, other: Type) -> bool {
+        self.lane(ty) == Type::I1 && self.is_shaped_like(ty, other)
+    }
+
+    /// Whether both are vectors of one shape, both are tensors of one shape, or neither is either.
+    pub fn is_shaped_like(&self, ty: Type, other: Type) -> bool {
+        let container = |ty| match self.types.get(ty) {
+            Some(&TypeData::Vector { shape, .. }) => Some((true, shape)),
+            Some(&TypeData::Tensor { shape, .. }) => Some((false, shape)),
+            _ => None,
+        };
+        container(ty) == container(other)
+    }
+
     pub fn async_token(&mut self) -> Result<Type> {
         let spelling = self.names.intern(ASYNC_TOKEN)?;
         self.intern_type(TypeData::Opaque(spelling))
     }
 
     pub fn is_async_token(&self, ty: Type) -> bool {
-        matches!(self.ty(ty), TypeData::Opaque(spelling) if self.name(spelling) == ASYNC_TOKEN)
+        matches!(self.types.get(ty), Some(&TypeData::Opaque(spelling)) if self.name(spelling) == ASYNC_TOKEN)
     }
 
     pub fn is_tensor(&self, ty: Type) -> bool {
-        matches!(self.ty(ty), TypeData::Tensor { .. })
+        matches!(self.types.get(ty), Some(TypeData::Tensor { .. }))
     }
 
     pub fn is_vector(&self, ty: Type) -> bool {

@@ -23,7 +23,7 @@ fn elementwise<'a>(values: &ValueMap<'a>, op: &'a Op) -> Result {
         select(values, ops::Select::of(values.ir, op))
     } else if let Some(constant) = unbound.find_map(|&operand| values.wide_constant(operand)) {
         on_wide_constant(values, op, constant)
-    } else if op.result_count == 1 && values.ir.type_of(op.first_result).scalar().is_some() {
+    } else if op.result_count == 1 && values.ir.type_of(op.first_result).is_scalar() {
         on_scalars(values, op)
     } else {
         on_chunks(values, op)
@@ -46,9 +46,12 @@ fn own_operands<'s, 'a>(values: &ValueMap, op: &Op, all: &'s [Num<'a>; 3]) -> Re
 
 /// Most operations are on scalars, and need no loop over chunks.
 fn on_scalars(values: &ValueMap, op: &Op) -> Result {
-    let operands = each_operand(values, op, |operand| values.num(operand))?;
+    let mut operands = heapless::Vec::<Num, 3>::new();
+    for &operand in values.ir.operands(op) {
+        operands.push(values.num(operand)?).ok().or_internal(values.reporter)?;
+    }
     let repr = values.shape_of(op.first_result)?.repr;
-    let [result, _] = values.math.apply(op.kind, values.modifiers(op), own_operands(values, op, &operands)?, repr)?;
+    let [result, _] = values.math.apply(op.kind, values.modifiers(op), &operands, repr)?;
     values.define(op.first_result, result)
 }
 

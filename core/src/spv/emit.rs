@@ -125,6 +125,7 @@ impl Emitter {
     }
 
     /// Keeps a value that nothing uses.
+    #[cfg(feature = "printer")]
     pub fn keep(&self, value: Id) {
         self.keep_constructs();
         self.append(Code::Keep, Ty::VOID, &[value.0], Flags::LIVE);

@@ -177,6 +177,7 @@ impl Emitter {
 impl Emitter {
     /// Emits instructions just as they are asked for, as MLIR's conversions do: nothing is folded or shared, the
     /// target's library is trusted, and no driver's fault is worked around.
+    #[cfg(feature = "printer")]
     pub fn without_simplifying<R>(&self, emit: impl FnOnce() -> R) -> R {
         with_setting(&self.simplifies, false, emit)
     }

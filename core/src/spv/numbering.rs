@@ -39,11 +39,8 @@ impl Module {
     fn find(&self, hash: u32, op: Op, ty: Ty, operands: &[u32], flags: Flags) -> Option<Id> {
         let is_equal = |id: u32| {
             self.insts.get(id as usize).is_some_and(|old| {
-                let same_operands = match (self.operands(old), operands) {
-                    ([a, b], [c, d]) => (a, b) == (c, d),
-                    (old, new) => old == new,
-                };
-                old.is(op) && old.ty == ty && old.flags & Flags::EXACT == flags & Flags::EXACT && same_operands
+                let is_alike = old.is(op) && old.ty == ty && old.flags & Flags::EXACT == flags & Flags::EXACT;
+                is_alike && self.operands(old).iter().eq(operands)
             })
         };
         self.numbered.find(hash, is_equal).map(Id)

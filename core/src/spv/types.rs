@@ -129,6 +129,10 @@ impl Ty {
     pub const fn number(self) -> u32 {
         self.0
     }
+
+    pub const fn from_number(number: u32) -> Self {
+        Self(number)
+    }
 }
 
 impl Handle for Ty {

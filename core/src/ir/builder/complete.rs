@@ -2,8 +2,7 @@
 //!
 //! After this its accessors can be used. Whether its types are right is for the verifier to say.
 
-use crate::base::{Limits, OrInternal, Pool, Reporter, Result, fail};
-use crate::ir::ops::attributes::Presence;
+use crate::base::{Error, Failed, Limits, OrInternal, Pool, Reporter, Result, fail};
 use crate::ir::ops::record::ValueDef;
 use crate::ir::ops::{Arity, AttrSlot};
 use crate::ir::{Attr, AttrData, BlockId, Ir, NamedAttr, Op, OpId, Type, TypeData, ValueData};
@@ -30,10 +29,7 @@ impl Completion<'_> {
     }
 
     pub fn add_result(&mut self, ty: Type) -> Result {
-        let Some(count) = self.op.result_count.checked_add(1) else {
-            return fail!(self.reporter, Limit, "more than {} results, which is the limit", u32::from(u16::MAX));
-        };
-        self.op.result_count = count;
+        self.op.result_count = self.op.result_count.checked_add(1).ok_or_else(|| too_many_results(self.reporter))?;
         self.ir.values.push(ValueData { ty, definition: self.id, block: self.block }).map(drop)
     }
 
@@ -101,15 +97,15 @@ impl Completion<'_> {
         pool.push(named)
     }
 
-    /// Gives the complete operation. It gets results from its record only if it `may_infer` them.
-    pub(super) fn run(&mut self, may_infer: bool) -> Result<Op> {
+    /// Completes the operation. It gets results from its record only if it `may_infer` them.
+    pub(super) fn run(&mut self, may_infer: bool) -> Result {
         let record = self.op.kind.record();
         self.ints.clear();
-        self.require_attributes()?;
+        if record.required_attributes != 0 {
+            self.require_attributes(record.required_attributes)?;
+        }
         if !record.successors.is_empty() {
-            let least = record.successors.iter().filter(|&&arity| arity == Arity::One).count();
-            let most = if least == record.successors.len() { least } else { usize::MAX };
-            self.require_count("successor", self.ir.successors(&self.op).len(), least, most)?;
+            self.require_successors(record.successors)?;
         }
         if record.has_segments() {
             self.complete_segments()?;
@@ -122,25 +118,39 @@ impl Completion<'_> {
         if let Some(normalize) = record.normalize {
             normalize(self)?;
         }
-        self.require_values("result", self.op.result_count.into(), record.results, record.variable_results)?;
-        Ok(self.op)
+        self.require_values("result", self.op.result_count.into(), record.results, record.variable_results)
     }
 
-    fn require_attributes(&mut self) -> Result {
-        for (slot, def) in (0..u8::MAX).map(AttrSlot).zip(self.op.kind.record().attributes) {
-            if def.presence != Presence::Required || self.ir.stored(&self.op, slot).is_some() {
-                continue;
-            } else if !def.kind.is_list_of_integers() {
-                return fail!(self.reporter, Invalid, "`{}` needs the attribute `{}`", self.op.kind.name(), def.name);
-            }
-            self.store_ints(slot)?;
+    /// `missing` starts with a bit for each attribute that must be given.
+    fn require_attributes(&mut self, mut missing: u16) -> Result {
+        for given in self.ir.named_attrs.list(self.op.attributes()) {
+            missing &= !1u16.unbounded_shl(given.slot.0.into());
+        }
+        while missing != 0 {
+            self.supply(AttrSlot(missing.trailing_zeros() as u8))?;
+            missing &= missing - 1;
         }
         Ok(())
     }
 
+    /// Of the attributes that must be given, only a list of integers may be left out, and is then empty.
+    fn supply(&mut self, slot: AttrSlot) -> Result {
+        let def = self.op.kind.record().attribute(slot).or_internal(self.reporter)?;
+        if def.kind.is_list_of_integers() {
+            return self.store_ints(slot);
+        }
+        fail!(self.reporter, Invalid, "`{}` needs the attribute `{}`", self.op.kind.name(), def.name)
+    }
+
+    fn require_successors(&self, successors: &[Arity]) -> Result {
+        let least = successors.iter().filter(|&&arity| arity == Arity::One).count();
+        let most = if least == successors.len() { least } else { usize::MAX };
+        self.require_count("successor", self.ir.successors(&self.op).len(), least, most)
+    }
+
     /// Checks that so many values can be divided among the groups, of which the `variable` ones get equal shares.
     fn require_values(&self, what: &str, found: usize, groups: &[ValueDef], variable: u16) -> Result {
-        if variable == 0 {
+        if variable == 0 || found == groups.len() {
             return self.require_count(what, found, groups.len(), groups.len());
         }
         let sharing = variable.count_ones() as usize;
@@ -205,4 +215,9 @@ impl Completion<'_> {
         self.require_count("operand", total, needed, total - spare)?;
         self.store_ints(AttrSlot::SEGMENTS)
     }
+}
+
+#[cold]
+fn too_many_results(reporter: &Reporter) -> Failed {
+    reporter.fail(Error::Limit, "more than {} results, which is the limit", &[&u32::from(u16::MAX)])
 }

@@ -1,34 +1,32 @@
 //! The builder's calls that draft an operation.
 
 use super::parts::{Draft, Parts};
-use super::{Builder, Completion};
-use crate::base::{OrInternal, Pool, Result, Span, fail};
+use super::{Builder, Completion, State};
+use crate::base::{Error, Failed, OrInternal, Pool, Result, Span};
 use crate::ir::ops::attributes::Presence;
 use crate::ir::ops::record::{Constraint, Types};
 use crate::ir::ops::{Arity, AttrSlot, Record, Slot};
-use crate::ir::{AttrData, NamedAttr, Op, OpId, OpKind, Type, Value};
+use crate::ir::{AttrData, BlockId, NamedAttr, Op, OpId, OpKind, Type, Value};
 
 impl Builder<'_> {
     /// Starts to draft an operation in the open block. `span` is its place in the source.
     pub fn start(&mut self, kind: OpKind, span: Span, parts: Parts) {
-        let state = &mut *self.state;
-        state.here.draft = Draft {
-            kind,
-            record: kind.record(),
-            span,
-            parts,
-            first_operand: state.operands.count(),
-            first_result: state.results.count(),
-            first_attribute: state.attributes.count(),
-            first_successor: state.successors.count(),
-            ..Draft::default()
-        };
+        let State { here, results, attributes, successors, .. } = self.state;
+        let draft = &mut here.draft;
+        (draft.kind, draft.record, draft.span, draft.parts) = (kind, kind.record(), span, parts);
+        (draft.id, draft.regions, draft.last_block, draft.value_type) = (None, 0, None, None);
+        draft.operands.start(&self.ir.operands);
+        draft.results.start(results);
+        (draft.first_attribute, draft.first_successor) = (attributes.count(), successors.count());
     }
 
     /// Forgets the parts of a draft that has no region yet.
     pub fn restart(&mut self) {
-        self.state.successors.truncate(self.state.here.draft.first_successor);
+        let Draft { kind, span, parts, first_successor, .. } = self.state.here.draft;
+        self.ir.operands.truncate(self.state.here.draft.operands.all.start);
+        self.state.successors.truncate(first_successor);
         self.drop_parts();
+        self.start(kind, span, parts);
     }
 
     pub fn kind(&self) -> OpKind {
@@ -53,7 +51,7 @@ impl Builder<'_> {
     }
 
     pub fn add_operand_to(&mut self, group: u8, value: Value) -> Result {
-        self.state.operands.insert(self.state.here.draft.first_operand, group, value)
+        self.state.here.draft.operands.add(&mut self.ir.operands, group, value)
     }
 
     pub fn add_result(&mut self, ty: Type) -> Result {
@@ -61,16 +59,16 @@ impl Builder<'_> {
     }
 
     pub fn add_result_to(&mut self, group: u8, ty: Type) -> Result {
-        self.state.results.insert(self.state.here.draft.first_result, group, ty)
+        self.state.here.draft.results.add(&mut self.state.results, group, ty)
     }
 
     /// All operands of the draft.
     pub fn operands(&self) -> &[Value] {
-        self.state.operands.all(self.state.here.draft.first_operand)
+        self.ir.operands.list(self.state.here.draft.operands.all)
     }
 
     pub fn operands_in(&self, group: u8) -> &[Value] {
-        self.state.operands.group(self.state.here.draft.first_operand, group)
+        self.ir.operands.list(self.state.here.draft.operands.group(group))
     }
 
     /// Gives the draft an attribute, in place of any that it has in this slot.
@@ -120,40 +118,43 @@ impl Builder<'_> {
 
     /// Completes the draft and appends it to the open block.
     pub fn finish(&mut self) -> Result<OpId> {
-        let draft = self.state.here.draft;
-        self.reporter.at.set(draft.span);
-        let op = match draft.id {
-            Some(id) => *self.ir.op(id),
-            None => self.store_operands()?,
-        };
-        if draft.parts == Parts::Named {
+        let Draft { kind, span, parts, id: begun, .. } = self.state.here.draft;
+        self.reporter.at.set(span);
+        if parts == Parts::Named {
+            begun.map_or_else(|| self.store_segments(), |_| Ok(()))?;
             self.infer_results()?;
         }
 
-        let (ir, state) = (&mut *self.ir, &mut *self.state);
-        let (id, block) = (draft.id.unwrap_or(ir.ops.next()), state.here.region.last_block.or_internal(self.reporter)?);
-        let attributes = ir.named_attrs.extend(state.attributes.list(state.attributes.since(draft.first_attribute)))?;
+        let (ir, reporter, limits) = (&mut *self.ir, self.reporter, self.limits);
+        let State { here, results, attributes, successors, ints, attrs, .. } = &mut *self.state;
+        let (draft, block) = (&here.draft, here.region.last_block.or_internal(reporter)?);
+        let (id, first_attr) = (begun.unwrap_or(ir.ops.next()), ir.named_attrs.count());
+        (draft.first_attribute..attributes.count()).try_for_each(|n| ir.named_attrs.push(attributes.at(n)))?;
         let op = Op {
-            first_attr: attributes.start,
-            attr_count: attributes.len as u8,
+            kind,
+            attr_count: (ir.named_attrs.count() - first_attr) as u8,
+            result_count: 0,
+            operands: draft.operands.all,
+            first_attr,
             first_result: ir.values.next(),
+            blocks: begun.map_or(BlockId::NONE, |id| ir.op(id).blocks),
             end: ir.ops.next().max(OpId(id.0 + 1)),
-            ..op
         };
-        let (ints, attrs, reporter, limits) = (&mut state.ints, &mut state.attrs, self.reporter, self.limits);
-        let mut completion = Completion { ir, op, ints, attrs, reporter, limits, id, block };
-        state.results.all(draft.first_result).iter().try_for_each(|&ty| completion.add_result(ty))?;
-        if let (Some(value), Some(result)) = (draft.value_type, completion.result_type())
+        let (mut completion, types) =
+            (Completion { ir, op, ints, attrs, reporter, limits, id, block }, results.list(draft.results.all));
+        types.iter().try_for_each(|&ty| completion.add_result(ty))?;
+        if let (Some(value), Some(&result)) = (draft.value_type, types.first())
             && value != result
         {
-            let (value, result) = (self.ir.spell(value), self.ir.spell(result));
-            return fail!(reporter, Invalid, "the value is of `{}`, but the result is of `{}`", value, result);
+            return Err(self.wrong_value_type(value, result));
         }
         // A branch is completed when its region closes.
-        let is_branch = state.successors.count() > draft.first_successor;
-        let op = if is_branch { completion.op } else { completion.run(draft.parts == Parts::Named)? };
+        if successors.count() == draft.first_successor {
+            completion.run(parts == Parts::Named)?;
+        }
 
-        match draft.id {
+        let op = completion.op;
+        match begun {
             Some(id) => self.ir.ops.edit(id, |begun| *begun = op),
             None => self.append(op).map(drop)?,
         }
@@ -162,25 +163,30 @@ impl Builder<'_> {
         Ok(id)
     }
 
-    /// Moves the operands into the IR, and gives an operation that has nothing else.
-    pub(super) fn store_operands(&mut self) -> Result<Op> {
-        let Draft { kind, record, parts, first_operand, .. } = self.state.here.draft;
-        if parts == Parts::Named && record.has_segments() {
-            self.state.ints.clear();
-            for group in 0..record.operands.len() as u8 {
-                self.state.ints.push(self.operands_in(group).len() as i64)?;
-            }
-            let sizes = self.ir.ints.intern(&self.state.ints)?;
-            self.set_attribute(AttrSlot::SEGMENTS, AttrData::Ints(sizes))?;
+    #[cold]
+    fn wrong_value_type(&self, value: Type, result: Type) -> Failed {
+        let template = "the value is of `{}`, but the result is of `{}`";
+        self.reporter.fail(Error::Invalid, template, &[&self.ir.spell(value), &self.ir.spell(result)])
+    }
+
+    /// Notes the sizes of the operand groups, where they were given by name and do not follow from their number.
+    pub(super) fn store_segments(&mut self) -> Result {
+        let Draft { record, parts, .. } = self.state.here.draft;
+        if parts == Parts::Named && record.has_segments() { self.set_segments() } else { Ok(()) }
+    }
+
+    fn set_segments(&mut self) -> Result {
+        self.state.ints.clear();
+        for group in 0..self.record().operands.len() as u8 {
+            self.state.ints.push(self.operands_in(group).len() as i64)?;
         }
-        let operands = self.ir.operands.extend(self.state.operands.all(first_operand))?;
-        Ok(Op { kind, operands, ..Op::EMPTY })
+        let sizes = self.ir.ints.intern(&self.state.ints)?;
+        self.set_attribute(AttrSlot::SEGMENTS, AttrData::Ints(sizes))
     }
 
     fn drop_parts(&mut self) {
         let state = &mut *self.state;
-        state.operands.truncate(state.here.draft.first_operand);
-        state.results.truncate(state.here.draft.first_result);
+        state.results.truncate(state.here.draft.results.all.start);
         state.attributes.truncate(state.here.draft.first_attribute);
     }
 
@@ -188,13 +194,13 @@ impl Builder<'_> {
     fn type_in(&self, slot: Slot, n: usize) -> Option<Type> {
         match slot {
             Slot::Operand(group) => self.operands_in(group).get(n).map(|&value| self.ir.type_of(value)),
-            Slot::Result(group) => self.state.results.group(self.state.here.draft.first_result, group).get(n).copied(),
+            Slot::Result(group) => self.state.results.list(self.state.here.draft.results.group(group)).get(n).copied(),
         }
     }
 
     /// Adds the results that were left out and that their constraints determine.
     fn infer_results(&mut self) -> Result {
-        let has_some = self.state.results.count() > self.state.here.draft.first_result;
+        let has_some = self.state.here.draft.results.all.len > 0;
         for (group, def) in (0..u8::MAX).zip(self.record().results) {
             if has_some && self.type_in(Slot::Result(group), 0).is_some() {
                 continue;

@@ -21,7 +21,7 @@ use super::{
 };
 use super::{DominatorTree, verify};
 use crate::base::{Heap, Limits, OrInternal, Pool, Reporter, Result, Span, fail, pools};
-use parts::{Draft, Grouped};
+use parts::Draft;
 
 /// A function's body or an operation's region, while it is built.
 #[derive(Clone, Copy, Default)]
@@ -73,8 +73,7 @@ pools! {
         /// For each open region, where the builder was when it opened.
         outer: Pool<Position>,
         /// The parts of the open drafts, outermost first.
-        operands: Grouped<Value>,
-        results: Grouped<Type>,
+        results: Pool<Type>,
         attributes: Pool<NamedAttr>,
         successors: Pool<Successor>,
         /// Each placeholder of the function, with the value that it stands for once that is known.
@@ -92,7 +91,7 @@ pools! {
 #[derive(Clone, Copy)]
 pub(crate) struct Checkpoint {
     here: Position,
-    ends: [u32; 10],
+    ends: [u32; 9],
 }
 
 pub(crate) struct Builder<'b> {
@@ -168,8 +167,9 @@ impl<'b> Builder<'b> {
             return fail!(self.reporter.on(span), Invalid, "`{}` has too many regions", kind.name());
         };
         if self.state.here.draft.id.is_none() {
-            let op = self.store_operands()?;
-            self.state.here.draft.id = Some(self.append(op)?);
+            self.store_segments()?;
+            let operands = self.state.here.draft.operands.all;
+            self.state.here.draft.id = Some(self.append(Op { kind, operands, ..Op::EMPTY })?);
         }
         self.open(OpenRegion { def: Some(def), number: regions, last_block, ..OpenRegion::default() })
     }
@@ -262,7 +262,6 @@ impl<'b> Builder<'b> {
             ir.operands.count(),
             ir.named_attrs.count(),
             state.outer.count(),
-            state.operands.count(),
             state.results.count(),
             state.attributes.count(),
             state.successors.count(),
@@ -273,17 +272,15 @@ impl<'b> Builder<'b> {
     /// Forgets what was built since a checkpoint. A block that was open then must still be open.
     pub fn roll_back(&mut self, checkpoint: Checkpoint) {
         let (ir, state) = (&mut *self.ir, &mut *self.state);
-        let [op, value, block, stored_operands, stored_attributes, outer, operands, results, attributes, successors] =
-            checkpoint.ends;
+        let [op, value, block, operands, stored_attributes, outer, results, attributes, successors] = checkpoint.ends;
         ir.ops.truncate(OpId(op));
         ir.spans.truncate(OpId(op));
         ir.values.truncate(Value(value));
         ir.value_spans.truncate(value);
         ir.blocks.truncate(BlockId(block));
-        ir.operands.truncate(stored_operands);
+        ir.operands.truncate(operands);
         ir.named_attrs.truncate(stored_attributes);
         state.outer.truncate(outer);
-        state.operands.truncate(operands);
         state.results.truncate(results);
         state.attributes.truncate(attributes);
         state.successors.truncate(successors);
@@ -346,7 +343,8 @@ impl<'b> Builder<'b> {
             let (op, targets) = (*ir.op(id), AttrData::Ints(ir.ints.intern(ints)?));
             let mut branch = Completion { ir, op, ints, attrs, reporter, limits, id, block: BlockId::NONE };
             branch.store(AttrSlot::SUCCESSORS, targets)?;
-            let op = branch.run(false)?;
+            branch.run(false)?;
+            let op = branch.op;
             ir.ops.edit(id, |branch| *branch = op);
         }
         successors.truncate(region.first_successor);

@@ -1,8 +1,9 @@
 //! What is known of an operation while it is drafted.
 
-use crate::base::{Heap, List, Pool, Result, Span};
+use crate::base::{List, Pool, Result, Span};
 use crate::ir::ops::Record;
-use crate::ir::{BlockId, Op, OpId, OpKind, Type};
+use crate::ir::ops::record::MOST_NAMES;
+use crate::ir::{BlockId, Op, OpId, OpKind, Type, Value};
 
 /// How a client gives an operation's operands and results.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -27,9 +28,10 @@ pub(super) struct Draft {
     pub last_block: Option<BlockId>,
     /// The type in the attribute that holds a constant's value.
     pub value_type: Option<Type>,
-    /// Where its parts start on the builder's stacks.
-    pub first_operand: u32,
-    pub first_result: u32,
+    /// They go straight into the IR, since they come before any region.
+    pub operands: Groups<Value>,
+    /// These and the rest wait on the builder's stacks.
+    pub results: Groups<Type>,
     pub first_attribute: u32,
     pub first_successor: u32,
 }
@@ -45,66 +47,60 @@ impl Default for Draft {
             regions: 0,
             last_block: None,
             value_type: None,
-            first_operand: 0,
-            first_result: 0,
+            operands: Groups::default(),
+            results: Groups::default(),
             first_attribute: 0,
             first_successor: 0,
         }
     }
 }
 
-/// A stack of operands or results, each with the number of its group. Those of one draft are sorted by group.
-pub(super) struct Grouped<T: Copy> {
-    items: Pool<T>,
-    groups: Pool<u8>,
+/// A draft's operands or results: a run of some pool, sorted by the numbers of their groups.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Groups<T> {
+    pub all: List<T>,
+    /// The highest group that has been added to. Those above it are empty.
+    last: u8,
+    /// Where each group up to that one starts in the run.
+    starts: [u32; MOST_NAMES],
 }
 
-impl<T: Copy + Default> Grouped<T> {
-    pub fn new(heap: Heap) -> Self {
-        Self { items: Pool::new(heap), groups: Pool::new(heap) }
+impl<T: Copy + Default> Groups<T> {
+    /// Empties the run, and puts it at the end of its pool.
+    pub fn start(&mut self, pool: &Pool<T>) {
+        (self.all, self.last) = (List::new(pool.count(), 0), 0);
     }
 
-    pub fn is_broken(&self) -> bool {
-        self.items.is_broken() || self.groups.is_broken()
-    }
-
-    pub fn clear(&mut self) {
-        self.truncate(0);
-    }
-
-    pub fn count(&self) -> u32 {
-        self.items.count()
-    }
-
-    pub fn truncate(&mut self, count: u32) {
-        self.items.truncate(count);
-        self.groups.truncate(count);
-    }
-
-    /// Adds an item at the end of its group, among the items from `first` on.
-    pub fn insert(&mut self, first: u32, group: u8, item: T) -> Result {
-        let mut position = self.count();
-        self.groups.push(group)?;
-        self.items.push(item)?;
-        while position > first && self.groups.at(position - 1) > group {
-            self.groups.set(position, self.groups.at(position - 1));
-            self.items.set(position, self.items.at(position - 1));
-            position -= 1;
-            self.groups.set(position, group);
-            self.items.set(position, item);
+    /// Adds an item at the end of its group.
+    pub fn add(&mut self, pool: &mut Pool<T>, group: u8, item: T) -> Result {
+        debug_assert_eq!(self.all.range().end, pool.len(), "only the run at the end of a pool can grow");
+        while self.last < group {
+            self.last += 1;
+            self.starts.get_mut(usize::from(self.last)).into_iter().for_each(|start| *start = self.all.len);
+        }
+        pool.push(item)?;
+        self.all.len += 1;
+        if group < self.last {
+            self.move_last_to(pool, group);
         }
         Ok(())
     }
 
-    pub fn all(&self, first: u32) -> &[T] {
-        self.items.list(self.items.since(first))
+    /// Few formats have their groups in another order than the record's.
+    #[cold]
+    fn move_last_to(&mut self, pool: &mut Pool<T>, group: u8) {
+        let (place, item) = (self.all.start + self.start_of(group + 1), pool.at(pool.count() - 1));
+        (place..pool.count() - 1).rev().for_each(|position| pool.set(position + 1, pool.at(position)));
+        pool.set(place, item);
+        self.starts.iter_mut().skip(usize::from(group) + 1).for_each(|start| *start = start.wrapping_add(1));
     }
 
-    pub fn group(&self, first: u32, group: u8) -> &[T] {
-        // A binary search keeps a switch with many cases, each of which asks for the same group, from taking long.
-        let groups = self.groups.list(self.groups.since(first));
-        let start = groups.partition_point(|&other| other < group) as u32;
-        let end = groups.partition_point(|&other| other <= group) as u32;
-        self.items.list(List::new(first + start, end - start))
+    fn start_of(&self, group: u8) -> u32 {
+        self.starts.get(usize::from(group)).filter(|_| group <= self.last).map_or(self.all.len, |&start| start)
+    }
+
+    pub fn group(&self, group: u8) -> List<T> {
+        let start = self.start_of(group);
+        List::new(self.all.start + start, self.start_of(group + 1) - start)
     }
 }

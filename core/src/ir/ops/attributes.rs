@@ -41,7 +41,7 @@ pub(crate) enum AttrKind {
     /// `Number`: 0 or 1.
     Bool,
     /// `Number`: an integer of this type.
-    Integer(#[cfg_attr(not(feature = "printer"), expect(dead_code, reason = "text may give any type"))] Type),
+    Integer(Type),
     /// `Number`.
     Enum(&'static EnumDef),
     /// `Number`: the union of some cases.

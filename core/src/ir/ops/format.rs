@@ -33,6 +33,7 @@ pub(crate) struct Keyword {
 }
 
 #[derive(Clone, Copy)]
+#[repr(u8)]
 pub(crate) enum Element {
     Punctuation(u8),
     Keyword(Keyword),

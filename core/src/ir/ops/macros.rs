@@ -58,7 +58,7 @@ macro_rules! operation {
     ) => {
         $(#[$doc])*
         #[derive(Clone, Copy)]
-        #[allow(dead_code)]
+        #[allow(dead_code, reason = "some operations have no part to read")]
         pub(crate) struct $view<'ir> {
             pub ir: &'ir $crate::ir::Ir,
             pub op: &'ir $crate::ir::Op,
@@ -66,7 +66,8 @@ macro_rules! operation {
 
         $(pub(crate) type $alias<'ir> = $view<'ir>;)*
 
-        #[allow(dead_code, unused_imports, non_camel_case_types, non_upper_case_globals)]
+        #[allow(dead_code, unused_imports, reason = "each part gets an accessor, whether it is read or not")]
+        #[allow(non_camel_case_types, non_upper_case_globals, reason = "the parts keep their names")]
         const _: () = {
             use $crate::ir::ops::attributes::{AttrType, AttributeDef};
             use $crate::ir::ops::format::{Names, compile_format};
@@ -108,20 +109,22 @@ macro_rules! operation {
                     $($(const $successor: SuccessorSlot = SuccessorSlot(Successors::$successor as u8);)*)?
                     const OPERANDS: &[ValueDef] = &[$($(value_def!($operand_head $(($($operand_rest)*))?)),*)?];
                     const RESULTS: &[ValueDef] = &[$($(value_def!($result_head $(($($result_rest)*))?)),*)?];
+                    const ATTRIBUTES: &[AttributeDef] = &[$($(AttributeDef {
+                        name: first!($($mlir_name,)? stringify!($attribute)),
+                        kind: <$attribute_type>::KIND,
+                        presence: <$attribute_type>::PRESENCE,
+                    }),*)?];
                     &Record {
                         operands: OPERANDS,
                         results: RESULTS,
-                        attributes: &[$($(AttributeDef {
-                            name: first!($($mlir_name,)? stringify!($attribute)),
-                            kind: <$attribute_type>::KIND,
-                            presence: <$attribute_type>::PRESENCE,
-                        }),*)?],
+                        attributes: ATTRIBUTES,
                         regions: &[$($($region_def),*)?],
                         successors: &[$($(first!($(Arity::$successor_arity(AnyNumber),)? Arity::One)),*)?],
                         effects: &[$($($effect),*)?],
                         traits: 0 $($(| 1 << Trait::$trait as u8)*)?,
                         variable_operands: record::variable_groups(OPERANDS),
                         variable_results: record::variable_groups(RESULTS),
+                        required_attributes: record::required_attributes(ATTRIBUTES),
                         format: compile_format!($format, $view::NAMES),
                         infer: first!($(Some($infer),)? None),
                         normalize: first!($(Some($normalize),)? None),
@@ -232,20 +235,19 @@ macro_rules! operation_kinds {
         }
         pub(crate) use for_view;
 
+        #[allow(clippy::indexing_slicing, reason = "each table has an entry for each kind")]
         impl OpKind {
             pub const ALL: &[Self] = &[$(Self::$kind),*];
 
             /// MLIR's name, with the dialect.
             pub const fn name(self) -> &'static str {
-                match self {
-                    $(Self::$kind => $name,)*
-                }
+                const NAMES: &[&str] = &[$($name),*];
+                NAMES[self as usize]
             }
 
             pub fn record(self) -> &'static Record {
-                match self {
-                    $(Self::$kind => $kind::RECORD,)*
-                }
+                static RECORDS: [&Record; OpKind::ALL.len()] = [$($kind::RECORD),*];
+                RECORDS[self as usize]
             }
         }
     };

@@ -17,6 +17,8 @@ pub(crate) use mapping::{Axis, Level, Mapping};
 pub(crate) use record::{Arity, AttrSlot, Effect, Record, Slot, Trait};
 pub(crate) use view::OpView;
 
+use crate::base::same_text;
+
 /// Takes the files of the operations that are always there, and of those that only the planner needs.
 macro_rules! dialects {
     ([$($always:ident)*] [$($planned:ident)*]) => {
@@ -87,7 +89,7 @@ impl OpKind {
         let mut bucket = first_bucket(name);
         loop {
             let kind = (*BY_NAME.get(bucket)?)?;
-            if kind.name().as_bytes() == name {
+            if same_text(kind.name().as_bytes(), name) {
                 return Some(kind);
             }
             bucket = (bucket + 1) % BUCKETS;

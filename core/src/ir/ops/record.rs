@@ -1,7 +1,7 @@
 //! The record of an operation: all that readers, the verifier, the printer and the accessors know about it.
 
 use super::OpKind;
-use super::attributes::AttributeDef;
+use super::attributes::{AttributeDef, Presence};
 use super::format::Format;
 pub(crate) use super::slot::{AttrSlot, Slot, SuccessorSlot};
 use crate::base::Result;
@@ -10,6 +10,7 @@ use crate::ir::verify::Checker;
 
 /// The types that an operand or a result may have. `…Like` also admits a vector or a tensor of such scalars.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u8)]
 pub(crate) enum Constraint {
     Any,
     Index,
@@ -65,6 +66,7 @@ pub(crate) enum Count {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u8)]
 pub(crate) enum Arity {
     One,
     Optional,
@@ -188,6 +190,8 @@ pub(crate) struct Record {
     /// A bit for each operand that is optional or variadic, and the same for the results.
     pub variable_operands: u16,
     pub variable_results: u16,
+    /// A bit for each attribute that must be given.
+    pub required_attributes: u16,
     pub format: Format,
     /// Adds the results that the custom form does not spell out and that no constraint determines.
     pub infer: Option<fn(&mut Completion) -> Result>,
@@ -231,8 +235,21 @@ impl Record {
     }
 }
 
+/// The most operands that a record can name, and the most results and attributes.
+pub(crate) const MOST_NAMES: usize = 16;
+
+/// A bit for each attribute that must be given.
+pub(crate) const fn required_attributes(attributes: &[AttributeDef]) -> u16 {
+    assert!(attributes.len() <= MOST_NAMES);
+    match attributes {
+        [] => 0,
+        [first, rest @ ..] => required_attributes(rest) << 1 | matches!(first.presence, Presence::Required) as u16,
+    }
+}
+
 /// A bit for each group that is optional or variadic.
 pub(crate) const fn variable_groups(groups: &[ValueDef]) -> u16 {
+    assert!(groups.len() <= MOST_NAMES);
     match groups {
         [] => 0,
         [first, rest @ ..] => variable_groups(rest) << 1 | !matches!(first.arity, Arity::One) as u16,

@@ -1,33 +1,24 @@
 //! Checks operands and results against the counts and type constraints in their record.
 
 use super::Checker;
-use crate::base::{OrInternal, Result, Sentence};
+use crate::base::{Failed, Result, Sentence};
 use crate::ir::ops::record::{Constraint, Count, ValueDef};
 use crate::ir::ops::{Arity, Slot};
-use crate::ir::{Group, Ir, Scalar, Sign, Type, TypeData, Value};
+use crate::ir::{Group, Type, TypeData, Value};
 
 impl Checker<'_> {
     pub(super) fn operands_and_results(&self) -> Result {
         let record = self.op.kind.record();
-        self.groups(Slot::Operand, record.operands, self.ir.operands(self.op).into())?;
-        self.groups(Slot::Result, record.results, self.op.results().into())
+        (0..u8::MAX).zip(record.operands).try_for_each(|(n, def)| self.group(Slot::Operand(n), def))?;
+        (0..u8::MAX).zip(record.results).try_for_each(|(n, def)| self.group(Slot::Result(n), def))
     }
 
-    /// Checks all operands or all results, which `values` walks through.
-    fn groups(&self, slot_of: impl Fn(u8) -> Slot, defs: &[ValueDef], mut values: Group) -> Result {
-        for (slot, def) in (0..u8::MAX).map(slot_of).zip(defs) {
-            let outcome = if def.arity == Arity::One {
-                self.satisfies(values.next().or_internal(self.reporter)?, def.constraint)
-            } else {
-                let group = self.ir.group(self.op, slot);
-                values.by_ref().take(group.len()).for_each(drop);
-                self.variable_group(slot, def, group)
-            };
-            if outcome.is_err() {
-                return self.blame_what_it_depends_on(def).and(outcome);
-            }
-        }
-        Ok(())
+    fn group(&self, slot: Slot, def: &ValueDef) -> Result {
+        let outcome = match def.arity {
+            Arity::One => self.satisfies(self.ir.single(self.op, slot), def.constraint),
+            Arity::Optional | Arity::Variadic(_) => self.variable_group(slot, def, self.ir.group(self.op, slot)),
+        };
+        outcome.or_else(|failure| self.blame_what_it_depends_on(def).and(Err(failure)))
     }
 
     fn variable_group(&self, slot: Slot, def: &ValueDef, mut values: Group) -> Result {
@@ -72,53 +63,76 @@ impl Checker<'_> {
     }
 
     fn satisfies(&self, value: Value, constraint: Constraint) -> Result {
-        let (ir, ty) = (self.ir, self.type_of(value));
-        let (holds, expected) = match constraint {
+        if self.admits(constraint, self.type_of(value)) { Ok(()) } else { Err(self.violation(value, constraint)) }
+    }
+
+    fn type_in(&self, slot: Slot) -> Type {
+        self.type_of(self.ir.single(self.op, slot))
+    }
+
+    fn admits(&self, constraint: Constraint, ty: Type) -> bool {
+        let ir = self.ir;
+        let is_integer = |ty: Type| ty.is_scalar() && !ty.is_float();
+        match constraint {
             // The builder has checked the type of a constant's value, which the IR does not keep.
-            Constraint::Any | Constraint::TypeOfValue => return Ok(()),
-            Constraint::Index => (ty == Type::INDEX, "`index`"),
-            Constraint::I1 => (ty == Type::I1, "`i1`"),
-            Constraint::I32 => (ty == Type::I32, "`i32`"),
-            Constraint::AsyncToken => (ir.is_async_token(ty), "`!gpu.async.token`"),
-            Constraint::AnyScalar => (ty.scalar().is_some(), "a scalar"),
-            Constraint::IntegerOrIndex => (is_integer(ty), "an integer"),
-            Constraint::SignlessIntegerOrIndex => (is_signless(ty), "a signless integer"),
-            Constraint::SignlessIntegerLike => (is_signless(ir.lane(ty)), "signless integers"),
-            Constraint::FloatLike => (ir.lane(ty).is_float(), "floats"),
-            Constraint::ScalarLike => (ir.lane(ty).scalar().is_some(), "integers or floats"),
-            Constraint::AnyComplex => (ir.is_complex(ty), "a complex number of floats"),
-            Constraint::AnyMemRef => (matches!(ir.ty(ty), TypeData::MemRef(_)), "a memref"),
-            Constraint::AnyTensor => (matches!(ir.ty(ty), TypeData::Tensor { .. }), "a tensor"),
-            Constraint::MemRefOrTensor => {
-                (matches!(ir.ty(ty), TypeData::MemRef(_) | TypeData::Tensor { .. }), "a memref")
-            }
-            Constraint::AnyVector => (ir.is_vector(ty), "a vector"),
-            Constraint::IntegerVector => (ir.is_vector(ty) && is_integer(ir.element(ty)), "a vector of integers"),
-            Constraint::AnyMask => (is_vector_of(ir, ty, Type::I1), "a vector of `i1`"),
-            Constraint::MmaMatrix => (matches!(ir.ty(ty), TypeData::Matrix { .. }), "a `!gpu.mma_matrix`"),
-            Constraint::SameAs(other) => return self.has_type(value, self.type_of(ir.single(self.op, other))),
-            Constraint::ElementOf(other) => return self.has_type(value, self.element(ir.single(self.op, other))),
-            Constraint::BoolLike(other) => return self.is_bool_like(value, ir.single(self.op, other)),
+            Constraint::Any | Constraint::TypeOfValue => true,
+            Constraint::Index => ty == Type::INDEX,
+            Constraint::I1 => ty == Type::I1,
+            Constraint::I32 => ty == Type::I32,
+            Constraint::AsyncToken => ir.is_async_token(ty),
+            Constraint::AnyScalar => ty.is_scalar(),
+            Constraint::IntegerOrIndex => is_integer(ty),
+            Constraint::SignlessIntegerOrIndex => ty.is_signless_integer_or_index(),
+            Constraint::SignlessIntegerLike => ir.lane(ty).is_signless_integer_or_index(),
+            Constraint::FloatLike => ir.lane(ty).is_float(),
+            Constraint::ScalarLike => ir.lane(ty).is_scalar(),
+            Constraint::AnyComplex => ir.is_complex(ty),
+            Constraint::AnyMemRef => ir.memref(ty).is_some(),
+            Constraint::AnyTensor => ir.is_tensor(ty),
+            Constraint::MemRefOrTensor => ir.is_array(ty),
+            Constraint::AnyVector => ir.is_vector(ty),
+            Constraint::IntegerVector => ir.is_vector(ty) && is_integer(ir.element(ty)),
+            Constraint::AnyMask => ir.is_vector(ty) && ir.element(ty) == Type::I1,
+            Constraint::MmaMatrix => matches!(ir.types.get(ty), Some(TypeData::Matrix { .. })),
+            Constraint::SameAs(other) => ty == self.type_in(other),
+            Constraint::ElementOf(other) => ty == ir.element(self.type_in(other)),
+            Constraint::BoolLike(other) => ir.is_bool_like(ty, self.type_in(other)),
             Constraint::VectorOfElementsOf(other) => {
-                let element = self.element(ir.single(self.op, other));
-                if is_vector_of(ir, ty, element) {
-                    return Ok(());
-                }
-                return Err(self.mismatch(value, &Sentence("a vector of `{}`", &[&ir.spell(element)])));
+                ir.is_vector(ty) && ir.element(ty) == ir.element(self.type_in(other))
+            }
+        }
+    }
+
+    /// Refuses a value whose type the constraint does not admit.
+    #[cold]
+    fn violation(&self, value: Value, constraint: Constraint) -> Failed {
+        let around = |template, ty| self.mismatch(value, &Sentence(template, &[&self.ir.spell(ty)]));
+        let expected = match constraint {
+            Constraint::Any | Constraint::TypeOfValue => "any type",
+            Constraint::Index => "`index`",
+            Constraint::I1 => "`i1`",
+            Constraint::I32 => "`i32`",
+            Constraint::AsyncToken => "`!gpu.async.token`",
+            Constraint::AnyScalar => "a scalar",
+            Constraint::IntegerOrIndex => "an integer",
+            Constraint::SignlessIntegerOrIndex => "a signless integer",
+            Constraint::SignlessIntegerLike => "signless integers",
+            Constraint::FloatLike => "floats",
+            Constraint::ScalarLike => "integers or floats",
+            Constraint::AnyComplex => "a complex number of floats",
+            Constraint::AnyMemRef | Constraint::MemRefOrTensor => "a memref",
+            Constraint::AnyTensor => "a tensor",
+            Constraint::AnyVector => "a vector",
+            Constraint::IntegerVector => "a vector of integers",
+            Constraint::AnyMask => "a vector of `i1`",
+            Constraint::MmaMatrix => "a `!gpu.mma_matrix`",
+            Constraint::SameAs(other) => return around("`{}`", self.type_in(other)),
+            Constraint::ElementOf(other) => return around("`{}`", self.ir.element(self.type_in(other))),
+            Constraint::BoolLike(other) => return self.not_bool_like(value, self.ir.single(self.op, other)),
+            Constraint::VectorOfElementsOf(other) => {
+                return around("a vector of `{}`", self.ir.element(self.type_in(other)));
             }
         };
-        if holds { Ok(()) } else { Err(self.mismatch(value, &expected)) }
+        self.mismatch(value, &expected)
     }
-}
-
-fn is_integer(ty: Type) -> bool {
-    matches!(ty.scalar(), Some(Scalar::Int(..) | Scalar::Index))
-}
-
-fn is_signless(ty: Type) -> bool {
-    matches!(ty.scalar(), Some(Scalar::Int(_, Sign::Signless) | Scalar::Index))
-}
-
-fn is_vector_of(ir: &Ir, ty: Type, element: Type) -> bool {
-    ir.is_vector(ty) && ir.element(ty) == element
 }

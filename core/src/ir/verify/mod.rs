@@ -50,6 +50,9 @@ fn dominance(ir: &Ir, entry: BlockId, tree: &mut DominatorTree, limits: &Limits,
         for id in ir.ops_in(block) {
             for (n, &operand) in ir.operands(ir.op(id)).iter().enumerate() {
                 let ValueData { definition, block: home, .. } = ir.values.at(operand);
+                if home == block && (definition < id || definition == OpId::NONE) {
+                    continue;
+                }
                 let Block { first_op, terminator, .. } = ir.blocks.at(home);
                 // Within a block and what it nests, the order decides. Only a use from outside needs the tree.
                 let is_within_home = (first_op..=terminator).contains(&id);

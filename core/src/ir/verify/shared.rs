@@ -1,9 +1,9 @@
 //! Rules that operations of several dialects have.
 
 use super::Checker;
-use crate::base::{PerDimension, Result, Sentence};
+use crate::base::{Failed, PerDimension, Result, Sentence};
 use crate::ir::ops::record::Constraint;
-use crate::ir::{AffineMap, AffineStep, Group, MemRef, OpKind, Type, TypeData, Value, all_compatible, element_count};
+use crate::ir::{AffineMap, AffineStep, Group, MemRef, OpKind, Type, Value, all_compatible, element_count};
 
 impl Checker<'_> {
     /// Checks that all operands and results are scalars, or vectors or tensors of the first operand's shape.
@@ -14,22 +14,24 @@ impl Checker<'_> {
     }
 
     pub fn is_bool_like(&self, value: Value, other: Value) -> Result {
-        if self.ir.lane(self.type_of(value)) != Type::I1 {
-            return Err(self.mismatch(value, &"`i1` lanes"));
-        }
-        self.is_shaped_like(value, other)
+        let holds = self.ir.is_bool_like(self.type_of(value), self.type_of(other));
+        if holds { Ok(()) } else { Err(self.not_bool_like(value, other)) }
+    }
+
+    #[cold]
+    pub(super) fn not_bool_like(&self, value: Value, other: Value) -> Failed {
+        let has_bools = self.ir.lane(self.type_of(value)) == Type::I1;
+        if has_bools { self.not_shaped_like(value, other) } else { self.mismatch(value, &"`i1` lanes") }
     }
 
     fn is_shaped_like(&self, value: Value, other: Value) -> Result {
-        let container = |value| match self.ir.ty(self.type_of(value)) {
-            TypeData::Vector { shape, .. } => Some((true, shape)),
-            TypeData::Tensor { shape, .. } => Some((false, shape)),
-            _ => None,
-        };
-        if container(value) == container(other) {
-            return Ok(());
-        }
-        Err(self.mismatch(value, &Sentence("the shape of `{}`", &[&self.ir.spell(self.type_of(other))])))
+        let holds = self.ir.is_shaped_like(self.type_of(value), self.type_of(other));
+        if holds { Ok(()) } else { Err(self.not_shaped_like(value, other)) }
+    }
+
+    #[cold]
+    fn not_shaped_like(&self, value: Value, other: Value) -> Failed {
+        self.mismatch(value, &Sentence("the shape of `{}`", &[&self.ir.spell(self.type_of(other))]))
     }
 
     /// Checks that a value is a scalar or a vector, with the lanes of `vector`.

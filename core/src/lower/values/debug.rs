@@ -46,9 +46,10 @@ impl<'a> ValueMap<'a> {
     /// Says which operation or function the next instructions and errors come from.
     pub fn locate(&self, span: Span) -> Result {
         self.reporter.at.set(span);
-        if !self.debug_info {
-            return Ok(());
-        }
+        if self.debug_info { self.set_position(span) } else { Ok(()) }
+    }
+
+    fn set_position(&self, span: Span) -> Result {
         let program = self.types.program;
         match program.loc(span).filter(|loc| loc.file.len > 0) {
             Some(loc) => self.b.set_position(Some((&Verbatim(program.name(loc.file)), loc.line, loc.column))),

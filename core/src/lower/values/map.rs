@@ -51,6 +51,8 @@ pub(crate) struct ValueMap<'a> {
     pub math: Arithmetic<'a>,
     /// How an `index` is computed.
     pub index: Repr,
+    /// How each of the usual scalars is computed, by its number, once a value has had that type.
+    scalars: [Cell<Option<Repr>>; Type::USUAL_SCALARS],
     /// Where symbols are looked up. It changes as calls are inlined.
     pub scope: Cell<ScopeId>,
     /// The steps of expansion that are left.
@@ -101,6 +103,7 @@ impl<'a> ValueMap<'a> {
             types,
             math,
             index,
+            scalars: [const { Cell::new(None) }; Type::USUAL_SCALARS],
             scope,
             fuel,
             runs,
@@ -124,7 +127,12 @@ impl<'a> ValueMap<'a> {
 
     /// The lanes of a type whose values are numbers, and not views of memory.
     pub fn shape(&self, ty: Type) -> Result<Shape> {
-        if ty.scalar().is_none() && self.ir.is_tensor(ty) {
+        let known = self.scalars.get(ty.scalar_number()).and_then(Cell::get);
+        known.map_or_else(|| self.convert(ty), |repr| Ok(Shape { repr, lanes: 1 }))
+    }
+
+    fn convert(&self, ty: Type) -> Result<Shape> {
+        if self.ir.is_tensor(ty) {
             let cause =
                 "a tensor can only be a constant that `tensor.extract` reads\npass a kernel its data as memrefs";
             return fail!(self.reporter, Unsupported, cause);
@@ -132,6 +140,8 @@ impl<'a> ValueMap<'a> {
         let shape = self.types.shape(ty)?;
         if shape.repr.container() == Ty::F64 && !self.b.computes(Ty::F64) {
             self.note_double()?;
+        } else if let Some(entry) = self.scalars.get(ty.scalar_number()) {
+            entry.set(Some(shape.repr));
         }
         Ok(shape)
     }
@@ -142,9 +152,9 @@ impl<'a> ValueMap<'a> {
 
     /// How many ids a value of this type is.
     pub fn width(&self, ty: Type) -> Result<u32> {
-        Ok(match self.ir.ty(ty) {
-            TypeData::MemRef(_) | TypeData::Tensor { .. } => view_width(self.ir.shape(ty).len() as u32),
-            TypeData::Matrix { .. } => 1,
+        Ok(match self.ir.types.get(ty) {
+            Some(TypeData::MemRef(_) | TypeData::Tensor { .. }) => view_width(self.ir.shape(ty).len() as u32),
+            Some(TypeData::Matrix { .. }) => 1,
             _ => self.shape(ty)?.width(),
         })
     }
@@ -193,7 +203,7 @@ impl<'a> ValueMap<'a> {
 
     /// The run that is this one id.
     pub fn run_of(&self, word: Val) -> Result<List<Id>> {
-        self.ids.push(word.id).map(|()| List::new(self.ids.count() - 1, 1))
+        self.ids.extend(&[word.id])
     }
 
     pub fn define_word(&self, value: Value, word: Val) -> Result {

@@ -41,14 +41,15 @@ impl Aliases {
 }
 
 fn take<T: Copy + Default>(table: &NameTable<T>, lexer: &mut Lexer, sigil: u8) -> Result<Option<T>> {
-    if lexer.peek() != sigil {
-        return Ok(None);
-    }
+    if lexer.peek() == sigil { take_name(table, lexer) } else { Ok(None) }
+}
+
+fn take_name<T: Copy + Default>(table: &NameTable<T>, lexer: &mut Lexer) -> Result<Option<T>> {
     // A dialect's own type or attribute has a dot in its name, or a `<` right after it.
     let token = lexer.text(lexer.token());
     if token.contains(&b'.') || lexer.rest().get(token.len()) == Some(&b'<') {
         return Ok(None);
     }
-    let name = lexer.name(sigil)?;
+    let name = lexer.name(lexer.peek())?;
     table.find(lexer, name, 0).map(|(meaning, _)| Some(meaning)).ok_or_else(|| table.undefined(lexer, "alias", name, 0))
 }

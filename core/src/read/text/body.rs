@@ -5,7 +5,7 @@ use super::locals::{Binding, RegionScope};
 use super::older;
 use super::operation::OpParser;
 use super::suggest::{self, Help};
-use crate::base::{Error, OrInternal, Pool, Reporter, Result, Span, pools};
+use crate::base::{Error, Failed, OrInternal, Pool, Reporter, Result, Span, pools};
 use crate::ir::builder::Parts;
 use crate::ir::ops::format::Format;
 use crate::ir::ops::record::Ending;
@@ -91,9 +91,10 @@ impl BodyParser<'_, '_, '_> {
 
     /// Opens the region that an operation has stopped at, or else finishes the operation.
     fn continue_from(&mut self, stop: Option<Resume>, first_result_name: u32) -> Result {
-        if stop.is_some() {
-            return self.open_region(stop, first_result_name);
-        }
+        if stop.is_some() { self.open_region(stop, first_result_name) } else { self.finish(first_result_name) }
+    }
+
+    fn finish(&mut self, first_result_name: u32) -> Result {
         self.parser.settle_enumerant()?;
         let OpParser { lexer, builder, scratch, .. } = self.parser;
         let (kind, span, id) = (builder.kind(), builder.span(), builder.finish()?);
@@ -180,12 +181,19 @@ pub(crate) fn find_operation(
     is_bare: bool,
     in_kernel: bool,
     reporter: &Reporter,
-) -> Result<(OpKind, Format)> {
-    let current = OpKind::from_name(name).map(|kind| (kind, kind.record().format));
-    current.or_else(|| older::operation(name)).ok_or_else(|| match suggest::for_operation(name, in_kernel) {
+) -> Result<(OpKind, &'static Format)> {
+    match OpKind::from_name(name) {
+        Some(kind) => Ok((kind, &kind.record().format)),
+        None => older::operation(name).ok_or_else(|| unknown_operation(name, is_bare, in_kernel, reporter)),
+    }
+}
+
+#[cold]
+fn unknown_operation(name: &[u8], is_bare: bool, in_kernel: bool, reporter: &Reporter) -> Failed {
+    match suggest::for_operation(name, in_kernel) {
         help @ (Help::Meant(_) | Help::None) if is_bare && !name.contains(&b'.') => {
             reporter.fail(Error::Syntax, "expected an operation, found `{}`{}", &[&name, &help])
         }
         help => reporter.fail(Error::Unsupported, "the operation `{}` is not supported{}", &[&name, &help]),
-    })
+    }
 }

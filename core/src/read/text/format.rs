@@ -3,9 +3,10 @@
 //! Both stop where a region starts, and are resumed after it.
 
 use super::attribute::Place;
+use super::lexer::Position;
 use super::operation::OpParser;
 use super::{directive, older};
-use crate::base::{Error, OrInternal, Result};
+use crate::base::{Error, Failed, OrInternal, Result};
 use crate::ir::ops::Arity;
 use crate::ir::ops::attributes::AttrKind;
 use crate::ir::ops::format::{Element, Format};
@@ -19,12 +20,14 @@ pub(super) enum Resume {
 }
 
 /// Takes what follows an operation's name in the custom form, up to its end or its first region.
-pub(super) fn custom_form(parser: &mut OpParser, format: Format) -> Result<Option<Resume>> {
+pub(super) fn custom_form(parser: &mut OpParser, format: &Format) -> Result<Option<Resume>> {
     let start = parser.lexer.position();
-    let failure = match follow(parser, format, 0) {
-        Ok(stop) => return Ok(stop),
-        Err(failure) => failure,
-    };
+    follow(parser, format, 0).or_else(|failure| older_form(parser, format, start, failure))
+}
+
+/// Reads an operation that did not match `format` again from `start`, in the other format that it has had.
+#[cold]
+fn older_form(parser: &mut OpParser, format: &Format, start: Position, failure: Failed) -> Result<Option<Resume>> {
     let Some(other) = older::other_format(parser.builder.kind()) else { return Err(failure) };
     let reporter = parser.lexer.reporter;
     let is_other_syntax = matches!(reporter.recover(failure)?.error(), Error::Syntax | Error::Invalid);
@@ -33,7 +36,7 @@ pub(super) fn custom_form(parser: &mut OpParser, format: Format) -> Result<Optio
         parser.builder.restart();
         follow(parser, format, 0)
     };
-    if is_other_syntax && let Some(stop) = reporter.tolerate(try_again(other))? {
+    if is_other_syntax && let Some(stop) = reporter.tolerate(try_again(&other))? {
         return Ok(stop);
     }
     // The error to show is that of the current format.
@@ -61,7 +64,7 @@ pub(super) fn generic_form(parser: &mut OpParser) -> Result<Option<Resume>> {
 /// Goes on from the end of a region, up to the operation's end or its next region.
 pub(super) fn resume(parser: &mut OpParser, resume: Resume) -> Result<Option<Resume>> {
     match resume {
-        Resume::Custom(element) => follow(parser, parser.builder.record().format, element),
+        Resume::Custom(element) => follow(parser, &parser.builder.record().format, element),
         Resume::Generic if parser.lexer.eat(b',') => Ok(Some(Resume::Generic)),
         Resume::Generic => parser.lexer.expect(b')').and_then(|()| generic_end(parser)),
     }
@@ -73,7 +76,7 @@ fn generic_end(parser: &mut OpParser) -> Result<Option<Resume>> {
     parser.functional_type().map(|()| None)
 }
 
-fn follow(parser: &mut OpParser, format: Format, mut next: u8) -> Result<Option<Resume>> {
+fn follow(parser: &mut OpParser, format: &Format, mut next: u8) -> Result<Option<Resume>> {
     while let Some(&element) = format.elements.get(usize::from(next)) {
         next += 1;
         match element {
@@ -108,7 +111,7 @@ fn follow(parser: &mut OpParser, format: Format, mut next: u8) -> Result<Option<
 }
 
 /// Whether the text of the element that starts an optional group comes next.
-fn is_next(parser: &OpParser, format: Format, element: u8) -> bool {
+fn is_next(parser: &OpParser, format: &Format, element: u8) -> bool {
     let lexer = &*parser.lexer;
     match format.elements.get(usize::from(element)) {
         Some(&Element::Punctuation(byte)) => lexer.peek() == byte,

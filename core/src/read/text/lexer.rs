@@ -1,8 +1,8 @@
 //! Tokens, read straight from the bytes as the grammar asks for them.
 
-use super::token::{closing, hex_byte, hex_digit, is_in_word, name_length, string_length};
-use super::token::{length_without_constants, may_start_trivia, token_length, trivia_length, word_length};
-use crate::base::{Error, Failed, Limits, Pool, Reporter, Result, Sentence, Show, Span, fail, utf8};
+use super::token::{closing, hex_byte, is_in_word, name_end, number, string_length};
+use super::token::{length_without_constants, may_start_trivia, token_length, trivia_length, word_end};
+use crate::base::{Error, Failed, Limits, Pool, Reporter, Result, Sentence, Show, Span, fail, same_text, utf8};
 
 /// A place that a lexer can go back to.
 #[derive(Clone, Copy, Default)]
@@ -31,8 +31,9 @@ pub(super) struct Items {
 /// A cursor in the source, which rests on the first byte of a token.
 pub(crate) struct Lexer<'s> {
     source: &'s [u8],
-    /// The source from the cursor on.
-    rest: &'s [u8],
+    /// The offset of the next token, and its first byte or 0 at the end.
+    next: u32,
+    first: u8,
     previous_end: u32,
     pub limits: &'s Limits,
     pub reporter: &'s Reporter,
@@ -45,7 +46,7 @@ pub(crate) struct Lexer<'s> {
 impl<'s> Lexer<'s> {
     pub fn new(source: &'s [u8], limits: &'s Limits, reporter: &'s Reporter) -> Result<Self> {
         check_length(source, limits, reporter.on(Span::START))?;
-        let mut lexer = Self { source, rest: source, previous_end: 0, limits, reporter, spent: 0, is_file: false };
+        let mut lexer = Self { source, next: 0, first: 0, previous_end: 0, limits, reporter, spent: 0, is_file: false };
         lexer.advance(0);
         Ok(lexer)
     }
@@ -60,16 +61,17 @@ impl<'s> Lexer<'s> {
 
     /// The first byte of the next token, or 0 at the end.
     pub fn peek(&self) -> u8 {
-        self.rest.first().copied().unwrap_or(0)
+        self.first
     }
 
+    /// The source from the cursor on.
     pub fn rest(&self) -> &'s [u8] {
-        self.rest
+        self.source.get(self.next as usize..).unwrap_or(&[])
     }
 
     /// Where the next token starts.
     pub fn offset(&self) -> u32 {
-        (self.source.len() - self.rest.len()) as u32
+        self.next
     }
 
     /// Where the last token that was taken ends.
@@ -97,34 +99,41 @@ impl<'s> Lexer<'s> {
     }
 
     pub fn restore(&mut self, position: Position) {
-        self.rest = self.source.get(position.next as usize..).unwrap_or(&[]);
-        self.previous_end = position.previous_end;
+        (self.next, self.previous_end) = (position.next, position.previous_end);
+        self.first = self.rest().first().copied().unwrap_or(0);
     }
 
     /// Goes to the first token from an offset on, which must not be inside one.
     pub fn seek(&mut self, offset: u32) {
-        self.restore(Position { next: offset, previous_end: offset });
-        self.advance(0);
+        self.advance_to(offset as usize);
     }
 
     /// Takes so many bytes, and the spaces and comments after them.
     pub fn advance(&mut self, length: usize) {
-        let mut rest = self.rest.get(length..).unwrap_or(&[]);
-        self.previous_end = (self.source.len() - rest.len()) as u32;
-        while let [b' ' | b'\n', after @ ..] = rest {
-            rest = after;
-        }
-        self.rest = rest;
-        if rest.first().is_some_and(|&next| may_start_trivia(next)) {
-            self.skip_trivia();
-        }
+        self.advance_to(self.next as usize + length);
     }
 
-    #[cold]
-    fn skip_trivia(&mut self) {
-        while let Some(([_, ..], after)) = self.rest.split_at_checked(trivia_length(self.rest)) {
-            self.rest = after;
+    fn advance_to(&mut self, mut next: usize) {
+        self.previous_end = next as u32;
+        while let Some(&byte) = self.source.get(next) {
+            if !may_start_trivia(byte) {
+                return (self.next, self.first) = (next as u32, byte);
+            } else if byte != b' ' && byte != b'\n' {
+                break;
+            }
+            next += 1;
         }
+        self.skip_trivia(next);
+    }
+
+    /// Goes on over comments and rarer spaces, and stops at the end of the source.
+    #[cold]
+    fn skip_trivia(&mut self, next: usize) {
+        let (mut rest, end) = (self.source.get(next..).unwrap_or(&[]), self.source.len() as u32);
+        while let Some(([_, ..], after)) = rest.split_at_checked(trivia_length(rest)) {
+            rest = after;
+        }
+        self.restore(Position { next: end - rest.len() as u32, previous_end: self.previous_end.min(end) });
     }
 
     pub fn eat(&mut self, byte: u8) -> bool {
@@ -135,17 +144,20 @@ impl<'s> Lexer<'s> {
         is_next
     }
 
-    #[inline(always)]
     pub fn expect(&mut self, byte: u8) -> Result {
-        if self.eat(byte) { Ok(()) } else { Err(self.expected_text(&[byte])) }
+        if self.eat(byte) { Ok(()) } else { Err(self.expected_byte(byte)) }
     }
 
     /// Whether a keyword, or punctuation of several bytes, comes next.
     pub fn is_at(&self, text: &[u8]) -> bool {
-        let is_word = text.last().is_some_and(|&last| is_in_word(last));
-        self.rest.first() == text.first()
-            && self.rest.starts_with(text)
-            && !(is_word && self.rest.get(text.len()).is_some_and(|&next| is_in_word(next)))
+        text.first() == Some(&self.first) && self.is_at_all_of(text)
+    }
+
+    fn is_at_all_of(&self, text: &[u8]) -> bool {
+        let ends_in_word = |bytes: Option<&u8>| bytes.is_some_and(|&byte| is_in_word(byte));
+        self.rest().split_at_checked(text.len()).is_some_and(|(start, after)| {
+            same_text(start, text) && !(ends_in_word(text.last()) && ends_in_word(after.first()))
+        })
     }
 
     pub fn eat_text(&mut self, text: &[u8]) -> bool {
@@ -169,12 +181,13 @@ impl<'s> Lexer<'s> {
     }
 
     pub fn expect_end(&self) -> Result {
-        if self.rest.is_empty() { Ok(()) } else { Err(self.expected(&"nothing more")) }
+        if self.rest().is_empty() { Ok(()) } else { Err(self.expected(&"nothing more")) }
     }
 
     /// The word that comes next, which may be empty.
     pub fn peek_word(&self) -> &'s [u8] {
-        self.rest.get(..word_length(self.rest)).unwrap_or(self.rest)
+        let start = self.next as usize;
+        self.source.get(start..word_end(self.source, start)).unwrap_or(&[])
     }
 
     /// Takes a word, which may be empty.
@@ -195,29 +208,27 @@ impl<'s> Lexer<'s> {
 
     /// Takes a name with its sigil, which is `%`, `^`, `#`, `!` or `@`.
     pub fn name(&mut self, sigil: u8) -> Result<Span> {
-        let (start, length) = (self.offset(), name_length(self.rest));
-        if self.peek() != sigil || length < 2 {
-            return Err(self.expected(&match sigil {
-                b'%' => "a value",
-                b'^' => "a block",
-                b'@' => "a symbol such as `@name`",
-                _ => "a name",
-            }));
+        let (start, end) = (self.next, name_end(self.source, self.next as usize));
+        if self.peek() != sigil || end < start as usize + 2 {
+            return Err(self.expected_name(sigil));
         }
-        self.advance(length);
-        Ok(self.since(start))
+        self.advance_to(end);
+        Ok(Span { start, end: end as u32 })
     }
 
     pub(super) fn value_use(&mut self) -> Result<ValueUse> {
         let name = self.name(b'%')?;
-        let is_numbered = matches!(self.rest, [b'#', b'0'..=b'9', ..]) && self.eat(b'#');
-        Ok(ValueUse { name, number: if is_numbered { self.integer_u32()? } else { 0 } })
+        Ok(ValueUse { name, number: if self.peek() == b'#' { self.result_number()? } else { 0 } })
+    }
+
+    fn result_number(&mut self) -> Result<u32> {
+        if matches!(self.rest(), [_, b'0'..=b'9', ..]) && self.eat(b'#') { self.integer_u32() } else { Ok(0) }
     }
 
     /// The next token. At the end it is the empty span after the last one.
     pub fn token(&self) -> Span {
-        let start = if self.rest.is_empty() { self.previous_end } else { self.offset() };
-        Span { start, end: start + token_length(self.rest) as u32 }
+        let start = if self.rest().is_empty() { self.previous_end } else { self.offset() };
+        Span { start, end: start + token_length(self.rest()) as u32 }
     }
 
     /// Takes the next token, whatever it is.
@@ -245,22 +256,31 @@ impl<'s> Lexer<'s> {
         self.expected(&Sentence("`{}`", &[&text]))
     }
 
+    #[cold]
+    fn expected_byte(&self, byte: u8) -> Failed {
+        self.expected_text(&[byte])
+    }
+
+    #[cold]
+    fn expected_name(&self, sigil: u8) -> Failed {
+        self.expected(&match sigil {
+            b'%' => "a value",
+            b'^' => "a block",
+            b'@' => "a symbol such as `@name`",
+            _ => "a name",
+        })
+    }
+
     /// Takes digits in base 10, or in base 16 after `0x` if that is allowed.
     pub fn digits(&mut self, allows_hex: bool) -> Result<u64> {
-        let (prefix, radix) = match self.rest {
-            [b'0', b'x', digit, ..] if allows_hex && digit.is_ascii_hexdigit() => (2, 16),
-            _ => (0, 10),
+        let (text, start) = (self.source, self.next as usize);
+        let number = match self.rest() {
+            [b'0', b'x', digit, ..] if allows_hex && digit.is_ascii_hexdigit() => number::<16>(text, start + 2),
+            [b'0'..=b'9', ..] => number::<10>(text, start),
+            _ => return Err(self.expected(&"an integer")),
         };
-        let (mut length, mut value) = (prefix, 0u64);
-        while let Some(digit) = self.rest.get(length).and_then(|&byte| hex_digit(byte)).filter(|&digit| digit < radix) {
-            let longer = value.checked_mul(radix.into()).and_then(|value| value.checked_add(digit.into()));
-            value = longer.ok_or_else(|| self.expected(&"an integer of at most 64 bits"))?;
-            length += 1;
-        }
-        if length == 0 {
-            return Err(self.expected(&"an integer"));
-        }
-        self.advance(length);
+        let (value, end) = number.ok_or_else(|| self.expected(&"an integer of at most 64 bits"))?;
+        self.advance_to(end);
         Ok(value)
     }
 
@@ -286,7 +306,7 @@ impl<'s> Lexer<'s> {
         if self.peek() != b'"' {
             return Err(self.expected(&"a string"));
         }
-        let Some(inside) = string_length(self.rest).and_then(|length| self.rest.get(1..length - 1)) else {
+        let Some(inside) = string_length(self.rest()).and_then(|length| self.rest().get(1..length - 1)) else {
             return fail!(self.reporter.on(self.token()), Syntax, "this string has no closing quote");
         };
         self.advance(inside.len() + 2);

@@ -2,8 +2,8 @@
 
 use super::lexer::{Lexer, ValueUse};
 use super::names::NameTable;
-use crate::base::{Error, Failed, Pool, Result, Span, fail, pools};
-use crate::ir::{Builder, Ir, Type, Value, Values};
+use crate::base::{Error, Failed, OrInternal, Pool, Result, Span, fail, pools};
+use crate::ir::{BlockId, Builder, Ir, Type, Value, ValueData, Values};
 
 /// A name that is about to stand for so many values.
 #[derive(Clone, Copy, Default)]
@@ -57,6 +57,11 @@ pools! {
 }
 
 impl Locals {
+    /// Makes room for the names of so many values.
+    pub fn reserve(&mut self, values: usize) -> Result {
+        self.values.reserve(values)
+    }
+
     /// Forgets the last function, in time that does not depend on the functions before it.
     pub fn start_function(&mut self) {
         self.values.leave(0);
@@ -87,44 +92,46 @@ impl Locals {
 
     /// Gives names to values, of which there must be as many as the names are for.
     pub fn bind(&mut self, lexer: &Lexer, ir: &mut Ir, names: &[Binding], values: Values) -> Result {
-        let Some(first) = names.first() else { return Ok(()) };
         let mut named = 0u32;
         for &Binding { name, count } in names {
             let first = Value(values.first.0.wrapping_add(named));
             self.values.define(lexer, name, Values { first, count }, 0)?;
-            Values { first, count: count.min(values.count.saturating_sub(named)) }
-                .iter()
-                .try_for_each(|value| ir.name_value(value, name))?;
+            let start = named;
             named = named.saturating_add(count);
+            (start..named.min(values.count)).try_for_each(|n| ir.name_value(values.nth(n), name))?;
         }
-        if named == values.count {
-            return Ok(());
+        match names.first() {
+            Some(first) if named != values.count => Err(wrong_count(lexer, first.name, named, values.count)),
+            _ => Ok(()),
         }
-        let reporter = lexer.reporter.on(first.name);
-        fail!(reporter, Invalid, "the names are for {} values, but the operation gives {}", named, values.count)
     }
 
     /// The value that a name stands for, or a placeholder if it is not defined yet.
     pub fn value(&mut self, lexer: &Lexer, builder: &mut Builder, used: ValueUse) -> Result<Value> {
-        if let Some(value) = self.look_up(lexer, used)? {
-            return Ok(value);
-        }
+        self.look_up(lexer, used)?.map_or_else(|| self.use_forward(builder, used), Ok)
+    }
+
+    #[cold]
+    fn use_forward(&mut self, builder: &mut Builder, used: ValueUse) -> Result<Value> {
         let placeholder = builder.placeholder(Type::INDEX)?;
         self.forward_uses.push(ForwardUse { used, placeholder, ..ForwardUse::default() }).map(|()| placeholder)
     }
 
-    /// Checks a value against the type that the text gives for it at `place`.
-    pub fn check_type(&mut self, lexer: &Lexer, ir: &mut Ir, value: Value, ty: Type, place: Span) -> Result {
-        match self.forward_uses.binary_search_by_key(&value, |forward| forward.placeholder) {
-            Ok(index) => {
-                self.forward_uses
-                    .set(index as u32, ForwardUse { is_typed: true, ..self.forward_uses.at(index as u32) });
-                ir.values.edit(value, |placeholder| placeholder.ty = ty);
-                Ok(())
-            }
-            Err(_) if ir.type_of(value) == ty => Ok(()),
-            Err(_) => Err(self.wrong_type(lexer, ir, value, ty, place)),
+    /// Checks a value against the type that the text gives for it, from `start` on.
+    pub fn check_type(&mut self, lexer: &Lexer, ir: &mut Ir, value: Value, ty: Type, start: u32) -> Result {
+        match ir.values.at(value) {
+            ValueData { block: BlockId::NONE, .. } => self.type_forward_use(lexer, ir, value, ty),
+            defined if defined.ty == ty => Ok(()),
+            _ => Err(self.wrong_type(lexer, ir, value, ty, lexer.since(start))),
         }
+    }
+
+    #[cold]
+    fn type_forward_use(&mut self, lexer: &Lexer, ir: &mut Ir, placeholder: Value, ty: Type) -> Result {
+        let index = self.forward_uses.binary_search_by_key(&placeholder, |forward| forward.placeholder);
+        self.forward_uses.edit(index.ok().or_internal(lexer.reporter)? as u32, |forward| forward.is_typed = true);
+        ir.values.edit(placeholder, |placeholder| placeholder.ty = ty);
+        Ok(())
     }
 
     /// Names the block that is about to start.
@@ -145,15 +152,11 @@ impl Locals {
     }
 
     fn look_up(&self, lexer: &Lexer, used: ValueUse) -> Result<Option<Value>> {
-        let Some((values, definition)) = self.values.find(lexer, used.name, 0) else { return Ok(None) };
-        if used.number < values.count {
-            return Ok(Some(values.nth(used.number)));
+        match self.values.find(lexer, used.name, 0) {
+            Some((values, _)) if used.number < values.count => Ok(Some(values.nth(used.number))),
+            Some((values, definition)) => Err(no_such_result(lexer, used, values.count, definition)),
+            None => Ok(None),
         }
-        let (reporter, name) = (lexer.reporter.on(used.name), lexer.text(used.name));
-        let refusal =
-            fail!(reporter, Invalid, "`{}` has no result #{}: it has {} in all", name, used.number, values.count);
-        reporter.note(definition, "defined here", &[]);
-        refusal
     }
 
     #[cold]
@@ -209,4 +212,19 @@ impl Locals {
         self.label_uses.truncate(scope.label_uses);
         Ok(())
     }
+}
+
+#[cold]
+fn wrong_count(lexer: &Lexer, name: Span, named: u32, given: u32) -> Failed {
+    let template = "the names are for {} values, but the operation gives {}";
+    lexer.reporter.on(name).fail(Error::Invalid, template, &[&named, &given])
+}
+
+#[cold]
+fn no_such_result(lexer: &Lexer, used: ValueUse, count: u32, definition: Span) -> Failed {
+    let (reporter, name) = (lexer.reporter.on(used.name), lexer.text(used.name));
+    let error =
+        reporter.fail(Error::Invalid, "`{}` has no result #{}: it has {} in all", &[&name, &used.number, &count]);
+    reporter.note(definition, "defined here", &[]);
+    error
 }

@@ -18,9 +18,10 @@ pools! {
 impl Locations {
     /// Takes a `loc(…)`, if one comes next, for what has this span.
     pub fn take(&mut self, lexer: &mut Lexer, owner: Span) -> Result {
-        if lexer.peek() != b'l' || !lexer.eat_word("loc") {
-            return Ok(());
-        }
+        if lexer.eat_word("loc") { self.defer(lexer, owner) } else { Ok(()) }
+    }
+
+    fn defer(&mut self, lexer: &mut Lexer, owner: Span) -> Result {
         self.pending.push((owner, lexer.offset()))?;
         lexer.skip_bracket(b'(')
     }

@@ -75,7 +75,10 @@ pub(crate) fn parse<'s>(source: &'s [u8], mut builder: Builder<'s>, scratch: &mu
     let reporter = builder.reporter;
     refuse_other_formats(source, reporter.on(Span::START))?;
     let (Scratch { outline, file }, lexer) = (scratch, lexer::Lexer::of_file(source, builder.limits, reporter)?);
-    let scope = builder.begin_program(if source.len() > LONGEST { 0 } else { source.len() / BYTES_PER_OPERATION })?;
+    let operations = if source.len() > LONGEST { 0 } else { source.len() / BYTES_PER_OPERATION };
+    let scope = builder.begin_program(operations)?;
+    builder.ir.value_spans.reserve(operations)?;
+    file.operation.locals.reserve(operations)?;
     FileParser { lexer, builder, scratch: file, outline, scope }.file()?;
     reporter.at.set(Span::NONE);
     Ok(())

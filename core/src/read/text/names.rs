@@ -2,37 +2,37 @@
 
 use super::lexer::Lexer;
 use super::suggest::{self, Help};
-use crate::base::{Error, Failed, Heap, Index, Pool, Result, Span};
+use crate::base::{Error, Failed, Heap, Index, Pool, Result, Span, same_text};
 
 /// A name that the source has used.
 #[derive(Clone, Copy, Default)]
 struct Entry {
-    /// Where it first appears.
+    /// Where it was last defined.
     name: Span,
-    /// The innermost of its definitions that are in scope.
-    definition: Option<u32>,
+    /// The position of that definition, which another has taken if it has gone out of scope.
+    definition: u32,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Definition<T> {
-    name: Span,
-    meaning: T,
     entry: u32,
-    /// The definition that the name has again when this one goes out of scope.
-    shadowed: Option<u32>,
+    meaning: T,
 }
 
-/// Entries are never removed, so leaving a scope costs no hashing.
+/// Entries are never removed, so leaving a scope takes no time for each of its names.
 pub(super) struct NameTable<T: Copy> {
     entries: Pool<Entry>,
     by_name: Index,
     /// Those that are in scope, outermost first.
     definitions: Pool<Definition<T>>,
+    /// The position of each definition that hides an outer one, with the entry as it was before.
+    hidden: Pool<(u32, Entry)>,
 }
 
 impl<T: Copy + Default> NameTable<T> {
     pub fn new(heap: Heap) -> Self {
-        Self { entries: Pool::new(heap), by_name: Index::new(heap), definitions: Pool::new(heap) }
+        let (entries, definitions, hidden) = (Pool::new(heap), Pool::new(heap), Pool::new(heap));
+        Self { entries, by_name: Index::new(heap), definitions, hidden }
     }
 
     pub fn is_broken(&self) -> bool {
@@ -43,6 +43,14 @@ impl<T: Copy + Default> NameTable<T> {
         self.entries.clear();
         self.by_name.clear();
         self.definitions.clear();
+        self.hidden.clear();
+    }
+
+    /// Makes room for so many names.
+    pub fn reserve(&mut self, count: usize) -> Result {
+        self.entries.reserve(count)?;
+        self.definitions.reserve(count)?;
+        self.by_name.reserve(count)
     }
 
     /// Marks the start of a scope, for [`NameTable::leave`].
@@ -52,52 +60,72 @@ impl<T: Copy + Default> NameTable<T> {
 
     /// Forgets the definitions since a mark.
     pub fn leave(&mut self, mark: u32) {
-        for definition in self.definitions.list(self.definitions.since(mark)).iter().rev() {
-            self.entries.set(definition.entry, Entry { name: definition.name, definition: definition.shadowed });
+        while let Some(&(position, outer)) = self.hidden.last().filter(|hidden| hidden.0 >= mark) {
+            self.entries.set(self.definitions.at(position).entry, outer);
+            self.hidden.pop();
         }
         self.definitions.truncate(mark);
     }
 
     /// What a name stands for and where it was defined, if that was since the mark.
     pub fn find(&self, lexer: &Lexer, name: Span, mark: u32) -> Option<(T, Span)> {
-        let entry = find_entry(&self.by_name, &self.entries, lexer, name).ok()?;
-        let definition = self.definitions.at(self.entries.at(entry).definition.filter(|&index| index >= mark)?);
-        Some((definition.meaning, definition.name))
+        let (entry, meaning) = self.in_scope(find_entry(&self.by_name, &self.entries, lexer, name).ok()?)?;
+        (entry.definition >= mark).then_some((meaning, entry.name))
+    }
+
+    fn in_scope(&self, number: u32) -> Option<(Entry, T)> {
+        let entry = *self.entries.get(number as usize)?;
+        let definition = self.definitions.get(entry.definition as usize)?;
+        (definition.entry == number).then_some((entry, definition.meaning))
     }
 
     /// Defines a name. It may hide a definition from before the mark, but not a later one.
     pub fn define(&mut self, lexer: &Lexer, name: Span, meaning: T, mark: u32) -> Result {
-        let entry = find_entry(&self.by_name, &self.entries, lexer, name).or_else(|hash| {
-            self.entries.push(Entry { name, definition: None })?;
-            self.by_name.insert(hash, self.entries.count() - 1).map(|()| self.entries.count() - 1)
-        })?;
-        let shadowed = self.entries.at(entry).definition;
-        if let Some(earlier) = shadowed.filter(|&index| index >= mark) {
-            return Err(redefined(lexer, name, self.definitions.at(earlier).name));
-        }
-        self.definitions.push(Definition { name, meaning, entry, shadowed })?;
-        self.entries.set(entry, Entry { name, definition: Some(self.mark() - 1) });
-        Ok(())
+        let new = Entry { name, definition: self.mark() };
+        let entry = match find_entry(&self.by_name, &self.entries, lexer, name) {
+            Ok(entry) => {
+                match self.in_scope(entry) {
+                    Some((earlier, _)) if earlier.definition >= mark => {
+                        return Err(redefined(lexer, name, earlier.name));
+                    }
+                    Some((outer, _)) => self.hidden.push((new.definition, outer))?,
+                    None => {}
+                }
+                self.entries.set(entry, new);
+                entry
+            }
+            Err(hash) => {
+                let entry = self.entries.count();
+                self.entries.push(new)?;
+                self.by_name.insert(hash, entry).map(|()| entry)?
+            }
+        };
+        self.definitions.push(Definition { entry, meaning })
     }
 
     /// Where the name in scope was defined whose meaning `matches`.
     pub fn name_of(&self, matches: impl Fn(T) -> bool) -> Option<Span> {
-        self.definitions.iter().find(|definition| matches(definition.meaning)).map(|definition| definition.name)
+        self.definitions
+            .iter()
+            .find(|definition| matches(definition.meaning))
+            .map(|found| self.entries.at(found.entry).name)
     }
 
     /// Refuses a name that has no definition since the mark, and suggests one that has.
     #[cold]
     pub fn undefined(&self, lexer: &Lexer, what: &str, name: Span, mark: u32) -> Failed {
         let known = self.definitions.list(self.definitions.since(mark)).iter().rev();
-        undefined(lexer, what, name, &mut known.map(|known| known.name))
+        undefined(lexer, what, name, &mut known.map(|known| self.entries.at(known.entry).name))
     }
 }
 
 /// The entry of a name, or else the hash to file it under.
 fn find_entry(by_name: &Index, entries: &Pool<Entry>, lexer: &Lexer, name: Span) -> Result<u32, u32> {
     let text = lexer.text(name);
-    let hash = by_name.hash(text);
-    by_name.find(hash, |entry| lexer.text(entries.at(entry).name) == text).ok_or(hash)
+    let hash = by_name.hash_text(text);
+    by_name
+        .find(hash, |entry| entries.get(entry as usize).is_some_and(|entry| same_text(lexer.text(entry.name), text)))
+        .ok_or(hash)
 }
 
 fn undefined(lexer: &Lexer, what: &str, span: Span, latest_first: &mut dyn Iterator<Item = Span>) -> Failed {

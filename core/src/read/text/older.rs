@@ -67,7 +67,7 @@ const RENAMED_ENUMERANTS: &[(&str, &str, &str)] = &[
 ];
 
 /// The operation that a name stands for when it is not a current one, such as `return` or `std.zexti`, and its format.
-pub(super) fn operation(name: &[u8]) -> Option<(OpKind, Format)> {
+pub(super) fn operation(name: &[u8]) -> Option<(OpKind, &'static Format)> {
     let name = name.strip_prefix(b"std.").unwrap_or(name);
     let in_dialect = |dialect: &str| {
         let mut whole = heapless::Vec::<u8, 64>::new();
@@ -75,21 +75,29 @@ pub(super) fn operation(name: &[u8]) -> Option<(OpKind, Format)> {
         OpKind::from_name(&whole)
     };
     if let Some(kind) = SUCCESSORS_OF_STD.into_iter().find_map(in_dialect) {
-        return Some((kind, kind.record().format));
+        return Some((kind, &kind.record().format));
     }
     let &(_, kind) = RENAMED_OPERATIONS.iter().find(|(older, _)| older.as_bytes() == name)?;
     let format = match kind {
-        OpKind::Broadcast => compile_format!("$source attr-dict `:` type($vector)", ops::Broadcast::NAMES),
-        OpKind::Extract => compile_format!(
-            "$source `[` ($dynamic_position^ `:` type($dynamic_position))? `]` attr-dict `:` type($source)",
-            ops::Extract::NAMES
-        ),
-        OpKind::Insert => compile_format!(
-            "$value_to_store `,` $dest `[` ($dynamic_position^ `:` type($dynamic_position))? `]`
+        OpKind::Broadcast => &const { compile_format!("$source attr-dict `:` type($vector)", ops::Broadcast::NAMES) },
+        OpKind::Extract => {
+            &const {
+                compile_format!(
+                    "$source `[` ($dynamic_position^ `:` type($dynamic_position))? `]` attr-dict `:` type($source)",
+                    ops::Extract::NAMES
+                )
+            }
+        }
+        OpKind::Insert => {
+            &const {
+                compile_format!(
+                    "$value_to_store `,` $dest `[` ($dynamic_position^ `:` type($dynamic_position))? `]`
              attr-dict `:` type($dest)",
-            ops::Insert::NAMES
-        ),
-        _ => kind.record().format,
+                    ops::Insert::NAMES
+                )
+            }
+        }
+        _ => &kind.record().format,
     };
     Some((kind, format))
 }
@@ -131,14 +139,14 @@ pub(super) fn other_format(kind: OpKind) -> Option<Format> {
 }
 
 /// The operation that `kind` stands for in a region that now ends in `terminator`.
-pub(super) fn in_region(kind: OpKind, terminator: OpKind) -> Option<(OpKind, Format)> {
-    (kind == OpKind::Yield && terminator == OpKind::ScfReduce).then(|| (terminator, terminator.record().format))
+pub(super) fn in_region(kind: OpKind, terminator: OpKind) -> Option<(OpKind, &'static Format)> {
+    (kind == OpKind::Yield && terminator == OpKind::ScfReduce).then(|| (terminator, &terminator.record().format))
 }
 
 /// The type of the last argument of the block that starts next, if it has so few that they are of an older version.
 pub(super) fn gained_argument(builder: &Builder, written: usize) -> Option<Type> {
     let (output, inputs) = builder.operands().split_last().filter(|_| builder.region_def().is_some())?;
-    let lacks_output = builder.kind().name() == "linalg.map" && builder.block_count() == 0 && written == inputs.len();
+    let lacks_output = written == inputs.len() && builder.block_count() == 0 && builder.kind().name() == "linalg.map";
     lacks_output.then(|| builder.ir.entry_type(builder.ir.type_of(*output)))
 }
 

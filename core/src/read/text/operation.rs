@@ -7,7 +7,7 @@ use super::locals::{Binding, Locals};
 use super::location::Locations;
 use super::older;
 use super::types::TypeParser;
-use crate::base::{OrInternal, Pool, Result, fail, pools};
+use crate::base::{Error, Failed, OrInternal, Pool, Result, fail, pools};
 use crate::ir::ops::attributes::AttrKind;
 use crate::ir::ops::record::Constraint;
 use crate::ir::ops::{Arity, AttrSlot, Slot};
@@ -110,11 +110,15 @@ impl<'a, 's> OpParser<'a, 's> {
 
     /// Checks one operand of a group against a type that was written from `start` on.
     pub fn check_type(&mut self, group: u8, n: usize, ty: Type, start: u32) -> Result {
-        let place = self.lexer.since(start);
         match self.builder.operands_in(group).get(n) {
-            Some(&value) => self.scratch.locals.check_type(self.lexer, self.builder.ir, value, ty, place),
-            None => fail!(self.lexer.reporter.on(place), Invalid, "there is no operand for this type"),
+            Some(&value) => self.scratch.locals.check_type(self.lexer, self.builder.ir, value, ty, start),
+            None => Err(self.type_without_operand(start)),
         }
+    }
+
+    #[cold]
+    fn type_without_operand(&self, start: u32) -> Failed {
+        self.lexer.report_since(start).fail(Error::Invalid, "there is no operand for this type", &[])
     }
 
     /// Takes the types of a group's operands from the one at `first` on, between commas.
@@ -179,9 +183,9 @@ impl<'a, 's> OpParser<'a, 's> {
         while self.lexer.next_item(&mut items)? {
             let (start, ty) = (self.lexer.offset(), self.ty()?);
             let Some(&value) = self.builder.operands().get(count) else {
-                return fail!(self.lexer.report_since(start), Invalid, "there is no operand for this type");
+                return Err(self.type_without_operand(start));
             };
-            self.scratch.locals.check_type(self.lexer, self.builder.ir, value, ty, self.lexer.since(start))?;
+            self.scratch.locals.check_type(self.lexer, self.builder.ir, value, ty, start)?;
             count += 1;
         }
         let operands = self.builder.operands().len();
@@ -221,9 +225,10 @@ impl<'a, 's> OpParser<'a, 's> {
 
     /// Takes a dictionary of attributes, if one comes next. Those that the record lacks are stepped over.
     pub fn dictionary(&mut self) -> Result {
-        if self.lexer.peek() != b'{' {
-            return Ok(());
-        }
+        if self.lexer.peek() == b'{' { self.dictionary_entries() } else { Ok(()) }
+    }
+
+    fn dictionary_entries(&mut self) -> Result {
         let mut entries = self.lexer.list(b'{')?;
         while let Some(name) = self.lexer.next_key(&mut entries)? {
             match self.slot_of(name) {

@@ -41,7 +41,7 @@ impl Lexer<'_> {
 
     /// Steps over a `loc(…)`, if one comes next.
     pub fn skip_location(&mut self) -> Result {
-        if self.peek() == b'l' && self.eat_word("loc") { self.skip_bracket(b'(') } else { Ok(()) }
+        if self.eat_word("loc") { self.skip_bracket(b'(') } else { Ok(()) }
     }
 
     pub fn skip_type(&mut self) -> Result {

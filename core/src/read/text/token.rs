@@ -35,15 +35,33 @@ pub(super) fn may_start_trivia(byte: u8) -> bool {
     is(byte, MAY_START_TRIVIA)
 }
 
-/// The length of the word that `text` starts with, which may be 0.
-pub(super) fn word_length(text: &[u8]) -> usize {
-    text.iter().position(|&byte| !is(byte, IN_WORD)).unwrap_or(text.len())
+/// Where the bytes of a class end, from `start` on.
+fn end_of(class: u8, text: &[u8], start: usize) -> usize {
+    let mut end = start;
+    while text.get(end).is_some_and(|&byte| is(byte, class)) {
+        end += 1;
+    }
+    end
 }
 
-/// The length of the sigil that `text` starts with, and of the name after it.
-pub(super) fn name_length(text: &[u8]) -> usize {
-    let [_, name @ ..] = text else { return 0 };
-    1 + name.iter().position(|&byte| !is(byte, IN_NAME)).unwrap_or(name.len())
+/// Where the word ends that starts at an offset. It may be empty.
+pub(super) fn word_end(text: &[u8], start: usize) -> usize {
+    end_of(IN_WORD, text, start)
+}
+
+/// Where the name ends whose sigil is at an offset.
+pub(super) fn name_end(text: &[u8], sigil: usize) -> usize {
+    end_of(IN_NAME, text, sigil + 1)
+}
+
+/// The number whose digits start at an offset and where they end, unless it has more than 64 bits.
+pub(super) fn number<const RADIX: u32>(text: &[u8], start: usize) -> Option<(u64, usize)> {
+    let (mut value, mut end) = (0u64, start);
+    while let Some(digit) = text.get(end).and_then(|&byte| char::from(byte).to_digit(RADIX)) {
+        value = value.checked_mul(RADIX.into())?.checked_add(digit.into())?;
+        end += 1;
+    }
+    Some((value, end))
 }
 
 /// The length of the string that `text` starts with, with its quotes, unless its line ends first.
@@ -96,9 +114,9 @@ pub(crate) fn token_length(text: &[u8]) -> usize {
     match text {
         [] => 0,
         [b'"', ..] => string_length(text).unwrap_or(1),
-        [b'%' | b'^' | b'#' | b'!' | b'@', ..] => name_length(text),
+        [b'%' | b'^' | b'#' | b'!' | b'@', ..] => name_end(text, 0),
         [b'-', b'>', ..] => 2,
-        _ => word_length(text).max(1),
+        _ => word_end(text, 0).max(1),
     }
 }
 

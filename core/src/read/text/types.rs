@@ -46,18 +46,22 @@ impl<'s> TypeParser<'_, 's> {
 
     fn type_at(&mut self, depth: u32) -> Result<Type> {
         let word = self.lexer.peek_word();
-        if let Some(scalar) = scalar(word) {
-            self.lexer.advance(word.len());
-            return Ok(Type::of(scalar));
-        } else if let Some(ty) = self.aliases.ty(self.lexer)? {
+        let Some(scalar) = scalar(word) else { return self.compound(word, depth) };
+        self.lexer.advance(word.len());
+        Ok(Type::of(scalar))
+    }
+
+    /// Takes a type that is no scalar. It starts with `word`, which may be empty.
+    fn compound(&mut self, word: &[u8], depth: u32) -> Result<Type> {
+        if let Some(ty) = self.aliases.ty(self.lexer)? {
             return Ok(ty);
         }
         let (start, position) = (self.lexer.offset(), self.lexer.position());
-        let data = match (utf8(word), self.lexer.peek()) {
-            ("memref" | "vector" | "tensor" | "complex", _) if depth < DEEPEST => self.shaped(depth)?,
+        let data = match (word, self.lexer.peek()) {
+            (b"memref" | b"vector" | b"tensor" | b"complex", _) if depth < DEEPEST => self.shaped(word, depth)?,
             (_, b'!') if depth < DEEPEST && self.lexer.eat_word("!gpu.mma_matrix") => Some(self.matrix()?),
             (_, b'(') if depth == 0 => Some(self.function_type()?),
-            ("memref" | "vector" | "tensor" | "complex" | "tuple" | "none", _) | (_, b'!' | b'(') => None,
+            (b"memref" | b"vector" | b"tensor" | b"complex" | b"tuple" | b"none", _) | (_, b'!' | b'(') => None,
             _ => return Err(self.lexer.expected(&"a type")),
         };
         if let Some(data) = data {
@@ -91,19 +95,19 @@ impl<'s> TypeParser<'_, 's> {
     }
 
     /// Takes a memref, vector, tensor or complex type, unless it is one that nothing lowers.
-    fn shaped(&mut self, depth: u32) -> Result<Option<TypeData>> {
-        let keyword = utf8(self.lexer.word());
+    fn shaped(&mut self, keyword: &[u8], depth: u32) -> Result<Option<TypeData>> {
+        self.lexer.advance(keyword.len());
         self.lexer.expect(b'<')?;
-        let shape = if keyword == "complex" { Some(List::default()) } else { self.shape()? };
+        let shape = if keyword == b"complex" { Some(List::default()) } else { self.shape()? };
         let Some(shape) = shape else { return Ok(None) };
         let element = self.type_at(depth + 1)?;
         let data = match (keyword, self.ir.ty(element)) {
-            ("complex", TypeData::Scalar(Scalar::Int(..) | Scalar::Float(_))) => Some(TypeData::Complex(element)),
-            ("vector", TypeData::Scalar(_)) => Some(TypeData::Vector { shape, element }),
-            ("tensor", TypeData::Scalar(_) | TypeData::Complex(_)) if self.lexer.peek() != b',' => {
+            (b"complex", TypeData::Scalar(Scalar::Int(..) | Scalar::Float(_))) => Some(TypeData::Complex(element)),
+            (b"vector", TypeData::Scalar(_)) => Some(TypeData::Vector { shape, element }),
+            (b"tensor", TypeData::Scalar(_) | TypeData::Complex(_)) if self.lexer.peek() != b',' => {
                 Some(TypeData::Tensor { shape, element })
             }
-            ("memref", TypeData::Scalar(_) | TypeData::Complex(_) | TypeData::Vector { .. }) => {
+            (b"memref", TypeData::Scalar(_) | TypeData::Complex(_) | TypeData::Vector { .. }) => {
                 self.layout_and_space(MemRef { shape, element, ..MemRef::default() })?.map(TypeData::MemRef)
             }
             _ => None,
@@ -117,13 +121,13 @@ impl<'s> TypeParser<'_, 's> {
         while self.lexer.eat(b',') {
             let after = self.aliases.enter(self.lexer)?;
             let start = self.lexer.offset();
-            match utf8(self.lexer.peek_word()) {
-                "strided" | "offset" => {
+            match self.lexer.peek_word() {
+                b"strided" | b"offset" => {
                     let layout = self.strided()?;
                     self.check_layout_rank(memref, layout.strides.len, start)?;
                     memref.layout = Some(layout);
                 }
-                "affine_map" => {
+                b"affine_map" => {
                     let map = self.affine().map()?;
                     self.check_layout_rank(memref, map.dimensions, start)?;
                     if !self.ir.is_identity(map) {
@@ -272,9 +276,7 @@ fn scalar(word: &[u8]) -> Option<Scalar> {
         [b'i', digits @ ..] => (Sign::Signless, digits),
         [b's', b'i', digits @ ..] => (Sign::Signed, digits),
         [b'u', b'i', digits @ ..] => (Sign::Unsigned, digits),
-        [b'f' | b'b' | b't', ..] => {
-            return FloatKind::ALL.iter().find(|kind| kind.name().as_bytes() == word).copied().map(Scalar::Float);
-        }
+        [b'f' | b'b' | b't', ..] => return FloatKind::from_name(word).map(Scalar::Float),
         _ => return None,
     };
     let digit =

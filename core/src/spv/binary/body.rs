@@ -151,7 +151,7 @@ impl Writer<'_> {
         let count = |extra: u32| (operands.len() as u32 + extra) << 16 | op as u32;
         if has_result {
             let head = [count(3), self.ty(inst.ty)?, self.result(id)];
-            head.into_iter().try_for_each(|word| self.code.push(word))?;
+            self.code.extend(&head)?;
         } else {
             self.code.push(count(1))?;
         }

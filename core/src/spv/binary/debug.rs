@@ -12,6 +12,10 @@ const SOURCE_CHUNK_BYTES: usize = 0xffff / 3;
 impl Writer<'_> {
     /// Gives the position of the instruction that is written next, if it differs from that of the one before.
     pub(super) fn line(&mut self, id: Id) -> Result {
+        if self.module.debug.lines.is_empty() { Ok(()) } else { self.update_line(id) }
+    }
+
+    fn update_line(&mut self, id: Id) -> Result {
         let position = self.module.debug.position(id).filter(|_| !self.is_in_helper);
         if core::mem::replace(&mut self.position, position) == position {
             return Ok(());

@@ -36,13 +36,13 @@ impl Writer<'_> {
     }
 
     /// The id of an instruction that is being written. A phi may have needed it earlier.
-    #[inline(always)]
     pub(super) fn result(&mut self, id: Id) -> u32 {
-        if self.ids.at(id.0) == 0 {
-            let result = self.fresh();
+        let mut result = self.ids.at(id.0);
+        if result == 0 {
+            result = self.fresh();
             self.ids.set(id.0, result);
         }
-        self.ids.at(id.0)
+        result
     }
 
     fn declare(&mut self, result: u32, inst: &Inst) -> Result {
