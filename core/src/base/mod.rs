@@ -29,7 +29,8 @@ pub(crate) use failed::{Failed, Result};
 pub(crate) use float::{FloatKind, Specials};
 pub(crate) use handle::{Handle, handle};
 #[cfg(any(test, feature = "plan"))]
-pub(crate) use hash::{Seed, mix, same_text};
+pub(crate) use hash::mix;
+pub(crate) use hash::{Seed, same_text};
 pub(crate) use intern::{Index, Interner, ListInterner};
 pub(crate) use invariant::{BrokenFlag, stop_in_tests};
 pub use limits::Limits;
