@@ -23,7 +23,7 @@ const GAPS: [Gap; 7] = [
     ("an initialised variable in UniformConstant", |_, class| class.name.starts_with("opencl")),
 ];
 
-const NOT_THROUGH_OPT: [&str; 10] = [
+const NOT_THROUGH_OPT: [&str; 11] = [
     // `opt` prints the plain instruction, which lavapipe gets wrong.
     "arith/extended_comparison",
     "arith/extended_lane_comparison",
@@ -33,6 +33,7 @@ const NOT_THROUGH_OPT: [&str; 10] = [
     "gpu/narrow_subgroups",
     "gpu/wide_subgroups",
     // `mlir-opt` and `mlir-translate` make an invalid module of these interfaces.
+    "access/uniform_lanes",
     "interface/uniform_memref",
     "interface/workgroup_argument",
     // No `gpu.module`, and resources, which cannot be put inside a `module`.
