@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::{Class, Dispatch, Driver, Kernel, Outcome, module, validate};
+use crate::{Class, Driver, Kernel, Outcome, module, validate};
 
 /// Checks one kernel on its classes. Classes that give the same binary to the same driver share one run.
 pub struct Checker {
@@ -50,14 +50,9 @@ impl Kernel {
         module::check_declarations(words, class).context("invalid")?;
         match &self.outcome {
             Outcome::Computes(dispatch) if class.driver.is_vulkan() => {
-                run(words, dispatch, class.driver).context("wrong")
+                dispatch.run_on(class.driver, words).and_then(|results| dispatch.compare(&results)).context("wrong")
             }
             _ => Ok(()),
         }
     }
-}
-
-fn run(words: &[u32], dispatch: &Dispatch, driver: Driver) -> Result<()> {
-    let results = dispatch.run_on(driver, words)?;
-    dispatch.buffers.iter().zip(results).try_for_each(|(buffer, bytes)| buffer.compare(&bytes))
 }

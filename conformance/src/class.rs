@@ -158,6 +158,11 @@ impl Class {
         CLASSES.iter().chain(&SPECIAL_CLASSES).find(|class| class.name == name)
     }
 
+    /// Whether its modules are Vulkan's, though no software driver may be able to run them.
+    pub fn is_vulkan(&self) -> bool {
+        self.environment.starts_with("vulkan")
+    }
+
     pub(crate) fn capabilities(&self) -> impl Iterator<Item = Capability> {
         self.capabilities.iter().copied().flatten().copied()
     }

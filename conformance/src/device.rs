@@ -5,7 +5,8 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use ash::{ext, khr, vk};
-use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LOCAL, RTLD_NOW};
+use libloading::Library;
+use spvlower_cli::vulkan::{self, Gpu};
 
 use crate::Driver;
 
@@ -16,17 +17,32 @@ static LAVAPIPE_26_DEVICE: LazyLock<Result<Mutex<Device>>> =
     LazyLock::new(|| Device::open_lavapipe_26().map(Mutex::new));
 
 // SAFETY: a Vulkan driver's initialisers ask nothing of the process.
-static LAVAPIPE_26_LIBRARY: LazyLock<Result<Library>> =
-    LazyLock::new(|| Ok(unsafe { Library::open(Some(LAVAPIPE_26), RTLD_NOW | RTLD_LOCAL) }?));
+static LAVAPIPE_26_LIBRARY: LazyLock<Result<Library>> = LazyLock::new(|| Ok(unsafe { Library::new(LAVAPIPE_26) }?));
 
 pub(crate) struct Device {
-    _libraries: (ash::Entry, Library),
     pub api: ash::Device,
     pub queue: vk::Queue,
-    pub host_memory: u32,
+    pub family: u32,
+    memory: vk::PhysicalDeviceMemoryProperties,
 }
 
 impl Device {
+    /// The handles of a logical device, which must outlive the result.
+    pub fn on(gpu: &Gpu, logical: &vulkan::Device) -> Self {
+        let (instance, physical) = gpu.handles();
+        // SAFETY: the physical device is the instance's.
+        let memory = unsafe { instance.get_physical_device_memory_properties(physical) };
+        Self { api: logical.api.clone(), queue: logical.queue, family: logical.family, memory }
+    }
+
+    /// The first of these memory types that the host can map and need not flush.
+    pub fn host_memory(&self, types: u32) -> Result<u32> {
+        let wanted = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
+        let mut offered = (0..).zip(self.memory.memory_types_as_slice());
+        let found = offered.find(|(number, it)| types >> number & 1 == 1 && it.property_flags.contains(wanted));
+        Ok(found.context("no host-visible memory")?.0)
+    }
+
     /// The driver's device, for one dispatch at a time.
     pub fn lock(driver: Driver) -> Result<MutexGuard<'static, Self>> {
         let device = match driver {
@@ -62,10 +78,14 @@ impl Device {
 
     /// Opens a software device if there is one, with all its core features on, and those of the extensions if given.
     fn open(entry: ash::Entry, extensions: &[&CStr]) -> Result<Self> {
-        // SAFETY: every create info outlives its call, and the libraries outlive the device.
+        // SAFETY: every create info outlives its call, and the libraries are never unloaded.
         unsafe {
             // Lavapipe's code for f16 calls `sinf` and the like, which it looks for among the global symbols.
-            let math = Library::open(Some("libm.so.6"), RTLD_NOW | RTLD_GLOBAL)?;
+            #[cfg(unix)]
+            {
+                use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_NOW};
+                std::mem::forget(Library::open(Some("libm.so.6"), RTLD_NOW | RTLD_GLOBAL)?);
+            }
             let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
             let instance =
                 entry.create_instance(&vk::InstanceCreateInfo::default().application_info(&application), None)?;
@@ -94,11 +114,9 @@ impl Device {
             let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&names);
             let api = instance.create_device(physical, &info.push_next(&mut features), None)?;
 
-            let wanted = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
-            let host_memory = (instance.get_physical_device_memory_properties(physical).memory_types_as_slice().iter())
-                .position(|memory| memory.property_flags.contains(wanted))
-                .context("no host-visible memory")? as u32;
-            Ok(Self { _libraries: (entry, math), queue: api.get_device_queue(0, 0), api, host_memory })
+            let memory = instance.get_physical_device_memory_properties(physical);
+            std::mem::forget(entry);
+            Ok(Self { queue: api.get_device_queue(0, 0), family: 0, api, memory })
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Finds the file tests.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -21,7 +21,12 @@ pub fn kernels() -> Vec<Kernel> {
 /// If a file cannot be read or has a malformed directive.
 pub fn file_tests() -> Vec<Kernel> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("kernels");
-    read_folder(&root, &root).unwrap_or_else(|error| panic!("{error:#}"))
+    file_tests_in(&root).unwrap_or_else(|error| panic!("{error:#}"))
+}
+
+/// The cases of every file test under a folder.
+pub fn file_tests_in(root: &Path) -> Result<Vec<Kernel>> {
+    read_folder(root, root).with_context(|| root.display().to_string())
 }
 
 fn read_folder(root: &Path, folder: &Path) -> Result<Vec<Kernel>> {
@@ -29,7 +34,7 @@ fn read_folder(root: &Path, folder: &Path) -> Result<Vec<Kernel>> {
     paths.sort();
     let mut kernels = Vec::new();
     for path in paths {
-        let relative = path.strip_prefix(root)?.to_string_lossy();
+        let relative = path.strip_prefix(root)?.to_string_lossy().replace(MAIN_SEPARATOR, "/");
         if path.is_dir() {
             kernels.extend(read_folder(root, &path)?);
         } else if let Some(name) = relative.strip_suffix(".mlir") {

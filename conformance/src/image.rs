@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use ash::vk;
+use spvlower_cli::vulkan::Gpu;
 
 use crate::Image;
 use crate::device::Device;
@@ -24,20 +25,33 @@ const WHOLE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
     layer_count: 1,
 };
 
+fn create_info(wanted: &Image) -> vk::ImageCreateInfo<'static> {
+    use vk::ImageUsageFlags as Usage;
+    let [width, height, depth] = wanted.extent();
+    let usage = if wanted.is_storage { Usage::STORAGE } else { Usage::SAMPLED };
+    vk::ImageCreateInfo::default()
+        .image_type(vk::ImageType::from_raw(wanted.sizes.len() as i32 - 1))
+        .format(wanted.format)
+        .extent(vk::Extent3D { width, height, depth })
+        .mip_levels(1)
+        .array_layers(1)
+        .samples(vk::SampleCountFlags::TYPE_1)
+        .usage(usage | Usage::TRANSFER_SRC | Usage::TRANSFER_DST)
+}
+
+/// Whether a device can make such an image.
+pub(crate) fn is_offered(gpu: &Gpu, wanted: &Image) -> bool {
+    let vk::ImageCreateInfo { format, image_type, tiling, usage, flags, .. } = create_info(wanted);
+    let (api, physical) = gpu.handles();
+    // SAFETY: the physical device is the instance's.
+    unsafe { api.get_physical_device_image_format_properties(physical, format, image_type, tiling, usage, flags) }
+        .is_ok()
+}
+
 impl<'a> DeviceImage<'a> {
     pub fn new(device: &'a Device, wanted: &Image, staging: vk::Buffer) -> Result<Self> {
-        use vk::ImageUsageFlags as Usage;
-        let (api, [width, height, depth]) = (&device.api, wanted.extent());
-        let (extent, axes) = (vk::Extent3D { width, height, depth }, wanted.sizes.len() as i32);
-        let usage = if wanted.is_storage { Usage::STORAGE } else { Usage::SAMPLED };
-        let info = vk::ImageCreateInfo::default()
-            .image_type(vk::ImageType::from_raw(axes - 1))
-            .format(wanted.format)
-            .extent(extent)
-            .mip_levels(1)
-            .array_layers(1)
-            .samples(vk::SampleCountFlags::TYPE_1)
-            .usage(usage | Usage::TRANSFER_SRC | Usage::TRANSFER_DST);
+        let (api, info) = (&device.api, create_info(wanted));
+        let (extent, axes) = (info.extent, wanted.sizes.len() as i32);
         // SAFETY: every create info outlives its call, and the image has memory before it has a view.
         unsafe {
             let image = api.create_image(&info, None)?;

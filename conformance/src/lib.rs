@@ -31,7 +31,7 @@ pub use class::{CLASSES, Class, Driver};
 pub use dispatch::{Buffer, Dispatch, Expected, Image, Passing, Tolerance};
 pub use editor::Editor;
 pub use element::Element;
-pub use files::{file_tests, kernels};
+pub use files::{file_tests, file_tests_in, kernels};
 pub use float::Float;
 pub use kernel::{Kernel, Outcome};
 pub use plan_runner::run_program;

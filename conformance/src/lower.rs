@@ -2,7 +2,7 @@
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 use clap::{Args, Command, FromArgMatches};
-use spvlower_core::{Binding, BindingKind, Context, EntryPoint, Module, Options, SlotRole};
+use spvlower_core::{Binding, BindingKind, Context, EntryPoint, Module, Options, SlotRole, Target};
 
 use crate::options::LoweringFlags;
 use crate::{Class, Dispatch, Kernel, Outcome, Passing};
@@ -34,10 +34,17 @@ impl Kernel {
         Ok(flags.with_options(target.as_ref(), action))
     }
 
-    fn compile<T>(&self, class: &Class, read: impl FnOnce(&Module) -> Result<T>) -> Result<T> {
+    /// Calls `read` with the module for a class, or for `target` in its place. Fails with the diagnostic.
+    pub fn compile<T>(
+        &self,
+        class: &Class,
+        target: Option<&Target>,
+        read: impl FnOnce(&Module) -> Result<T>,
+    ) -> Result<T> {
         self.with_options(class, |options| {
-            let mut context = Context::default();
-            match context.compile(self.source.as_bytes(), options) {
+            let (mut context, mut options) = (Context::default(), *options);
+            options.target = target.or(options.target);
+            match context.compile(self.source.as_bytes(), &options) {
                 Ok(module) => read(module),
                 Err(_) => Err(refusal(&context)),
             }
@@ -46,7 +53,7 @@ impl Kernel {
 
     /// The module for a class. Fails with the diagnostic, or if the reflection disagrees with the test's dispatch.
     pub fn lower(&self, class: &Class) -> Result<Vec<u32>> {
-        self.compile(class, |module| {
+        self.compile(class, None, |module| {
             if let (Outcome::Computes(dispatch), true) = (&self.outcome, class.driver.is_vulkan()) {
                 module.entry_points().try_for_each(|entry| check_reflection(&entry, dispatch)).context("reflection")?;
             }
@@ -55,7 +62,7 @@ impl Kernel {
     }
 
     pub(crate) fn lower_for_opencl(&self, class: &Class) -> Result<(Vec<u32>, Signature)> {
-        self.compile(class, |module| {
+        self.compile(class, None, |module| {
             let entry = module.entry_points().next().context("no entry point")?;
             let mut slots = entry.slots().to_vec();
             slots.sort_by_key(|slot| slot.role == SlotRole::Value);

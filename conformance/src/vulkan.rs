@@ -3,11 +3,13 @@
 use std::ffi::CString;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use ash::vk;
+use spvlower_cli::vulkan::{self, Gpu, SubgroupRequest};
+use spvlower_core::Module;
 
 use crate::device::Device;
-use crate::image::DeviceImage;
+use crate::image::{self, DeviceImage};
 use crate::{Buffer, Dispatch, Driver, Passing, module};
 
 const TIMEOUT: Duration = Duration::from_secs(60);
@@ -20,18 +22,34 @@ impl Dispatch {
 
     /// [`Dispatch::run`] on a chosen driver.
     pub fn run_on(&self, driver: Driver, words: &[u32]) -> Result<Vec<Vec<u8>>> {
-        self.with_job(driver, words, |job, commands| {
-            job.submit(commands)?;
-            // SAFETY: each allocation is mapped with this size, and the device has finished with it.
-            let read =
-                |buffer: &MappedBuffer| unsafe { std::slice::from_raw_parts(buffer.bytes, buffer.size) }.to_vec();
-            Ok(job.buffers.iter().map(read).collect())
-        })
+        self.with_job(&*Device::lock(driver)?, words, SubgroupRequest::default(), Job::run)
+    }
+
+    /// [`Dispatch::run`] on any device, with only the features that the module's reflection asks for.
+    ///
+    /// If the device cannot run the module, the error is a [`vulkan::Error::Lacks`].
+    pub fn run_on_gpu(&self, gpu: &Gpu, module: &Module) -> Result<Vec<Vec<u8>>> {
+        let logical = vulkan::Device::new(gpu, [module].into_iter())?;
+        let subgroups = logical.fit(module, module.entry_points().next().context("no entry point")?)?;
+        for buffer in &self.buffers {
+            let need = match &buffer.passing {
+                Passing::Address(_) if gpu.target().version().minor() < 5 => "Vulkan 1.2's device addresses".into(),
+                Passing::Image(wanted) if !image::is_offered(gpu, wanted) => format!("images of {:?}", wanted.format),
+                _ => continue,
+            };
+            return Err(vulkan::Error::Lacks { device: gpu.name(), need }.into());
+        }
+        self.with_job(&Device::on(gpu, &logical), module.words(), subgroups, Job::run)
+    }
+
+    /// Compares the bytes of each buffer after a run with what is expected.
+    pub fn compare(&self, results: &[Vec<u8>]) -> Result<()> {
+        self.buffers.iter().zip(results).try_for_each(|(buffer, bytes)| buffer.compare(bytes))
     }
 
     /// Runs it so many times on the same buffers, and returns the time of the quickest run.
     pub fn time(&self, words: &[u32], runs: usize) -> Result<Duration> {
-        self.with_job(Driver::Vulkan, words, |job, commands| {
+        self.with_job(&*Device::lock(Driver::Vulkan)?, words, SubgroupRequest::default(), |job, commands| {
             (0..runs).try_fold(Duration::MAX, |least, _| {
                 let start = Instant::now();
                 job.submit(commands)?;
@@ -40,16 +58,16 @@ impl Dispatch {
         })
     }
 
-    fn with_job<T>(
+    fn with_job<'a, T>(
         &self,
-        driver: Driver,
+        device: &'a Device,
         words: &[u32],
-        action: impl FnOnce(&Job, vk::CommandBuffer) -> Result<T>,
+        subgroups: SubgroupRequest,
+        action: impl FnOnce(&Job<'a>, vk::CommandBuffer) -> Result<T>,
     ) -> Result<T> {
-        let device = Device::lock(driver)?;
-        let mut job = Job::new(&device);
+        let mut job = Job::new(device);
         job.upload(&self.buffers)?;
-        job.compile(words, &module::entry_point(words)?, &self.buffers)?;
+        job.compile(words, subgroups, &self.buffers)?;
         let commands = job.record(self)?;
         action(&job, commands)
     }
@@ -122,10 +140,14 @@ impl<'a> Job<'a> {
             unsafe {
                 let buffer =
                     api.create_buffer(&vk::BufferCreateInfo::default().size(size as u64).usage(usage), None)?;
-                let allocation = vk::MemoryAllocateInfo::default()
-                    .allocation_size(api.get_buffer_memory_requirements(buffer).size)
-                    .memory_type_index(self.device.host_memory)
-                    .push_next(&mut flags);
+                let needs = api.get_buffer_memory_requirements(buffer);
+                let mut allocation = vk::MemoryAllocateInfo::default()
+                    .allocation_size(needs.size)
+                    .memory_type_index(self.device.host_memory(needs.memory_type_bits)?);
+                // Vulkan 1.0 does not know this struct.
+                if !flags.flags.is_empty() {
+                    allocation = allocation.push_next(&mut flags);
+                }
                 let memory = api.allocate_memory(&allocation, None)?;
                 api.bind_buffer_memory(buffer, memory, 0)?;
                 let bytes = api.map_memory(memory, 0, vk::WHOLE_SIZE, Default::default())?.cast::<u8>();
@@ -140,7 +162,7 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
-    fn compile(&mut self, words: &[u32], entry: &str, buffers: &[Buffer]) -> Result<()> {
+    fn compile(&mut self, words: &[u32], subgroups: SubgroupRequest, buffers: &[Buffer]) -> Result<()> {
         let api = &self.device.api;
         let compute = vk::ShaderStageFlags::COMPUTE;
         let bindings: Vec<_> = (buffers.iter())
@@ -154,8 +176,17 @@ impl<'a> Job<'a> {
             })
             .collect();
         let push = [vk::PushConstantRange::default().stage_flags(compute).size(128)];
-        let name = CString::new(entry)?;
-        // SAFETY: the module has passed the validator, and every create info outlives its call.
+        let name = CString::new(module::entry_point(words)?)?;
+        let mut required = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default();
+        let mut stage = vk::PipelineShaderStageCreateInfo::default().stage(compute).name(&name);
+        if subgroups.is_full {
+            stage.flags = vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS;
+        }
+        if let Some(size) = subgroups.size {
+            required.required_subgroup_size = size;
+            stage = stage.push_next(&mut required);
+        }
+        // SAFETY: the module is valid, and every create info outlives its call.
         unsafe {
             self.module = api.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(words), None)?;
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
@@ -163,8 +194,7 @@ impl<'a> Job<'a> {
             let sets = [self.set_layout];
             let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(&push);
             self.layout = api.create_pipeline_layout(&info, None)?;
-            let stage = vk::PipelineShaderStageCreateInfo::default().stage(compute).module(self.module).name(&name);
-            let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(self.layout);
+            let info = vk::ComputePipelineCreateInfo::default().stage(stage.module(self.module)).layout(self.layout);
             self.pipeline = (api.create_compute_pipelines(vk::PipelineCache::null(), &[info], None))
                 .map_err(|(_, error)| anyhow!("the driver refused the pipeline: {error}"))?[0];
         }
@@ -220,7 +250,8 @@ impl<'a> Job<'a> {
             .dst_access_mask(vk::AccessFlags::HOST_READ);
         // SAFETY: all that the commands use lives as long as the job.
         unsafe {
-            self.commands = api.create_command_pool(&Default::default(), None)?;
+            let info = vk::CommandPoolCreateInfo::default().queue_family_index(self.device.family);
+            self.commands = api.create_command_pool(&info, None)?;
             let info = vk::CommandBufferAllocateInfo::default().command_pool(self.commands).command_buffer_count(1);
             let list = api.allocate_command_buffers(&info)?[0];
             api.begin_command_buffer(list, &Default::default())?;
@@ -248,9 +279,16 @@ impl<'a> Job<'a> {
         }
     }
 
+    fn run(&self, list: vk::CommandBuffer) -> Result<Vec<Vec<u8>>> {
+        self.submit(list)?;
+        // SAFETY: each allocation is mapped with this size, and the device has finished with it.
+        let read = |buffer: &MappedBuffer| unsafe { std::slice::from_raw_parts(buffer.bytes, buffer.size) }.to_vec();
+        Ok(self.buffers.iter().map(read).collect())
+    }
+
     fn submit(&self, list: vk::CommandBuffer) -> Result<()> {
         let api = &self.device.api;
-        // SAFETY: the device's lock is held, and no earlier submission is pending.
+        // SAFETY: no other thread has the device, and no earlier submission is pending.
         unsafe {
             api.reset_fences(&[self.fence])?;
             api.queue_submit(self.device.queue, &[vk::SubmitInfo::default().command_buffers(&[list])], self.fence)?;

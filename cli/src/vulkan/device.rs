@@ -2,24 +2,30 @@
 
 use super::error::{Called, Result};
 use super::features::{Block, Features, core_members};
+use super::fit::{self, SubgroupRequest};
 use super::gpu::Gpu;
 use ash::{khr, vk};
-use spvlower_core::Module;
+use spvlower_core::{EntryPoint, Module};
 use std::cell::RefCell;
 
 type Destructor = Box<dyn FnOnce(&ash::Device)>;
 
-pub(super) struct Device<'a> {
-    pub gpu: &'a Gpu,
+/// A logical device with one compute queue.
+pub struct Device<'a> {
+    pub(super) gpu: &'a Gpu,
+    /// Its handle and functions.
     pub api: ash::Device,
+    /// Its queue.
     pub queue: vk::Queue,
+    /// The family of that queue.
     pub family: u32,
     /// The bits of a timestamp that count; 0 if the queue has no timestamps.
-    pub timestamp_bits: u32,
+    pub(super) timestamp_bits: u32,
     destructors: RefCell<Vec<Destructor>>,
 }
 
 impl<'a> Device<'a> {
+    /// Enables the features that these modules need, or fails with [`Lacks`](super::Error::Lacks).
     pub fn new<'m>(gpu: &'a Gpu, modules: impl Iterator<Item = &'m Module<'m>>) -> Result<Self> {
         let mut wanted = needed_features(gpu, modules)?;
         // These two only let a pipeline ask for its subgroups.
@@ -60,8 +66,13 @@ impl<'a> Device<'a> {
         }
     }
 
+    /// Checks a kernel of one of its modules against its limits, and says what the pipeline must ask for.
+    pub fn fit(&self, module: &Module, kernel: EntryPoint) -> Result<SubgroupRequest> {
+        fit::kernel(self.gpu, module, kernel)
+    }
+
     /// Keeps an object that was just made on this device, until the device is dropped.
-    pub fn own<T: Copy + 'static>(
+    pub(super) fn own<T: Copy + 'static>(
         &self,
         object: T,
         destroy: unsafe fn(&ash::Device, T, Option<&vk::AllocationCallbacks>),

@@ -55,6 +55,8 @@ pub(super) const GROUPS: &[Group] = &[
         Type::PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES,
         &["vulkanMemoryModel", "vulkanMemoryModelDeviceScope"],
     ),
+    plain(c"VK_KHR_buffer_device_address", 2, Some(Extension::PhysicalStorageBuffer))
+        .with(Type::PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES, &["bufferDeviceAddress"]),
     plain(c"VK_KHR_shader_integer_dot_product", 3, Some(Extension::IntegerDotProduct))
         .with(Type::PHYSICAL_DEVICE_SHADER_INTEGER_DOT_PRODUCT_FEATURES, &["shaderIntegerDotProduct"]),
     plain(SIZE_CONTROL, 3, None)
@@ -95,6 +97,8 @@ pub(super) const CAPABILITIES: &[(Capability, &[&str])] = &[
     (StoragePushConstant8, &["storagePushConstant8"]),
     (Int64Atomics, &["shaderInt64", "shaderBufferInt64Atomics"]),
     (VulkanMemoryModel, &["vulkanMemoryModel", "vulkanMemoryModelDeviceScope"]),
+    (PhysicalStorageBufferAddresses, &["bufferDeviceAddress"]),
+    (StorageImageExtendedFormats, &["shaderStorageImageExtendedFormats"]),
     (DotProduct, &["shaderIntegerDotProduct"]),
     (DotProductInputAll, &["shaderIntegerDotProduct"]),
     (DotProductInput4x8BitPacked, &["shaderIntegerDotProduct"]),
@@ -112,11 +116,12 @@ pub(super) const CAPABILITIES: &[(Capability, &[&str])] = &[
 pub(super) type Features = BTreeSet<&'static str>;
 
 /// The members of `VkPhysicalDeviceFeatures` that spvlower can use.
-pub(super) fn core_members(core: &mut vk::PhysicalDeviceFeatures) -> [(&'static str, &mut vk::Bool32); 3] {
+pub(super) fn core_members(core: &mut vk::PhysicalDeviceFeatures) -> [(&'static str, &mut vk::Bool32); 4] {
     [
         ("shaderFloat64", &mut core.shader_float64),
         ("shaderInt64", &mut core.shader_int64),
         ("shaderInt16", &mut core.shader_int16),
+        ("shaderStorageImageExtendedFormats", &mut core.shader_storage_image_extended_formats),
     ]
 }
 

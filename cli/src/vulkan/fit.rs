@@ -6,9 +6,12 @@ use ash::{khr, vk};
 use spvlower_core::{Dispatch, EntryPoint, MatrixShape, Module, TypeName};
 
 /// What a pipeline must ask of its subgroups.
-#[derive(Default)]
-pub(super) struct SubgroupRequest {
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct SubgroupRequest {
+    /// The size to require.
     pub size: Option<u32>,
+    /// Whether to require full subgroups.
     pub is_full: bool,
 }
 

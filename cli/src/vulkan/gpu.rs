@@ -1,7 +1,7 @@
 //! Loads Vulkan, chooses a physical device and finds out what it has.
 
 use super::error::{Called, Error, Result};
-use super::features::{Block, Features, GROUPS, Group, core_members};
+use super::features::{Block, DRIVER_PROPERTIES, Features, GROUPS, Group, core_members};
 use ash::{khr, vk};
 use std::ffi::{CStr, CString};
 
@@ -118,6 +118,16 @@ impl Gpu {
     /// The device's name.
     pub fn name(&self) -> String {
         name_of(&self.properties)
+    }
+
+    /// Its instance and its handle, for queries of your own.
+    pub fn handles(&self) -> (&ash::Instance, vk::PhysicalDevice) {
+        (&self.instance.api, self.physical)
+    }
+
+    /// What the driver says of itself. It is all zeros before `VK_KHR_driver_properties`.
+    pub fn driver(&self) -> vk::PhysicalDeviceDriverProperties<'static> {
+        self.properties_of(Some(DRIVER_PROPERTIES))
     }
 
     pub(super) fn lacks(&self, need: impl Into<String>) -> Error {

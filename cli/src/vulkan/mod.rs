@@ -25,6 +25,8 @@ mod queue;
 mod runner;
 mod target;
 
+pub use device::Device;
 pub use error::Error;
+pub use fit::SubgroupRequest;
 pub use gpu::Gpu;
 pub use runner::{Progress, Runner, Stage, run};

@@ -2,7 +2,7 @@
 
 use super::device::Device;
 use super::error::{Called, Error, Result};
-use super::fit::{self, SubgroupRequest};
+use super::fit::SubgroupRequest;
 use ash::vk;
 use spvlower_core::{BindingKind, Module};
 use std::ffi::CString;
@@ -24,7 +24,7 @@ impl Pipeline {
         if kernel.bindings().iter().any(|it| it.kind != BindingKind::StorageBuffer || it.set != 0) {
             return Err(Error::Mismatch("a kernel of the plan binds more than storage buffers in set 0"));
         }
-        let SubgroupRequest { size, is_full } = fit::kernel(device.gpu, module, kernel)?;
+        let SubgroupRequest { size, is_full } = device.fit(module, kernel)?;
         let bindings: Vec<_> = kernel.bindings().iter().map(|it| it.binding).collect();
         let set_layout = set_layout(device, &bindings)?;
         let push = vk::PushConstantRange::default().stage_flags(COMPUTE).size(kernel.push_constant_bytes());

@@ -1,6 +1,6 @@
 //! The target of a physical device.
 
-use super::features::{CAPABILITIES, DRIVER_PROPERTIES, FLOAT_CONTROLS, SIZE_CONTROL};
+use super::features::{CAPABILITIES, FLOAT_CONTROLS, SIZE_CONTROL};
 use super::gpu::Gpu;
 use ash::vk::{self, ShaderFloatControlsIndependence as Independence, SubgroupFeatureFlags as Operations};
 use spvlower_core::{Capability, Target, Version};
@@ -31,8 +31,7 @@ impl Gpu {
     pub fn target(&self) -> Target {
         let minor = [0, 3, 5, 6][self.version as usize];
         let mut target = Target::new(Version::new(1, minor).unwrap_or_default());
-        let driver: vk::PhysicalDeviceDriverProperties = self.properties_of(Some(DRIVER_PROPERTIES));
-        target.set_driver(driver.driver_id.as_raw() as u32, self.properties.driver_version);
+        target.set_driver(self.driver().driver_id.as_raw() as u32, self.properties.driver_version);
         self.groups().filter_map(|group| group.spirv).for_each(|extension| target.add_extension(extension));
         for &(capability, features) in CAPABILITIES {
             if features.iter().all(|feature| self.features.contains(feature)) {

@@ -1,5 +1,6 @@
 // Stands in front of the Vulkan loader at $REAL_LOADER, and changes how the device behaves:
 //   LOSE_AT_SUBMISSION=N   the Nth submission finds the device lost;
+//   HANG_AT_SUBMISSION=N   the Nth submission never returns;
 //   DISCRETE               there are two types of memory, as on a discrete GPU, and the device's cannot be mapped;
 //   SLOW                   each submission takes 200 ms.
 #define _DEFAULT_SOURCE
@@ -51,9 +52,11 @@ static VkResult map(VkDevice device, VkDeviceMemory block, VkDeviceSize offset, 
 
 static VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo *work, VkFence fence) {
   static int submissions;
-  const char *lose_at = getenv("LOSE_AT_SUBMISSION");
+  const char *lose_at = getenv("LOSE_AT_SUBMISSION"), *hang_at = getenv("HANG_AT_SUBMISSION");
+  ++submissions;
+  while (hang_at && submissions == atoi(hang_at)) pause();
   if (getenv("SLOW")) usleep(200000);
-  return lose_at && ++submissions >= atoi(lose_at) ? VK_ERROR_DEVICE_LOST : real_submit(queue, count, work, fence);
+  return lose_at && submissions >= atoi(lose_at) ? VK_ERROR_DEVICE_LOST : real_submit(queue, count, work, fence);
 }
 
 static PFN_vkVoidFunction device_function(VkDevice device, const char *name);

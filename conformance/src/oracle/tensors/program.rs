@@ -68,11 +68,19 @@ impl TensorProgram {
         self.inputs.iter().map(|input| &input.shape[..])
     }
 
+    /// The shape and the bytes of each argument.
+    pub fn inputs(&self) -> Vec<(&[i64], Vec<u8>)> {
+        let pack = |input: &Data| input.element.pack(&input.cells.iter().flatten().copied().collect::<Vec<_>>());
+        self.shapes().zip(self.inputs.iter().map(pack)).collect()
+    }
+
     /// Plans and runs it. Fails as [`run_program`] does, or with a message that starts with `wrong`.
     pub fn check(&self, class: &Class) -> Result<()> {
-        let pack = |input: &Data| input.element.pack(&input.cells.iter().flatten().copied().collect::<Vec<_>>());
-        let inputs: Vec<_> = self.shapes().zip(self.inputs.iter().map(pack)).collect();
-        let outputs = run_program(&self.text, &inputs, class)?;
+        self.compare(&run_program(&self.text, &self.inputs(), class)?)
+    }
+
+    /// Compares the bytes of each output with the interpreter's.
+    pub fn compare(&self, outputs: &[Vec<u8>]) -> Result<()> {
         ensure!(outputs.len() == self.outputs.len(), "wrong: {} outputs", outputs.len());
         for (n, (bytes, Data { element, cells, .. })) in outputs.iter().zip(&self.outputs).enumerate() {
             for (at, expected) in cells.iter().enumerate().filter_map(|(at, &cell)| Some((at, cell?))) {
