@@ -1,9 +1,9 @@
 cmake_minimum_required(VERSION 3.18)
-project(kernels LANGUAGES C)
+project(lines LANGUAGES C)
 
 find_package(spvlower REQUIRED CONFIG)
 
-add_library(kernels SHARED kernels.c)
-target_compile_options(kernels PRIVATE -Wall -Wextra -Wpedantic -Werror)
-target_link_libraries(kernels PRIVATE spvlower::spvlower)
-target_link_options(kernels PRIVATE LINKER:-z,max-page-size=16384)
+add_library(lines SHARED model.c)
+target_compile_options(lines PRIVATE -Wall -Wextra -Wpedantic -Werror)
+target_link_libraries(lines PRIVATE spvlower::spvlower vulkan)
+target_link_options(lines PRIVATE LINKER:-z,max-page-size=16384)
