@@ -1,7 +1,7 @@
-# Links Rust's ARCHIVE into OUTPUT, one object file that defines only the functions of HEADER. Run with `cmake -P`.
+# Turns Rust's ARCHIVES, one for each architecture, into OUTPUT, from which both libraries are made. Run with `cmake -P`.
 #
-# The archive also defines weak `sqrt`, `floor`, `fma` and others, which would replace the application's, and symbols
-# that clash with a second Rust library.
+# An archive has one member with all of spvlower, and Rust's compiler builtins in the others. The builtins are also in
+# every other Rust library. On ELF they include weak `sqrt`, `floor` and `fma`, which would replace the application's.
 
 cmake_minimum_required(VERSION 3.18)
 
@@ -13,21 +13,51 @@ function(run)
   set(output "${output}" PARENT_SCOPE)
 endfunction()
 
-file(STRINGS "${HEADER}" declarations REGEX "^[a-z].*spvl_[a-z0-9_]+\\(")
-list(FILTER declarations EXCLUDE REGEX "^(static|typedef) ")
-string(REGEX MATCHALL "spvl_[a-z0-9_]+\\(" roots "${declarations}")
-list(TRANSFORM roots REPLACE "^(.*)\\($" "--undefined=\\1")
+function(extract_own_member archive object)
+  run("${AR}" t "${archive}")
+  string(REGEX MATCH "spvlower-[^\r\n]*\\.o" member "${output}")
+  run("${AR}" x "${archive}" ${member})
+  file(RENAME ${member} "${object}")
+endfunction()
 
-set(unused .llvmbc .llvmcmd .group .comment)
-if(NOT UNWIND_TABLES)
-  list(APPEND unused .eh_frame .ARM.exidx* .ARM.extab*)
+# Links in the builtins that spvlower calls, and makes every symbol local but the header's functions.
+function(seal_elf)
+  include(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Exports.cmake)
+  list(TRANSFORM exports PREPEND --undefined=)
+  set(unused .llvmbc .llvmcmd .group .comment)
+  if(NOT UNWIND_TABLES)
+    list(APPEND unused .eh_frame .ARM.exidx* .ARM.extab*)
+  endif()
+  list(TRANSFORM unused PREPEND --remove-section=)
+
+  # lld learns the architecture only from an object file, so the library's own member goes first.
+  extract_own_member("${ARCHIVES}" "${OUTPUT}.own")
+  run("${LINKER}" -r --gc-sections ${exports} "${OUTPUT}.own" "${ARCHIVES}" -o "${OUTPUT}.open")
+  run("${OBJCOPY}" --wildcard --keep-global-symbol=spvl_* --strip-debug ${unused} "${OUTPUT}.open" "${OUTPUT}")
+  file(REMOVE "${OUTPUT}.own" "${OUTPUT}.open")
+endfunction()
+
+function(join_architectures)
+  foreach(archive ${ARCHIVES})
+    list(LENGTH slices number)
+    extract_own_member("${archive}" "${OUTPUT}.${number}")
+    list(APPEND slices "${OUTPUT}.${number}")
+  endforeach()
+  run("${LIPO}" -create ${slices} -output "${OUTPUT}")
+  file(REMOVE ${slices})
+endfunction()
+
+list(LENGTH ARCHIVES count)
+if(PLATFORM STREQUAL "elf")
+  seal_elf()
+elseif(PLATFORM STREQUAL "msvc")
+  # MSVC has no 128-bit division, so the builtins stay. Its linker takes only the members that it needs.
+  run("${CMAKE_COMMAND}" -E copy "${ARCHIVES}" "${OUTPUT}")
+elseif(count EQUAL 1)
+  # Apple's and MinGW's toolchains have the same builtins, for C's `__int128`.
+  extract_own_member("${ARCHIVES}" "${OUTPUT}")
+else()
+  join_architectures()
 endif()
-list(TRANSFORM unused PREPEND --remove-section=)
-
-# lld learns the architecture only from an object file, so the library's own member goes first.
-run("${AR}" t "${ARCHIVE}")
-string(REGEX MATCH "spvlower-[^\r\n]*\\.o" member "${output}")
-run("${AR}" x "${ARCHIVE}" ${member})
-run("${LINKER}" -r --gc-sections ${roots} ${member} "${ARCHIVE}" -o "${OUTPUT}.open")
-run("${OBJCOPY}" --wildcard --keep-global-symbol=spvl_* --strip-debug ${unused} "${OUTPUT}.open" "${OUTPUT}")
-file(REMOVE ${member} "${OUTPUT}.open")
+# An extracted or copied file may keep an old time, and would then be made again by every build.
+file(TOUCH "${OUTPUT}")

@@ -1,10 +1,5 @@
 # Builds the Rust library with cargo, and seals it into `sealed_object`.
 
-if(NOT CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND NOT ANDROID)
-  message(FATAL_ERROR "This CMake project needs an ELF toolchain, such as Linux's or Android's. Elsewhere, link the "
-                      "archive from `cargo rustc --release -p spvlower-ffi --crate-type staticlib`.")
-endif()
-
 set(SPVLOWER_CARGO_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
 if(SPVLOWER_FAST)
   set(profile release)
@@ -17,22 +12,44 @@ set(cargo_feature_flags "")
 if(SPVLOWER_SMALL)
   set(cargo_feature_flags --no-default-features)
 endif()
+set(unwind_tables "${SPVLOWER_UNWIND_TABLES}")
+if(unwind_tables STREQUAL "" AND SPVLOWER_SMALL)
+  set(unwind_tables OFF)
+elseif(unwind_tables STREQUAL "")
+  set(unwind_tables ON)
+endif()
 
 file(GLOB_RECURSE rust_sources CONFIGURE_DEPENDS core/src/*.rs ffi/src/*.rs)
-set(archive "${SPVLOWER_CARGO_TARGET_DIR}/${rust_target}/${profile}/libspvlower.a")
+set(archive_name libspvlower.a)
+set(object_extension o)
+if(platform STREQUAL "msvc")
+  set(archive_name spvlower.lib)
+  set(object_extension lib)
+endif()
+set(archives "${SPVLOWER_CARGO_TARGET_DIR}/${profile}/${archive_name}")
+if(rust_targets)
+  list(TRANSFORM rust_targets REPLACE "^.+$" "\\0/${profile}/${archive_name}" OUTPUT_VARIABLE archives)
+  list(TRANSFORM archives PREPEND "${SPVLOWER_CARGO_TARGET_DIR}/")
+endif()
+list(LENGTH archives archive_count)
+if(archive_count GREATER 1)
+  find_program(SPVLOWER_LIPO NAMES lipo llvm-lipo NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+endif()
+
 # Not every generator reruns a command that changed, so the options are in the name.
-string(MAKE_C_IDENTIFIER "${profile}_${SPVLOWER_SMALL}_${SPVLOWER_UNWIND_TABLES}_${rust_target}" variant)
-set(sealed_object "${PROJECT_BINARY_DIR}/spvlower_${variant}.o")
+string(MAKE_C_IDENTIFIER "${profile}_${SPVLOWER_SMALL}_${unwind_tables}_${rust_targets}" variant)
+set(sealed_object "${PROJECT_BINARY_DIR}/spvlower_${variant}.${object_extension}")
 add_custom_command(
   OUTPUT "${sealed_object}"
   COMMAND "${CMAKE_COMMAND}" -E chdir "${PROJECT_SOURCE_DIR}"
           "${CMAKE_COMMAND}" -E env --unset=CARGO_BUILD_TARGET --unset=MAKEFLAGS ${cargo_environment}
           "${SPVLOWER_CARGO}" rustc --locked --package spvlower-ffi --crate-type staticlib --profile ${profile}
           --target-dir "${SPVLOWER_CARGO_TARGET_DIR}" ${cargo_feature_flags} ${cargo_target_flags}
-  COMMAND "${CMAKE_COMMAND}" -DARCHIVE=${archive} -DHEADER=${PROJECT_SOURCE_DIR}/include/spvlower.h
-          -DOUTPUT=${sealed_object} -DUNWIND_TABLES=${SPVLOWER_UNWIND_TABLES}
-          -DAR=${CMAKE_AR} -DLINKER=${CMAKE_LINKER} -DOBJCOPY=${CMAKE_OBJCOPY} -P ${CMAKE_CURRENT_LIST_DIR}/Seal.cmake
+  COMMAND "${CMAKE_COMMAND}" -DPLATFORM=${platform} "-DARCHIVES=${archives}" -DOUTPUT=${sealed_object}
+          -DUNWIND_TABLES=${unwind_tables} -DAR=${CMAKE_AR} -DLINKER=${CMAKE_LINKER}
+          -DOBJCOPY=${CMAKE_OBJCOPY} -DLIPO=${SPVLOWER_LIPO} -P ${CMAKE_CURRENT_LIST_DIR}/Seal.cmake
   DEPENDS ${rust_sources} Cargo.toml Cargo.lock core/Cargo.toml core/build.rs ffi/Cargo.toml ffi/cmake/Seal.cmake
+          include/spvlower.h
   COMMENT "Building and sealing spvlower"
   VERBATIM USES_TERMINAL)
 set_source_files_properties("${sealed_object}" PROPERTIES EXTERNAL_OBJECT TRUE GENERATED TRUE)

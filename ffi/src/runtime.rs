@@ -27,8 +27,8 @@ unsafe impl GlobalAlloc for Unused {
 #[global_allocator]
 static UNUSED: Unused = Unused;
 
-// The precompiled `core` names a personality routine, though nothing unwinds. This one is weak and hidden, so that it
-// gives way to the real one of another Rust library in the same program.
+// The precompiled `core` names a personality routine, though nothing unwinds. This one is weak, so that it gives way to
+// the real one of another Rust library in the same program. With MSVC, the routine is the C runtime's.
 #[cfg(any(target_os = "linux", target_os = "android"))]
 core::arch::global_asm!(
     ".pushsection .rodata.spvlower_personality, \"a\"",
@@ -38,3 +38,20 @@ core::arch::global_asm!(
     ".byte 0",
     ".popsection",
 );
+
+#[cfg(target_vendor = "apple")]
+core::arch::global_asm!(
+    ".pushsection __TEXT,__const",
+    ".private_extern _rust_eh_personality",
+    ".weak_definition _rust_eh_personality",
+    "_rust_eh_personality:",
+    ".byte 0",
+    ".popsection",
+);
+
+#[cfg(all(windows, target_env = "gnu", target_pointer_width = "64"))]
+core::arch::global_asm!(".weak rust_eh_personality", "rust_eh_personality:", "ret");
+
+// 32-bit Windows puts an underscore before each name.
+#[cfg(all(windows, target_env = "gnu", target_pointer_width = "32"))]
+core::arch::global_asm!(".weak _rust_eh_personality", "_rust_eh_personality:", "ret");

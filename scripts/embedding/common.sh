@@ -57,20 +57,29 @@ copy_tree() {
 
 install_as_documented() {
   rm -rf "$prefix"
-  doc_block docs/embedding.md sh 1 >install.sh
+  doc_block docs/building.md sh 1 >install.sh
   (cd "$source" && PREFIX=$prefix bash -e "$work/install.sh")
   # Some systems call it lib64.
   [[ -e $prefix/lib ]] || ln -s lib64 "$prefix/lib"
 }
 
-# Checks that a library exports just the header's functions, and imports only what the manual says.
+# Checks that the names on standard input are just the header's functions.
+check_exports() {
+  diff <(grep -oP '^(?!typedef|#|struct \w+,).*?\Kspvl_\w+(?=\()' "$source/ffi/tests/abi.txt" | sort) \
+    <(grep -vE '^$|:$' | sort -u)
+}
+
+# Checks that the names on standard input are among the imports that the manual lists, or match the pattern $1.
+check_imports() {
+  if grep -vE "^$|:$|^(memcpy|memmove|memset|memcmp|bcmp|abort${1:+|$1})(@.*)?$"; then fail "these may not be imported"; fi
+}
+
+# Checks the exports and imports of an ELF library.
 check_symbols() {
   local table=--extern-only
   [[ $1 == *.a ]] || table=--dynamic
-  diff <(grep -oP '^(?!typedef|#|struct \w+,).*?\Kspvl_\w+(?=\()' "$source/ffi/tests/abi.txt" | sort) \
-    <(llvm-nm $table --defined-only -j "$1" | grep -vE '^$|:$' | sort)
-  llvm-nm $table --undefined-only -j "$1" >imports
-  if grep -vE '^$|:$|^(memcpy|memmove|memset|memcmp|bcmp|abort)(@.*)?$' imports; then fail "$1 imports too much"; fi
+  llvm-nm $table --defined-only -j "$1" | check_exports
+  llvm-nm $table --undefined-only -j "$1" | check_imports
 }
 
 # Proves that no function of a sealed archive can panic. Sealing keeps only the code that the API can reach, and every
@@ -111,4 +120,36 @@ provide_rust_targets() {
     mv "$copy-src/lib/rustlib/src" "$copy/lib/rustlib/"
   fi
   export PATH=$copy/bin:$PATH
+}
+
+# Builds the standard library of the target $1 into the folder $2. Like Rust's own builds, it unwinds, holds bitcode and
+# has one object for each builtin, all of which decides what an archive defines and needs.
+build_rust_std() {
+  mkdir -p "$2.build/src" && touch "$2.build/src/lib.rs"
+  printf '%s\n' '[package]' 'name = "empty"' 'edition = "2024"' '[workspace]' '[profile.release]' 'opt-level = 1' \
+    'package.compiler_builtins.codegen-units = 10000' >"$2.build/Cargo.toml"
+  RUSTC_BOOTSTRAP=1 RUSTFLAGS=-Cembed-bitcode=yes \
+    cargo build --manifest-path "$2.build/Cargo.toml" --release -Zbuild-std=std --target "$1"
+  rm "$2.build/target/$1"/release/deps/*empty-*
+  mkdir -p "$2" && mv "$2.build/target/$1/release/deps" "$2/lib" && rm -r "$2.build"
+}
+
+# Makes sure that rustc has the standard library of these targets. With the project's own copy of the toolchain, that is
+# conda-forge's package where there is one, and otherwise a build from source.
+provide_rust_std() {
+  local target folder package
+  provide_rust_targets "$@"
+  for target in "$@"; do
+    folder=$(rustc --print sysroot)/lib/rustlib/$target
+    package=rust-std-$target=$(rustc --version | cut -d' ' -f2)
+    if [[ -d $folder/lib ]]; then
+      continue
+    elif [[ $folder != "$root"/target/* ]]; then
+      rustup target add "$target"
+    elif micromamba create -y -q -p "$folder.conda" --override-channels -c conda-forge --no-deps "$package"; then
+      mv "$folder.conda/lib/rustlib/$target" "$folder" && rm -r "$folder.conda"
+    else
+      build_rust_std "$target" "$folder"
+    fi
+  done
 }

@@ -312,6 +312,12 @@ static void saved_and_loaded() {
   EXPECT(context.load_module(name, bytes).code() == SPVL_CACHE_MISS && !context.save_plan({}, *program, name));
 }
 
+// A file that ends after its magic number is damaged bytecode, which only the whole library gets far enough to see.
+static void bytecode() {
+  const auto program = context.parse("ML\xefR");
+  EXPECT(program.code() == (SPVLOWER_IS_SMALL ? SPVL_ERROR_UNSUPPORTED : SPVL_ERROR_SYNTAX));
+}
+
 int main() {
   static_assert(!std::is_copy_constructible_v<spvlower::Module> && std::is_nothrow_move_assignable_v<spvlower::Module>);
   targets();
@@ -323,6 +329,7 @@ int main() {
   layouts();
   built_like_parsed();
   locs();
+  bytecode();
   plans();
   kernels_and_their_arguments();
   saved_and_loaded();
