@@ -41,6 +41,7 @@ impl Seed {
 }
 
 /// Fewer than eight bytes as one word, which differs for any two texts of the same length.
+#[inline(always)]
 fn short_word(bytes: &[u8]) -> u64 {
     match (bytes.first_chunk(), bytes.last_chunk(), bytes) {
         (Some(&low), Some(&high), _) => u64::from(u32::from_le_bytes(high)) << 32 | u64::from(u32::from_le_bytes(low)),

@@ -41,6 +41,7 @@ impl Index {
         u64::from(hash) << 32 | u64::from(hash)
     }
 
+    #[inline(always)]
     pub fn find(&self, hash: u32, matches: impl Fn(u32) -> bool) -> Option<u32> {
         self.table.find(Self::spread(hash), |entry| entry.hash == hash && matches(entry.value)).map(|entry| entry.value)
     }
@@ -61,7 +62,7 @@ impl Index {
         Ok(())
     }
 
-    #[inline(never)]
+    #[cold]
     pub fn reserve(&mut self, extra: usize) -> Result {
         self.table.try_reserve(extra, |entry| Self::spread(entry.hash)).map_err(|_| Failed)
     }
@@ -76,6 +77,13 @@ impl Index {
 
     pub fn clear(&mut self) {
         self.table.clear();
+    }
+
+    /// Empties a table whose old entries do no harm, unless they are too few to pay for that.
+    pub fn clear_unless_sparse(&mut self) {
+        if self.table.len() >= self.table.capacity() / 64 {
+            self.table.clear();
+        }
     }
 
     /// It has no lookup that can go wrong. `pools!` asks every field.

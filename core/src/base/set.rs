@@ -13,7 +13,7 @@ pub(crate) trait Enumerated: Copy + 'static {
 }
 
 /// A set with one bit for each variant.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(crate) struct EnumSet<T> {
     bits: BitArray<[u32; 2], Lsb0>,
     variants: PhantomData<T>,
@@ -52,6 +52,14 @@ impl<T> Persist<'_> for EnumSet<T> {
         Self { bits: BitArray::new(Persist::load(input)), variants: PhantomData }
     }
 }
+
+impl<T> PartialEq for EnumSet<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.bits.data == other.bits.data
+    }
+}
+
+impl<T> Eq for EnumSet<T> {}
 
 impl<T: Enumerated> Default for EnumSet<T> {
     fn default() -> Self {

@@ -68,7 +68,10 @@ impl<T: Copy> SharedPool<T> {
     where
         T: Default,
     {
-        self.broken.require(self.get(index), "an index lies outside its pool")
+        match self.pool.try_borrow() {
+            Ok(pool) => pool.at(index),
+            Err(_) => self.broken.require(None, CONFLICT),
+        }
     }
 
     /// Copies of the items that are there now. The pool may grow meanwhile.

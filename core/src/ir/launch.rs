@@ -29,7 +29,7 @@ impl Launch {
 /// `launches` starts with those that a reader found in code that did not become IR. `merged` is working memory.
 pub(super) fn apply(ir: &mut Ir, launches: &mut Pool<Launch>, merged: &mut Pool<Option<Launch>>) -> Result {
     for function in ir.functions.iter() {
-        for op in ir.ops_of(function).map(|id| ir.op(id)).filter(|op| op.kind == OpKind::LaunchFunc) {
+        for op in ir.body_of(function).iter().filter(|op| op.kind == OpKind::LaunchFunc) {
             let launch = ops::LaunchFunc::of(ir, op);
             let extents = [launch.block_size_x(), launch.block_size_y(), launch.block_size_z()];
             let bytes = launch.dynamic_shared_memory_size().map_or(Some(0), |size| ir.constant_of(size));

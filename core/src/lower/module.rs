@@ -131,7 +131,7 @@ impl Scratch {
         let types = Converter { double_without_float64: types.double_without_float64.or(Some(Ty::F64)), ..types };
         let lowered = self.start_module(types, options, limits, &mut |lowering, pools, names| {
             kernels.find_namesakes(names)?;
-            lowering.values.b.reserve(kernels.operations().saturating_mul(2));
+            lowering.values.b.reserve(kernels.operations());
             kernels.iter().try_for_each(|(id, function)| {
                 let name = kernels.name_entry_point(function, names, &mut module.reflection)?;
                 let workgroup_size = options.workgroup_size.or(function.workgroup_size);

@@ -37,6 +37,7 @@ impl Emitter {
             if !module.open.is_empty() {
                 return Ok(());
             }
+            module.numbered.clear_unless_sparse();
             module.mark_live(function)
         });
     }

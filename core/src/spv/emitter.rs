@@ -66,9 +66,10 @@ impl Emitter {
         (self.failure, self.target, self.budget) = (Cell::new(None), *target, Cell::new(u32::MAX));
     }
 
-    /// Makes room for about so many instructions, so that the module is not copied as it grows.
-    pub fn reserve(&self, count: usize) {
-        self.edit(|module| module.insts.reserve(count).and_then(|()| module.numbered.reserve(count / 2)));
+    /// Makes room for the instructions of functions with so many operations, so that nothing is copied as it grows.
+    pub fn reserve(&self, functions: impl Iterator<Item = usize>) {
+        let (all, longest) = functions.fold((0, 0), |(all, longest), count| (all + count, count.max(longest)));
+        self.edit(|module| module.insts.reserve(all * 2).and_then(|()| module.numbered.reserve(longest)));
     }
 
     pub fn module(&mut self) -> &mut Module {

@@ -1,7 +1,7 @@
 //! Infers the known bits of a new integer instruction from those of its operands.
 
 use super::known::Known;
-use super::{Code, Flags, Id, Inst, Library, Module, Ty};
+use super::{Code, Flags, Id, Library, Module, Ty};
 use spirv::{GlslStd450Op as Gl, Op};
 
 /// The operands of an instruction that only moves, picks or merges bits. What is known of all those holds for it too.
@@ -21,22 +21,24 @@ fn is_min_or_max(library: u32, number: u32) -> bool {
 }
 
 impl Module {
-    /// Fills in what is known of an integer instruction that is about to be appended.
+    /// What is known of an integer instruction that is about to be appended, and the flags that it inherits.
     #[inline(never)]
-    pub(super) fn infer(&self, inst: &mut Inst, operands: &[u32]) {
+    pub(super) fn infer(&self, code: Code, ty: Ty, operands: &[u32]) -> (Known, Flags) {
         let of = |&operand: &u32| self.insts.at(Id(operand));
-        if let Some(sources) = sources(inst.code, operands) {
-            inst.known = sources.iter().map(|source| of(source).known).reduce(Known::either).unwrap_or(inst.known);
-            sources.iter().for_each(|source| inst.flags |= of(source).flags & Flags::SIGN_EXTENDED_WORD);
-        } else if let Code::Op(op) = inst.code {
-            let width = inst.ty.bits() as i32;
+        let (mut known, mut flags) = (Known::default(), Flags::empty());
+        if let Some(sources) = sources(code, operands) {
+            known = sources.iter().map(|source| of(source).known).reduce(Known::either).unwrap_or(known);
+            sources.iter().for_each(|source| flags |= of(source).flags & Flags::SIGN_EXTENDED_WORD);
+        } else if let Code::Op(op) = code {
+            let width = ty.bits() as i32;
             if let Some((zeros, signs, trailing)) = self.counts(op, width, operands) {
-                inst.known = Known::new(width, zeros, signs, trailing);
+                known = Known::new(width, zeros, signs, trailing);
             }
-            if let (Op::SConvert, Ty::I64, [from]) = (op, inst.ty.lane(), operands) {
-                inst.flags.set(Flags::SIGN_EXTENDED_WORD, of(from).ty.bits() == 32);
+            if let (Op::SConvert, Ty::I64, [from]) = (op, ty.lane(), operands) {
+                flags.set(Flags::SIGN_EXTENDED_WORD, of(from).ty.bits() == 32);
             }
         }
+        (known, flags)
     }
 
     /// Lower bounds on the leading zeros, sign copies and trailing zeros of a result. They may lie outside its width.

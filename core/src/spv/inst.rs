@@ -3,7 +3,6 @@
 use super::Ty;
 use super::known::Known;
 use crate::base::{List, Pool, handle};
-use core::ops::Range;
 use spirv::Op;
 
 handle! {
@@ -37,31 +36,45 @@ pub(crate) enum Code {
     Keep,
 }
 
-impl Code {
-    /// The positions of the operands that are literals. All others are [`Id`]s.
-    #[inline(always)]
-    pub(super) fn literals(self) -> Range<usize> {
-        const END: usize = usize::MAX;
-        let Code::Op(op) = self else { return 0..0 };
-        match op {
-            Op::Constant | Op::String => 0..END,
-            Op::Variable => 0..1,
-            Op::ExtInst => 0..2,
-            Op::CompositeExtract | Op::Load => 1..END,
-            Op::CompositeInsert | Op::VectorShuffle | Op::Store | Op::SDot | Op::UDot | Op::SUDot => 2..END,
-            Op::CooperativeMatrixLoadKHR | Op::CooperativeMatrixMulAddKHR => 3..END,
-            Op::CooperativeMatrixStoreKHR => 4..END,
-            Op::ImageFetch | Op::ImageRead => 2..3,
-            Op::ImageWrite => 3..4,
-            _ if is_group_reduction(op) => 1..2,
-            _ => 0..0,
-        }
+/// Which of an instruction's operands are literals. All others are [`Id`]s.
+///
+/// It has a bit for each operand, and the sign bit stands for all from the eighth on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Literals(i8);
+
+impl Literals {
+    pub const NONE: Self = Self(0);
+
+    const fn from(first: u32) -> Self {
+        Self(-1 << first)
     }
 
-    /// The operands that are [`Id`]s.
-    pub(super) fn ids(self, operands: &[u32]) -> impl Iterator<Item = Id> {
-        let literals = self.literals();
-        operands.iter().enumerate().filter(move |(n, _)| !literals.contains(n)).map(|(_, &word)| Id(word))
+    const fn at(position: u32) -> Self {
+        Self(1 << position)
+    }
+
+    pub fn contains(self, operand: usize) -> bool {
+        self.0 >> operand.min(7) & 1 != 0
+    }
+}
+
+impl Code {
+    #[inline(always)]
+    pub(super) fn literals(self) -> Literals {
+        let Code::Op(op) = self else { return Literals::NONE };
+        match op {
+            Op::Constant | Op::String => Literals::from(0),
+            Op::Variable => Literals::at(0),
+            Op::ExtInst => Literals(0b11),
+            Op::CompositeExtract | Op::Load => Literals::from(1),
+            Op::CompositeInsert | Op::VectorShuffle | Op::Store | Op::SDot | Op::UDot | Op::SUDot => Literals::from(2),
+            Op::CooperativeMatrixLoadKHR | Op::CooperativeMatrixMulAddKHR => Literals::from(3),
+            Op::CooperativeMatrixStoreKHR => Literals::from(4),
+            Op::ImageFetch | Op::ImageRead => Literals::at(2),
+            Op::ImageWrite => Literals::at(3),
+            _ if is_group_reduction(op) => Literals::at(1),
+            _ => Literals::NONE,
+        }
     }
 }
 
@@ -107,6 +120,7 @@ pub(crate) struct Inst {
     pub(super) len: u16,
     pub flags: Flags,
     pub(super) known: Known,
+    pub(super) literals: Literals,
 }
 
 impl Default for Inst {
@@ -128,7 +142,7 @@ impl Inst {
             [a, b] => [a, b, 0],
             [a, b, c, ..] => [a, b, c],
         };
-        Self { code, ty, inline, len: operands.len() as u16, flags, known: Known::default() }
+        Self { code, ty, inline, len: operands.len() as u16, flags, known: Known::default(), literals: code.literals() }
     }
 
     pub fn is(&self, op: Op) -> bool {
@@ -149,9 +163,13 @@ impl Inst {
     }
 
     /// Whether an operand is an [`Id`], and not a literal.
-    #[cfg(feature = "printer")]
     pub fn is_id(&self, operand: usize) -> bool {
-        !self.code.literals().contains(&operand)
+        !self.literals.contains(operand)
+    }
+
+    /// Those of its operands that are [`Id`]s.
+    pub(super) fn ids(&self, operands: &[u32]) -> impl Iterator<Item = Id> {
+        operands.iter().enumerate().filter(|&(n, _)| self.is_id(n)).map(|(_, &word)| Id(word))
     }
 }
 

@@ -21,7 +21,10 @@ impl Module {
             let Some(&inst) = insts.get(user.0 as usize).filter(|inst| inst.flags.contains(Flags::LIVE)) else {
                 continue;
             };
-            for operand in inst.code.ids(inst.operands(long_operands)) {
+            for (n, operand) in inst.operands(long_operands).iter().copied().map(Id).enumerate() {
+                if !inst.is_id(n) {
+                    continue;
+                }
                 let Some(used) = insts.get_mut(operand.0 as usize) else {
                     broken.raise("an operand has no instruction");
                     continue;

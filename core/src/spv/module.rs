@@ -73,6 +73,8 @@ pools! {
         pub(super) debug: DebugInfo,
         /// Value numbering: the latest instruction of each opcode, type and operands. It may be out of scope.
         pub(super) numbered: Index,
+        /// The same for the instructions that belong to no block, which all functions share.
+        pub(super) hoisted: Index,
         /// The numbered instructions inside the open constructs, which go out of scope when those end.
         pub(super) scoped: Pool<Id>,
         /// The open constructs, from the outermost.

@@ -6,7 +6,6 @@ use spirv::Op;
 
 impl Module {
     /// An equal instruction that dominates the end of the module, or else a new one.
-    #[inline(always)]
     pub(super) fn number(&mut self, op: Op, ty: Ty, operands: &[u32], flags: Flags) -> Result<Id> {
         let hash = self.hash(op, ty, operands);
         let found = self.find(hash, op, ty, operands, flags);
@@ -18,9 +17,10 @@ impl Module {
         if !is_hoisted && self.open.len() > 1 {
             self.scoped.push(id)?;
         }
+        let table = if is_hoisted { &mut self.hoisted } else { &mut self.numbered };
         match found {
-            Some(stale) => self.numbered.replace(hash, stale.0, id.0),
-            None => self.numbered.insert(hash, id.0)?,
+            Some(stale) => table.replace(hash, stale.0, id.0),
+            None => table.insert(hash, id.0)?,
         }
         Ok(id)
     }
@@ -28,7 +28,7 @@ impl Module {
     /// The 32-bit integer constant with this value, if there is one.
     pub(super) fn find_word(&self, value: u32) -> Option<Id> {
         let operands = &[value, 0];
-        self.find(self.hash(Op::Constant, Ty::I32, operands), Op::Constant, Ty::I32, operands, Flags::empty())
+        self.find(self.hash(Op::Constant, Ty::I32, operands), Op::Constant, Ty::I32, operands, Flags::HOISTED)
     }
 
     fn hash(&self, op: Op, ty: Ty, operands: &[u32]) -> u32 {
@@ -43,7 +43,8 @@ impl Module {
                 is_alike && self.operands(old).iter().eq(operands)
             })
         };
-        self.numbered.find(hash, is_equal).map(Id)
+        let table = if flags.contains(Flags::HOISTED) { &self.hoisted } else { &self.numbered };
+        table.find(hash, is_equal).map(Id)
     }
 
     /// Whether an instruction is in the current function, and in no construct that has ended.
@@ -61,7 +62,8 @@ impl Module {
             inst.inline = [self.long_operands.extend(operands)?.start, 0, 0];
         }
         if inst.ty.kind() == Kind::Int {
-            self.infer(&mut inst, operands);
+            let (known, flags) = self.infer(code, ty, operands);
+            (inst.known, inst.flags) = (known, inst.flags | flags);
         }
         self.insts.push(inst)
     }
@@ -75,7 +77,7 @@ impl Module {
         if inst.is(Op::Nop) {
             self.broken.raise("an operator is applied to a type that lacks it");
         }
-        for operand in inst.code.ids(operands).map(|id| self.insts.at(id)) {
+        for operand in inst.ids(operands).map(|id| self.insts.at(id)) {
             if operand.ty == Ty::VOID && !operand.is(Op::String) {
                 self.broken.raise("an operand has no value");
             }

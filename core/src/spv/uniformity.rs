@@ -49,7 +49,7 @@ impl Module {
             || within(Op::GroupAll, Op::GroupSMax)
             || [Op::AtomicFAddEXT, Op::GroupNonUniformRotateKHR].into_iter().any(|op| inst.is(op))
             || within(Op::CooperativeMatrixLoadKHR, Op::CooperativeMatrixMulAddKHR)
-            || inst.code.ids(operands).any(|id| self.flags(id).contains(Flags::VARYING))
+            || inst.ids(operands).any(|id| self.flags(id).contains(Flags::VARYING))
     }
 }
 

@@ -51,7 +51,7 @@ impl Block {
     }
 
     /// Lengthens the block by `count` items, which the caller must write, and points at the first of them.
-    #[inline(always)]
+    #[inline]
     fn claim(&mut self, item_size: usize, count: usize) -> Result<NonNull<u8>> {
         if count > (self.capacity - self.len) as usize {
             self.grow(item_size, count)?;
@@ -99,7 +99,7 @@ impl<T: Copy> Pool<T> {
         self.block.grow(size_of::<T>(), extra)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn push(&mut self, item: T) -> Result {
         let slot = self.block.claim(size_of::<T>(), 1)?;
         // SAFETY: the slot is room for one item.
@@ -187,7 +187,10 @@ impl<T: Copy> Pool<T> {
     where
         T: Default,
     {
-        self.broken.require(self.get(index as usize).copied(), OUT_OF_RANGE)
+        match self.get(index as usize) {
+            Some(item) => *item,
+            None => self.broken.require(None, OUT_OF_RANGE),
+        }
     }
 
     #[cfg_attr(debug_assertions, track_caller)]

@@ -134,6 +134,7 @@ impl Completion<'_> {
     }
 
     /// Of the attributes that must be given, only a list of integers may be left out, and is then empty.
+    #[cold]
     fn supply(&mut self, slot: AttrSlot) -> Result {
         let def = self.op.kind.record().attribute(slot).or_internal(self.reporter)?;
         if def.kind.is_list_of_integers() {
@@ -142,6 +143,7 @@ impl Completion<'_> {
         fail!(self.reporter, Invalid, "`{}` needs the attribute `{}`", self.op.kind.name(), def.name)
     }
 
+    #[cold]
     fn require_successors(&self, successors: &[Arity]) -> Result {
         let least = successors.iter().filter(|&&arity| arity == Arity::One).count();
         let most = if least == successors.len() { least } else { usize::MAX };
@@ -174,6 +176,7 @@ impl Completion<'_> {
     }
 
     /// Checks the sizes of the operand groups, or works them out if they are left out or are for other groups.
+    #[cold]
     fn complete_segments(&mut self) -> Result {
         let (groups, total) = (self.op.kind.record().operands, self.op.operands.len);
         let given = self.ir.stored_ints(&self.op, AttrSlot::SEGMENTS);

@@ -175,6 +175,7 @@ impl Builder<'_> {
         if parts == Parts::Named && record.has_segments() { self.set_segments() } else { Ok(()) }
     }
 
+    #[cold]
     fn set_segments(&mut self) -> Result {
         self.state.ints.clear();
         for group in 0..self.record().operands.len() as u8 {

@@ -76,7 +76,9 @@ impl<T: Copy + Default> Groups<T> {
         debug_assert_eq!(self.all.range().end, pool.len(), "only the run at the end of a pool can grow");
         while self.last < group {
             self.last += 1;
-            self.starts.get_mut(usize::from(self.last)).into_iter().for_each(|start| *start = self.all.len);
+            if let Some(start) = self.starts.get_mut(usize::from(self.last)) {
+                *start = self.all.len;
+            }
         }
         pool.push(item)?;
         self.all.len += 1;

@@ -9,29 +9,38 @@ use crate::ir::{Group, Type, TypeData, Value};
 impl Checker<'_> {
     pub(super) fn operands_and_results(&self) -> Result {
         let record = self.op.kind.record();
-        (0..u8::MAX).zip(record.operands).try_for_each(|(n, def)| self.group(Slot::Operand(n), def))?;
-        (0..u8::MAX).zip(record.results).try_for_each(|(n, def)| self.group(Slot::Result(n), def))
+        let (mut operands, mut result) = (self.ir.operands(self.op), self.op.first_result);
+        for (n, def) in record.operands.iter().enumerate() {
+            let first = operands.first().copied().unwrap_or_default();
+            operands = operands.get(self.group(Slot::Operand(n as u8), def, first)?..).unwrap_or(&[]);
+        }
+        for (n, def) in record.results.iter().enumerate() {
+            result = Value(result.0.wrapping_add(self.group(Slot::Result(n as u8), def, result)? as u32));
+        }
+        Ok(())
     }
 
-    fn group(&self, slot: Slot, def: &ValueDef) -> Result {
+    /// Checks a named operand or result, whose values start with `first` if it has any, and counts them.
+    #[inline(always)]
+    fn group(&self, slot: Slot, def: &ValueDef, first: Value) -> Result<usize> {
         let outcome = match def.arity {
-            Arity::One => self.satisfies(self.ir.single(self.op, slot), def.constraint),
-            Arity::Optional | Arity::Variadic(_) => self.variable_group(slot, def, self.ir.group(self.op, slot)),
+            Arity::One => self.satisfies(first, def.constraint).map(|()| 1),
+            Arity::Optional | Arity::Variadic(_) => self.variable_group(slot, def),
         };
         outcome.or_else(|failure| self.blame_what_it_depends_on(def).and(Err(failure)))
     }
 
-    fn variable_group(&self, slot: Slot, def: &ValueDef, mut values: Group) -> Result {
+    fn variable_group(&self, slot: Slot, def: &ValueDef) -> Result<usize> {
+        let mut values = self.ir.group(self.op, slot);
+        let found = values.len();
         match (def.arity, def.constraint) {
             (Arity::Variadic(_), Constraint::SameAs(other)) => {
-                return self.pairs(slot, values, self.ir.group(self.op, other));
+                return self.pairs(slot, values, self.ir.group(self.op, other)).map(|()| found);
             }
-            (Arity::Variadic(count), _) => {
-                self.has_count(slot, values.len(), self.ir.expected_count(self.op, count))?
-            }
+            (Arity::Variadic(count), _) => self.has_count(slot, found, self.ir.expected_count(self.op, count))?,
             (Arity::One | Arity::Optional, _) => {}
         }
-        values.try_for_each(|value| self.satisfies(value, def.constraint))
+        values.try_for_each(|value| self.satisfies(value, def.constraint)).map(|()| found)
     }
 
     /// A value that should be an element of a memref is not at fault if that is no memref.

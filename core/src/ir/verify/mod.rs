@@ -90,8 +90,8 @@ pub(super) fn references(ir: &mut Ir, reporter: &Reporter) -> Result {
         let function = ir.functions.at(id);
         if function.defect.is_none() {
             let check = Checker::of_function(ir, &function, reporter);
-            let outcome = ir.ops_of(&function).try_for_each(|op| {
-                ir.op(op).kind.record().verify_references.map_or(Ok(()), |verify| verify(&check.at(op)))
+            let outcome = ir.body_of(&function).iter().try_for_each(|op| {
+                op.kind.record().verify_references.map_or(Ok(()), |verify| verify(&check.at(ir.id_of(op))))
             });
             let defect = ir.defer(outcome, reporter)?;
             ir.functions.edit(id, |function| function.defect = defect);

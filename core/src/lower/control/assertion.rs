@@ -89,8 +89,12 @@ impl<'a> Walker<'a> {
 
     /// Closes the selection around an operation whose results are bound, if it has one. What is skipped gives zeros.
     pub(super) fn end_guard(&self, op: &Op) -> Result {
-        let innermost = self.assertions.flag.get().and_then(|_| self.pools.frames.last());
-        let Some(Frame { state: State::Guarded(branch), .. }) = innermost else { return Ok(()) };
+        if self.assertions.flag.get().is_some() { self.close_guard(op) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn close_guard(&self, op: &Op) -> Result {
+        let Some(Frame { state: State::Guarded(branch), .. }) = self.pools.frames.last() else { return Ok(()) };
         self.pools.frames.pop();
         self.b.end_if_without_else(branch);
         op.results().iter().try_for_each(|result| {

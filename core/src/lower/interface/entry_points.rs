@@ -54,11 +54,11 @@ impl<'k> Kernels<'k> {
             .filter(move |&(id, function)| self.only.map_or(self.is_kernel(function), |only| only == id))
     }
 
-    /// Roughly how many operations their bodies have.
-    pub fn operations(self) -> usize {
+    /// Roughly how many operations each has.
+    pub fn operations(self) -> impl Iterator<Item = usize> {
         // A function that was refused may have no body.
         let bodies = self.iter().filter_map(|(_, function)| self.ir.blocks.get(function.body.0 as usize));
-        bodies.map(|body| body.terminator.0.saturating_sub(body.first_op.0) as usize).sum()
+        bodies.map(|body| body.terminator.0.saturating_sub(body.first_op.0) as usize)
     }
 
     fn is_kernel(self, function: &Function) -> bool {

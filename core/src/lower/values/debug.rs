@@ -49,6 +49,7 @@ impl<'a> ValueMap<'a> {
         if self.debug_info { self.set_position(span) } else { Ok(()) }
     }
 
+    #[cold]
     fn set_position(&self, span: Span) -> Result {
         let program = self.types.program;
         match program.loc(span).filter(|loc| loc.file.len > 0) {

@@ -131,6 +131,7 @@ impl<'a> ValueMap<'a> {
         known.map_or_else(|| self.convert(ty), |repr| Ok(Shape { repr, lanes: 1 }))
     }
 
+    #[inline(never)]
     fn convert(&self, ty: Type) -> Result<Shape> {
         if self.ir.is_tensor(ty) {
             let cause =

@@ -44,6 +44,7 @@ fn take<T: Copy + Default>(table: &NameTable<T>, lexer: &mut Lexer, sigil: u8) -
     if lexer.peek() == sigil { take_name(table, lexer) } else { Ok(None) }
 }
 
+#[cold]
 fn take_name<T: Copy + Default>(table: &NameTable<T>, lexer: &mut Lexer) -> Result<Option<T>> {
     // A dialect's own type or attribute has a dot in its name, or a `<` right after it.
     let token = lexer.text(lexer.token());

@@ -192,9 +192,9 @@ impl<'s> Lexer<'s> {
 
     /// Takes a word, which may be empty.
     pub fn word(&mut self) -> &'s [u8] {
-        let word = self.peek_word();
-        self.advance(word.len());
-        word
+        let (start, end) = (self.next as usize, word_end(self.source, self.next as usize));
+        self.advance_to(end);
+        self.source.get(start..end).unwrap_or(&[])
     }
 
     /// Takes a word, or a string that stands for one.
@@ -208,12 +208,17 @@ impl<'s> Lexer<'s> {
 
     /// Takes a name with its sigil, which is `%`, `^`, `#`, `!` or `@`.
     pub fn name(&mut self, sigil: u8) -> Result<Span> {
-        let (start, end) = (self.next, name_end(self.source, self.next as usize));
-        if self.peek() != sigil || end < start as usize + 2 {
+        let start = self.next;
+        self.skip_name(sigil).map(|()| self.since(start))
+    }
+
+    fn skip_name(&mut self, sigil: u8) -> Result {
+        let end = name_end(self.source, self.next as usize);
+        if self.peek() != sigil || end < self.next as usize + 2 {
             return Err(self.expected_name(sigil));
         }
         self.advance_to(end);
-        Ok(Span { start, end: end as u32 })
+        Ok(())
     }
 
     pub(super) fn value_use(&mut self) -> Result<ValueUse> {
@@ -221,6 +226,7 @@ impl<'s> Lexer<'s> {
         Ok(ValueUse { name, number: if self.peek() == b'#' { self.result_number()? } else { 0 } })
     }
 
+    #[cold]
     fn result_number(&mut self) -> Result<u32> {
         if matches!(self.rest(), [_, b'0'..=b'9', ..]) && self.eat(b'#') { self.integer_u32() } else { Ok(0) }
     }

@@ -57,11 +57,6 @@ pools! {
 }
 
 impl Locals {
-    /// Makes room for the names of so many values.
-    pub fn reserve(&mut self, values: usize) -> Result {
-        self.values.reserve(values)
-    }
-
     /// Forgets the last function, in time that does not depend on the functions before it.
     pub fn start_function(&mut self) {
         self.values.leave(0);

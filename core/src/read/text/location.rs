@@ -21,6 +21,7 @@ impl Locations {
         if lexer.eat_word("loc") { self.defer(lexer, owner) } else { Ok(()) }
     }
 
+    #[cold]
     fn defer(&mut self, lexer: &mut Lexer, owner: Span) -> Result {
         self.pending.push((owner, lexer.offset()))?;
         lexer.skip_bracket(b'(')

@@ -68,17 +68,12 @@ pools! {
 
 /// Replaces the builder's program with the one in `source`.
 pub(crate) fn parse<'s>(source: &'s [u8], mut builder: Builder<'s>, scratch: &mut Scratch) -> Result {
-    /// Few operations are written in less.
-    const BYTES_PER_OPERATION: usize = 40;
-    /// A longer file is likely to be mostly data, so no room is reserved for it.
-    const LONGEST: usize = 2 << 20;
     let reporter = builder.reporter;
     refuse_other_formats(source, reporter.on(Span::START))?;
     let (Scratch { outline, file }, lexer) = (scratch, lexer::Lexer::of_file(source, builder.limits, reporter)?);
-    let operations = if source.len() > LONGEST { 0 } else { source.len() / BYTES_PER_OPERATION };
+    let operations = token::expected_operations(source);
     let scope = builder.begin_program(operations)?;
     builder.ir.value_spans.reserve(operations)?;
-    file.operation.locals.reserve(operations)?;
     FileParser { lexer, builder, scratch: file, outline, scope }.file()?;
     reporter.at.set(Span::NONE);
     Ok(())

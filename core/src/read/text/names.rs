@@ -2,7 +2,10 @@
 
 use super::lexer::Lexer;
 use super::suggest::{self, Help};
+use super::token::expected_operations;
 use crate::base::{Error, Failed, Heap, Index, Pool, Result, Span, same_text};
+
+const MANY_NAMES: u32 = 800;
 
 /// A name that the source has used.
 #[derive(Clone, Copy, Default)]
@@ -46,8 +49,10 @@ impl<T: Copy + Default> NameTable<T> {
         self.hidden.clear();
     }
 
-    /// Makes room for so many names.
-    pub fn reserve(&mut self, count: usize) -> Result {
+    /// A table that has come this far is that of one long function, so it gets room for the rest of the text at once.
+    #[cold]
+    fn make_room(&mut self, lexer: &Lexer) -> Result {
+        let count = expected_operations(lexer.rest());
         self.entries.reserve(count)?;
         self.definitions.reserve(count)?;
         self.by_name.reserve(count)
@@ -96,6 +101,9 @@ impl<T: Copy + Default> NameTable<T> {
             }
             Err(hash) => {
                 let entry = self.entries.count();
+                if entry == MANY_NAMES {
+                    self.make_room(lexer)?;
+                }
                 self.entries.push(new)?;
                 self.by_name.insert(hash, entry).map(|()| entry)?
             }

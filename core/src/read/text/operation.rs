@@ -80,6 +80,7 @@ impl<'a, 's> OpParser<'a, 's> {
         self.add_operand(group, used)
     }
 
+    #[inline(always)]
     pub fn add_operand(&mut self, group: u8, used: ValueUse) -> Result {
         let value = self.scratch.locals.value(self.lexer, self.builder, used)?;
         self.builder.add_operand_to(group, value)
@@ -228,6 +229,7 @@ impl<'a, 's> OpParser<'a, 's> {
         if self.lexer.peek() == b'{' { self.dictionary_entries() } else { Ok(()) }
     }
 
+    #[cold]
     fn dictionary_entries(&mut self) -> Result {
         let mut entries = self.lexer.list(b'{')?;
         while let Some(name) = self.lexer.next_key(&mut entries)? {

@@ -157,3 +157,12 @@ pub(super) fn closing(open: u8) -> u8 {
         _ => b'>',
     }
 }
+
+/// How many operations to make room for before a text is read.
+pub(super) fn expected_operations(text: &[u8]) -> usize {
+    /// Few operations are written in less.
+    const BYTES_PER_OPERATION: usize = 40;
+    /// A longer text is likely to be mostly data, so no room is made for it.
+    const LONGEST: usize = 2 << 20;
+    if text.len() > LONGEST { 0 } else { text.len() / BYTES_PER_OPERATION }
+}

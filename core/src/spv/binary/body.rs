@@ -155,9 +155,9 @@ impl Writer<'_> {
         } else {
             self.code.push(count(1))?;
         }
-        let (start, literals) = (self.code.count(), inst.code.literals());
+        let start = self.code.count();
         for (n, &operand) in operands.iter().enumerate() {
-            let word = if literals.contains(&n) { operand } else { self.id(Id(operand))? };
+            let word = if inst.is_id(n) { self.id(Id(operand))? } else { operand };
             self.code.push(word)?;
         }
         if inst.flags.contains(Flags::EXACT) {

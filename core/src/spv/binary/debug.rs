@@ -15,6 +15,7 @@ impl Writer<'_> {
         if self.module.debug.lines.is_empty() { Ok(()) } else { self.update_line(id) }
     }
 
+    #[cold]
     fn update_line(&mut self, id: Id) -> Result {
         let position = self.module.debug.position(id).filter(|_| !self.is_in_helper);
         if core::mem::replace(&mut self.position, position) == position {

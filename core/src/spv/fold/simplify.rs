@@ -2,6 +2,7 @@
 
 use super::function::Function;
 use super::{algebra, composite, integer, real};
+use crate::spv::inst::Literals;
 use crate::spv::{Code, Emitter, Flags, Id, Kind, Ty, Val};
 use spirv::Op;
 
@@ -11,7 +12,7 @@ pub(crate) fn simplify<'b>(b: &'b Emitter, op: Op, ty: Ty, operands: &[u32]) -> 
         (Op::AccessChain, _) => return None,
         (Op::CompositeExtract, &[vector, lane]) => return composite::extract(b.val(Id(vector)), lane),
         (Op::ExtInst, [library, number, values @ ..]) => (Function::Extended(*library, *number), values),
-        _ if !Code::Op(op).literals().is_empty() => return None,
+        _ if Code::Op(op).literals() != Literals::NONE => return None,
         _ => (Function::Core(op), operands),
     };
     if let (Kind::Bool, &[x, y]) = (ty.kind(), operands)
