@@ -235,19 +235,19 @@ macro_rules! operation_kinds {
         }
         pub(crate) use for_view;
 
-        #[allow(clippy::indexing_slicing, reason = "each table has an entry for each kind")]
         impl OpKind {
             pub const ALL: &[Self] = &[$(Self::$kind),*];
+            const NAMES: &[&str] = &[$($name),*];
+            const RECORDS: &[&Record] = &[$($kind::RECORD),*];
 
             /// MLIR's name, with the dialect.
-            pub const fn name(self) -> &'static str {
-                const NAMES: &[&str] = &[$($name),*];
-                NAMES[self as usize]
+            pub fn name(self) -> &'static str {
+                Self::NAMES.get(self as usize).copied().unwrap_or_default()
             }
 
             pub fn record(self) -> &'static Record {
-                static RECORDS: [&Record; OpKind::ALL.len()] = [$($kind::RECORD),*];
-                RECORDS[self as usize]
+                // The tables have an entry for each kind, but indexing them would link a panic.
+                Self::RECORDS.get(self as usize).copied().unwrap_or(Unreachable::RECORD)
             }
         }
     };

@@ -113,7 +113,7 @@ const fn first_bucket(name: &[u8]) -> usize {
 static BY_NAME: [Option<OpKind>; BUCKETS] = {
     let (mut table, mut kinds) = ([None; BUCKETS], OpKind::ALL);
     while let [kind, rest @ ..] = kinds {
-        let mut bucket = first_bucket(kind.name().as_bytes());
+        let mut bucket = first_bucket(OpKind::NAMES[*kind as usize].as_bytes());
         while table[bucket].is_some() {
             bucket = (bucket + 1) % BUCKETS;
         }
