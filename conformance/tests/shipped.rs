@@ -7,8 +7,9 @@ use std::ptr::{null, null_mut};
 
 use libloading::Library;
 use spvlower::{
-    SPVL_BIND_FLOAT, SPVL_BIND_INTEGER, SPVL_BIND_SHAPE, SPVL_OK, spvl_bind, spvl_cache_key, spvl_context, spvl_memory,
-    spvl_module, spvl_options, spvl_status, spvl_string, spvl_target, spvl_write_fn,
+    SPVL_BIND_FLOAT, SPVL_BIND_INTEGER, SPVL_BIND_OFFSET, SPVL_BIND_SHAPE, SPVL_BIND_STRIDES, SPVL_OK, spvl_bind,
+    spvl_cache_key, spvl_context, spvl_memory, spvl_module, spvl_options, spvl_status, spvl_string, spvl_target,
+    spvl_write_fn,
 };
 use spvlower_conformance::{Class, Kernel, file_tests};
 use spvlower_core::{Bind, BoolBits, Bound, Context, Entry, IndexBits, Options, cache_key};
@@ -138,6 +139,8 @@ fn bind(bind: &Bind) -> spvl_bind {
         Bound::Integer(integer) => spvl_bind { kind: SPVL_BIND_INTEGER, integer, ..empty },
         Bound::Float(real) => spvl_bind { kind: SPVL_BIND_FLOAT, real, ..empty },
         Bound::Shape(sizes) => spvl_bind { kind: SPVL_BIND_SHAPE, shape: sizes.as_ptr(), rank: sizes.len(), ..empty },
+        Bound::Offset(integer) => spvl_bind { kind: SPVL_BIND_OFFSET, integer, ..empty },
+        Bound::Strides(all) => spvl_bind { kind: SPVL_BIND_STRIDES, shape: all.as_ptr(), rank: all.len(), ..empty },
         other => panic!("the C API cannot bind {other:?}"),
     }
 }

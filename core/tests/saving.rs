@@ -113,7 +113,7 @@ fn a_plan_comes_back_with_the_weights_of_its_source() {
 }
 
 #[test]
-fn warnings_come_back() {
+fn warnings_come_back_on_a_small_stack() {
     let source = b"func.func @main(%x: memref<2xf32>) {
       %c0 = arith.constant 0 : index
       %c1 = arith.constant 1 : index
@@ -128,9 +128,14 @@ fn warnings_come_back() {
     let context = &mut Context::default();
     let program = context.parse(source).unwrap();
     let (saved, described) = saved_plan(context, &program, false);
-    let plan = context.load_plan(&program, &KEY, &saved).unwrap().unwrap();
-    assert_eq!(plan.warnings().count(), 1);
-    assert_eq!(describe_plan(context, &plan, &program), described);
+    let load = move || {
+        let mut context = Box::new(Context::default());
+        let program = Box::new(context.parse(source).unwrap());
+        let plan = context.load_plan(&program, &KEY, &saved).unwrap().unwrap();
+        assert_eq!(plan.warnings().count(), 1);
+        describe_plan(&mut context, &plan, &program)
+    };
+    assert_eq!(std::thread::Builder::new().stack_size(64 << 10).spawn(load).unwrap().join().unwrap(), described);
 }
 
 #[test]

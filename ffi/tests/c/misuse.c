@@ -21,7 +21,8 @@ static void null_pointers(void) {
   spvl_program *program;
   spvl_target *target;
   spvl_layout *layout;
-  spvl_cache_key key;
+  spvl_cache_key key = {{0}};
+  spvl_push_result pushed = SPVL_INIT(spvl_push_result);
   spvl_feature feature = SPVL_INIT(spvl_feature);
   uint64_t bytes;
   MISUSE(spvl_context_create(NULL, &other));
@@ -42,6 +43,13 @@ static void null_pointers(void) {
   MISUSE(spvl_lower(context, NULL, NULL, &module));
   MISUSE(spvl_get_cache_key(NULL, text, NULL, &key));
   MISUSE(spvl_get_cache_key(context, text, NULL, NULL));
+  MISUSE(spvl_get_program_cache_key(context, NULL, NULL, &key));
+  MISUSE(spvl_module_save(NULL, &key, discard, NULL));
+  MISUSE(spvl_module_load(context, &key, NULL, 1, &module));
+  MISUSE(spvl_module_load(context, &key, NULL, 0, NULL));
+  MISUSE(spvl_kernel_list_create(context, NULL, NULL));
+  MISUSE(spvl_kernel_list_get_kernel(NULL, 0, NULL));
+  MISUSE(spvl_kernel_list_get_argument(NULL, 0, 0, NULL));
   MISUSE(spvl_target_parse(context, dangling, &target));
   MISUSE(spvl_target_create(context, 1, 0, NULL));
   MISUSE(spvl_target_add_capability(NULL, 1));
@@ -67,6 +75,12 @@ static void null_pointers(void) {
   MISUSE(spvl_module_get_binding(module, 0, 0, NULL));
   MISUSE(spvl_module_get_slot(module, 0, 0, NULL));
   MISUSE(spvl_module_write_json(module, NULL, NULL));
+  MISUSE(spvl_module_save(module, NULL, discard, NULL));
+  MISUSE(spvl_module_save(module, &key, NULL, NULL));
+  MISUSE(spvl_module_fill_push_constants(module, 0, NULL, 1, &bytes, sizeof bytes, &pushed));
+  MISUSE(spvl_module_fill_push_constants(module, 0, NULL, 0, NULL, sizeof bytes, &pushed));
+  MISUSE(spvl_module_fill_push_constants(module, 0, NULL, 0, &bytes, sizeof bytes, NULL));
+  spvl_kernel_list_destroy(NULL);
   spvl_module_destroy(NULL);
   spvl_program_destroy(NULL);
   spvl_target_destroy(NULL);
@@ -77,7 +91,7 @@ static void null_pointers(void) {
 #define REFUSES(...) MISUSE(compile_with(&(spvl_options){.size = sizeof(spvl_options), __VA_ARGS__}))
 
 static void values_out_of_range(void) {
-  static const spvl_bind unknown = {.kind = 3}, shapeless = {.kind = SPVL_BIND_SHAPE, .rank = 1},
+  static const spvl_bind unknown = {.kind = SPVL_BIND_ADDRESS + 1}, shapeless = {.kind = SPVL_BIND_SHAPE, .rank = 1},
                          many[SPVL_MAX_BINDS + 1];
   REFUSES(.scalars = 3);
   REFUSES(.fastmath = 128);
