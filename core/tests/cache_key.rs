@@ -68,7 +68,9 @@ fn a_parsed_program_has_the_key_of_its_source_until_it_is_changed() {
     let (context, source, options) = (&mut Context::default(), b"func.func @f() { return }", &Options::default());
     let mut program = context.parse(source).unwrap();
     assert_eq!(program.cache_key(options), cache_key(source, options));
+    let plan_key = program.plan_cache_key(&PlanOptions::default());
     context.remove_dead_code(&mut program).unwrap();
+    assert_ne!(program.plan_cache_key(&PlanOptions::default()), plan_key);
     assert_ne!(program.cache_key(options), cache_key(source, options));
 }
 

@@ -128,14 +128,14 @@ fn warnings_come_back_on_a_small_stack() {
     let context = &mut Context::default();
     let program = context.parse(source).unwrap();
     let (saved, described) = saved_plan(context, &program, false);
-    let load = move || {
-        let mut context = Box::new(Context::default());
-        let program = Box::new(context.parse(source).unwrap());
+    let load = move |context: &mut Context| {
+        let program = context.parse_in_place(source).unwrap();
         let plan = context.load_plan(&program, &KEY, &saved).unwrap().unwrap();
         assert_eq!(plan.warnings().count(), 1);
-        describe_plan(&mut context, &plan, &program)
+        describe_plan(context, &plan, &program)
     };
-    assert_eq!(std::thread::Builder::new().stack_size(64 << 10).spawn(load).unwrap().join().unwrap(), described);
+    let thread = std::thread::Builder::new().stack_size(64 << 10).spawn(move || load(&mut Context::default()));
+    assert_eq!(thread.unwrap().join().unwrap(), described);
 }
 
 #[test]

@@ -4,6 +4,18 @@ use super::Program;
 use crate::Options;
 use crate::base::Sink;
 use crate::cache::{CacheKey, Digest, key_of};
+#[cfg(feature = "plan")]
+use core::sync::atomic::{AtomicBool, AtomicU8, Ordering};
+
+/// Keeps a program's fingerprint, so that its weights are read once for the key and for loading.
+///
+/// Threads may share a program. If several compute the fingerprint at once, they store the same bytes.
+#[cfg(feature = "plan")]
+#[derive(Default)]
+pub(super) struct Memo {
+    bytes: [AtomicU8; 32],
+    is_known: AtomicBool,
+}
 
 impl Program<'_> {
     /// The key of the module that [`Context::lower`](crate::Context::lower) makes with these options.
@@ -20,6 +32,8 @@ impl Program<'_> {
         digest.put(&self.history);
         digest.text(pass.as_bytes());
         self.history = digest.finish();
+        #[cfg(feature = "plan")]
+        self.fingerprint.is_known.store(false, Ordering::Relaxed);
     }
 }
 
@@ -44,8 +58,18 @@ impl Program<'_> {
         key.finish()
     }
 
-    /// Tells this program from any other. BLAKE2s would take far longer over a model's weights than planning does.
+    /// Tells this program from any other.
     pub(super) fn fingerprint(&self) -> [u8; 32] {
+        let Memo { bytes, is_known } = &self.fingerprint;
+        if !is_known.load(Ordering::Acquire) {
+            bytes.iter().zip(self.digest()).for_each(|(kept, byte)| kept.store(byte, Ordering::Relaxed));
+            is_known.store(true, Ordering::Release);
+        }
+        bytes.each_ref().map(|byte| byte.load(Ordering::Relaxed))
+    }
+
+    /// Large constants get a checksum, since BLAKE2s would take far longer over a model's weights than planning does.
+    fn digest(&self) -> [u8; 32] {
         let (mut digest, source, mut done) = (Digest::default(), self.source(), 0);
         digest.put(&self.history);
         for blob in self.ir.blobs.iter().chain(self.ir.resources.iter().map(|resource| &resource.blob)) {

@@ -34,12 +34,21 @@ pub struct Program<'m> {
     source: Source<'m>,
     /// A digest of all that made it besides its source: a builder's calls, and changes. Zeros if there was nothing.
     history: [u8; 32],
+    #[cfg(feature = "plan")]
+    fingerprint: keys::Memo,
     _lease: Lease<'m>,
 }
 
 impl<'m> Program<'m> {
     fn new(lease: &Lease<'m>) -> Self {
-        Self { ir: Ir::new(lease.heap()), source: Source::Borrowed(&[]), history: [0; 32], _lease: lease.clone() }
+        Self {
+            ir: Ir::new(lease.heap()),
+            source: Source::Borrowed(&[]),
+            history: [0; 32],
+            #[cfg(feature = "plan")]
+            fingerprint: keys::Memo::default(),
+            _lease: lease.clone(),
+        }
     }
 
     fn source(&self) -> &[u8] {
@@ -116,7 +125,14 @@ impl<'m> Context<'m> {
     pub fn parse(&mut self, source: &[u8]) -> Result<Program<'m>, Error> {
         let (Program { ir, .. }, mut copy) = (self.parse_in_place(source)?, Pool::new(self.lease.heap()));
         self.conclude(copy.extend(source), source)?;
-        Ok(Program { ir, source: Source::Copied(copy), history: [0; 32], _lease: self.lease.clone() })
+        Ok(Program {
+            ir,
+            source: Source::Copied(copy),
+            history: [0; 32],
+            #[cfg(feature = "plan")]
+            fingerprint: keys::Memo::default(),
+            _lease: self.lease.clone(),
+        })
     }
 
     /// As [`Context::parse`], but the program borrows the source, which may be a mapped file.
