@@ -43,11 +43,13 @@ impl Seed {
 /// Fewer than eight bytes as one word, which differs for any two texts of the same length.
 #[inline(always)]
 fn short_word(bytes: &[u8]) -> u64 {
-    match (bytes.first_chunk(), bytes.last_chunk(), bytes) {
-        (Some(&low), Some(&high), _) => u64::from(u32::from_le_bytes(high)) << 32 | u64::from(u32::from_le_bytes(low)),
-        (_, _, &[first, second, third]) => u32::from_le_bytes([first, second, third, 0]).into(),
-        (_, _, &[first, second]) => u16::from_le_bytes([first, second]).into(),
-        _ => bytes.first().copied().unwrap_or(0).into(),
+    let word = |bytes| u64::from(u32::from_le_bytes(bytes));
+    match (bytes, bytes) {
+        // Four bytes from each end, which overlap.
+        (&[a, b, c, d, ..], &[.., w, x, y, z]) => word([w, x, y, z]) << 32 | word([a, b, c, d]),
+        (&[a, b, ..], &[.., z]) => word([a, b, z, 0]),
+        (&[a], _) => a.into(),
+        _ => 0,
     }
 }
 

@@ -1,19 +1,20 @@
 //! A vector of plain data whose every growth can fail.
 
 use super::Heap;
-use crate::base::{BrokenFlag, Failed, List, Result};
+use crate::base::{Failed, List, Result, stop_in_tests};
 use allocator_api2::alloc::Layout;
 use core::marker::PhantomData;
 use core::ops::{Deref, DerefMut};
 use core::ptr::NonNull;
-
-const OUT_OF_RANGE: &str = "an index lies outside its pool";
+use core::sync::atomic::{AtomicU32, Ordering};
 
 /// The untyped part of a pool, so that the code that grows and frees exists once.
 struct Block {
     start: NonNull<u8>,
     len: u32,
-    capacity: u32,
+    /// The capacity and [`Block::BROKEN`]. A context has hundreds of pools, and a field for that flag would make each a
+    /// quarter larger. It is atomic because contexts on several threads may read one program.
+    state: AtomicU32,
     heap: Heap,
 }
 
@@ -22,6 +23,12 @@ impl Block {
     const LEAST_BYTES: usize = 32;
     /// Of every block, whatever its items.
     const ALIGNMENT: usize = 8;
+    /// The pool has been given a bad index.
+    const BROKEN: u32 = 1 << 31;
+
+    fn capacity(&self) -> u32 {
+        self.state.load(Ordering::Relaxed) & !Self::BROKEN
+    }
 
     fn layout(item_size: usize, count: usize) -> Option<Layout> {
         Layout::from_size_align(item_size.checked_mul(count)?, Self::ALIGNMENT).ok()
@@ -32,28 +39,28 @@ impl Block {
     fn grow(&mut self, item_size: usize, extra: usize) -> Result {
         let needed = (self.len as usize).checked_add(extra).ok_or(Failed)?;
         let least = Self::LEAST_BYTES.checked_div(item_size).unwrap_or(0);
-        let capacity = needed.max((self.capacity as usize).saturating_mul(2)).max(least);
+        let capacity = needed.max((self.capacity() as usize).saturating_mul(2).min(i32::MAX as usize)).max(least);
         let (Ok(count), Some(new), Some(old)) = (
-            u32::try_from(capacity),
+            i32::try_from(capacity),
             Self::layout(item_size, capacity),
-            Self::layout(item_size, self.capacity as usize),
+            Self::layout(item_size, self.capacity() as usize),
         ) else {
             return Err(Failed);
         };
-        let block = match self.capacity {
+        let block = match self.capacity() {
             0 => self.heap.0.allocate(new),
             // SAFETY: `start` came from this heap with the layout `old`, which is smaller than `new`.
             _ => unsafe { self.heap.0.grow(self.start, old, new) },
         };
         self.start = block.map_err(|_| Failed)?.cast();
-        self.capacity = count;
+        *self.state.get_mut() = *self.state.get_mut() & Self::BROKEN | count as u32;
         Ok(())
     }
 
     /// Lengthens the block by `count` items, which the caller must write, and points at the first of them.
-    #[inline]
+    #[inline(always)]
     fn claim(&mut self, item_size: usize, count: usize) -> Result<NonNull<u8>> {
-        if count > (self.capacity - self.len) as usize {
+        if count > (self.capacity() - self.len) as usize {
             self.grow(item_size, count)?;
         }
         // SAFETY: `len` items fit in the block.
@@ -62,8 +69,15 @@ impl Block {
         Ok(first)
     }
 
+    #[cold]
+    #[cfg_attr(debug_assertions, track_caller)]
+    fn mark_broken(&self) {
+        self.state.store(self.capacity() | Self::BROKEN, Ordering::Relaxed);
+        stop_in_tests("an index lies outside its pool");
+    }
+
     fn free(&mut self, item_size: usize) {
-        if let (1.., Some(layout)) = (self.capacity, Self::layout(item_size, self.capacity as usize)) {
+        if let (1.., Some(layout)) = (self.capacity(), Self::layout(item_size, self.capacity() as usize)) {
             // SAFETY: `start` came from this heap with this layout, and the pool is not used again.
             unsafe { self.heap.0.deallocate(self.start, layout) }
         }
@@ -76,7 +90,6 @@ impl Block {
 /// release it marks the pool as broken, which makes the whole call fail. Use `get` where an item may be missing.
 pub(crate) struct Pool<T: Copy> {
     block: Block,
-    broken: BrokenFlag,
     items: PhantomData<T>,
 }
 
@@ -84,7 +97,7 @@ impl<T: Copy> Pool<T> {
     pub fn new(heap: Heap) -> Self {
         const { assert!(size_of::<T>() > 0 && align_of::<T>() <= Block::ALIGNMENT) };
         let start = const { NonNull::new(core::ptr::without_provenance_mut(Block::ALIGNMENT)).unwrap() };
-        Self { block: Block { start, len: 0, capacity: 0, heap }, broken: BrokenFlag::default(), items: PhantomData }
+        Self { block: Block { start, len: 0, state: AtomicU32::new(0), heap }, items: PhantomData }
     }
 
     /// The length, which is also the index that the next item gets.
@@ -93,7 +106,7 @@ impl<T: Copy> Pool<T> {
     }
 
     pub fn reserve(&mut self, extra: usize) -> Result {
-        if extra <= (self.block.capacity - self.block.len) as usize {
+        if extra <= (self.block.capacity() - self.block.len) as usize {
             return Ok(());
         }
         self.block.grow(size_of::<T>(), extra)
@@ -179,7 +192,10 @@ impl<T: Copy> Pool<T> {
 
     #[cfg_attr(debug_assertions, track_caller)]
     pub fn list(&self, list: List<T>) -> &[T] {
-        self.broken.require(self.get(list.range()), OUT_OF_RANGE)
+        match self.get(list.range()) {
+            Some(items) => items,
+            None => self.out_of_range(),
+        }
     }
 
     #[cfg_attr(debug_assertions, track_caller)]
@@ -189,7 +205,7 @@ impl<T: Copy> Pool<T> {
     {
         match self.get(index as usize) {
             Some(item) => *item,
-            None => self.broken.require(None, OUT_OF_RANGE),
+            None => self.out_of_range(),
         }
     }
 
@@ -202,13 +218,20 @@ impl<T: Copy> Pool<T> {
     pub fn edit(&mut self, index: u32, change: impl FnOnce(&mut T)) {
         match self.get_mut(index as usize) {
             Some(item) => change(item),
-            None => self.broken.raise(OUT_OF_RANGE),
+            None => self.out_of_range(),
         }
+    }
+
+    /// Marks the pool as broken, and gives a placeholder.
+    #[cfg_attr(debug_assertions, track_caller)]
+    fn out_of_range<R: Default>(&self) -> R {
+        self.block.mark_broken();
+        R::default()
     }
 
     /// Whether it was ever given a bad index. Clearing does not reset this.
     pub fn is_broken(&self) -> bool {
-        self.broken.is_broken()
+        self.block.state.load(Ordering::Relaxed) & Block::BROKEN != 0
     }
 }
 

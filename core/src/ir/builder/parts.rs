@@ -2,7 +2,7 @@
 
 use crate::base::{List, Pool, Result, Span};
 use crate::ir::ops::Record;
-use crate::ir::ops::record::MOST_NAMES;
+use crate::ir::ops::record::{MOST_NAMES, MOST_RESULTS};
 use crate::ir::{BlockId, Op, OpId, OpKind, Type, Value};
 
 /// How a client gives an operation's operands and results.
@@ -29,9 +29,9 @@ pub(super) struct Draft {
     /// The type in the attribute that holds a constant's value.
     pub value_type: Option<Type>,
     /// They go straight into the IR, since they come before any region.
-    pub operands: Groups<Value>,
+    pub operands: Groups<Value, MOST_NAMES>,
     /// These and the rest wait on the builder's stacks.
-    pub results: Groups<Type>,
+    pub results: Groups<Type, MOST_RESULTS>,
     pub first_attribute: u32,
     pub first_successor: u32,
 }
@@ -47,8 +47,8 @@ impl Default for Draft {
             regions: 0,
             last_block: None,
             value_type: None,
-            operands: Groups::default(),
-            results: Groups::default(),
+            operands: Groups::EMPTY,
+            results: Groups::EMPTY,
             first_attribute: 0,
             first_successor: 0,
         }
@@ -56,16 +56,18 @@ impl Default for Draft {
 }
 
 /// A draft's operands or results: a run of some pool, sorted by the numbers of their groups.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Groups<T> {
+#[derive(Clone, Copy)]
+pub(super) struct Groups<T, const N: usize> {
     pub all: List<T>,
     /// The highest group that has been added to. Those above it are empty.
     last: u8,
     /// Where each group up to that one starts in the run.
-    starts: [u32; MOST_NAMES],
+    starts: [u32; N],
 }
 
-impl<T: Copy + Default> Groups<T> {
+impl<T: Copy + Default, const N: usize> Groups<T, N> {
+    const EMPTY: Self = Self { all: List::new(0, 0), last: 0, starts: [0; N] };
+
     /// Empties the run, and puts it at the end of its pool.
     pub fn start(&mut self, pool: &Pool<T>) {
         (self.all, self.last) = (List::new(pool.count(), 0), 0);

@@ -114,6 +114,7 @@ macro_rules! operation {
                         kind: <$attribute_type>::KIND,
                         presence: <$attribute_type>::PRESENCE,
                     }),*)?];
+                    assert!(RESULTS.len() <= record::MOST_RESULTS);
                     &Record {
                         operands: OPERANDS,
                         results: RESULTS,

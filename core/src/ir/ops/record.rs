@@ -235,8 +235,9 @@ impl Record {
     }
 }
 
-/// The most operands that a record can name, and the most results and attributes.
+/// The most operands that a record can name, and the most attributes.
 pub(crate) const MOST_NAMES: usize = 16;
+pub(crate) const MOST_RESULTS: usize = 4;
 
 /// A bit for each attribute that must be given.
 pub(crate) const fn required_attributes(attributes: &[AttributeDef]) -> u16 {

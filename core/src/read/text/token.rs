@@ -37,11 +37,13 @@ pub(super) fn may_start_trivia(byte: u8) -> bool {
 
 /// Where the bytes of a class end, from `start` on.
 fn end_of(class: u8, text: &[u8], start: usize) -> usize {
-    let mut end = start;
-    while text.get(end).is_some_and(|&byte| is(byte, class)) {
-        end += 1;
+    let mut rest = text.get(start..).unwrap_or(&[]);
+    while let [byte, after @ ..] = rest
+        && is(*byte, class)
+    {
+        rest = after;
     }
-    end
+    text.len() - rest.len()
 }
 
 /// Where the word ends that starts at an offset. It may be empty.

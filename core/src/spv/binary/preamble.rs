@@ -83,19 +83,25 @@ impl Writer<'_> {
     /// The lowest version that has all that is used. Extensions that it absorbed are then not declared.
     fn choose_version(&mut self) -> Version {
         let (used, listed) = (self.features, self.environment.target.features());
-        let capabilities = || used.capabilities().flat_map(Capability::and_implied);
-        let extensions = || capabilities().filter_map(Capability::extension).chain(used.extensions());
-        let unlisted = extensions().filter(|&extension| !listed.has_extension(extension));
-        let needs = capabilities().map(Capability::since).chain(unlisted.map(Extension::since));
+        let mut version = Version::V1_0;
+        for capability in used.capabilities().flat_map(Capability::and_implied) {
+            version = version.max(capability.since());
+            capability.extension().into_iter().for_each(|extension| self.features.add_extension(extension));
+        }
+        let needed = self.features;
+        for extension in needed.extensions() {
+            let core = (!listed.has_extension(extension)).then(|| extension.since());
+            version = version.max(extension.requires()).max(core.unwrap_or(version));
+        }
         // Cooperative matrices need full subgroups, which before 1.6 only a flag of the pipeline gives.
         let full_subgroups = used.has_capability(Capability::CooperativeMatrixKHR).then_some(Version::V1_6);
         // On Vulkan 1.0, device addresses would take device groups too, and so an extension of the instance.
         let device_groups = used.has_capability(Capability::PhysicalStorageBufferAddresses).then_some(Version::V1_3);
-        let needs = needs.chain(extensions().map(Extension::requires)).chain(full_subgroups).chain(device_groups);
-        let version = needs.fold(Version::V1_0, Ord::max);
+        let version = version.max(full_subgroups.or(device_groups).unwrap_or(version));
         let version = version.min(self.environment.target.version());
         self.features.clear_extensions();
-        extensions().filter(|extension| extension.since() > version).for_each(|kept| self.features.add_extension(kept));
+        let kept = needed.extensions().filter(|extension| extension.since() > version);
+        kept.for_each(|extension| self.features.add_extension(extension));
         version
     }
 
