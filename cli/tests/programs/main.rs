@@ -12,4 +12,6 @@ mod shell;
 #[test]
 fn the_manual_is_true() {
     shell::follow("docs/programs.md");
+    shell::follow("docs/run-a-model.md");
+    shell::follow("docs/lower-a-kernel.md");
 }

@@ -36,6 +36,10 @@ impl Folder {
     }
 }
 
+fn is_quoted_from(folder: &Path, quoted: &str) -> bool {
+    fs::read_dir(folder).unwrap().any(|file| fs::read_to_string(file.unwrap().path()).unwrap().contains(quoted))
+}
+
 /// Runs each `sh` block of a page of the manual. A `text` or `json` block after it is what it prints.
 pub fn follow(page: &str) {
     let (root, folder) = (Path::new(env!("CARGO_MANIFEST_DIR")).join(".."), Folder::empty());
@@ -44,8 +48,9 @@ pub fn follow(page: &str) {
     for block in fs::read_to_string(root.join(page)).unwrap().split("```").skip(1).step_by(2) {
         match block.split_once('\n').unwrap() {
             ("sh", script) => printed = Some(String::from_utf8(folder.run(script, 0).stdout).unwrap()),
-            // These need frameworks, so scripts/test-embedding-long runs them.
-            ("bash" | "python", _) => {}
+            // These install things or need a compiler, so the embedding tests take them.
+            ("bash" | "python" | "cpp", _) => {}
+            ("mlir", quoted) => assert!(is_quoted_from(&root.join("examples-c/kernels"), quoted), "{quoted}"),
             (_, shown) => assert_eq!(printed.as_deref(), Some(shown)),
         }
     }
