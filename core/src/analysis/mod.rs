@@ -3,5 +3,5 @@
 mod ranges;
 mod uses;
 
-pub(crate) use ranges::{Activation, Assumptions, Ranges};
+pub(crate) use ranges::{Activation, Assumptions, Facts, Range, Ranges};
 pub(crate) use uses::Uses;

@@ -1,8 +1,8 @@
 //! Changes a function by copying it through a map of values, since the IR is append-only.
 
 use super::builder::Parts;
-use super::ops::AttrSlot;
-use super::{AttrData, BlockId, Builder, FunctionId, OpId, OpKind, Type, Value, Values};
+use super::ops::{AttrSlot, CmpIPredicate};
+use super::{AttrData, BlockId, Builder, FunctionId, Op, OpId, OpKind, Type, Value, Values};
 use crate::base::{OrInternal, Pool, Result, Span, pools};
 
 /// What a pass wants done with an operation.
@@ -122,6 +122,22 @@ impl Rewriter<'_, '_> {
         operands.iter().try_for_each(|&operand| self.builder.add_operand(operand))
     }
 
+    /// As [`Rewriter::start_new`], with the kind and the attributes of another operation. Its groups of operands may
+    /// have other sizes.
+    pub fn start_like(&mut self, model: &Op, operands: &[Value]) -> Result {
+        self.start_new(model.kind, operands).and_then(|()| self.copy_attributes(model, AttrSlot::SEGMENTS))
+    }
+
+    fn copy_attributes(&mut self, model: &Op, except: AttrSlot) -> Result {
+        for index in model.attributes().range() {
+            let named = self.builder.ir.named_attrs.at(index as u32);
+            if named.slot != except {
+                self.builder.set_attribute(named.slot, self.builder.ir.attr(named.value))?;
+            }
+        }
+        Ok(())
+    }
+
     /// Completes the draft with one result.
     pub fn finish_new(&mut self, result: Type) -> Result<Value> {
         self.builder.add_result(result)?;
@@ -141,6 +157,13 @@ impl Rewriter<'_, '_> {
         self.finish_new(ty)
     }
 
+    /// A new comparison of two scalar integers.
+    pub fn compare(&mut self, predicate: CmpIPredicate, operands: &[Value]) -> Result<Value> {
+        self.start_new(OpKind::CmpI, operands)?;
+        self.builder.set_attribute(AttrSlot(0), AttrData::Number(predicate as u64))?;
+        self.finish_new(Type::I1)
+    }
+
     /// Opens the body of a drafted loop that has its bounds, and gives its counter. The loop carries `values`, which are
     /// replaced with the body's arguments.
     pub fn begin_loop(&mut self, counter: Type, values: &mut [Value]) -> Result<Value> {
@@ -156,7 +179,7 @@ impl Rewriter<'_, '_> {
     }
 
     /// Ends the open region by yielding `values`, and completes its operation. They are replaced with its results.
-    pub fn end_loop(&mut self, terminator: OpKind, values: &mut [Value]) -> Result {
+    pub fn end_region_with(&mut self, terminator: OpKind, values: &mut [Value]) -> Result {
         self.start_new(terminator, values)?;
         self.builder.finish()?;
         self.builder.end_region()?;
@@ -234,12 +257,7 @@ impl Rewriter<'_, '_> {
             self.builder.add_operand(operand)?;
         }
         op.results().iter().try_for_each(|result| self.builder.add_result(self.builder.ir.type_of(result)))?;
-        for index in op.attributes().range() {
-            let named = self.builder.ir.named_attrs.at(index as u32);
-            if named.slot != AttrSlot::SUCCESSORS {
-                self.builder.set_attribute(named.slot, self.builder.ir.attr(named.value))?;
-            }
-        }
+        self.copy_attributes(&op, AttrSlot::SUCCESSORS)?;
         self.scratch.successors.clear();
         self.builder.ir.successors(&op).try_for_each(|block| self.scratch.successors.push(block))?;
         self.scratch.successors.iter().try_for_each(|block| {

@@ -1,5 +1,6 @@
 //! The optimiser. A pass gives a function a new body through the rewriter, and copies nothing if it has no work.
 
+mod by_ranges;
 mod counted;
 mod dead_code;
 mod pipeline;

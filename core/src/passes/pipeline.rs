@@ -1,5 +1,6 @@
 //! Which passes run, in what order, and on which functions.
 
+use super::by_ranges::{RangePools, simplify_by_ranges};
 use super::subject::{Setting, Subject, Workspace};
 use super::unroll::{UnrollPools, unroll_loops};
 use crate::base::{Pool, Result, pools};
@@ -8,11 +9,13 @@ use crate::ir::{BlockId, FunctionId, Ir, OpKind, ops};
 pools! {
     struct PassPools {
         unroll: UnrollPools,
+        ranges: RangePools,
     }
 }
 
 fn optimize_function(subject: &mut Subject, pools: &mut PassPools) -> Result {
-    unroll_loops(subject, &mut pools.unroll)
+    unroll_loops(subject, &mut pools.unroll)?;
+    simplify_by_ranges(subject, &mut pools.ranges)
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

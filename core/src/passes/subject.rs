@@ -3,7 +3,7 @@
 use crate::base::{Limits, Reporter, Result, pools};
 use crate::ir::rewrite::{self, Pass, rewrite};
 use crate::ir::{Builder, Function, FunctionId, Ir, OpKind, builder};
-use crate::options::Options;
+use crate::options::{IndexBits, Options};
 
 /// What a program is optimised for.
 #[derive(Clone, Copy)]
@@ -64,6 +64,10 @@ impl<'a> Subject<'a> {
     /// Whether the function has an operation of one of these kinds. It is how most passes find that they have no work.
     pub fn has_any(&self, kinds: &[OpKind]) -> bool {
         kinds.iter().any(|&kind| self.kinds.get(kind as usize) == Some(&true))
+    }
+
+    pub fn index_bits(&self) -> u32 {
+        if self.setting.options.index_bits == IndexBits::SixtyFour { 64 } else { 32 }
     }
 
     pub fn is_changed(&self) -> bool {

@@ -153,7 +153,7 @@ impl UnrollPools {
         }
         if unrolling.copy == unrolling.factor {
             if stays {
-                rewriter.end_loop(OpKind::Yield, &mut self.values)?;
+                rewriter.end_region_with(OpKind::Yield, &mut self.values)?;
             }
             return rewriter.map_each(counted.op.results(), &self.values).map(|()| Action::Skip);
         }

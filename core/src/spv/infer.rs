@@ -41,6 +41,12 @@ impl Module {
         (known, flags)
     }
 
+    /// The most that an integer can be, read as unsigned.
+    fn greatest(&self, id: Id) -> u64 {
+        let inst = self.insts.at(id);
+        self.splat(id).unwrap_or_else(|| inst.known.possible(inst.ty))
+    }
+
     /// Lower bounds on the leading zeros, sign copies and trailing zeros of a result. They may lie outside its width.
     fn counts(&self, op: Op, width: i32, operands: &[u32]) -> Option<(i32, i32, i32)> {
         let of = |operand| self.insts.at(Id(operand)).known.counts();
@@ -59,10 +65,19 @@ impl Module {
                 let (least_signs, least_trailing) = (signs.min(other_signs), trailing.min(other_trailing));
                 match op {
                     Op::BitwiseAnd => (zeros.max(other_zeros), least_signs, trailing.max(other_trailing)),
-                    Op::IAdd => (zeros.min(other_zeros) - 1, least_signs - 1, least_trailing),
+                    Op::IAdd | Op::IMul if zeros > 0 && other_zeros > 0 => {
+                        // The greatest operands give the greatest result.
+                        let [x, y] = [x, y].map(|operand| self.greatest(Id(operand)));
+                        let (greatest, trailing) = match op {
+                            Op::IAdd => (x.saturating_add(y), least_trailing),
+                            _ => (x.saturating_mul(y), trailing + other_trailing),
+                        };
+                        (greatest.leading_zeros() as i32 - (64 - width), 0, trailing)
+                    }
+                    Op::IAdd => (0, least_signs - 1, least_trailing),
                     Op::ISub => (0, least_signs - 1, least_trailing),
-                    Op::IMul => (zeros + other_zeros - width, signs + other_signs - width, trailing + other_trailing),
-                    Op::UDiv => (zeros, 0, 0),
+                    Op::IMul => (0, signs + other_signs - width, trailing + other_trailing),
+                    Op::UDiv => (zeros + self.splat(Id(y)).and_then(u64::checked_ilog2).unwrap_or(0) as i32, 0, 0),
                     _ => (zeros.max(other_zeros), 0, 0),
                 }
             }

@@ -3,7 +3,7 @@
 use super::range::Range;
 use super::table::{Activation, Facts, Ranges};
 use crate::base::{List, Result};
-use crate::ir::{DYNAMIC, Ir, Type, Value, Values};
+use crate::ir::{DYNAMIC, Ir, OpId, Type, Value, Values};
 use crate::options::Bind;
 
 /// What is known about a function besides its source.
@@ -13,7 +13,18 @@ pub(crate) struct Assumptions<'a> {
     pub workgroup_size: Option<[u32; 3]>,
     /// The arguments that are fixed.
     pub bound: &'a [Bind<'a>],
+    /// The most invocations along each axis.
+    pub grid: [u64; 3],
 }
+
+impl Assumptions<'_> {
+    pub fn new(index_bits: u32) -> Self {
+        Self { index_bits, workgroup_size: None, bound: &[], grid: [u64::MAX; 3] }
+    }
+}
+
+/// Is shown an operation, with the ranges that hold where it stands.
+pub(super) type Visitor<'v> = &'v mut dyn FnMut(OpId, Facts);
 
 pub(super) struct Analyzer<'a> {
     pub ir: &'a Ir,
@@ -23,6 +34,8 @@ pub(super) struct Analyzer<'a> {
     pub activation: Activation,
     /// Accounts for work before it is done.
     pub spend: &'a dyn Fn(u64) -> Result,
+    /// With one, the walk stays out of calls.
+    pub visitor: Option<Visitor<'a>>,
 }
 
 impl Analyzer<'_> {

@@ -4,7 +4,8 @@
 //! that a loop carries can be anything. A condition narrows the values that it compares, in the code that it guards.
 //!
 //! Arithmetic wraps unless its flags say otherwise. What MLIR leaves undefined is assumed not to happen: a division by
-//! zero, a negative size, a step or an affine divisor that is not positive, and an id beyond its `upper_bound`.
+//! zero, a negative size, a step or an affine divisor that is not positive, and an id beyond its `upper_bound`. Nor is
+//! a grid larger than an `index` can count.
 
 mod affine;
 mod analyzer;
@@ -20,4 +21,5 @@ mod tests;
 mod walk;
 
 pub(crate) use analyzer::Assumptions;
-pub(crate) use table::{Activation, Ranges};
+pub(crate) use range::Range;
+pub(crate) use table::{Activation, Facts, Ranges};

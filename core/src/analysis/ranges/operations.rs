@@ -15,7 +15,7 @@ impl Analyzer<'_> {
     pub(super) fn visit_plain(&mut self, op: &Op) -> Result {
         use OpKind::*;
         let (ir, result) = (self.ir, op.first_result);
-        if op.result_count == 0 || ir.operands(op).iter().any(|&operand| self.is_too_wide(operand)) {
+        if op.result_count == 0 || self.has_too_wide_operand(op) {
             return Ok(());
         }
         let range = match op.kind {
@@ -34,6 +34,10 @@ impl Analyzer<'_> {
             _ => return self.visit_memref(op),
         };
         range.map_or(Ok(()), |range| self.define(result, &[range]))
+    }
+
+    pub(super) fn has_too_wide_operand(&self, op: &Op) -> bool {
+        self.ir.operands(op).iter().any(|&operand| self.is_too_wide(operand))
     }
 
     fn constant(&self, value: Value) -> Option<Range> {
@@ -74,11 +78,14 @@ impl Analyzer<'_> {
     fn along_axis(&self, op: ops::ThreadId) -> Range {
         const MOST: i64 = u32::MAX as i64;
         let size = self.assumed.workgroup_size.and_then(|sizes| sizes.get(op.dimension() as usize).copied());
+        let grid = self.assumed.grid.get(op.dimension() as usize).map_or(u64::MAX, |&grid| grid);
+        let grid = grid.min(self.any_index().max as u64 + 1).min(i64::MAX as u64) as i64;
+        let blocks = (grid - 1) / i64::from(size.unwrap_or(1)).max(1) + 1;
         match (op.op.kind, size.map(i64::from)) {
             (OpKind::ThreadId, size) => self.id_below(size.unwrap_or(i32::MAX.into()), op.upper_bound()),
             (OpKind::BlockDim, Some(size)) => self.stated(size),
-            (OpKind::BlockId, _) => self.id_below(MOST, op.upper_bound()),
-            (OpKind::GlobalId, _) => self.id_below(i64::MAX, op.upper_bound()),
+            (OpKind::BlockId, _) => self.id_below(blocks.min(MOST), op.upper_bound()),
+            (OpKind::GlobalId, _) => self.id_below(grid, op.upper_bound()),
             _ => self.count_up_to(MOST, op.upper_bound()),
         }
     }

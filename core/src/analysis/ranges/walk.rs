@@ -1,6 +1,6 @@
 //! The walk through regions, branches and calls. It keeps a stack of cursors, so nothing recurses.
 
-use super::analyzer::{Analyzer, Assumptions};
+use super::analyzer::{Analyzer, Assumptions, Visitor};
 use super::range::Range;
 use super::table::{Activation, ActivationData, Cursor, Ranges, Slot};
 use crate::base::Result;
@@ -20,20 +20,31 @@ impl Ranges {
         assumed: Assumptions,
         spend: &dyn Fn(u64) -> Result,
     ) -> Result {
-        self.clear();
-        let mut analyzer = Analyzer { ir, table: self, assumed, activation: Activation::NONE, spend };
-        let body = ir.functions.at(function).body;
-        analyzer.activate(function)?;
-        analyzer.enter(Activation::ROOT, None, body)?;
-        assumed.bound.iter().try_for_each(|bind| analyzer.bind(ir.blocks.at(body).arguments, bind))?;
-        while let Some(cursor) = analyzer.table.cursors.pop() {
-            analyzer.step(cursor)?;
-        }
-        Ok(())
+        Analyzer { ir, table: self, assumed, activation: Activation::NONE, spend, visitor: None }.run(function)
+    }
+
+    /// Analyses a function without those that it calls, and shows `visitor` each operation in turn.
+    ///
+    /// It sees the results of an operation without regions, and operands as the conditions around it narrow them.
+    pub fn visit(&mut self, ir: &Ir, function: FunctionId, assumed: Assumptions, visitor: Visitor) -> Result {
+        let (activation, spend) = (Activation::NONE, &|_| Ok(()));
+        Analyzer { ir, table: self, assumed, activation, spend, visitor: Some(visitor) }.run(function)
     }
 }
 
 impl Analyzer<'_> {
+    fn run(&mut self, function: FunctionId) -> Result {
+        let (ir, body) = (self.ir, self.ir.functions.at(function).body);
+        self.table.clear();
+        self.activate(function)?;
+        self.enter(Activation::ROOT, None, body)?;
+        self.assumed.bound.iter().try_for_each(|bind| self.bind(ir.blocks.at(body).arguments, bind))?;
+        while let Some(cursor) = self.table.cursors.pop() {
+            self.step(cursor)?;
+        }
+        Ok(())
+    }
+
     /// Adds an activation that the current one calls, and makes room for its values.
     fn activate(&mut self, id: FunctionId) -> Result<Activation> {
         let (ir, function) = (self.ir, self.ir.functions.at(id));
@@ -129,10 +140,15 @@ impl Analyzer<'_> {
         }
         self.table.cursors.push(Cursor { next: op.end, ..cursor })?;
         match op.kind {
-            OpKind::Call => self.call(id, ops::Call::of(self.ir, op)),
+            OpKind::Call if self.visitor.is_none() => self.call(id, ops::Call::of(self.ir, op)),
             _ if op.blocks != BlockId::NONE => self.enter(self.activation, Some(id), op.blocks),
             _ => self.visit_plain(op),
+        }?;
+        if self.visitor.is_some() && !self.has_too_wide_operand(op) {
+            let facts = self.table.facts(self.ir, self.assumed.index_bits, self.activation);
+            self.visitor.iter_mut().for_each(|visitor| visitor(id, facts));
         }
+        Ok(())
     }
 
     fn call(&mut self, id: OpId, op: ops::Call) -> Result {

@@ -3,6 +3,7 @@
 use super::attributes::*;
 use super::macros::{enumeration, operations};
 use crate::base::Result;
+use crate::ir::OpKind;
 use crate::ir::Type;
 use crate::ir::verify::Checker;
 
@@ -66,4 +67,38 @@ enumeration! {
 fn verify_cast(check: &Checker, op: IndexCastS) -> Result {
     let [from_index, to_index] = [op.input(), op.output()].map(|value| check.type_of(value) == Type::INDEX);
     check.require(from_index != to_index, "converts between an integer and `index`")
+}
+
+impl OpKind {
+    /// The operation of `arith` or `math` that means the same, which most operations are themselves.
+    pub fn canonical(self) -> Self {
+        use OpKind::*;
+        match self {
+            IndexCast | IndexCastS => ExtSI,
+            IndexCastUI | IndexCastU => ExtUI,
+            IndexAdd => AddI,
+            IndexSub => SubI,
+            IndexMul => MulI,
+            IndexAnd => AndI,
+            IndexOr => OrI,
+            IndexXOr => XOrI,
+            IndexDivS => DivSI,
+            IndexDivU => DivUI,
+            IndexRemS => RemSI,
+            IndexRemU => RemUI,
+            IndexCeilDivS => CeilDivSI,
+            IndexCeilDivU => CeilDivUI,
+            IndexFloorDivS => FloorDivSI,
+            IndexMinS => MinSI,
+            IndexMinU => MinUI,
+            IndexMaxS => MaxSI,
+            IndexMaxU => MaxUI,
+            IndexShl => ShLI,
+            IndexShrS => ShRSI,
+            IndexShrU => ShRUI,
+            IndexCmp => CmpI,
+            VectorFma => Fma,
+            other => other,
+        }
+    }
 }

@@ -19,7 +19,11 @@ impl Walker<'_> {
         let mut ranges = self.pools.ranges.0.try_borrow_mut().ok().or_internal(self.reporter)?;
         let index_bits = self.values.types.index_bits;
         if let Some(function) = self.unanalysed.take() {
-            let assumed = Assumptions { index_bits, workgroup_size: self.gpu.workgroup_size, bound: self.bound };
+            let assumed = Assumptions {
+                workgroup_size: self.gpu.workgroup_size,
+                bound: self.bound,
+                ..Assumptions::new(index_bits)
+            };
             ranges.compute(self.ir, function, assumed, &|steps| self.values.spend(steps))?;
         }
         self.values.spend((self.pools.frames.count() / 16).into())?;

@@ -21,13 +21,22 @@ impl<'a> Gpu<'a> {
     pub(in crate::lower) fn along_axis(&self, kind: OpKind, axis: u32) -> Result<Num<'a>> {
         let id = match kind {
             OpKind::ThreadId => self.thread_id(axis)?,
-            OpKind::BlockId => self.builtin(BuiltIn::WorkgroupId)?.lane(axis),
+            OpKind::BlockId => self.grid_id(BuiltIn::WorkgroupId, axis, self.fixed_size(axis).unwrap_or(1))?,
             OpKind::BlockDim => self.block_size(axis)?,
             OpKind::GridDim => self.builtin(BuiltIn::NumWorkgroups)?.lane(axis),
-            OpKind::GlobalId => self.builtin(BuiltIn::GlobalInvocationId)?.lane(axis),
+            OpKind::GlobalId => self.grid_id(BuiltIn::GlobalInvocationId, axis, 1)?,
             _ => return Err(self.reporter.internal("not an id along an axis")),
         };
         self.as_index(id)
+    }
+
+    /// An id that counts groups of so many `invocations`. A grid is no larger than a signed `index` can count.
+    fn grid_id(&self, builtin: BuiltIn, axis: u32, invocations: u32) -> Result<Val<'a>> {
+        let id = self.builtin(builtin)?.lane(axis);
+        if id.ty().bits() == self.values.types.index_bits {
+            id.assume_zeros(1 + invocations.checked_ilog2().unwrap_or(0) as u8, 0);
+        }
+        Ok(id)
     }
 
     pub(super) fn define_id(&self, result: Value, id: Val<'a>) -> Result {

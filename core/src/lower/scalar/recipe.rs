@@ -78,36 +78,4 @@ impl OpKind {
             _ => Expand,
         }
     }
-
-    /// The operation of `arith` or `math` that means the same, which most operations are themselves.
-    pub(in crate::lower) fn canonical(self) -> Self {
-        use OpKind::*;
-        match self {
-            IndexCast | IndexCastS => ExtSI,
-            IndexCastUI | IndexCastU => ExtUI,
-            IndexAdd => AddI,
-            IndexSub => SubI,
-            IndexMul => MulI,
-            IndexAnd => AndI,
-            IndexOr => OrI,
-            IndexXOr => XOrI,
-            IndexDivS => DivSI,
-            IndexDivU => DivUI,
-            IndexRemS => RemSI,
-            IndexRemU => RemUI,
-            IndexCeilDivS => CeilDivSI,
-            IndexCeilDivU => CeilDivUI,
-            IndexFloorDivS => FloorDivSI,
-            IndexMinS => MinSI,
-            IndexMinU => MinUI,
-            IndexMaxS => MaxSI,
-            IndexMaxU => MaxUI,
-            IndexShl => ShLI,
-            IndexShrS => ShRSI,
-            IndexShrU => ShRUI,
-            IndexCmp => CmpI,
-            VectorFma => Fma,
-            other => other,
-        }
-    }
 }

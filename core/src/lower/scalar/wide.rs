@@ -12,7 +12,8 @@ fn carry<'b>(x: Val<'b>, y: Val<'b>) -> Val<'b> {
 
 pub(super) fn add<'b>(x: Num<'b>, y: Num<'b>) -> Num<'b> {
     let low = x.low() + y.low();
-    Num::pair(low, x.high() + y.high() + carry(low, y.low()))
+    let (high, has_room) = (x.high() + y.high(), |n: Num| n.low().known().leading_zeros > 0);
+    Num::pair(low, if has_room(x) && has_room(y) { high } else { high + carry(low, y.low()) })
 }
 
 pub(super) fn subtract<'b>(x: Num<'b>, y: Num<'b>) -> Num<'b> {

@@ -6,7 +6,7 @@ use spirv::Op;
 
 /// Whether any identity below can apply when no operand is a constant.
 pub(super) fn may_simplify_variables(op: Op, operands: &[u32]) -> bool {
-    !matches!(*operands, [x, y] if x != y && op != Op::BitwiseOr)
+    !matches!(*operands, [x, y] if x != y && !matches!(op, Op::BitwiseOr | Op::IAdd))
 }
 
 pub(super) fn simplify<'b>(b: &'b Emitter, op: Op, ty: Ty, operands: &[u32]) -> Option<Val<'b>> {
@@ -22,6 +22,7 @@ pub(super) fn simplify<'b>(b: &'b Emitter, op: Op, ty: Ty, operands: &[u32]) -> 
             (Some(_), _) if commutes(op) => Some(b.pair(op, ty, Id(y), Id(x))),
             (Some(0), _) if is_shift(op) => Some(val(x)),
             _ if op == Op::BitwiseOr => merge_masks(val(x), val(y)),
+            _ if op == Op::IAdd => undo_division(val(x), val(y)),
             _ => None,
         },
         _ => None,
@@ -41,6 +42,9 @@ fn is_shift(op: Op) -> bool {
 /// An operation that undoes the one that made its operand.
 fn unary(op: Op, ty: Ty, x: Val) -> Option<Val> {
     let is_resize = |x: Val| x.is(Op::UConvert) || x.is(Op::SConvert);
+    if matches!(op, Op::UConvert | Op::SConvert) && ty.bits() == 32 && x.ty().bits() == 64 && !is_resize(x) {
+        return low_word(x, 4);
+    }
     let inner = (x.is(op) || is_resize(x)).then(|| x.operand(0))?;
     match op {
         Op::Not | Op::LogicalNot | Op::SNegate | Op::FNegate if x.is(op) => Some(inner),
@@ -53,6 +57,40 @@ fn unary(op: Op, ty: Ty, x: Val) -> Option<Val> {
         }
         _ => None,
     }
+}
+
+/// The low word of 64-bit arithmetic, if that can be computed from the low words of its operands, to this `depth`.
+fn low_word(x: Val, depth: u32) -> Option<Val> {
+    use Op::*;
+    let is_short_shift = x.with_constant(ShiftLeftLogical).is_some_and(|(_, by)| by < 32);
+    let mut keeps_low_bits = [IAdd, ISub, IMul, BitwiseAnd, BitwiseOr, BitwiseXor].into_iter();
+    let op = keeps_low_bits.find(|&op| x.is(op)).or(is_short_shift.then_some(ShiftLeftLogical))?;
+    let depth = depth.checked_sub(1)?;
+    let [left, right] = [0, 1].map(|n| x.operand(n)).map(|wide| match low_word(wide, depth) {
+        Some(word) => word,
+        None if wide.has(Flags::CONSTANT) || wide.is(UConvert) || wide.is(SConvert) => wide.resize(Ty::I32),
+        None => wide.b.share(UConvert, wide.ty().with_lane(Ty::I32), &[wide.id.0]),
+    });
+    Some(left.binary(op, right))
+}
+
+/// `x / c * c + x % c` is `x`. An index that is split and then subscripts a memref gives this.
+fn undo_division<'b>(multiple: Val<'b>, remainder: Val<'b>) -> Option<Val<'b>> {
+    use Op::*;
+    let (quotient, divisor) = multiple.with_constant(IMul)?;
+    if remainder.is(ISub) {
+        return (remainder.operand(1).id == multiple.id).then(|| remainder.operand(0));
+    }
+    let (divided, dividend) = if divisor.is_power_of_two() {
+        let shifted =
+            quotient.with_constant(ShiftRightLogical).or_else(|| quotient.with_constant(ShiftRightArithmetic));
+        let masked = remainder.with_constant(BitwiseAnd).filter(|&(_, mask)| mask == divisor - 1);
+        (shifted.filter(|&(_, by)| by == divisor.trailing_zeros().into())?.0, masked?.0)
+    } else {
+        let by_divisor = |value: Val<'b>, op| value.with_constant(op).filter(|&(_, by)| by == divisor);
+        (by_divisor(quotient, UDiv)?.0, by_divisor(remainder, UMod)?.0)
+    };
+    (divided.id == dividend.id).then_some(dividend)
 }
 
 /// An operation on two of the same value.
