@@ -42,6 +42,7 @@ enum {
   SPVL_VK_DotProduct_ = 6019,
   SPVL_VK_CooperativeMatrixKHR_ = 6022,
   SPVL_VK_GroupNonUniformRotateKHR_ = 6026,
+  SPVL_VK_FMAKHR_ = 6030,
   SPVL_VK_AtomicFloat32AddEXT_ = 6033,
   SPVL_VK_AtomicFloat64AddEXT_ = 6034
 };
@@ -54,6 +55,7 @@ enum {
 #define SPVL_VK_ROTATE_FEATURES_ ((VkStructureType)1000416000)
 #define SPVL_VK_MATRIX_FEATURES_ ((VkStructureType)1000506000)
 #define SPVL_VK_MATRIX_PROPERTIES_ ((VkStructureType)1000506001)
+#define SPVL_VK_FMA_FEATURES_ ((VkStructureType)1000579000)
 
 #ifdef VK_KHR_cooperative_matrix
 typedef VkCooperativeMatrixPropertiesKHR spvl_vk_matrix_;
@@ -134,6 +136,7 @@ static const spvl_vk_extension_ spvl_vk_extension_table_[] = {
   {"VK_KHR_shader_subgroup_rotate", "SPV_KHR_subgroup_rotate", SPVL_VK_V_(1), SPVL_VK_V_(4), SPVL_VK_ROTATE_FEATURES_, 1},
   {"VK_KHR_cooperative_matrix", "SPV_KHR_cooperative_matrix", SPVL_VK_V_(1), UINT32_MAX, SPVL_VK_MATRIX_FEATURES_, 1},
   {"VK_KHR_shader_bfloat16", "SPV_KHR_bfloat16", SPVL_VK_V_(1), UINT32_MAX, SPVL_VK_BFLOAT16_FEATURES_, 1},
+  {"VK_KHR_shader_fma", "SPV_KHR_fma", SPVL_VK_V_(1), UINT32_MAX, SPVL_VK_FMA_FEATURES_, 1},
 };
 
 #define SPVL_VK_STRUCT_(name, type) {SPVL_VK_TYPE_(type), sizeof(VkPhysicalDevice##name)}
@@ -157,6 +160,7 @@ static const spvl_vk_struct_ spvl_vk_struct_table_[] = {
   {SPVL_VK_ROTATE_FEATURES_, SPVL_VK_FLAG_(2)},
   {SPVL_VK_MATRIX_FEATURES_, SPVL_VK_FLAG_(2)},
   {SPVL_VK_BFLOAT16_FEATURES_, SPVL_VK_FLAG_(3)},
+  {SPVL_VK_FMA_FEATURES_, SPVL_VK_FLAG_(3)},
 };
 
 #define SPVL_VK_CORE_(name, capability) \
@@ -207,6 +211,7 @@ static const spvl_vk_feature_ spvl_vk_feature_table_[] = {
   SPVL_VK_NEWER_(BFLOAT16, 0, shaderBFloat16Type, BFloat16TypeKHR),
   SPVL_VK_NEWER_(BFLOAT16, 1, shaderBFloat16DotProduct, BFloat16DotProductKHR),
   SPVL_VK_NEWER_(BFLOAT16, 2, shaderBFloat16CooperativeMatrix, BFloat16CooperativeMatrixKHR),
+  SPVL_VK_NEWER_(FMA, 1, shaderFmaFloat32, FMAKHR),
 };
 // clang-format on
 

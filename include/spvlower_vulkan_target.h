@@ -87,6 +87,17 @@ static inline uint32_t spvl_vk_driver_id_(const spvl_vk_gpu *gpu, uint32_t versi
   return (uint32_t)driver.driverID;
 }
 
+// Whether a capability works where it is offered. ncnn avoids 16-bit storage on Mali before Vulkan 1.0.82, and f16
+// arithmetic on an Adreno that lacks 16-bit storage.
+static inline int spvl_vk_trusts_(const VkPhysicalDeviceProperties *properties, const VkDeviceCreateInfo *info,
+                                  uint32_t capability) {
+  const uint32_t arm = 0x13B5, qualcomm = 0x5143;
+  if (capability >= SPVL_VK_StorageBuffer16BitAccess_ && capability <= SPVL_VK_StoragePushConstant16_)
+    return properties->vendorID != arm || properties->apiVersion >= VK_MAKE_API_VERSION(0, 1, 0, 82);
+  return capability != SPVL_VK_Float16_ || properties->vendorID != qualcomm ||
+         spvl_vk_has_feature_(info, "storageBuffer16BitAccess");
+}
+
 // Makes the target of a VkDevice that is created from `info`: only what the application enabled. Its modules work
 // around only this driver's faults, so they must not be run on another.
 static inline spvl_status spvl_vk_target_from_create_info(spvl_context *context, const spvl_vk_gpu *gpu,
@@ -107,7 +118,8 @@ static inline spvl_status spvl_vk_target_from_create_info(spvl_context *context,
   spvl_target_set_driver(*target, spvl_vk_driver_id_(gpu, version, info), properties.driverVersion);
   spvl_target_add_capability(*target, SPVL_VK_Shader_);
   SPVL_VK_EACH_ (spvl_vk_feature_, feature, spvl_vk_feature_table_) {
-    int granted = feature->capability != SPVL_VK_NO_CAPABILITY_;
+    int granted = feature->capability != SPVL_VK_NO_CAPABILITY_ &&
+                  spvl_vk_trusts_(&properties, info, feature->capability);
     SPVL_VK_EACH_ (spvl_vk_feature_, other, spvl_vk_feature_table_)
       if (granted && other->capability == feature->capability) granted = spvl_vk_enabled_(info, other);
     if (granted) spvl_target_add_capability(*target, feature->capability);

@@ -97,7 +97,7 @@ const EXTENDED: Class = Class {
 };
 
 /// Classes that a kernel asks for by name.
-static SPECIAL_CLASSES: [Class; 11] = [
+static SPECIAL_CLASSES: [Class; 12] = [
     Class::vulkan("buffer-block", 0, "vulkan1.0", &[SHADER], &[]),
     Class::vulkan("formats", 0, "vulkan1.0", &[SHADER, &[StorageImageExtendedFormats]], &[STORAGE_BUFFERS]),
     Class::vulkan(
@@ -132,6 +132,10 @@ static SPECIAL_CLASSES: [Class; 11] = [
         driver: Driver::None,
         capabilities: &[SHADER, NARROW_STORAGE, NARROW_ARITHMETIC, SUBGROUPS, EXTRAS, BFLOAT],
         ..EXTENDED
+    },
+    Class {
+        driver: Driver::None,
+        ..Class::vulkan("fused", 3, "vulkan1.1", &[SHADER, NARROW_ARITHMETIC, &[FMAKHR]], &["SPV_KHR_fma"])
     },
     Class::opencl("opencl", &[&[Kernel, Addresses, Int8, Int16], WIDE_ARITHMETIC]),
     Class { driver: Driver::None, ..Class::opencl("opencl-half", &[&[Kernel, Addresses], NARROW_ARITHMETIC]) },

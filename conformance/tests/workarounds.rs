@@ -1,13 +1,15 @@
 //! A target that names its driver drops the workarounds for other drivers' faults, and still computes the right values.
 
-use spvlower_conformance::{Class, Driver, Kernel, Outcome, file_tests, validate};
-use spvlower_core::Context;
+use spvlower_conformance::{Class, Driver, Kernel, Outcome, disassemble, file_tests, validate};
+use spvlower_core::{Context, Error};
 
 /// Vulkan's driver ids and versions.
 const LAVAPIPE_22: (u32, u32) = (13, 1);
 const LAVAPIPE_26: (u32, u32) = (13, 26 << 22);
 const TURNIP_23: (u32, u32) = (18, 23 << 22);
 const QUALCOMM: (u32, u32) = (8, 512 << 22);
+const ANV_22: (u32, u32) = (6, 22 << 22);
+const ARM: (u32, u32) = (9, 50 << 22);
 const VENUS_26: (u32, u32) = (22, 26 << 22);
 
 /// For each workaround that can be turned off: kernels that need it on these classes.
@@ -26,12 +28,16 @@ fn cases() -> impl Iterator<Item = (Kernel, &'static Class)> {
 }
 
 fn lower(kernel: &Kernel, class: &Class, driver: Option<(u32, u32)>) -> Vec<u32> {
+    try_lower(kernel, class, driver).unwrap()
+}
+
+fn try_lower(kernel: &Kernel, class: &Class, driver: Option<(u32, u32)>) -> Result<Vec<u32>, Error> {
     kernel.with_options(class, |options| {
         let mut target = *options.target.unwrap();
         driver.inspect(|&(id, version)| target.set_driver(id, version));
         let mut options = *options;
         options.target = Some(&target);
-        Context::default().compile(kernel.source.as_bytes(), &options).unwrap().words().to_vec()
+        Context::default().compile(kernel.source.as_bytes(), &options).map(|module| module.words().to_vec())
     })
 }
 
@@ -58,4 +64,43 @@ fn a_driver_without_the_fault_gets_less_code_and_the_same_values() {
             buffer.compare(&bytes).unwrap_or_else(|error| panic!("{}: {error:#}", kernel.name));
         }
     }
+}
+
+#[test]
+fn intel_gets_the_same_products_without_the_extended_instructions() {
+    for name in ["arith/integer_i16", "arith/integer_i32", "arith/integer_i64"] {
+        let kernel = file_tests().into_iter().find(|kernel| kernel.name == name).expect(name);
+        for class in ["bare", "full"].map(|class| Class::named(class).unwrap()) {
+            let words = lower(&kernel, class, Some(ANV_22));
+            assert!(!disassemble(&words).unwrap().contains("MulExtended"), "{name}");
+            kernel.check_module(&words, class).unwrap();
+        }
+    }
+}
+
+#[test]
+fn arm_is_refused_a_matrix_whose_stride_it_may_misread() {
+    let is_accepted = |name: &str| {
+        let kernel = file_tests().into_iter().find(|kernel| kernel.name == name).expect(name);
+        try_lower(&kernel, Class::named("extended").unwrap(), Some(ARM)).is_ok()
+    };
+    assert!(is_accepted("matrix/matmul") && !is_accepted("matrix/vector_elements"));
+}
+
+#[test]
+fn no_word_is_compared_with_zero_for_equality_and_no_vector_is_clamped() {
+    let source = "gpu.func @main(%x: memref<vector<2xf32>>, %n: i32) kernel attributes {known_block_size = [1]} {
+      %zero = arith.constant 0 : i32
+      %is_zero = arith.cmpi eq, %n, %zero : i32
+      %v = memref.load %x[] : memref<vector<2xf32>>
+      %t = math.tanh %v fastmath<fast> : vector<2xf32>
+      %r = arith.select %is_zero, %t, %v : vector<2xf32>
+      memref.store %r, %x[] : memref<vector<2xf32>>
+      gpu.return
+    }";
+    let text =
+        disassemble(Context::default().compile(source.as_bytes(), &Default::default()).unwrap().words()).unwrap();
+    let clamps: Vec<_> = text.lines().filter(|line| line.contains("FClamp")).collect();
+    assert!(clamps.len() == 2 && clamps.iter().all(|line| line.contains("OpExtInst %float")), "{text}");
+    assert!(text.contains("OpULessThan") && !text.contains("OpIEqual"), "{text}");
 }

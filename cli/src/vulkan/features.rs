@@ -17,6 +17,7 @@ pub(super) struct Group {
 
 const NEVER: u32 = u32::MAX;
 const BFLOAT16_FEATURES: Type = Type::from_raw(1_000_141_000);
+const FMA_FEATURES: Type = Type::from_raw(1_000_579_000);
 
 const fn plain(name: &'static CStr, since: u32, spirv: Option<Extension>) -> Group {
     Group { name, since, spirv, features: None }
@@ -79,6 +80,8 @@ pub(super) const GROUPS: &[Group] = &[
         BFLOAT16_FEATURES,
         &["shaderBFloat16Type", "shaderBFloat16DotProduct", "shaderBFloat16CooperativeMatrix"],
     ),
+    plain(c"VK_KHR_shader_fma", NEVER, Some(Extension::Fma))
+        .with(FMA_FEATURES, &["shaderFmaFloat16", "shaderFmaFloat32"]),
 ];
 
 /// A device has a capability if it has every feature that is listed with it.
@@ -110,6 +113,7 @@ pub(super) const CAPABILITIES: &[(Capability, &[&str])] = &[
     (BFloat16TypeKHR, &["shaderBFloat16Type"]),
     (BFloat16DotProductKHR, &["shaderBFloat16DotProduct"]),
     (BFloat16CooperativeMatrixKHR, &["shaderBFloat16CooperativeMatrix"]),
+    (FMAKHR, &["shaderFmaFloat32"]),
 ];
 
 /// Names of members of Vulkan's structs of features.

@@ -34,7 +34,7 @@ impl Gpu {
         target.set_driver(self.driver().driver_id.as_raw() as u32, self.properties.driver_version);
         self.groups().filter_map(|group| group.spirv).for_each(|extension| target.add_extension(extension));
         for &(capability, features) in CAPABILITIES {
-            if features.iter().all(|feature| self.features.contains(feature)) {
+            if features.iter().all(|feature| self.features.contains(feature)) && self.trusts(capability) {
                 target.add_capability(capability);
             }
         }
@@ -48,6 +48,21 @@ impl Gpu {
         self.add_float_controls(&mut target);
         self.add_limits(&mut target);
         target
+    }
+
+    /// Whether a capability works where it is offered. ncnn avoids 16-bit storage on Mali before Vulkan 1.0.82, and
+    /// `f16` arithmetic on an Adreno that lacks 16-bit storage.
+    fn trusts(&self, capability: Capability) -> bool {
+        use Capability::*;
+        const ARM: u32 = 0x13B5;
+        const QUALCOMM: u32 = 0x5143;
+        match (self.properties.vendor_id, capability) {
+            (ARM, StorageBuffer16BitAccess | UniformAndStorageBuffer16BitAccess | StoragePushConstant16) => {
+                self.properties.api_version >= vk::make_api_version(0, 1, 0, 82)
+            }
+            (QUALCOMM, Float16) => self.features.contains("storageBuffer16BitAccess"),
+            _ => true,
+        }
     }
 
     pub(super) fn subgroups(&self) -> Subgroups {

@@ -59,11 +59,11 @@ impl<'a> Builder<'a> {
         }
         let long = vec![choices.between(1, 9)];
         let deep = choices.pick(&[&[2, 2][..], &[2, 3], &[3, 2], &[1, 5], &[2, 1, 2], &[4]]).to_vec();
-        let one_bit_bools = choices.one_in(2);
+        let [one_bit_bools, no_alias] = [(); 2].map(|()| choices.one_in(2));
         Self {
             budget: choices.between(5, 13),
             choices,
-            program: Program { types: Vec::new(), roots: Vec::new(), functions: Vec::new(), one_bit_bools },
+            program: Program { types: Vec::new(), roots: Vec::new(), functions: Vec::new(), one_bit_bools, no_alias },
             scope: Vec::new(),
             depth: 0,
             elements,
@@ -88,6 +88,9 @@ impl<'a> Builder<'a> {
         if self.choices.one_in(4) {
             self.scratch_memory(invocation);
         }
+        if self.choices.one_in(6) {
+            self.long_row(invocation);
+        }
         while self.budget > 0 {
             self.operation();
         }
@@ -100,11 +103,12 @@ impl<'a> Builder<'a> {
     /// Adds one random operation, and what it needs.
     pub fn operation(&mut self) {
         self.budget = self.budget.saturating_sub(1);
-        match self.choices.below(20) {
+        match self.choices.below(23) {
             0..8 => (0..self.choices.between(1, 3)).for_each(|_| self.arithmetic()),
             8..11 => self.cast(),
             11..14 => self.vector_operation(),
             14..17 => self.memory_operation(),
+            17..20 => self.optimizable(),
             _ if self.depth < 2 => self.control_flow(),
             _ => self.arithmetic(),
         }

@@ -2,6 +2,7 @@
 
 use super::builder::{BOOL, Builder, WORD};
 use super::operations::Operation;
+use super::optimizable::HINTS;
 use super::program::{Action, Edge, Exit, Function, Id, Region, Type};
 use crate::Element;
 
@@ -37,7 +38,7 @@ impl Builder<'_> {
     }
 
     /// A region of one block: some operations, and then what `finish` yields.
-    fn region(&mut self, arguments: &[Type], finish: impl FnOnce(&mut Self, &[Id]) -> Vec<Id>) -> Region {
+    pub fn region(&mut self, arguments: &[Type], finish: impl FnOnce(&mut Self, &[Id]) -> Vec<Id>) -> Region {
         let outer = self.scope.len();
         let block = self.block(arguments, |builder, arguments| {
             (0..builder.choices.below(3).min(builder.budget)).for_each(|_| builder.operation());
@@ -70,7 +71,8 @@ impl Builder<'_> {
             [self.splat(&counter, start as u64), self.bounded(counter.element, 4), self.splat(&counter, step as u64)];
         let operands = [&bounds[..], &self.obtain_all(carried)].concat();
         let body = self.region(&[&[counter], carried].concat(), |builder, _| builder.obtain_all(carried));
-        self.add(Action::For, &operands, carried, vec![body]);
+        let hint = self.choices.pick(&HINTS);
+        self.add(Action::For(hint), &operands, carried, vec![body]);
     }
 
     /// Whether to go round again: while there is fuel, and perhaps only if something else holds.

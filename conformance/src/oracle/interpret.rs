@@ -82,7 +82,7 @@ impl Machine<'_> {
                 }
                 operands = self.region(&regions[1], passed)?;
             },
-            Action::For => {
+            Action::For(_) => {
                 let element = self.program.types[statement.operands[0]].element;
                 let mut carried = operands.split_off(3);
                 let [start, end, step] = [0, 1, 2].map(|n| operands[n].known().map(|bits| element.signed(bits)));

@@ -124,7 +124,7 @@ impl Builder<'_> {
     }
 
     /// Indices at which `shape` lies within the view.
-    fn position(&mut self, view: &Type, shape: &[usize]) -> Vec<Id> {
+    pub fn position(&mut self, view: &Type, shape: &[usize]) -> Vec<Id> {
         let extents = [&vec![1; view.shape.len() - shape.len()], shape].concat();
         let index = |(size, extent): (&usize, usize)| match size - extent {
             0 => self.splat(&Type::scalar(Element::Index), 0),
@@ -134,7 +134,7 @@ impl Builder<'_> {
     }
 
     /// A scalar or vector that the view holds.
-    fn held_type(&mut self, view: &Type) -> Type {
+    pub fn held_type(&mut self, view: &Type) -> Type {
         let vector = Type::new(view.element, &[self.choices.between(1, view.shape[view.shape.len() - 1].min(6))]);
         if holds(view, &vector) && self.choices.one_in(3) { vector } else { Type::scalar(view.element) }
     }
@@ -152,8 +152,12 @@ impl Builder<'_> {
     }
 
     fn load_from(&mut self, view: Id, data: Type) -> Id {
-        let ty = self.ty(view);
-        let operands = [vec![view], self.position(&ty, &data.shape)].concat();
+        let position = self.position(&self.ty(view), &data.shape);
+        self.load_at(view, data, &position)
+    }
+
+    pub fn load_at(&mut self, view: Id, data: Type, position: &[Id]) -> Id {
+        let (ty, operands) = (self.ty(view), [&[view], position].concat());
         let place = format!("$0[{}] : {ty}", placeholders(1, &ty));
         let template = if data.is_vector() {
             format!("$r = vector.load {place}, {data}")

@@ -9,6 +9,7 @@ mod control;
 mod interpret;
 mod memory;
 mod operations;
+mod optimizable;
 mod print;
 mod program;
 mod shrink;

@@ -71,8 +71,10 @@ impl Printer<'_> {
     fn directives(&mut self) {
         let program = self.program;
         let memory = interpret(program).expect("a program's behaviour is defined");
-        if program.one_bit_bools {
-            self.line("// flags: --bool-bits 1");
+        let flags = [(program.one_bit_bools, "--bool-bits 1"), (program.no_alias, "--no-alias")];
+        let flags: Vec<_> = flags.into_iter().filter_map(|(is_set, flag)| is_set.then_some(flag)).collect();
+        if !flags.is_empty() {
+            self.line(&format!("// flags: {}", flags.join(" ")));
         }
         for (number, root) in program.roots.iter().enumerate().filter(|(_, root)| root.space == Space::Buffer) {
             let stored = if program.one_bit_bools && root.element.bits() == 1 { Element::Bit } else { root.element };
@@ -169,7 +171,7 @@ impl Printer<'_> {
                 }
                 self.line("default {");
             }
-            Action::For => {
+            Action::For(_) => {
                 let [counter, start, end, step] = [arguments(0)[0], operands[0], operands[1], operands[2]].map(name);
                 let (carried, ty) = (assignments(&arguments(0)[1..], &operands[3..]), self.types(&operands[..1]));
                 self.line(&format!(
@@ -186,6 +188,7 @@ impl Printer<'_> {
             Action::ExecuteRegion => self.line(&format!("{head}scf.execute_region -> ({types}) {{")),
         }
         self.region(&regions[regions.len() - 1], "scf.yield");
-        self.line("}");
+        let attributes = if let Action::For(attributes) = action { attributes } else { "" };
+        self.line(format!("}} {attributes}").trim_end());
     }
 }

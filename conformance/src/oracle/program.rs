@@ -18,6 +18,8 @@ pub struct Program {
     /// The functions that can be called, and last the kernel, whose one argument is the invocation's number.
     pub(super) functions: Vec<Function>,
     pub(super) one_bit_bools: bool,
+    /// Whether it promises that its buffers do not overlap.
+    pub(super) no_alias: bool,
 }
 
 /// A value's number.
@@ -104,7 +106,8 @@ pub enum Action {
     If,
     /// `scf.index_switch` with the cases 0, 1 and so on, and last the default.
     Switch,
-    For,
+    /// With its attributes.
+    For(&'static str),
     While,
     ExecuteRegion,
     Call(usize),

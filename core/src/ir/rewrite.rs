@@ -164,6 +164,12 @@ impl Rewriter<'_, '_> {
         self.finish_new(Type::I1)
     }
 
+    /// Starts to draft an `scf.for` with constant bounds and step.
+    pub fn start_counting(&mut self, counter: Type, [first, end, step]: [i64; 3]) -> Result {
+        let bounds = [self.constant(counter, first)?, self.constant(counter, end)?, self.constant(counter, step)?];
+        self.start_new(OpKind::For, &bounds)
+    }
+
     /// Opens the body of a drafted loop that has its bounds, and gives its counter. The loop carries `values`, which are
     /// replaced with the body's arguments.
     pub fn begin_loop(&mut self, counter: Type, values: &mut [Value]) -> Result<Value> {

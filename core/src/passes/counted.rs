@@ -1,6 +1,7 @@
 //! What `scf.for` and `affine.for` have in common.
 
 use super::subject::Subject;
+use crate::ir::ops::attributes::Unroll;
 use crate::ir::{AffineMap, AffineStep, Block, Ir, Op, OpKind, Value, Values, ops};
 use crate::options::Bound;
 
@@ -43,6 +44,14 @@ impl CountedLoop {
     /// What they start as.
     pub fn initial<'ir>(&self, ir: &'ir Ir) -> &'ir [Value] {
         ir.operands.list(self.op.operands.slice(self.op.operands.len - self.carried().count, u32::MAX))
+    }
+
+    pub fn hint(&self, ir: &Ir) -> Option<Unroll> {
+        if self.op.kind == OpKind::For {
+            ops::For::of(ir, &self.op).unroll()
+        } else {
+            ops::AffineFor::of(ir, &self.op).unroll()
+        }
     }
 
     /// Its trips, if they are known and fit [`Trips`].

@@ -4,6 +4,7 @@ mod by_ranges;
 mod counted;
 mod dead_code;
 mod pipeline;
+mod roll;
 mod subject;
 mod unroll;
 

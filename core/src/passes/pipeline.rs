@@ -1,6 +1,7 @@
 //! Which passes run, in what order, and on which functions.
 
 use super::by_ranges::{RangePools, simplify_by_ranges};
+use super::roll::{RollPools, roll_large_vectors};
 use super::subject::{Setting, Subject, Workspace};
 use super::unroll::{UnrollPools, unroll_loops};
 use crate::base::{Pool, Result, pools};
@@ -9,12 +10,14 @@ use crate::ir::{BlockId, FunctionId, Ir, OpKind, ops};
 pools! {
     struct PassPools {
         unroll: UnrollPools,
+        roll: RollPools,
         ranges: RangePools,
     }
 }
 
 fn optimize_function(subject: &mut Subject, pools: &mut PassPools) -> Result {
     unroll_loops(subject, &mut pools.unroll)?;
+    roll_large_vectors(subject, &mut pools.roll)?;
     simplify_by_ranges(subject, &mut pools.ranges)
 }
 

@@ -1,12 +1,14 @@
 //! Unrolls loops whose trips are known.
 //!
 //! Drivers unroll short loops too, but by then each access has its width, and a narrow store is an atomic loop. So a loop
-//! is unrolled here only if its trips access neighbouring elements of a buffer, which can then be merged.
+//! is unrolled here only if its trips access neighbouring elements of a buffer, which can then be merged, or if it
+//! asks to be. A request that is not met here is passed on to the driver.
 
 use super::counted::{COUNTED_LOOPS, CountedLoop, Trips};
 use super::subject::Subject;
 use crate::base::{OrInternal, Pool, Result, pools};
 use crate::ir::ops::Effect;
+use crate::ir::ops::attributes::Unroll;
 use crate::ir::rewrite::{Action, Rewriter};
 use crate::ir::{Ir, Op, OpId, OpKind, Space, Type, Value, element_count};
 use crate::options::BoolBits;
@@ -16,6 +18,7 @@ use spirv::StorageClass;
 const MOST_TRIPS: u32 = 16;
 /// The greatest [`size`] of a loop after it is unrolled.
 const MOST_SIZE: u32 = 256;
+const MOST_SIZE_ON_REQUEST: u32 = 2048;
 /// The widest access that a device has, and the narrowest that needs no atomics on any.
 const WIDEST_BITS: u32 = 128;
 const WORD_BITS: u32 = 32;
@@ -48,11 +51,15 @@ pub(super) fn unroll_loops(subject: &mut Subject, pools: &mut UnrollPools) -> Re
         return Ok(());
     }
     pools.clear();
-    let ir = subject.ir();
+    // All loops together may add a fraction of the expansion limit, which leaves the lowering the rest.
+    let (ir, mut room) = (subject.ir(), subject.setting.limits.expansion / 128);
     for op in ir.body_of(&subject.function()).iter().rev() {
         let unrolling =
             CountedLoop::of(ir, op).and_then(|counted| choose(subject, ir.id_of(op), &counted, &pools.chosen));
-        unrolling.map_or(Ok(()), |unrolling| pools.chosen.push(unrolling))?;
+        if let Some(unrolling) = unrolling.filter(|unrolling| unrolling.growth <= room) {
+            room -= unrolling.growth;
+            pools.chosen.push(unrolling)?;
+        }
     }
     if pools.chosen.is_empty() { Ok(()) } else { subject.rewrite(&mut |rewriter, op| pools.visit(rewriter, op)) }
 }
@@ -61,19 +68,30 @@ pub(super) fn unroll_loops(subject: &mut Subject, pools: &mut UnrollPools) -> Re
 fn choose(subject: &Subject, id: OpId, counted: &CountedLoop, later: &[Unrolling]) -> Option<Unrolling> {
     let ir = subject.ir();
     let nested = ir.nested_in(id);
-    let trips = counted.trips(subject).filter(|trips| trips.count > 1 && nested.len() < MOST_SIZE as usize)?;
-    let is_short = trips.count <= MOST_TRIPS;
-    let factor_for = |op: &Op| {
-        let is_store = matches!(op.kind, OpKind::Store | OpKind::AffineStore | OpKind::VectorStore);
-        let bits = (is_store || is_short).then(|| stepping_bits(subject, op, counted))??;
-        let per_word = WORD_BITS.checked_div(bits).filter(|&count| count > 1 && trips.count.is_multiple_of(count));
-        if is_short { (bits < WIDEST_BITS).then_some(trips.count) } else { per_word }
+    let hint = counted.hint(ir);
+    let most_size = if hint.is_some() { MOST_SIZE_ON_REQUEST } else { MOST_SIZE };
+    let trips = counted.trips(subject).filter(|trips| trips.count > 1 && nested.len() < most_size as usize)?;
+    let factor = match hint {
+        Some(Unroll(count)) if count >= trips.count => trips.count,
+        Some(Unroll(count)) => {
+            (2..=count.min(most_size)).rfind(|&factor| trips.count.checked_rem(factor) == Some(0))?
+        }
+        None => nested.iter().filter_map(|op| factor_for(subject, op, counted, trips.count)).max()?,
     };
-    let factor = nested.iter().filter_map(factor_for).max()?;
     let inner = later.iter().rev().take_while(|later| later.op < counted.op.end).map(|inner| Some(inner.growth));
     let body = nested.iter().map(|op| size(ir, op)).chain(inner).sum::<Option<u32>>()?;
     let (growth, copy, counter) = (body.checked_mul(factor - 1)?, 0, Value::NONE);
-    (growth <= MOST_SIZE.saturating_sub(body)).then_some(Unrolling { op: id, trips, factor, growth, copy, counter })
+    (growth <= most_size.saturating_sub(body)).then_some(Unrolling { op: id, trips, factor, growth, copy, counter })
+}
+
+/// How many copies of a loop's body would let one of its operations be merged with its neighbours.
+fn factor_for(subject: &Subject, op: &Op, counted: &CountedLoop, trips: u32) -> Option<u32> {
+    if trips <= MOST_TRIPS {
+        return (stepping_bits(subject, op, counted)? < WIDEST_BITS).then_some(trips);
+    }
+    let is_store = matches!(op.kind, OpKind::Store | OpKind::AffineStore | OpKind::VectorStore);
+    let per_word = WORD_BITS.checked_div(is_store.then(|| stepping_bits(subject, op, counted))??)?;
+    (per_word > 1 && trips.is_multiple_of(per_word)).then_some(per_word)
 }
 
 /// The bits that an operation accesses, if it is a plain access to a buffer that moves along a row with the counter.
@@ -149,7 +167,9 @@ impl UnrollPools {
             self.open.pop();
             unrolling.copy += 1;
         } else if stays {
-            unrolling.counter = self.begin_loop(rewriter, unrolling, ty)?;
+            let Unrolling { trips, factor, .. } = unrolling;
+            rewriter.start_counting(ty, [trips.first, trips.nth(trips.count), trips.step * i64::from(factor)])?;
+            unrolling.counter = rewriter.begin_loop(ty, &mut self.values)?;
         }
         if unrolling.copy == unrolling.factor {
             if stays {
@@ -166,18 +186,5 @@ impl UnrollPools {
         rewriter.map(counted.counter(), counter)?;
         rewriter.map_each(counted.carried(), &self.values)?;
         self.open.push(unrolling).map(|()| Action::GoTo(counted.body.first_op))
-    }
-
-    /// Opens the loop that stays, and gives its counter.
-    fn begin_loop(
-        &mut self,
-        rewriter: &mut Rewriter,
-        Unrolling { trips, factor, .. }: Unrolling,
-        ty: Type,
-    ) -> Result<Value> {
-        let (first, end) = (rewriter.constant(ty, trips.first)?, rewriter.constant(ty, trips.nth(trips.count))?);
-        let step = rewriter.constant(ty, trips.step * i64::from(factor))?;
-        rewriter.start_new(OpKind::For, &[first, end, step])?;
-        rewriter.begin_loop(ty, &mut self.values)
     }
 }

@@ -71,6 +71,7 @@ const FEATURES: &[(&str, When)] = &[
     ("shaderBFloat16Type\0", Uses(Extension::BFloat16)),
     ("shaderBFloat16DotProduct\0", Declares(BFloat16DotProductKHR)),
     ("shaderBFloat16CooperativeMatrix\0", Declares(BFloat16CooperativeMatrixKHR)),
+    ("shaderFmaFloat32\0", Declares(FMAKHR)),
 ];
 
 #[rustfmt::skip]
@@ -93,6 +94,7 @@ const EXTENSIONS: &[(&str, u8, &[When])] = &[
     ("VK_KHR_shader_subgroup_rotate\0",     4,     &[Uses(Extension::SubgroupRotate)]),
     ("VK_KHR_cooperative_matrix\0",         NEVER, &[Uses(Extension::CooperativeMatrix)]),
     ("VK_KHR_shader_bfloat16\0",            NEVER, &[Uses(Extension::BFloat16)]),
+    ("VK_KHR_shader_fma\0",                 NEVER, &[Uses(Extension::Fma)]),
     ("VK_EXT_shader_atomic_float\0",        NEVER,
         &[Uses(Extension::AtomicFloatAdd), Performs(Atomics::BufferFloat32), Performs(Atomics::BufferFloat64)]),
 ];

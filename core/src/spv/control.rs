@@ -129,6 +129,11 @@ impl Emitter {
         Loop(start)
     }
 
+    /// Asks the driver to unroll a loop, or not to.
+    pub fn hint_unrolling(&self, Loop(start): Loop, is_wanted: bool) {
+        self.flag(start, if is_wanted { Flags::UNROLL } else { Flags::DONT_UNROLL });
+    }
+
     /// A phi in the loop's header. It starts as `first`, and keeps that value unless `set_next` gives another.
     pub fn carry<'b>(&'b self, first: Val) -> Val<'b> {
         self.append(Code::Carried, first.ty(), &[first.id.0; 2], Flags::empty())

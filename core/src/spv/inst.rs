@@ -3,7 +3,7 @@
 use super::Ty;
 use super::known::Known;
 use crate::base::{List, Pool, handle};
-use spirv::Op;
+use spirv::{LoopControl, Op};
 
 handle! {
     /// An instruction, and the value that it gives. The binary's ids are given out later.
@@ -108,6 +108,9 @@ bitflags::bitflags! {
         const DIVERGENT = 1 << 7;
         /// Some lane may be a word that was sign-extended to 64 bits. See `Workaround::SignExtendedComparison`.
         const SIGN_EXTENDED_WORD = 1 << 8;
+        /// It is a `Loop` that the driver is asked to unroll, or not to.
+        const UNROLL = 1 << 14;
+        const DONT_UNROLL = 1 << 15;
     }
 }
 
@@ -147,6 +150,14 @@ impl Inst {
 
     pub fn is(&self, op: Op) -> bool {
         matches!(self.code, Code::Op(own) if own == op)
+    }
+
+    /// What a `Loop` asks of the driver.
+    pub fn loop_control(&self) -> LoopControl {
+        let mut control = LoopControl::NONE;
+        control.set(LoopControl::UNROLL, self.flags.contains(Flags::UNROLL));
+        control.set(LoopControl::DONT_UNROLL, self.flags.contains(Flags::DONT_UNROLL));
+        control
     }
 
     /// Whether the writers put it in a block: it is live, and not hoisted.

@@ -103,6 +103,7 @@ capabilities! {
     Sampled1D,
     Image1D,
     StorageImageExtendedFormats implies Shader,
+    FMAKHR from Fma,
 }
 
 impl Enumerated for Capability {

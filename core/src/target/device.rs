@@ -10,8 +10,8 @@ pub struct Target {
     pub(super) preset: Option<&'static str>,
     version: Version,
     features: Features,
-    /// The workarounds that its driver is known to do without.
-    waived: EnumSet<Workaround>,
+    /// The workarounds that are on for its driver and off by default, or the reverse.
+    toggled: EnumSet<Workaround>,
     /// The limits that kernels are checked against.
     pub limits: DeviceLimits,
 }
@@ -25,18 +25,17 @@ impl Target {
     /// Names the device's driver, so that modules work around only the faults that it may have.
     ///
     /// `id` is Vulkan's `VkPhysicalDeviceDriverProperties::driverID`, and `version` is
-    /// `VkPhysicalDeviceProperties::driverVersion`. Without this call, or with an unknown id such as 0, every workaround
-    /// is on. A module that is lowered for one driver must not be run on another.
+    /// `VkPhysicalDeviceProperties::driverVersion`. Without this call, or with an unknown id such as 0, the usual
+    /// workarounds are on. A module that is lowered for one driver must not be run on another.
     pub fn set_driver(&mut self, id: u32, version: u32) {
-        let driver = Driver::new(id, version);
-        self.waived = EnumSet::EMPTY;
-        let waived = Workaround::VARIANTS.iter().filter(|workaround| !workaround.applies_to(driver));
-        waived.for_each(|&workaround| self.waived.insert(workaround));
+        self.toggled = EnumSet::EMPTY;
+        let toggled = Workaround::VARIANTS.iter().filter(|it| it.applies_to(Driver { id, version }) != it.is_default());
+        toggled.for_each(|&workaround| self.toggled.insert(workaround));
     }
 
     /// Whether the device may have the fault.
     pub(crate) fn needs(&self, workaround: Workaround) -> bool {
-        !self.waived.contains(workaround)
+        self.toggled.contains(workaround) != workaround.is_default()
     }
 
     /// The highest version of SPIR-V that the device takes.

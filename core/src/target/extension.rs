@@ -49,6 +49,7 @@ extensions! {
     CooperativeMatrix "SPV_KHR_cooperative_matrix",
     BFloat16 "SPV_KHR_bfloat16",
     AtomicFloatAdd "SPV_EXT_shader_atomic_float_add",
+    Fma "SPV_KHR_fma",
 }
 
 impl Enumerated for Extension {

@@ -1,4 +1,4 @@
-//! The faults of drivers that the lowering works around. `docs/testing.md` lists them for users.
+//! The faults of drivers that the lowering works around. `docs/targets.md` lists them for users.
 //!
 //! Each says what goes wrong, how it is avoided, and where it was seen. The code that avoids it asks `Target::needs`.
 
@@ -65,6 +65,18 @@ workarounds! {
     /// A load of one lane of a vector in a uniform buffer can go wrong on Adreno. So the whole vector is loaded. Tint
     /// does the same on every device; it has not been seen here.
     UniformLaneLoad: Any,
+    /// A NaN in one lane of a vector clamp changes the other lanes. So each lane is clamped alone. Dawn avoids it on
+    /// Adreno.
+    VectorClamp: Any,
+    /// A word that is compared with 0 for equality, among bitwise operations and selects, gives the wrong answer. So it
+    /// is asked whether it is below 1. Dawn avoids it on Xclipse before driver 25.
+    EqualsZero: Any,
+    /// `UMulExtended` and `SMulExtended` are wrong. So the upper half is made of products of halves. clvk avoids them
+    /// on Intel's GPUs.
+    ExtendedMultiply: Intel,
+    /// A cooperative matrix's stride is read as a count of its elements, and not of what the pointer points to. So a
+    /// matrix is refused where the two differ. Dawn works around it on Mali.
+    MatrixStride: Arm,
 }
 
 /// The drivers that a workaround stays on for.
@@ -74,47 +86,46 @@ enum Affected {
     Any,
     /// Mesa before [`Driver::FIXED_MESA`]. All its drivers share one optimiser.
     OldMesa,
+    /// Only a driver that is named as this vendor's, since others would pay for the workaround.
+    Intel,
+    Arm,
 }
 
-/// The shader compiler behind a Vulkan driver.
+/// A `VkDriverId` and its `driverVersion`.
 #[derive(Clone, Copy)]
-pub(super) enum Driver {
-    Mesa {
-        major: u32,
-    },
-    /// A vendor's own compiler, or SwiftShader.
-    Other,
-    /// It is not known, or it passes shaders on to a driver that is not known.
-    Unknown,
+pub(super) struct Driver {
+    pub id: u32,
+    pub version: u32,
 }
 
 impl Driver {
     /// The first release of Mesa that the tests show to be free of the faults of 22.3.
     const FIXED_MESA: u32 = 26;
 
-    /// The `VkDriverId`s of RADV, ANV, lavapipe, Turnip, V3DV, PanVK, NVK, PowerVR's open driver and Honeykrisp.
+    /// RADV, ANV, lavapipe, Turnip, V3DV, PanVK, NVK, PowerVR's open driver and Honeykrisp.
     const MESA: [u32; 9] = [3, 6, 13, 18, 19, 20, 24, 25, 26];
-    /// Those of AMD's two drivers, NVIDIA, Intel, Imagination, Qualcomm, Arm, SwiftShader, MoltenVK and Samsung.
+    /// Those with a compiler of their own: AMD's two drivers, NVIDIA, Intel, Imagination, Qualcomm, Arm, SwiftShader,
+    /// MoltenVK and Samsung. Any other may pass shaders on to Mesa.
     const OTHERS: [u32; 10] = [1, 2, 4, 5, 7, 8, 9, 10, 14, 21];
-
-    pub fn new(id: u32, version: u32) -> Self {
-        if Self::MESA.contains(&id) {
-            // Mesa packs its release as Vulkan packs its own versions.
-            Self::Mesa { major: version >> 22 }
-        } else if Self::OTHERS.contains(&id) {
-            Self::Other
-        } else {
-            Self::Unknown
-        }
-    }
+    /// Intel's own, and ANV.
+    const INTEL: [u32; 2] = [5, 6];
+    const ARM: u32 = 9;
 }
 
 impl Workaround {
-    pub(super) fn applies_to(self, driver: Driver) -> bool {
-        match (self.affected(), driver) {
-            (Affected::Any, _) | (_, Driver::Unknown) => true,
-            (Affected::OldMesa, Driver::Mesa { major }) => major < Driver::FIXED_MESA,
-            (Affected::OldMesa, Driver::Other) => false,
+    pub(super) fn applies_to(self, Driver { id, version }: Driver) -> bool {
+        match self.affected() {
+            Affected::Any => true,
+            // Mesa packs its release as Vulkan packs its own versions.
+            Affected::OldMesa if Driver::MESA.contains(&id) => version >> 22 < Driver::FIXED_MESA,
+            Affected::OldMesa => !Driver::OTHERS.contains(&id),
+            Affected::Intel => Driver::INTEL.contains(&id),
+            Affected::Arm => id == Driver::ARM,
         }
+    }
+
+    /// Whether it is on for a driver that is not known.
+    pub(super) fn is_default(self) -> bool {
+        matches!(self.affected(), Affected::Any | Affected::OldMesa)
     }
 }

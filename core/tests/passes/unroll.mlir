@@ -32,3 +32,18 @@ gpu.func @unchanged(%y: memref<4x4xf32>, %i: index, %v: f32, %holds: i1) kernel 
   }
   gpu.return
 }
+
+// Three is the most copies that divide the trips. The second loop could be merged, but asks to stay.
+gpu.func @on_request(%y: memref<4xf32>, %v: f32) kernel {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  %r = affine.for %j = 0 to 9 iter_args(%s = %v) -> f32 {
+    %t = arith.mulf %s, %s : f32
+    affine.yield %t : f32
+  } {llvm.loop_annotation = #llvm.loop_annotation<unroll = <count = 4 : i32>>}
+  scf.for %j = %c0 to %c4 step %c1 {
+    memref.store %r, %y[%j] : memref<4xf32>
+  } {loop_annotation = #llvm.loop_annotation<unroll = <disable = true>>}
+  gpu.return
+}

@@ -8,12 +8,14 @@ static uint32_t device_version;
 static VkShaderStageFlags sized_stages = VK_SHADER_STAGE_COMPUTE_BIT;
 static VkPhysicalDeviceFloatControlsProperties float_controls;
 static uint32_t offered_count = 2;
-static uint32_t driver_id, driver_release;
+static uint32_t driver_id, driver_release, vendor_id;
 
 static VKAPI_ATTR void VKAPI_CALL get_properties(VkPhysicalDevice device, VkPhysicalDeviceProperties *properties) {
   (void)device;
-  *properties = (VkPhysicalDeviceProperties){
-      .apiVersion = device_version, .driverVersion = driver_release, .limits.maxPushConstantsSize = 256};
+  *properties = (VkPhysicalDeviceProperties){.apiVersion = device_version,
+                                             .driverVersion = driver_release,
+                                             .vendorID = vendor_id,
+                                             .limits.maxPushConstantsSize = 256};
 }
 
 static VKAPI_ATTR void VKAPI_CALL get_properties2(VkPhysicalDevice device, VkPhysicalDeviceProperties2 *properties) {
@@ -189,6 +191,9 @@ static void numbered_structs(void) {
        cooperativeMatrixRobustBufferAccess);
   SAME(SPVL_VK_BFLOAT16_FEATURES_, SHADER_BFLOAT16_FEATURES_KHR, ShaderBfloat16FeaturesKHR,
        shaderBFloat16CooperativeMatrix);
+#ifdef VK_KHR_shader_fma
+  SAME(SPVL_VK_FMA_FEATURES_, SHADER_FMA_FEATURES_KHR, ShaderFmaFeaturesKHR, shaderFmaFloat64);
+#endif
   EXPECT(spvl_vk_feature_named_("shaderSubgroupRotate")->bundle_offset ==
          offsetof(VkPhysicalDeviceVulkan14Features, shaderSubgroupRotate));
 #endif
@@ -249,6 +254,29 @@ static void workarounds_follow_the_driver(spvl_context *context) {
   const size_t unnamed = words_of_a_comparison(context, v11, NULL, 0, 22);
   EXPECT(words_of_a_comparison(context, v11, NULL, arm, 22) == unnamed);
   EXPECT(words_of_a_comparison(context, v11, "VK_KHR_driver_properties", arm, 22) < unnamed);
+}
+
+// Whether a vendor's device of Vulkan 1.0, with f16 arithmetic and perhaps 16-bit storage, gives this target.
+static int halves_give(spvl_context *context, uint32_t vendor, uint32_t patch, VkBool32 stores, const char *expected) {
+  VkPhysicalDevice16BitStorageFeatures storage = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES,
+                                                  .storageBuffer16BitAccess = stores};
+  const VkPhysicalDeviceShaderFloat16Int8Features arithmetic = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES, &storage, VK_TRUE, VK_FALSE};
+  const VkDeviceCreateInfo info = {.pNext = &arithmetic};
+  const spvl_vk_gpu gpu = phone(VK_API_VERSION_1_1, VK_MAKE_API_VERSION(0, 1, 0, patch));
+  spvl_target *target;
+  vendor_id = vendor;
+  OK(spvl_vk_target_from_create_info(context, &gpu, &info, &target));
+  vendor_id = 0;
+  return matches(target, expected);
+}
+
+static void old_drivers_are_not_trusted_with_halves(spvl_context *context) {
+  const uint32_t arm = 0x13B5, qualcomm = 0x5143;
+  EXPECT(halves_give(context, arm, 82, VK_TRUE, "1.0 Shader Float16 StorageBuffer16BitAccess 0-0"));
+  EXPECT(halves_give(context, arm, 81, VK_TRUE, "1.0 Shader Float16 0-0"));
+  EXPECT(halves_give(context, qualcomm, 81, VK_TRUE, "1.0 Shader Float16 StorageBuffer16BitAccess 0-0"));
+  EXPECT(halves_give(context, qualcomm, 81, VK_FALSE, "1.0 Shader 0-0"));
 }
 
 static size_t chain_length(const void *chain) {
@@ -372,6 +400,7 @@ int main(void) {
   numbered_structs();
   f16_modes(context);
   workarounds_follow_the_driver(context);
+  old_drivers_are_not_trusted_with_halves(context);
   the_applications_features_stay();
   subgroups(context);
   spvl_context_destroy(context);

@@ -18,6 +18,7 @@ operations! {
             lower_bound_map as "lowerBoundMap": AffineMapAttr,
             upper_bound_map as "upperBoundMap": AffineMapAttr,
             step: DefaultValued<IndexAttr, 1>,
+            unroll as "llvm.loop_annotation": UnrollAttr,
         ],
         regions: [
             body: Region::new(Implicit, OpKind::AffineYield).arguments(&[OneIndex, Of(results)]).yields(&[Of(results)]),

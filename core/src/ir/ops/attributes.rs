@@ -85,6 +85,8 @@ pub(crate) enum AttrKind {
     TypedIndex,
     /// `Dense`: an array of a real and an imaginary part.
     ComplexParts,
+    /// `Number`: an [`Unroll`]. It is discardable, so MLIR never stores it among the properties.
+    Unroll,
     /// Nothing: it means nothing here, so readers step over it.
     Dropped,
 }
@@ -95,6 +97,15 @@ impl AttrKind {
         matches!(self, DenseI64Array | DenseI32Array | I64Array | BoolArray | IntElements | Reassociation)
             || matches!(self, I32Elements | I64Elements)
     }
+}
+
+/// How many copies of its body a loop asks for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Unroll(pub u32);
+
+impl Unroll {
+    pub const NEVER: Self = Self(1);
+    pub const FULL: Self = Self(u32::MAX);
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -186,6 +197,8 @@ attribute_types! {
         => Optional(bool), |_, data| Some(data.is_some());
     DroppedAttr = AttrKind::Dropped
         => Optional(()), |_, _| Some(());
+    UnrollAttr = AttrKind::Unroll
+        => Optional(Option<Unroll>), |_, data| Some(data.and_then(AttrData::number).map(|count| Unroll(count as u32)));
     BoolAttr = AttrKind::Bool
         => Required(bool), |_, data| Some(data?.number()? != 0);
     I32Attr = AttrKind::Integer(Type::I32), I64Attr = AttrKind::Integer(Type::I64),

@@ -25,7 +25,7 @@ operations! {
             init_args: Variadic(SameAs(results)),
         ],
         results: [results: Variadic(Any)],
-        attributes: [unsigned_cmp as "unsignedCmp": UnitAttr],
+        attributes: [unsigned_cmp as "unsignedCmp": UnitAttr, unroll as "llvm.loop_annotation": UnrollAttr],
         regions: [
             body: Region::new(Implicit, OpKind::Yield).arguments(&[Of(lower_bound), Of(results)]).yields(&[Of(results)]),
         ],

@@ -2,7 +2,7 @@
 
 use crate::base::{OrInternal, Pool, Reporter, Result, Sentence, Show, Sink, pools, write};
 use crate::ir::ops::Mapping;
-use crate::ir::ops::attributes::{AttrKind, EnumDef, EnumStorage};
+use crate::ir::ops::attributes::{AttrKind, EnumDef, EnumStorage, Unroll};
 use crate::ir::{AffineMap, AffineStep, AttrData, Elements, Ir, Name, Scalar, Sign, Symbol, Type};
 
 /// What is written around one step of an affine map.
@@ -42,6 +42,10 @@ impl AttributePrinter<'_> {
             (AttrKind::Flags(def), AttrData::Number(bits)) => match def.storage {
                 EnumStorage::Dialect(prefix) => write(out, "{}{}>", &[&prefix, &Flags(def, bits)]),
                 EnumStorage::Integer(ty) => write(out, "{} : {}", &[&bits, &ir.spell(ty)]),
+            },
+            (AttrKind::Unroll, AttrData::Number(count)) => match Unroll(count as u32) {
+                Unroll::FULL => out.put(b"#llvm.loop_annotation<unroll = <full = true>>"),
+                _ => write(out, "#llvm.loop_annotation<unroll = <count = {} : i32>>", &[&count]),
             },
             (AttrKind::IntElements, AttrData::Ints(list)) => {
                 let (ty, items) = (ty()?, ir.ints.list(list));

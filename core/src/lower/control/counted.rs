@@ -3,6 +3,7 @@
 use super::frame::{Counter, State};
 use super::walker::Walker;
 use crate::base::{OrInternal, Result};
+use crate::ir::ops::attributes::Unroll;
 use crate::ir::ops::{self, CmpIPredicate, OpView};
 use crate::ir::{Op, OpKind, Value, Values};
 use crate::lower::affine;
@@ -63,17 +64,17 @@ impl<'a> Walker<'a> {
     fn scf_for(&self, op: ops::For) -> Result<Next> {
         let [lower, upper, step] = [op.lower_bound(), op.upper_bound(), op.step()].map(|bound| self.values.num(bound));
         let range = Range { lower: lower?, upper: upper?, step: step?, is_signed: !op.unsigned_cmp() };
-        self.begin_counted(op.operation(), range, op.init_args())
+        self.begin_counted(op.operation(), range, op.init_args(), op.unroll())
     }
 
     fn affine_for(&self, op: ops::AffineFor) -> Result<Next> {
         let lower = affine::fold(self.values, op.lower_bound_map(), op.lower_bound_operands(), OpKind::MaxSI)?;
         let upper = affine::fold(self.values, op.upper_bound_map(), op.upper_bound_operands(), OpKind::MinSI)?;
         let range = Range { lower, upper, step: self.values.index_constant(op.step())?, is_signed: true };
-        self.begin_counted(op.operation(), range, op.inits())
+        self.begin_counted(op.operation(), range, op.inits(), op.unroll())
     }
 
-    fn begin_counted(&self, op: &Op, range: Range<'a>, initial: &[Value]) -> Result<Next> {
+    fn begin_counted(&self, op: &Op, range: Range<'a>, initial: &[Value], hint: Option<Unroll>) -> Result<Next> {
         let (values, body) = (self.values, self.ir.region(op, 0).or_internal(self.reporter)?);
         let (arguments, initial, first) =
             (self.ir.blocks.at(body).arguments, values.flatten(initial)?, values.ids_of(range.lower)?);
@@ -86,6 +87,7 @@ impl<'a> Walker<'a> {
             _ => {
                 let test = self.exit_test(range)?;
                 let repeat = self.begin_loop();
+                hint.into_iter().for_each(|hint| self.b.hint_unrolling(repeat, hint != Unroll::NEVER));
                 let (value, carried) = (self.carry(first)?, self.carry(initial)?);
                 let count = self.scalar_like(arguments.first, value)?;
                 self.loop_while(repeat, count.compare_by(test.predicate, test.end), Some(op))?;

@@ -8,6 +8,7 @@ use crate::ir::{Type, TypeData};
 use crate::lower::dispatch::lowers;
 use crate::lower::memory::{Place, Subscript};
 use crate::spv::Ty;
+use crate::target::Workaround;
 use spirv::{CooperativeMatrixLayout, MemoryAccess, Op as Spv, StorageClass};
 
 lowers! { Gpu:
@@ -65,6 +66,12 @@ impl<'a> Gpu<'a> {
             let cause = "the rows of this matrix are not known to start at whole words, and {} cannot store its elements singly";
             return fail!(self.reporter, Unsupported, cause, self.b.target);
         };
+        let pointee_bits = per_word * place.bits;
+        if self.b.target.needs(Workaround::MatrixStride) && pointee_bits != self.element_type(matrix)?.bits() {
+            let cause = "Arm's driver may misread the stride of a matrix whose memory is not an array of its elements\n\
+                         give the memref the matrix's element type";
+            return fail!(self.reporter, Unsupported, cause);
+        }
         let layout =
             if by_columns { CooperativeMatrixLayout::ColumnMajorKHR } else { CooperativeMatrixLayout::RowMajorKHR };
         let [layout, stride] =

@@ -9,6 +9,7 @@ use crate::convert::Repr;
 use crate::ir::{FloatKind, OpKind, Specials};
 use crate::options::FastMath;
 use crate::spv::{Kind, Ty, Val};
+use crate::target::Capability;
 use spirv::{Op, OpenclStd100Op as Cl};
 
 impl<'b> Arithmetic<'b> {
@@ -141,6 +142,7 @@ impl<'b> Math<'b> {
             IsNan => x.is_nan(),
             IsInf => x.is_inf(),
             IsFinite => x.is_finite(),
+            Fma if self.fuses(operands) => b.op(Op::FmaKHR, x.ty(), operands),
             _ => match (self.elementary(kind, x, y), kind.recipe()) {
                 (Some(expansion), _) => expansion,
                 (_, Recipe::Real(op)) => contracted(b, self.fast, || b.op(op, x.ty(), operands)),
@@ -150,6 +152,15 @@ impl<'b> Math<'b> {
                 _ => return None,
             },
         })
+    }
+
+    /// Whether a multiply-add is the instruction that rounds once. Vulkan has a feature for each width, and a target's
+    /// capability stands for that of `f32`. Constants take the library's function, which folds.
+    fn fuses(self, operands: &[Val]) -> bool {
+        self.b.target.allows(Capability::FMAKHR)
+            && !self.b.trusts_library()
+            && operands.iter().all(|operand| operand.ty().lane() == Ty::F32)
+            && operands.iter().any(|operand| operand.constant_lanes().is_none())
     }
 
     /// OpenCL's own function for what Vulkan needs several steps for. Code that is only printed keeps to the ones

@@ -48,10 +48,24 @@ pub(super) fn product<'b>(op: Op, x: Val<'b>, y: Val<'b>) -> Num<'b> {
         let upper = if op == Op::SMulExtended { Cl::s_mul_hi } else { Cl::u_mul_hi };
         return Num::pair(x * y, b.opencl(upper, ty, &[x, y]));
     }
+    if b.needs(Workaround::ExtendedMultiply) {
+        return Num::pair(x * y, upper_by_halves(op, x, y));
+    }
     let halves = b.ty(|types| types.structure(&[Member { ty, offset: 0 }; 2], Block::Plain));
     let both = b.op(op, halves, &[x, y]);
     let half = |n| b.pure(Op::CompositeExtract, ty, &[both.id.0, n]);
     Num::pair(half(0), half(1))
+}
+
+/// The upper half of [`product`], from products that fit one container.
+fn upper_by_halves<'b>(op: Op, x: Val<'b>, y: Val<'b>) -> Val<'b> {
+    let half = x.ty().bits() / 2;
+    let [(x_low, x_high), (y_low, y_high)] = [x, y].map(|whole| (whole.zero_extend_from(half), whole >> half));
+    let first = x_high * y_low + ((x_low * y_low) >> half);
+    let second = x_low * y_high + first.zero_extend_from(half);
+    let unsigned = x_high * y_high + (first >> half) + (second >> half);
+    let excess = |one: Val<'b>, other: Val<'b>| one.sar(2 * half - 1) & other;
+    if op == Op::SMulExtended { unsigned - excess(x, y) - excess(y, x) } else { unsigned }
 }
 
 /// The upper 64 bits of the unsigned `x * y`.

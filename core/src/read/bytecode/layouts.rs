@@ -107,7 +107,8 @@ fn of_record(record: &Record, fields: &mut Pool<Field>) -> Result {
     };
     let segments = record.has_segments().then_some(Field { name: SEGMENT_SIZES, form: Form::SegmentSizes });
     let (start, key) = (fields.len(), |field: &Field| (field.form == Form::Byte, field.name));
-    for next in record.attributes.iter().map(field).chain(segments) {
+    for next in record.attributes.iter().filter(|def| !matches!(def.kind, AttrKind::Unroll)).map(field).chain(segments)
+    {
         // An insertion sort, as there are few.
         let mut position = fields.count();
         fields.push(next)?;

@@ -100,6 +100,10 @@ impl<'s> AttributeParser<'_, 's> {
                 Some(list) => AttrData::Ints(list),
                 None => return Ok(Parsed::Nothing),
             },
+            AttrKind::Unroll => match self.unroll_hint()? {
+                Some(hint) => AttrData::Number(hint.0.into()),
+                None => return Ok(Parsed::Nothing),
+            },
             AttrKind::Reassociation => AttrData::Ints(self.reassociation()?),
             AttrKind::AffineMap => AttrData::Map(self.types().affine().map()?),
             AttrKind::IntegerSet => AttrData::Map(self.types().affine().set()?),

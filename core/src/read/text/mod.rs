@@ -40,6 +40,7 @@ mod snippet;
 mod suggest;
 mod token;
 mod types;
+mod unroll;
 
 pub(crate) use file::Outline;
 pub(crate) use snippet::{Fragment, Snippets};

@@ -53,6 +53,8 @@ const RENAMED_OPERATIONS: &[(&str, OpKind)] = &[
 
 const RENAMED_ATTRIBUTES: &[(&str, &str)] = &[
     ("position", "static_position"),
+    ("loop_annotation", "llvm.loop_annotation"),
+    ("spirv.loop_control", "llvm.loop_annotation"),
     ("lower_bound", "lowerBoundMap"),
     ("upper_bound", "upperBoundMap"),
     ("operand_segment_sizes", "operandSegmentSizes"),

@@ -61,7 +61,7 @@ impl Writer<'_> {
                 let [header, ..] = [(); 3].map(|()| self.fresh());
                 [first, second].iter().for_each(|marker| self.ids.set(marker.0, header));
                 self.put(Op::Branch, &[header])?;
-                (self.preheader, self.open_header) = (self.block, Some(header));
+                (self.preheader, self.open_header) = (self.block, Some((header, inst.loop_control())));
                 self.label(header)
             }
             Code::Carried => self.phi(id, inst.ty, [(first, self.preheader), (second, self.block + CONTINUE)]),
@@ -114,9 +114,9 @@ impl Writer<'_> {
     }
 
     fn loop_merge(&mut self) -> Result {
-        self.open_header
-            .take()
-            .map_or(Ok(()), |header| self.put(Op::LoopMerge, &[header + MERGE, header + CONTINUE, 0]))
+        self.open_header.take().map_or(Ok(()), |(header, control)| {
+            self.put(Op::LoopMerge, &[header + MERGE, header + CONTINUE, control.bits()])
+        })
     }
 
     /// A header can hold the loop's test, but not the start of another construct.
@@ -195,6 +195,7 @@ impl Writer<'_> {
             Op::GroupNonUniformShuffle | Op::GroupNonUniformShuffleXor => &[GroupNonUniformShuffle],
             Op::GroupNonUniformBroadcast | Op::GroupNonUniformBroadcastFirst => &[GroupNonUniformBallot],
             Op::GroupNonUniformRotateKHR => &[GroupNonUniformRotateKHR],
+            Op::FmaKHR => &[FMAKHR],
             Op::SDot | Op::UDot | Op::SUDot if operands.len() > 2 => &[DotProduct, DotProductInput4x8BitPacked],
             Op::SDot | Op::UDot | Op::SUDot => &[DotProduct, DotProductInputAll],
             _ if !is_group_reduction(op) => &[],

@@ -67,7 +67,7 @@ pub(super) struct Writer<'w> {
     pub block: u32,
     pub preheader: u32,
     /// The header that is being written, while it has no `OpLoopMerge` yet.
-    pub open_header: Option<u32>,
+    pub open_header: Option<(u32, spirv::LoopControl)>,
     /// What the last `OpLine` of the block said.
     pub position: Option<Position>,
     /// A helper function serves many lines of the source, and so has none.

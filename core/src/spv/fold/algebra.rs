@@ -163,6 +163,13 @@ pub(super) fn compare_biased<'b>(op: Op, x: Val<'b>, y: Val<'b>) -> Option<Val<'
     (is_at_risk(x, y) || is_at_risk(y, x)).then(|| (x ^ i64::MIN).compare(unsigned, y ^ i64::MIN))
 }
 
+/// `x == 0` as `x < 1`: see [`Workaround::EqualsZero`].
+pub(super) fn below_one<'b>(b: &'b Emitter, op: Op, operands: &[u32]) -> Option<Val<'b>> {
+    let (Op::IEqual, &[x, y]) = (op, operands) else { return None };
+    let (x, y) = (b.val(Id(x)), b.val(Id(y)));
+    (y.constant() == Some(0) && y.ty().bits() == 32 && b.needs(Workaround::EqualsZero)).then(|| x.ult(1))
+}
+
 /// The unsigned counterpart of a signed comparison.
 pub(crate) fn unsigned_comparison(op: Op) -> Option<Op> {
     Some(match op {

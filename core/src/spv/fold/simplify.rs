@@ -29,7 +29,7 @@ pub(crate) fn simplify<'b>(b: &'b Emitter, op: Op, ty: Ty, operands: &[u32]) -> 
     {
         return Some(constant);
     }
-    algebra::simplify(b, op, ty, operands)
+    algebra::simplify(b, op, ty, operands).or_else(|| algebra::below_one(b, op, operands))
 }
 
 /// Computes an elementwise instruction on constants.

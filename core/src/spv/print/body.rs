@@ -160,7 +160,12 @@ impl Printer<'_> {
                 self.close(results, Part::Temporary);
             }
             Code::Loop => {
-                self.open(id, "loop", [first, second]);
+                let construct = match self.module.insts.at(id).loop_control() {
+                    spirv::LoopControl::UNROLL => "loop control(Unroll)",
+                    spirv::LoopControl::DONT_UNROLL => "loop control(DontUnroll)",
+                    _ => "loop",
+                };
+                self.open(id, construct, [first, second]);
                 let carried = self.first_carried(id);
                 self.branch("header", carried, Part::Operand(0));
                 self.block("header", carried, Part::Itself);

@@ -5,6 +5,7 @@ use crate::ir::OpKind;
 use crate::lower::scalar::math::Math;
 use crate::options::FastMath;
 use crate::spv::{Ty, Val};
+use crate::target::Workaround;
 use core::f32::consts::FRAC_2_SQRT_PI;
 use spirv::{GlslStd450Op as Gl, Op, OpenclStd100Op as Cl};
 
@@ -59,7 +60,11 @@ impl<'b> Math<'b> {
     /// The driver's `Tanh` divides exponentials, which overflow far from zero and cancel near it.
     pub(super) fn clamped_tanh(self, x: Val<'b>) -> Val<'b> {
         let (linear, saturation) = if x.ty().bits() == 16 { (0.0625, 5.0) } else { (0.0078125, 10.0) };
-        let clamp = || self.b.glsl(Gl::FClamp, x.ty(), &[x, x.real(-saturation), x.real(saturation)]);
+        let clamp_whole = |x: Val<'b>| self.b.glsl(Gl::FClamp, x.ty(), &[x, x.real(-saturation), x.real(saturation)]);
+        let clamp = || match self.b.needs(Workaround::VectorClamp) {
+            true => self.b.vector(x.ty().lanes(), &mut |lane| clamp_whole(x.lane(lane))),
+            false => clamp_whole(x),
+        };
         let is_plain = self.assumes_finite() || self.b.trusts_library();
         let value = if is_plain { clamp() } else { x.magnitude_up_to(saturation).signed_like(x) };
         let value = value.library(Gl::Tanh, Cl::tanh);
