@@ -27,3 +27,9 @@ fn large_vector_operations_are_loops() {
     assert_eq!(listing("optimizer/large_contractions", "full").matches("OpLoopMerge").count(), 2);
     assert_eq!(listing("optimizer/large_function", "full").matches("OpLoopMerge").count(), 1);
 }
+
+#[test]
+fn bytes_reach_a_dot_product_as_the_words_that_were_loaded() {
+    let text = listing("vector/integer_dot", "latest");
+    assert!(text.contains("OpSDot") && !text.contains("OpShift") && !text.contains("OpBitcast"), "{text}");
+}

@@ -1,7 +1,7 @@
 // Each contraction becomes a loop. The first loads its slices again, with their padding and their extension. The second
 // has an operand that is computed, and one whose memory has changed since it was loaded.
 //
-// classes: + latest
+// classes: bare latest
 // buffer a i8: -128..128
 // buffer b i32: 0..224
 // buffer out i32: 0*128

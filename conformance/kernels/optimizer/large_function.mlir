@@ -1,5 +1,6 @@
 // A costly function of so many lanes becomes a loop.
 //
+// classes: bare
 // buffer y f32: 1..129
 // buffer x f32: -64..64
 // tolerance: 1e-4 0

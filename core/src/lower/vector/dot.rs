@@ -21,25 +21,42 @@ pub(super) fn byte_dot<'a>(left: Val<'a>, right: Val<'a>) -> Option<Val<'a>> {
     Some(left.b.pure(op, Ty::I32, &[first.id.0, second.id.0, PackedVectorFormat::PackedVectorFormat4x8Bit as u32]))
 }
 
+/// Where the bytes of a word lie.
+const PLACES: [u64; 4] = [0, 8, 16, 24];
+
 /// Four lanes that each fit a byte as one word, and whether they are signed.
 fn pack_bytes(lanes: Val) -> Option<(Val, bool)> {
-    const PLACES: [u64; 4] = [0, 8, 16, 24];
-    let (b, known, inner) = (lanes.b, lanes.known(), || lanes.operand(0));
+    let (b, known) = (lanes.b, lanes.known());
     let signed = known.leading_zeros < 24;
     if signed && known.sign_copies < 24 {
         return None;
     }
-    if (lanes.is(Spv::SConvert) || lanes.is(Spv::UConvert)) && inner().ty().bits() == 8 {
-        return Some((b.op(Spv::Bitcast, Ty::I32, &[inner()]), signed));
-    }
-    let keeps_bytes = lanes.with_constant(Spv::BitwiseAnd).is_some_and(|(_, mask)| mask == 0xff)
-        || lanes.is(Spv::BitFieldSExtract) && [1, 2].map(|n| lanes.operand(n).constant()) == [Some(0), Some(8)];
-    if keeps_bytes && inner().is(Spv::ShiftRightLogical) && inner().operand(1).constant_lanes() == Some(PLACES) {
-        let word = inner().operand(0).lane(0);
-        if word.spread(4).id == inner().operand(0).id {
-            return Some((word, signed));
+    let word = match source_word(lanes) {
+        Some(word) => word,
+        None if is_resize(lanes) && lanes.operand(0).ty().bits() == 8 => {
+            b.op(Spv::Bitcast, Ty::I32, &[lanes.operand(0)])
         }
-    }
-    let placed = (lanes & 0xff) << b.constant_lanes(lanes.ty(), PLACES);
-    Some((placed.lane(0) | placed.lane(1) | placed.lane(2) | placed.lane(3), signed))
+        None => {
+            let placed = (lanes & 0xff) << b.constant_lanes(lanes.ty(), PLACES);
+            placed.lane(0) | placed.lane(1) | placed.lane(2) | placed.lane(3)
+        }
+    };
+    Some((word, signed))
+}
+
+fn is_resize(value: Val) -> bool {
+    value.is(Spv::SConvert) || value.is(Spv::UConvert)
+}
+
+/// The word whose bytes are the low bytes of the lanes, if they were loaded as one.
+fn source_word(lanes: Val) -> Option<Val> {
+    let keeps_low_byte = |value: &Val| {
+        is_resize(*value)
+            || value.with_constant(Spv::BitwiseAnd).is_some_and(|(_, mask)| mask == 0xff)
+            || value.is(Spv::BitFieldSExtract) && [1, 2].map(|n| value.operand(n).constant()) == [Some(0), Some(8)]
+    };
+    let steps = core::iter::successors(Some(lanes), |value| keeps_low_byte(value).then(|| value.operand(0)));
+    let shifted = steps.take(4).last().filter(|last| last.is(Spv::ShiftRightLogical) && last.ty() == lanes.ty())?;
+    let word = shifted.operand(0).lane(0);
+    (shifted.operand(1).constant_lanes() == Some(PLACES) && word.spread(4).id == shifted.operand(0).id).then_some(word)
 }
