@@ -3,6 +3,7 @@
 use super::frame::{Counter, State};
 use super::walker::Walker;
 use crate::base::{OrInternal, Result};
+use crate::convert::Repr;
 use crate::ir::ops::attributes::Unroll;
 use crate::ir::ops::{self, CmpIPredicate, OpView};
 use crate::ir::{Op, OpKind, Value, Values};
@@ -85,7 +86,8 @@ impl<'a> Walker<'a> {
                 (State::Inline, first, initial)
             }
             _ => {
-                let test = self.exit_test(range)?;
+                let (range, unit) = self.in_units(op, range)?;
+                let (test, first) = (self.exit_test(range)?, values.ids_of(range.lower)?);
                 let repeat = self.begin_loop();
                 hint.into_iter().for_each(|hint| self.b.hint_unrolling(repeat, hint != Unroll::NEVER));
                 let (value, carried) = (self.carry(first)?, self.carry(initial)?);
@@ -94,13 +96,31 @@ impl<'a> Walker<'a> {
                 range.describe(count);
                 let stop = test.saturates.then(|| values.ids_of(range.upper)).transpose()?;
                 let counter = Counter { value, step: values.ids_of(range.step)?, stop };
-                (State::Counted { repeat, counter, carried }, value, carried)
+                let scaled = if unit == 1 { value } else { values.ids_of(count.map(|word| word * unit))? };
+                (State::Counted { repeat, counter, carried }, scaled, carried)
             }
         };
         self.push_frame(op, state)?;
         values.bind(arguments.first, counter);
         self.memory.bind_all(Values { first: Value(arguments.first.0 + 1), count: arguments.count - 1 }, carried)?;
         self.enter(body)
+    }
+
+    /// A range that counts in units of a power of two, and that unit. A loop that steps through memory in vectors then
+    /// counts those, and its addresses need no division.
+    fn in_units(&self, op: &Op, range: Range<'a>) -> Result<(Range<'a>, u64)> {
+        use OpKind::*;
+        let constants = [range.lower, range.upper, range.step].map(Num::signed_constant);
+        let [Some(lower @ 0..), Some(upper @ 1..), Some(step @ 2..)] = constants else { return Ok((range, 1)) };
+        let moves_vectors = |op: &Op| matches!(op.kind, VectorLoad | VectorStore | TransferRead | TransferWrite);
+        let repr = range.lower.repr();
+        if repr != Repr::I32 || !self.b.simplifies() || !self.nested_in(op)?.iter().any(moves_vectors) {
+            return Ok((range, 1));
+        }
+        let zeros = (lower | step).trailing_zeros();
+        let scaled = [lower >> zeros, ((upper - 1) >> zeros) + 1, step >> zeros];
+        let [lower, upper, step] = scaled.map(|number| self.values.math.integer(repr, number));
+        Ok((Range { lower, upper, step, ..range }, 1 << zeros))
     }
 
     /// Chooses the cheapest way to count in which the last step cannot wrap round and start the loop again.

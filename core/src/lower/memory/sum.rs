@@ -41,6 +41,11 @@ impl<'a> Sum<'a> {
         if let Some(constant) = term.signed_constant() {
             return self.plus(constant.wrapping_mul(factor));
         }
+        // A product that is known not to have wrapped adds its constant to the factor.
+        let (term, factor) = match term.with_constant(Op::IMul).filter(|_| term.known().leading_zeros > 0) {
+            Some((multiplicand, by)) => (multiplicand, factor.wrapping_mul(by as i64)),
+            None => (term, factor),
+        };
         let Some(scale) = core::num::NonZeroU64::new(gcd(self.scale, factor.unsigned_abs())) else { return self };
         let multiple = factor.unsigned_abs() / scale;
         let term = scaled(term, if factor < 0 { multiple.wrapping_neg() } else { multiple });

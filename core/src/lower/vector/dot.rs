@@ -50,13 +50,18 @@ fn is_resize(value: Val) -> bool {
 
 /// The word whose bytes are the low bytes of the lanes, if they were loaded as one.
 fn source_word(lanes: Val) -> Option<Val> {
-    let keeps_low_byte = |value: &Val| {
-        is_resize(*value)
-            || value.with_constant(Spv::BitwiseAnd).is_some_and(|(_, mask)| mask == 0xff)
-            || value.is(Spv::BitFieldSExtract) && [1, 2].map(|n| value.operand(n).constant()) == [Some(0), Some(8)]
-    };
+    let keeps_low_byte =
+        |value: &Val| is_resize(*value) || value.with_constant(Spv::BitwiseAnd).is_some_and(|(_, mask)| mask == 0xff);
+    if let Some((raised, 24)) = lanes.with_constant(Spv::ShiftRightArithmetic) {
+        return shifted_word(raised, Spv::ShiftLeftLogical, PLACES.map(|place| 24 - place));
+    }
     let steps = core::iter::successors(Some(lanes), |value| keeps_low_byte(value).then(|| value.operand(0)));
-    let shifted = steps.take(4).last().filter(|last| last.is(Spv::ShiftRightLogical) && last.ty() == lanes.ty())?;
-    let word = shifted.operand(0).lane(0);
-    (shifted.operand(1).constant_lanes() == Some(PLACES) && word.spread(4).id == shifted.operand(0).id).then_some(word)
+    shifted_word(steps.take(4).last()?, Spv::ShiftRightLogical, PLACES)
+}
+
+/// The word that each lane is a shift of, by these amounts.
+fn shifted_word(lanes: Val, shift: Spv, amounts: [u64; 4]) -> Option<Val> {
+    let is_shifted = lanes.is(shift) && lanes.ty().bits() == 32 && lanes.operand(1).constant_lanes() == Some(amounts);
+    let word = is_shifted.then(|| lanes.operand(0).lane(0))?;
+    (word.spread(4).id == lanes.operand(0).id).then_some(word)
 }

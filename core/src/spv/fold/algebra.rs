@@ -210,6 +210,11 @@ fn signed_field<'b>(x: Val<'b>, offset: Val<'b>, count: Val<'b>) -> Option<Val<'
         return Some(x.operand(0).resize_signed(x.ty()));
     }
     let by = x.is(Op::ShiftRightLogical).then(|| x.operand(1))?;
+    // The lanes of a word that was loaded whole each have their own offset, which only shifts can take.
+    let below_top = by.constant_lanes().filter(|lanes| lanes.iter().all(|&by| by <= 32 - width));
+    if let (0, 2.., Some(lanes)) = (start, by.ty().lanes(), below_top) {
+        return Some((x.operand(0) << x.b.constant_lanes(x.ty(), lanes.map(|by| 32 - width - by))).sar(32 - width));
+    }
     let fits = by.ty() == Ty::I32 && by.known().possible(Ty::I32) + width <= 32;
     (start == 0 && fits).then(|| extract(x.operand(0), by))
 }
