@@ -16,7 +16,6 @@ const VENUS_26: (u32, u32) = (22, 26 << 22);
 fn cases() -> impl Iterator<Item = (Kernel, &'static Class)> {
     let tests = file_tests();
     let cases = [
-        ("control/vector_handover", "bare"),
         ("arith/extended_comparison", "full"),
         ("arith/extended_lane_comparison", "full"),
         ("subword/stored_halves/by-instruction", "bare"),

@@ -70,7 +70,8 @@ pub(super) fn simplify_by_ranges(subject: &mut Subject, pools: &mut RangePools) 
     let may_gain = subject.has_any(DIVISIONS)
         || subject.has_any(CHECKS)
         || subject.has_any(COSTLY_WHEN_WIDE) && body.iter().any(is_costly);
-    if !may_gain {
+    // The lowering bounds an allocation by the very clamps and checks that would go.
+    if !may_gain || subject.has_dynamic_allocation {
         return Ok(());
     }
 

@@ -47,8 +47,9 @@ pub(crate) fn optimize<'a>(
     setting: Setting,
     scratch: &'a mut Scratch,
 ) -> Result<&'a Ir> {
-    scratch.find_reached(ir, kernels)?;
+    let has_dynamic_allocation = scratch.find_reached(ir, kernels)?;
     let mut subject = Subject::new(ir, setting, &mut scratch.workspace);
+    subject.has_dynamic_allocation = has_dynamic_allocation;
     for &id in scratch.reached.iter() {
         subject.select(id, scratch.reach.at(id.0) == Reach::AsKernel);
         optimize_function(&mut subject, &mut scratch.passes)?;
@@ -57,22 +58,27 @@ pub(crate) fn optimize<'a>(
 }
 
 impl Scratch {
-    fn find_reached(&mut self, ir: &Ir, kernels: &mut dyn Iterator<Item = FunctionId>) -> Result {
+    /// Also says whether any of them allocates memory of a dynamic size.
+    fn find_reached(&mut self, ir: &Ir, kernels: &mut dyn Iterator<Item = FunctionId>) -> Result<bool> {
         self.reached.clear();
         self.reach.clear();
         self.reach.resize(ir.functions.len(), Reach::Unreached)?;
         for kernel in kernels {
             self.add(ir, kernel, Reach::AsKernel)?;
         }
-        let mut next = 0;
-        while let Some(caller) = self.reached.get(next).map(|&id| ir.functions.at(id)) {
-            for call in ir.body_of(&caller).iter().filter(|op| op.kind == OpKind::Call) {
-                let callee = ir.find_function(caller.scope, ops::Call::of(ir, call).callee());
-                callee.map_or(Ok(()), |callee| self.add(ir, callee, Reach::Called))?;
+        let (mut next, mut has_dynamic_allocation) = (0, false);
+        while let Some(function) = self.reached.get(next).map(|&id| ir.functions.at(id)) {
+            for op in ir.body_of(&function) {
+                if op.kind == OpKind::Call {
+                    let callee = ir.find_function(function.scope, ops::Call::of(ir, op).callee());
+                    callee.map_or(Ok(()), |callee| self.add(ir, callee, Reach::Called))?;
+                } else if matches!(op.kind, OpKind::Alloc | OpKind::Alloca) {
+                    has_dynamic_allocation |= op.operands.len > 0;
+                }
             }
             next += 1;
         }
-        Ok(())
+        Ok(has_dynamic_allocation)
     }
 
     /// A function that cannot be used is left for the lowering to refuse.

@@ -29,6 +29,8 @@ pub(super) struct Subject<'a> {
     pub id: FunctionId,
     /// It runs only as a kernel, so the options' bound values and promises about arguments hold for it.
     pub is_entry: bool,
+    /// The kernels, or what they call, allocate memory of a dynamic size.
+    pub has_dynamic_allocation: bool,
     /// The caller's program, until it is copied.
     original: Option<&'a Ir>,
     workspace: &'a mut Workspace,
@@ -40,7 +42,7 @@ impl<'a> Subject<'a> {
     /// It has no function until [`Subject::select`].
     pub fn new(ir: &'a Ir, setting: Setting<'a>, workspace: &'a mut Workspace) -> Self {
         let kinds = [false; OpKind::ALL.len()];
-        Self { setting, id: FunctionId::NONE, is_entry: false, original: Some(ir), workspace, kinds }
+        Self { setting, id: FunctionId::NONE, is_entry: false, has_dynamic_allocation: false, original: Some(ir), workspace, kinds }
     }
 
     /// Turns to a function that has a body and no defect.

@@ -32,8 +32,9 @@ macro_rules! workarounds {
 
 workarounds! {
     /// A value from a loop's header changes for invocations that have left the loop. So results are carried behind a
-    /// flag, and a vector phi that takes another phi's value goes through a select. Seen on lavapipe 22.3.
-    LoopExitValues: OldMesa,
+    /// flag, and a vector phi that takes another phi's value goes through a select. Seen on lavapipe 22.3 and
+    /// SwiftShader.
+    LoopExitValues: Any,
     /// A signed comparison of a sign-extended word with a 64-bit constant is wrong. So both sign bits are flipped, and
     /// the comparison is unsigned. Seen on lavapipe 22.3.
     SignExtendedComparison: OldMesa,
