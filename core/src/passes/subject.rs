@@ -42,7 +42,15 @@ impl<'a> Subject<'a> {
     /// It has no function until [`Subject::select`].
     pub fn new(ir: &'a Ir, setting: Setting<'a>, workspace: &'a mut Workspace) -> Self {
         let kinds = [false; OpKind::ALL.len()];
-        Self { setting, id: FunctionId::NONE, is_entry: false, has_dynamic_allocation: false, original: Some(ir), workspace, kinds }
+        Self {
+            setting,
+            id: FunctionId::NONE,
+            is_entry: false,
+            has_dynamic_allocation: false,
+            original: Some(ir),
+            workspace,
+            kinds,
+        }
     }
 
     /// Turns to a function that has a body and no defect.
