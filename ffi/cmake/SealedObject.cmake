@@ -26,10 +26,20 @@ if(platform STREQUAL "msvc")
   set(archive_name spvlower.lib)
   set(object_extension lib)
 endif()
-set(archives "${SPVLOWER_CARGO_TARGET_DIR}/${profile}/${archive_name}")
-if(rust_targets)
-  list(TRANSFORM rust_targets REPLACE "^.+$" "\\0/${profile}/${archive_name}" OUTPUT_VARIABLE archives)
-  list(TRANSFORM archives PREPEND "${SPVLOWER_CARGO_TARGET_DIR}/")
+set(cargo
+  "${CMAKE_COMMAND}" -E chdir "${PROJECT_SOURCE_DIR}"
+  "${CMAKE_COMMAND}" -E env --unset=CARGO_BUILD_TARGET --unset=MAKEFLAGS ${cargo_environment}
+  "${SPVLOWER_CARGO}" rustc --locked --package spvlower-ffi --crate-type staticlib --profile ${profile}
+  --target-dir "${SPVLOWER_CARGO_TARGET_DIR}" ${cargo_feature_flags} ${cargo_std_flags})
+set(cargo_commands "")
+set(archives "")
+foreach(target ${rust_targets})
+  list(APPEND cargo_commands COMMAND ${cargo} --target ${target})
+  list(APPEND archives "${SPVLOWER_CARGO_TARGET_DIR}/${target}/${profile}/${archive_name}")
+endforeach()
+if(NOT rust_targets)
+  set(cargo_commands COMMAND ${cargo})
+  set(archives "${SPVLOWER_CARGO_TARGET_DIR}/${profile}/${archive_name}")
 endif()
 list(LENGTH archives archive_count)
 if(archive_count GREATER 1)
@@ -41,10 +51,7 @@ string(MAKE_C_IDENTIFIER "${profile}_${SPVLOWER_SMALL}_${unwind_tables}_${rust_t
 set(sealed_object "${PROJECT_BINARY_DIR}/spvlower_${variant}.${object_extension}")
 add_custom_command(
   OUTPUT "${sealed_object}"
-  COMMAND "${CMAKE_COMMAND}" -E chdir "${PROJECT_SOURCE_DIR}"
-          "${CMAKE_COMMAND}" -E env --unset=CARGO_BUILD_TARGET --unset=MAKEFLAGS ${cargo_environment}
-          "${SPVLOWER_CARGO}" rustc --locked --package spvlower-ffi --crate-type staticlib --profile ${profile}
-          --target-dir "${SPVLOWER_CARGO_TARGET_DIR}" ${cargo_feature_flags} ${cargo_target_flags}
+  ${cargo_commands}
   COMMAND "${CMAKE_COMMAND}" -DPLATFORM=${platform} "-DARCHIVES=${archives}" -DOUTPUT=${sealed_object}
           -DUNWIND_TABLES=${unwind_tables} -DAR=${CMAKE_AR} -DLINKER=${CMAKE_LINKER}
           -DOBJCOPY=${CMAKE_OBJCOPY} -DLIPO=${SPVLOWER_LIPO} -P ${CMAKE_CURRENT_LIST_DIR}/Seal.cmake
