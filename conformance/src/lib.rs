@@ -18,6 +18,7 @@ mod image;
 mod kernel;
 mod lower;
 mod module;
+#[cfg(not(target_os = "android"))]
 mod opencl;
 #[path = "../../cli/src/options.rs"]
 mod options;

@@ -7,15 +7,6 @@ use spvlower_core::{Binding, BindingKind, Context, EntryPoint, Module, Options, 
 use crate::options::LoweringFlags;
 use crate::{Class, Dispatch, Kernel, Outcome, Passing};
 
-/// What reflection says about calling an OpenCL kernel.
-pub(crate) struct Signature {
-    pub workgroup_size: [u32; 3],
-    /// The source argument and the parameter of each pointer.
-    pub pointers: Vec<(u32, u32)>,
-    /// The parameter and the size of each value, in the order that push constants would have.
-    pub values: Vec<(u32, u32)>,
-}
-
 impl Kernel {
     /// Calls `action` with the options that the kernel's flags and the class's target stand for.
     ///
@@ -58,20 +49,6 @@ impl Kernel {
                 module.entry_points().try_for_each(|entry| check_reflection(&entry, dispatch)).context("reflection")?;
             }
             Ok(module.words().to_vec())
-        })
-    }
-
-    pub(crate) fn lower_for_opencl(&self, class: &Class) -> Result<(Vec<u32>, Signature)> {
-        self.compile(class, None, |module| {
-            let entry = module.entry_points().next().context("no entry point")?;
-            let mut slots = entry.slots().to_vec();
-            slots.sort_by_key(|slot| slot.role == SlotRole::Value);
-            let signature = Signature {
-                workgroup_size: entry.workgroup_size(),
-                pointers: entry.bindings().iter().filter_map(|it| Some((it.argument?, it.binding))).collect(),
-                values: slots.iter().map(|slot| (slot.offset, slot.bytes)).collect(),
-            };
-            Ok((module.words().to_vec(), signature))
         })
     }
 }

@@ -10,13 +10,37 @@ use opencl3::device::{CL_DEVICE_TYPE_ALL, Device, get_all_devices};
 use opencl3::memory::{Buffer, CL_MEM_COPY_HOST_PTR, ClMem};
 use opencl3::program::Program;
 use opencl3::types::CL_BLOCKING;
+use spvlower_core::SlotRole;
 
 use crate::{Class, Kernel, Outcome, module, validate};
 
 /// PoCL lists no device to a thread while another is starting it.
 static TURN: Mutex<()> = Mutex::new(());
 
+/// What reflection says about calling an OpenCL kernel.
+struct Signature {
+    workgroup_size: [u32; 3],
+    /// The source argument and the parameter of each pointer.
+    pointers: Vec<(u32, u32)>,
+    /// The parameter and the size of each value, in the order that push constants would have.
+    values: Vec<(u32, u32)>,
+}
+
 impl Kernel {
+    fn lower_for_opencl(&self, class: &Class) -> Result<(Vec<u32>, Signature)> {
+        self.compile(class, None, |module| {
+            let entry = module.entry_points().next().context("no entry point")?;
+            let mut slots = entry.slots().to_vec();
+            slots.sort_by_key(|slot| slot.role == SlotRole::Value);
+            let signature = Signature {
+                workgroup_size: entry.workgroup_size(),
+                pointers: entry.bindings().iter().filter_map(|it| Some((it.argument?, it.binding))).collect(),
+                values: slots.iter().map(|slot| (slot.offset, slot.bytes)).collect(),
+            };
+            Ok((module.words().to_vec(), signature))
+        })
+    }
+
     /// Lowers the kernel for an OpenCL class, validates it, runs it and compares its buffers.
     pub fn run_on_opencl(&self, class: &Class) -> Result<()> {
         let Outcome::Computes(dispatch) = &self.outcome else { bail!("{} has nothing to run", self.name) };
