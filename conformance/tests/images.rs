@@ -93,7 +93,7 @@ fn what_no_image_can_do_is_refused() {
     let arguments = format!("%words: {words}, %bytes: {bytes}, %word: i32, %byte: i8");
     let refusals = [
         (format!("%a = memref.atomic_rmw addi %word, %words[%i] : (i32, {words}) -> i32"), "an atomic cannot"),
-        (format!("%a = memref.atomic_rmw muli %byte, %bytes[%i] : (i8, {bytes}) -> i8"), "an atomic cannot"),
+        (format!("%a = memref.atomic_rmw muli %word, %words[%i] : (i32, {words}) -> i32"), "an atomic cannot"),
         (format!("%a = memref.view %bytes[%i][] : {bytes} to memref<1xi16, {IMAGE}>"), "`memref.view` cannot"),
         (format!("memref.store %byte, %bytes[%i] : {bytes}"), "needs StorageImageExtendedFormats"),
     ];

@@ -1,13 +1,24 @@
 //! A short run of random programs. The `oracle` binary does long ones.
 
 use spvlower_conformance::Checker;
-use spvlower_conformance::oracle::{Program, shrink};
+use spvlower_conformance::oracle::{AccessProgram, Program, shrink};
 
 #[test]
 fn random_programs_agree_with_the_interpreter() {
     for seed in 0..150 {
         if let Err(error) = Checker::new(Program::from_seed(seed).to_kernel("random")).check_all() {
             panic!("{error:#}\nTo shrink it: cargo run -p spvlower-conformance --bin oracle -- 1 --first {seed}");
+        }
+    }
+}
+
+#[test]
+fn random_accesses_keep_every_value() {
+    for seed in 0..20 {
+        if let Err(error) = Checker::new(AccessProgram::from_seed(seed).to_kernel("random")).check_all() {
+            panic!(
+                "{error:#}\nTo shrink it: cargo run -p spvlower-conformance --bin oracle -- --accesses 1 --first {seed}"
+            );
         }
     }
 }

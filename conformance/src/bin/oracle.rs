@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use anyhow::{Result, anyhow};
 use clap::Parser;
-use spvlower_conformance::oracle::{Program, TensorProgram, shrink};
+use spvlower_conformance::oracle::{AccessProgram, Program, TensorProgram, shrink};
 use spvlower_conformance::{CLASSES, Checker, Class};
 
 /// Compares random programs with the interpreter, and saves each that fails, shrunk
@@ -25,6 +25,9 @@ struct Arguments {
     /// Check the plans of whole programs on tensors and memrefs, in place of kernels
     #[arg(long)]
     tensors: bool,
+    /// Check kernels of neighbouring loads and stores, on buffers that may overlap
+    #[arg(long, conflicts_with = "tensors")]
+    accesses: bool,
     /// Where failing programs go
     #[arg(long, default_value = "target/oracle")]
     failures: PathBuf,
@@ -33,7 +36,7 @@ struct Arguments {
     print: bool,
 }
 
-/// What the two kinds of random program have in common.
+/// What the kinds of random program have in common.
 trait Subject: Sized {
     fn from_seed(seed: u64) -> Self;
     fn text(&self) -> String;
@@ -57,6 +60,25 @@ impl Subject for Program {
 
     fn shrink(self, still_fails: impl FnMut(&Self) -> bool) -> Self {
         shrink(self, still_fails)
+    }
+}
+
+impl Subject for AccessProgram {
+    fn from_seed(seed: u64) -> Self {
+        Self::from_seed(seed)
+    }
+
+    fn text(&self) -> String {
+        self.to_mlir()
+    }
+
+    fn checker(&self) -> impl Fn(&Class) -> Result<()> {
+        let checker = Checker::new(self.to_kernel("random"));
+        move |class| checker.check(class)
+    }
+
+    fn shrink(self, still_fails: impl FnMut(&Self) -> bool) -> Self {
+        self.shrink(still_fails)
     }
 }
 
@@ -93,7 +115,11 @@ fn kind(failure: &str) -> Option<&str> {
 
 fn main() -> Result<ExitCode> {
     let arguments = Arguments::parse();
-    if arguments.tensors { compare::<TensorProgram>(arguments) } else { compare::<Program>(arguments) }
+    match arguments {
+        Arguments { tensors: true, .. } => compare::<TensorProgram>(arguments),
+        Arguments { accesses: true, .. } => compare::<AccessProgram>(arguments),
+        _ => compare::<Program>(arguments),
+    }
 }
 
 fn compare<P: Subject>(arguments: Arguments) -> Result<ExitCode> {

@@ -3,6 +3,7 @@
 //! The generator gives each statement its MLIR text and its meaning together. No program has undefined behaviour.
 //! Where Vulkan leaves a float result open, the interpreter marks it, and all that follows from it, as unspecified.
 
+mod accesses;
 mod builder;
 mod choices;
 mod control;
@@ -17,6 +18,7 @@ mod tensors;
 mod value;
 mod vectors;
 
+pub use accesses::AccessProgram;
 pub use operations::Operation;
 pub use program::Program;
 pub use shrink::shrink;

@@ -1,7 +1,11 @@
 //! Facts about a function, worked out from the IR without changing it.
 
+mod accesses;
 mod ranges;
 mod uses;
 
+#[allow(unused_imports)]
+pub(crate) use accesses::Overlap;
+pub(crate) use accesses::{Access, Accesses, Base, Promises, Scope, Usage};
 pub(crate) use ranges::{Activation, Assumptions, Facts, Range, Ranges};
 pub(crate) use uses::Uses;

@@ -11,6 +11,4 @@ mod storage;
 pub(crate) use converter::Converter;
 pub use layout::Layout;
 pub(crate) use repr::{Element, Repr, Shape};
-#[cfg(feature = "printer")]
-pub(crate) use storage::class_of;
-pub(crate) use storage::{ImageStorage, Storage};
+pub(crate) use storage::{ImageStorage, Storage, Words, class_of};

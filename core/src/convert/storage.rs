@@ -4,7 +4,7 @@ use super::converter::EMULATION_IS_OFF;
 use super::mlir::{Array, Value};
 use super::{Converter, Element, Layout};
 use crate::base::{OrInternal, Result, fail};
-use crate::ir::{DYNAMIC, FloatKind, MemRef, Space, Type, TypeData};
+use crate::ir::{DYNAMIC, FloatKind, MemRef, Space, Type, TypeData, stored_bits};
 use crate::options::TypeRules;
 use crate::spv::{Block, Member, Ty, TyData, Types};
 use crate::target::{Capability, Extension, ImageFormat};
@@ -28,6 +28,15 @@ pub(crate) struct Storage {
     pub bytes: Option<u64>,
     /// Set if it is an image, whose channels are read and written as `word`s.
     pub image: Option<ImageStorage>,
+}
+
+/// What a memref's accesses ask of its array.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Words {
+    /// They are integers of at least 32 bits, whatever the memref's elements.
+    pub are_integers: bool,
+    /// Up to so many bits of them form a vector, as far as the memref's size is a multiple of that.
+    pub widest: u32,
 }
 
 /// The image that holds a memref.
@@ -101,31 +110,25 @@ impl Converter<'_> {
 
     /// The bits that a scalar takes in memory.
     pub fn stored_bits(&self, element: Element) -> u32 {
-        match element.bits() {
-            1 => self.bool_bits,
-            bits @ (2 | 4) => bits,
-            bits => bits.max(8).checked_next_power_of_two().unwrap_or(bits),
-        }
+        stored_bits(element.bits(), self.bool_bits)
     }
 
-    /// How a memref is stored in `class`, with `sizes` in place of its shape. With `as_words`, it is stored in integers
-    /// that atomics can work on, whatever its elements.
+    /// How a memref is stored in `class`, with `sizes` in place of its shape.
     pub fn storage(
         &self,
         types: &mut Types,
         memref: MemRef,
         sizes: &[i64],
         class: StorageClass,
-        as_words: bool,
+        words: Words,
     ) -> Result<Storage> {
         let Array { word, length } = match self.rules {
             _ if class == Image => return self.refuse_memref(memref, ONLY_ARGUMENTS_ARE_IMAGES),
-            TypeRules::Default => self.default_array(memref, sizes, class, as_words)?,
+            TypeRules::Default => self.default_array(memref, sizes, class, words)?,
             TypeRules::Mlir => match self.mlir_array(memref, sizes, class)? {
-                _ if as_words => self.default_array(memref, sizes, class, true)?,
                 Array { word: Value::Simple(word), length }
                     if self.is_unchecked
-                        || self.default_array(memref, sizes, class, false)? == (Array { word, length }) =>
+                        || self.default_array(memref, sizes, class, Words::default())? == (Array { word, length }) =>
                 {
                     Array { word, length }
                 }
@@ -160,7 +163,7 @@ impl Converter<'_> {
         if self.rules == TypeRules::Mlir && self.is_unchecked && class != Image {
             return Ok(self.point_at(types, self.mlir_array(memref, sizes, class)?, class)?.0);
         }
-        Ok(self.storage(types, memref, sizes, class, false)?.pointer)
+        Ok(self.storage(types, memref, sizes, class, Words::default())?.pointer)
     }
 
     fn point_at(&self, types: &mut Types, array: Array<Value>, class: StorageClass) -> Result<(Ty, StorageClass)> {
@@ -183,7 +186,8 @@ impl Converter<'_> {
     }
 
     /// The default rules: MLIR's array where a valid module can load and store it, and otherwise one that it can.
-    fn default_array(&self, memref: MemRef, sizes: &[i64], class: StorageClass, as_words: bool) -> Result<Array<Ty>> {
+    fn default_array(&self, memref: MemRef, sizes: &[i64], class: StorageClass, words: Words) -> Result<Array<Ty>> {
+        let as_words = words.are_integers;
         let (element, lanes) = self.lanes(memref.element)?;
         self.repr(element)?;
         let bits = self.stored_bits(element);
@@ -214,6 +218,16 @@ impl Converter<'_> {
             3 if is_plain && !is_laid_out(class) && !self.target.is_opencl() => lane.with_lanes(3),
             _ => lane,
         };
+        // Atomics replace the parts of emulated words, and those are best left as scalars.
+        let can_widen = |&wider: &Ty| {
+            let (width, bytes) =
+                (wider.bits() * wider.lanes(), || self.bytes(memref, sizes, u64::from(lanes) * u64::from(bits)));
+            let is_wanted = width <= words.widest && wider.lanes() > word.lanes() && word.lanes() != 3;
+            is_wanted
+                && (as_words || lane.bits() <= bits)
+                && bytes().is_some_and(|bytes| bytes.is_multiple_of((width / 8).into()))
+        };
+        let word = [4, 2].map(|lanes| lane.with_lanes(lanes)).into_iter().find(can_widen).unwrap_or(word);
         let allotted = self.mlir_extent(memref, sizes).filter(|_| element.bits() >= 8).unwrap_or(0);
         let length = self.extent(memref, sizes).and_then(|elements| {
             let total = elements.max(allotted).checked_mul(u64::from(lanes) * u64::from(bits))?;

@@ -23,6 +23,15 @@ pub(crate) fn plus(a: i64, b: i64) -> i64 {
     if a == DYNAMIC || b == DYNAMIC { DYNAMIC } else { a.checked_add(b).unwrap_or(DYNAMIC) }
 }
 
+/// The bits that a scalar of this width takes in memory.
+pub(crate) fn stored_bits(width: u32, bool_bits: u32) -> u32 {
+    match width {
+        1 => bool_bits,
+        2 | 4 => width,
+        _ => width.max(8).checked_next_power_of_two().unwrap_or(width),
+    }
+}
+
 /// The elements of a shape, or [`DYNAMIC`].
 pub(crate) fn element_count(shape: &[i64]) -> i64 {
     shape.iter().fold(1, |count, &size| times(count, size))

@@ -3,16 +3,17 @@
 use super::control::{ControlPools, ControlSettings, Walker};
 use super::gpu::{Gpu, GpuPools, Subgroups};
 use super::interface::{Interface, InterfacePools, Kernels, Names, check_subgroup_size, check_workgroup_size};
-use super::memory::{Memory, MemoryPools, MemorySettings};
+use super::memory::{Memory, MemoryPools, MemorySettings, Survey};
 use super::scalar::Arithmetic;
 use super::values::{ValueMap, ValuePools, expansion_error};
-use crate::base::{Error, Failed, Heap, Limits, Reporter, Result, pools};
+use crate::base::{Error, Failed, Heap, Limits, OrInternal, Reporter, Result, pools};
 use crate::convert::Converter;
 use crate::ir::{FunctionId, Ir, Type, TypeData};
 use crate::options::{FastMath, NarrowFloats, Options};
 use crate::reflect::Module;
 use crate::spv::{self, Emitter, Environment, Exhausted, Ty, WriterScratch};
 use crate::target::{Capability, Target};
+use core::cell::RefCell;
 use spirv::StorageClass;
 
 pools! {
@@ -28,6 +29,7 @@ pools! {
 pub(crate) struct Scratch {
     pub emitter: Emitter,
     layers: LayerPools,
+    survey: RefCell<Survey>,
     interface: InterfacePools,
     names: Names,
     writer: WriterScratch,
@@ -54,13 +56,14 @@ pub(crate) struct Settings {
 pub(crate) struct ModuleLowering<'a> {
     pub values: ValueMap<'a>,
     pools: &'a LayerPools,
+    survey: &'a RefCell<Survey>,
     options: &'a Options<'a>,
     vulkan_memory_model: bool,
 }
 
 impl ModuleLowering<'_> {
-    /// Calls `attempt` with fresh layers, and again for as long as its walk ends up stale. Each attempt starts with
-    /// what the earlier ones found that memory, subgroups and assertions need, and most functions take only one.
+    /// Analyses a function's accesses, and calls `attempt` with fresh layers. It does so again if the walk finds too
+    /// late what size its subgroups have, or that a loop holds an assertion.
     pub fn function(&self, id: FunctionId, settings: Settings, attempt: &mut dyn FnMut(&Walker) -> Result) -> Result {
         let Settings { workgroup_size, mut subgroups, table_class, folds_branches, can_add_binding } = settings;
         let (values, is_alone) = (&self.values, workgroup_size == Some([1; 3]));
@@ -73,11 +76,13 @@ impl ModuleLowering<'_> {
         };
         let mut control =
             ControlSettings { folds_branches, can_add_binding, asserts, assertions_before, asserts_in_loops: false };
-        self.pools.memory.forget_needs();
+        let mut survey = self.survey.try_borrow_mut().ok().or_internal(values.reporter)?;
+        values.locate(values.ir.functions.at(id).span)?;
+        survey.compute(values, id, self.options, folds_branches)?;
         loop {
             values.locate(values.ir.functions.at(id).span)?;
             values.ids.clear();
-            let memory = Memory::new(values, &self.pools.memory, memory_settings);
+            let memory = Memory::new(values, &self.pools.memory, &survey, memory_settings);
             let gpu = Gpu::new(&memory, &self.pools.gpu, workgroup_size, subgroups);
             let walker = Walker::new(&gpu, &self.pools.control, id, self.options.bound, control);
             attempt(&walker)?;
@@ -95,6 +100,7 @@ impl Scratch {
         Self {
             emitter: Emitter::new(spv::Module::new(heap)),
             layers: LayerPools::new(heap),
+            survey: RefCell::new(Survey::new(heap)),
             interface: InterfacePools::new(heap),
             names: Names::new(heap),
             writer: WriterScratch::new(heap),
@@ -107,6 +113,7 @@ impl Scratch {
     pub fn is_broken(&self) -> bool {
         self.emitter.is_broken()
             || self.layers.is_broken()
+            || self.survey.try_borrow().map_or(true, |survey| survey.is_broken())
             || self.interface.is_broken()
             || self.names.is_broken()
             || self.writer.is_broken()
@@ -194,8 +201,13 @@ impl Scratch {
         let math = Arithmetic { b: &self.emitter, reporter, fastmath: options.fastmath, relaxed };
         let mut values = ValueMap::new(types, math, limits, fuel, &self.layers.values)?;
         values.debug_info = options.debug_info;
-        let lowering =
-            ModuleLowering { values, pools: &self.layers, options, vulkan_memory_model: self.vulkan_memory_model };
+        let lowering = ModuleLowering {
+            values,
+            pools: &self.layers,
+            survey: &self.survey,
+            options,
+            vulkan_memory_model: self.vulkan_memory_model,
+        };
         let done = work(&lowering, &mut self.interface, &mut self.names);
         // Whatever was refused after the emitter gave up may only be a consequence.
         self.emitter.failure().map_or(done, |exhausted| Err(explain(exhausted, reporter, limits)))

@@ -1,6 +1,7 @@
 //! Lowers a function as it stands: nothing is folded, dropped or inlined, and each parameter and its result are one
 //! SPIR-V value.
 
+use crate::analysis::Base;
 use crate::base::{Limits, List, Result, SharedPool, fail, pools};
 use crate::convert::{Converter, Shape};
 use crate::ir::ops::{self, Trait};
@@ -149,8 +150,11 @@ impl<'a> Signature<'a> {
         values.bind(value, List::default());
         if let Some(memref) = ir.memref(ty) {
             let class = values.types.class(ty)?;
-            let Some(storage) = reporter.tolerate(memory.fixed_storage(memref, class))? else { return Ok(()) };
-            memory.add_root(whole, storage, class, Origin::Local)?;
+            let needs = memory.needs(Base::Value(value), value, class)?;
+            let Some(storage) = reporter.tolerate(memory.storage(needs, memref, ir.shape(ty), class))? else {
+                return Ok(());
+            };
+            memory.add_root(whole, storage, needs, class, Origin::Local)?;
             let view = memory.new_view(memref, whole)?;
             (View::OFFSET..view.ids.len).for_each(|part| memory.set_part(view, part, unknown));
             if reporter.tolerate(memory.set_static_parts(view, memref))?.is_some() {

@@ -1,9 +1,11 @@
 //! Which passes run, in what order, and on which functions.
 
 use super::by_ranges::{RangePools, simplify_by_ranges};
+use super::merge_accesses::{MergePools, merge_accesses};
 use super::roll::{RollPools, roll_large_vectors};
 use super::subject::{Setting, Subject, Workspace};
 use super::unroll::{UnrollPools, unroll_loops};
+use crate::analysis::Accesses;
 use crate::base::{Pool, Result, pools};
 use crate::ir::{BlockId, FunctionId, Ir, OpKind, ops};
 
@@ -12,13 +14,16 @@ pools! {
         unroll: UnrollPools,
         roll: RollPools,
         ranges: RangePools,
+        accesses: Accesses,
+        merge: MergePools,
     }
 }
 
 fn optimize_function(subject: &mut Subject, pools: &mut PassPools) -> Result {
     unroll_loops(subject, &mut pools.unroll)?;
     roll_large_vectors(subject, &mut pools.roll)?;
-    simplify_by_ranges(subject, &mut pools.ranges)
+    simplify_by_ranges(subject, &mut pools.ranges)?;
+    merge_accesses(subject, &mut pools.accesses, &mut pools.merge)
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

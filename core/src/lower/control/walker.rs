@@ -136,9 +136,7 @@ impl<'a> Walker<'a> {
 
     /// Whether this attempt made code that a later operation ruled out, so that the function must be redone.
     pub fn is_stale(&self) -> bool {
-        self.memory.is_stale()
-            || self.gpu.is_stale()
-            || self.assertions.is_in_loop.get() && !self.settings.asserts_in_loops
+        self.gpu.is_stale() || self.assertions.is_in_loop.get() && !self.settings.asserts_in_loops
     }
 
     pub(super) fn switch_to(&self, function: FunctionId) {

@@ -27,7 +27,7 @@ impl Gpu<'_> {
 
     /// Ends an attempt. A butterfly that may diverge makes it stale, and a barrier that may is refused.
     pub fn check_convergence(&self, function: Id) -> Result {
-        if self.pools.convergent.is_empty() || self.is_stale() || self.memory.is_stale() {
+        if self.pools.convergent.is_empty() || self.is_stale() {
             return Ok(());
         }
         let length = self.b.view(|module| module.insts.next().0 - function.0);

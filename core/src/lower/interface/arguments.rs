@@ -1,6 +1,7 @@
 //! How each argument reaches a kernel, and the buffers and images among them.
 
 use super::layer::{Argument, Interface, Passing};
+use crate::analysis::{Base, Promises};
 use crate::base::{OrInternal, Result, fail};
 use crate::ir::{ArgumentAbi, MemRef, Space, Type, Value};
 use crate::lower::memory::{Origin, Overlap};
@@ -14,7 +15,8 @@ use spirv::StorageClass::{self, *};
 impl Interface<'_> {
     /// Works out how each argument is passed. For OpenCL that includes the parameters of buffers and scalars.
     pub(super) fn plan_arguments(&mut self) -> Result {
-        let (abis, mut roots) = (self.ir.argument_abis.list(self.function.argument_abis), 0);
+        let (abis, values) =
+            (self.ir.argument_abis.list(self.function.argument_abis), self.ir.blocks.at(self.function.body).arguments);
         for (position, &ty) in (0..).zip(self.ir.type_lists.list(self.function.inputs)) {
             self.values.spend(1 + abis.len() as u64)?;
             let abi = abis.iter().find(|abi| abi.argument == position);
@@ -26,13 +28,14 @@ impl Interface<'_> {
             let argument = Argument { position, ty, passing: self.passing(position, ty, abi)?, place };
             match argument.passing {
                 Passing::Buffer(class) if self.is_opencl() => {
-                    let storage = self.memory.storage(roots, self.as_memref(ty), &self.sizes(argument)?, class)?;
+                    let value = values.nth(position);
+                    let needs = self.memory.needs(Base::Value(value), value, class)?;
+                    let storage = self.memory.storage(needs, self.as_memref(ty), &self.sizes(argument)?, class)?;
                     self.pools.members.push(Member { ty: storage.pointer, offset: 0 })?;
                 }
                 Passing::Slot if self.is_opencl() => self.plan_value(argument)?,
                 _ => {}
             }
-            roots += u32::from(matches!(argument.passing, Passing::Buffer(_) | Passing::Workgroup));
             self.pools.arguments.push(argument)?;
         }
         Ok(())
@@ -89,7 +92,9 @@ impl Interface<'_> {
     fn declare_buffer(&mut self, argument: Argument, value: Value, class: StorageClass) -> Result {
         let Argument { position, ty, place: (set, binding), .. } = argument;
         let (memref, sizes) = (self.as_memref(ty), self.sizes(argument)?);
-        let (element, storage) = (self.values.shape(memref.element)?, self.memory.storage(0, memref, &sizes, class)?);
+        let needs = self.memory.needs(Base::Value(value), value, class)?;
+        let (element, storage) =
+            (self.values.shape(memref.element)?, self.memory.storage(needs, memref, &sizes, class)?);
         let (kind, pointer) = if self.is_opencl() {
             (BindingKind::Pointer, self.b.val(self.pools.parameters.at(binding)))
         } else {
@@ -109,6 +114,7 @@ impl Interface<'_> {
         self.memory.add_root(
             pointer,
             storage,
+            needs,
             class,
             Origin::Buffer { row: self.reflection.bindings.count(), overlap },
         )?;
@@ -135,7 +141,8 @@ impl Interface<'_> {
     pub(super) fn declare_address(&self, argument: Argument, value: Value, address: Num, row: u32) -> Result {
         let (memref, sizes) = (self.as_memref(argument.ty), self.sizes(argument)?);
         self.values.shape(memref.element)?;
-        let storage = self.memory.storage(0, memref, &sizes, PhysicalStorageBuffer)?;
+        let needs = self.memory.needs(Base::Value(value), value, PhysicalStorageBuffer)?;
+        let storage = self.memory.storage(needs, memref, &sizes, PhysicalStorageBuffer)?;
         let pointer = if address.repr().is_pair() {
             let words = self.b.vector(2, &mut |n| if n == 0 { address.low() } else { address.high() });
             self.b.op(Op::Bitcast, storage.pointer, &[words])
@@ -143,18 +150,11 @@ impl Interface<'_> {
             self.b.op(Op::ConvertUToPtr, storage.pointer, &[address.low()])
         };
         let origin = Origin::Buffer { row, overlap: Some(self.overlap(argument, value)) };
-        self.memory.add_root(pointer, storage, PhysicalStorageBuffer, origin)?;
+        self.memory.add_root(pointer, storage, needs, PhysicalStorageBuffer, origin)?;
         self.argument_view(argument, memref, pointer, &sizes).map(|view| self.values.bind(value, view.ids))
     }
 
-    fn overlap(&self, Argument { position, passing, place, .. }: Argument, value: Value) -> Overlap {
-        Overlap {
-            argument: value,
-            place: (passing != Passing::Address).then_some(place),
-            is_promised_apart: self.options.no_alias
-                || self.ir.noalias.list(self.function.noalias).binary_search(&position).is_ok(),
-            is_excepted: self.options.may_alias.contains(&position),
-            distinct_groups: 0,
-        }
+    fn overlap(&self, argument: Argument, value: Value) -> Overlap {
+        Overlap { argument: value, promises: Promises::of(self.ir, self.function, self.options, argument.position) }
     }
 }

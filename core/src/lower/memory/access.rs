@@ -2,7 +2,7 @@
 
 use super::layer::Memory;
 use super::place::Place;
-use super::root::{Needs, Root};
+use super::root::Root;
 use super::sum::Sum;
 use crate::base::Result;
 use crate::convert::{Element, Repr, Shape};
@@ -158,7 +158,7 @@ impl<'a> Memory<'a> {
 
     /// Gathers the lanes that are known to share a word, and stores each word once.
     fn store_fields(&self, place: Place<'a>, value: Lanes, width: u32) -> Result {
-        self.demand(place.root, Needs::WORDS)?;
+        self.require_words(&self.roots.at(place.root))?;
         self.values.spend(value.shape.lanes.into())?;
         let ones = self.b.constant(Ty::int(width), !u64::MAX.unbounded_shl(place.bits));
         let mut pending: Option<Patch> = None;
@@ -249,7 +249,7 @@ impl<'a> Memory<'a> {
     /// A pointer to the vector in the array, if `count` lanes at `place` are exactly one.
     fn whole_element(&self, root: &Root, place: Place<'a>, count: u32) -> Option<Val<'a>> {
         let fits = count > 1 && root.word().lanes() == count && root.word().bits() == place.bits;
-        match place.position.divide(count).filter(|_| fits && !self.needs.at(place.root).atomics)? {
+        match place.position.divide(count).filter(|_| fits && !root.needs.atomics)? {
             (element, 0) => Some(self.pointer_to(root, self.total(element), None)),
             _ => None,
         }
@@ -298,11 +298,10 @@ impl<'a> Memory<'a> {
 
     pub(super) fn read(&self, root: &Root, pointer: Val, ty: Ty, extent: Extent) -> Val<'a> {
         let is_partial = extent == Extent::Partial;
-        let is_atomic = self.needs.at(root.number).atomics || is_partial && self.root(root.number).usage.shares_words;
+        let is_atomic = root.needs.atomics || is_partial && self.root(root.number).usage.shares_words;
         self.roots.edit(root.number, |Root { usage, .. }| {
             usage.read = true;
             usage.read_atomically |= is_atomic;
-            usage.read_plainly |= !is_atomic;
         });
         let loaded = if is_atomic {
             let [scope, semantics] = self.atomic_operands(root);
@@ -311,6 +310,7 @@ impl<'a> Memory<'a> {
             self.b.load(ty, pointer, self.is_non_private(root))
         };
         if is_partial && !is_atomic {
+            // If memory runs out, the emitter stops.
             self.b.edit(|_| self.partial_loads.push((root.number, loaded.id)));
         }
         if signless(ty) == ty { loaded } else { loaded.bitcast(signless(ty)) }

@@ -3,6 +3,7 @@
 use super::layer::Memory;
 use super::root::Origin;
 use super::view::View;
+use crate::analysis::Base;
 use crate::base::{OrInternal, Result, fail};
 use crate::convert::Storage;
 use crate::ir::{AttrData, Function, MemRef, Type, TypeData, Value, ops};
@@ -23,7 +24,7 @@ lowers! { Memory:
 impl<'a> Memory<'a> {
     /// Binds `value` to new, uninitialised memory.
     pub fn allocate(&self, value: Value, sizes: &[i64], class: StorageClass) -> Result {
-        self.bind_whole(value, self.declare(self.ir.type_of(value), sizes, class, None, Origin::Local)?, sizes)
+        self.bind_whole(value, self.declare(value, sizes, class, None, Origin::Local)?, sizes)
     }
 
     /// Allocates the workgroup and private memory that follows a `gpu.func`'s arguments.
@@ -46,12 +47,14 @@ impl<'a> Memory<'a> {
         let initial = global.initial.map(|initial| self.ir.attr(initial)).filter(|initial| *initial != AttrData::Unit);
         let pointer = match (declared, initial, self.values.types.class(ty)?) {
             (Some(root), ..) => self.b.val(root.pointer),
-            (_, Some(_), _) => self.declare(ty, sizes, self.settings.table_class, initial, Origin::Table(Some(id)))?,
+            (_, Some(_), _) => {
+                self.declare(op.result(), sizes, self.settings.table_class, initial, Origin::Table(Some(id)))?
+            }
             (_, None, StorageClass::Workgroup) => {
-                self.declare(ty, sizes, StorageClass::Workgroup, None, Origin::Global(id))?
+                self.declare(op.result(), sizes, StorageClass::Workgroup, None, Origin::Global(id))?
             }
             (_, None, StorageClass::Private) => {
-                self.declare(ty, sizes, StorageClass::Function, None, Origin::Global(id))?
+                self.declare(op.result(), sizes, StorageClass::Function, None, Origin::Global(id))?
             }
             (_, None, _) => {
                 let cause = "the global @{} has no initial value\npass the buffer as an argument";
@@ -72,11 +75,11 @@ impl<'a> Memory<'a> {
                          with a constant `dynamic_shared_memory_size`";
             return fail!(self.reporter, Unsupported, cause);
         };
-        let (ty, sizes) = (self.ir.type_of(op.memref()), [i64::from(bytes)]);
+        let sizes = [i64::from(bytes)];
         self.values.spend((self.roots.count() / 16).into())?;
         let pointer = match self.roots().find(|root| matches!(root.origin, Origin::DynamicShared)) {
             Some(root) => self.b.val(root.pointer),
-            None => self.declare(ty, &sizes, StorageClass::Workgroup, None, Origin::DynamicShared)?,
+            None => self.declare(op.memref(), &sizes, StorageClass::Workgroup, None, Origin::DynamicShared)?,
         };
         self.bind_whole(op.memref(), pointer, &sizes)
     }
@@ -101,7 +104,7 @@ impl<'a> Memory<'a> {
             return constant::define(self.values, result, op.value());
         }
         let table =
-            self.declare(ty, self.ir.shape(ty), self.settings.table_class, Some(op.value()), Origin::Table(None))?;
+            self.declare(result, self.ir.shape(ty), self.settings.table_class, Some(op.value()), Origin::Table(None))?;
         if !self.root(self.root_number(table)?).repeats {
             return self.bind_whole(result, table, self.ir.shape(ty));
         }
@@ -116,14 +119,21 @@ impl<'a> Memory<'a> {
         Ok(())
     }
 
+    /// Declares the memory that `value` is the whole of.
     pub(super) fn declare(
         &self,
-        ty: Type,
+        value: Value,
         sizes: &[i64],
         class: StorageClass,
         initial: Option<AttrData>,
         origin: Origin,
     ) -> Result<Val<'a>> {
+        let base = match origin {
+            Origin::Global(id) | Origin::Table(Some(id)) => Base::Global(id),
+            Origin::DynamicShared => Base::DynamicShared,
+            _ => Base::Value(value),
+        };
+        let (ty, needs) = (self.ir.type_of(value), self.needs(base, value, class)?);
         let memref = self.memref_like(ty)?;
         let (element, lanes) = self.values.types.lanes(memref.element)?;
         let scalars = sizes.iter().fold(u64::from(lanes), |all, &size| all.saturating_mul(size as u64));
@@ -132,8 +142,8 @@ impl<'a> Memory<'a> {
         let repeats = data.is_some_and(|data| data.is_splat());
         let period = [(32 / self.values.divisor(self.values.types.stored_bits(element))?).max(1).into()];
         let storage = match repeats {
-            true => self.storage(0, MemRef { layout: None, ..memref }, &period, class)?,
-            false => self.storage(0, memref, sizes, class)?,
+            true => self.storage(needs, MemRef { layout: None, ..memref }, &period, class)?,
+            false => self.storage(needs, memref, sizes, class)?,
         };
         let Some(length) = storage.length else {
             let cause = "{} memory needs a size that is known now and fits 32 bits, unlike {}\n\
@@ -149,7 +159,7 @@ impl<'a> Memory<'a> {
             None => None,
         };
         let pointer = self.b.variable(storage.pointer, Variable::new(class), initialiser);
-        self.add_root(pointer, storage, class, origin)?;
+        self.add_root(pointer, storage, needs, class, origin)?;
         self.roots.edit(self.root_number(pointer)?, |root| root.repeats = repeats);
         Ok(pointer)
     }

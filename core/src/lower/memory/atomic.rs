@@ -3,7 +3,7 @@
 use super::access::Extent;
 use super::layer::Memory;
 use super::place::Place;
-use super::root::{Needs, Root};
+use super::root::Root;
 use super::view::Subscript;
 use crate::base::{Result, fail};
 use crate::convert::{Element, Shape};
@@ -58,11 +58,7 @@ impl<'a> Memory<'a> {
         if self.is_exclusive(&root) || width < 32 || place.repr.bits() != width || place.element_lanes > 1 {
             return Ok(None);
         }
-        let float_add = if width == 32 { Capability::AtomicFloat32AddEXT } else { Capability::AtomicFloat64AddEXT };
-        // Vulkan has a separate feature for float atomics in workgroup memory, which a target cannot state.
-        let adds_floats = root.word().kind() == Kind::Float
-            && root.class != StorageClass::Workgroup
-            && self.b.target.allows(float_add);
+        let adds_floats = root.word().kind() == Kind::Float && self.adds_floats(width, root.class);
         let instruction = match combiner {
             None => Spv::AtomicExchange,
             Some(OpKind::AddF) if adds_floats => Spv::AtomicFAddEXT,
@@ -104,7 +100,9 @@ impl<'a> Memory<'a> {
         }
         self.check_aligned(place)?;
         self.note_write(place.root, false)?;
-        self.demand(place.root, Needs { words: as_integer, ..Needs::ATOMIC_WORDS })?;
+        if as_integer {
+            self.require_words(&root)?;
+        }
         if place.bits < 32 {
             self.share_words(place.root)?;
         }

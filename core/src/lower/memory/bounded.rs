@@ -1,7 +1,7 @@
 //! `memref.alloc` and `memref.alloca`. A variable has a fixed size, so a dynamic size takes the memory of its bound.
 
 use super::layer::Memory;
-use super::root::Origin;
+use super::root::{Needs, Origin};
 use crate::base::{OrInternal, Result, collect_dimensions, fail};
 use crate::ir::{DYNAMIC, MemRef, Type, element_count, ops};
 use spirv::StorageClass;
@@ -37,7 +37,7 @@ impl Memory<'_> {
             return self.allocate(op.memref(), &bounds, class);
         }
         self.check_room(ty, memref, &bounds, class)?;
-        let view = self.whole_view(memref, self.declare(ty, &bounds, class, None, Origin::Local)?, &bounds)?;
+        let view = self.whole_view(memref, self.declare(op.memref(), &bounds, class, None, Origin::Local)?, &bounds)?;
         for (dimension, &size) in given() {
             self.set_part(view, view.size(dimension as u32), self.values.word(size)?);
         }
@@ -52,7 +52,9 @@ impl Memory<'_> {
         };
         // Far larger arrays have no type, so they are refused by their count alone.
         let count = u64::try_from(element_count(bounds)).unwrap_or(u64::MAX);
-        if count / 8 <= most && self.storage(0, memref, bounds, class)?.bytes.is_none_or(|bytes| bytes <= most) {
+        if count / 8 <= most
+            && self.storage(Needs::default(), memref, bounds, class)?.bytes.is_none_or(|bytes| bytes <= most)
+        {
             return Ok(());
         }
         let cause =

@@ -3,8 +3,8 @@
 use super::layer::Memory;
 use super::view::Subscript;
 use crate::base::{OrInternal, PerDimension, Result};
-use crate::ir::Value;
 use crate::ir::ops::{self, OpView};
+use crate::ir::{Type, Value};
 use crate::lower::dispatch::lowers;
 use crate::spv::{Loop, Val};
 
@@ -40,7 +40,14 @@ impl<'a> Memory<'a> {
     }
 
     fn load_element(&self, element: Subscript, result: Value) -> Result {
-        self.values.define_lanes(result, self.load(self.place(element)?, self.values.shape_of(result)?))
+        let place = self.place(element)?;
+        if self.ir.type_of(result) == Type::I64
+            && self.survey.uses_low_half_only(self.values, result, 2)
+            && let Some(low) = self.load_low_half(place)?
+        {
+            return self.values.define(result, low);
+        }
+        self.values.define_lanes(result, self.load(place, self.values.shape_of(result)?))
     }
 
     fn store_element(&self, element: Subscript, value: Value) -> Result {

@@ -2,7 +2,7 @@
 
 use super::layer::Memory;
 use super::place::Place;
-use super::root::{Needs, Root};
+use super::root::Root;
 use super::view::View;
 use crate::base::{OrInternal, Result, fail};
 use crate::convert::{ImageStorage, Shape};
@@ -34,7 +34,7 @@ impl<'a> Memory<'a> {
     pub(super) fn store_texels(&self, root: &Root, image: ImageStorage, place: Place<'a>, value: Lanes) -> Result {
         let (lanes, handle) = (self.texel_lanes(root)?, self.image_handle(root, image)?);
         let Texel { numeric, bits, .. } = image.format.texel();
-        self.demand(place.root, Needs::STORAGE_IMAGE)?;
+        image.is_storage.then_some(()).or_internal(self.reporter)?;
         self.note_write(place.root, value.shape.lanes > lanes.get())?;
         self.values.spend(value.shape.lanes.into())?;
         for nth in 0..value.shape.lanes / lanes {

@@ -1,13 +1,13 @@
 //! The roots of one attempt at a function.
 
 use super::root::{Needs, Origin, Path, Root, Usage};
+use super::survey::Survey;
 use crate::base::{OrInternal, Reporter, Result, SharedPool, fail, pools};
 use crate::convert::Storage;
 use crate::ir::{Ir, MemRef};
 use crate::lower::scalar::Arithmetic;
 use crate::lower::values::ValueMap;
-use crate::options::TypeRules;
-use crate::spv::{Emitter, Flags, Id, Kind, TyData, Val, last_if};
+use crate::spv::{Emitter, Flags, Id, TyData, Val, last_if};
 use core::cell::Cell;
 use spirv::{Op, Scope, StorageClass};
 
@@ -16,17 +16,8 @@ pools! {
         roots: SharedPool<Root>,
         /// The pointer and the number of each root, sorted by pointer.
         by_pointer: SharedPool<(Id, u32)>,
-        /// For each root, what this and earlier attempts have found that it needs.
-        needs: SharedPool<Needs>,
         /// The root and the instruction of each plain load of a word that the source wants only part of.
         partial_loads: SharedPool<(u32, Id)>,
-    }
-}
-
-impl MemoryPools {
-    /// Forgets what was found out about the last function.
-    pub fn forget_needs(&self) {
-        self.needs.clear();
     }
 }
 
@@ -52,9 +43,8 @@ pub(crate) struct Memory<'a> {
     pub(in crate::lower) settings: MemorySettings,
     pub(super) roots: &'a SharedPool<Root>,
     by_pointer: &'a SharedPool<(Id, u32)>,
-    pub(super) needs: &'a SharedPool<Needs>,
+    pub(super) survey: &'a Survey,
     pub(super) partial_loads: &'a SharedPool<(u32, Id)>,
-    is_stale: Cell<bool>,
     /// Whether barriers have images to order.
     pub(in crate::lower) has_storage_images: Cell<bool>,
     /// The effects that the host can see: 0, 1, or 2 for several.
@@ -64,13 +54,18 @@ pub(crate) struct Memory<'a> {
 }
 
 impl<'a> Memory<'a> {
-    pub(in crate::lower) fn new(values: &'a ValueMap<'a>, pools: &'a MemoryPools, settings: MemorySettings) -> Self {
-        let (ValueMap { ir, b, reporter, math, .. }, MemoryPools { roots, by_pointer, needs, partial_loads }) =
+    pub(in crate::lower) fn new(
+        values: &'a ValueMap<'a>,
+        pools: &'a MemoryPools,
+        survey: &'a Survey,
+        settings: MemorySettings,
+    ) -> Self {
+        let (ValueMap { ir, b, reporter, math, .. }, MemoryPools { roots, by_pointer, partial_loads }) =
             (values, pools);
         roots.clear();
         by_pointer.clear();
         partial_loads.clear();
-        let (is_stale, has_storage_images, outputs, distinct_groups) = Default::default();
+        let (has_storage_images, outputs, distinct_groups) = Default::default();
         Self {
             ir,
             b,
@@ -80,18 +75,12 @@ impl<'a> Memory<'a> {
             settings,
             roots,
             by_pointer,
-            needs,
+            survey,
             partial_loads,
-            is_stale,
             has_storage_images,
             outputs,
             distinct_groups,
         }
-    }
-
-    /// Whether a root was declared or read in a way that a later access rules out, so the function must be redone.
-    pub fn is_stale(&self) -> bool {
-        self.is_stale.get()
     }
 
     pub(in crate::lower) fn roots(&self) -> impl Iterator<Item = Root> {
@@ -102,9 +91,8 @@ impl<'a> Memory<'a> {
         self.roots.at(number)
     }
 
-    /// How a root is to be stored: the next one, or the one that comes `ahead` after it.
-    pub fn storage(&self, ahead: u32, memref: MemRef, sizes: &[i64], class: StorageClass) -> Result<Storage> {
-        let needs = self.needs.get(self.roots.count().saturating_add(ahead)).unwrap_or_default();
+    /// How a root is to be stored.
+    pub fn storage(&self, needs: Needs, memref: MemRef, sizes: &[i64], class: StorageClass) -> Result<Storage> {
         self.b.with_types(|types| {
             if class == StorageClass::Image {
                 return self.values.types.image(types, memref, sizes, needs.storage_image);
@@ -114,14 +102,14 @@ impl<'a> Memory<'a> {
         })
     }
 
-    /// How a memref is stored whose array someone else declares, so that it cannot be fitted to its accesses.
-    #[cfg(feature = "printer")]
-    pub fn fixed_storage(&self, memref: MemRef, class: StorageClass) -> Result<Storage> {
-        self.b
-            .with_types(|types| self.values.types.storage(types, memref, self.ir.ints.list(memref.shape), class, false))
-    }
-
-    pub fn add_root(&self, pointer: Val, storage: Storage, class: StorageClass, origin: Origin) -> Result {
+    pub fn add_root(
+        &self,
+        pointer: Val,
+        storage: Storage,
+        needs: Needs,
+        class: StorageClass,
+        origin: Origin,
+    ) -> Result {
         let path = match self.b.ty_data(self.b.pointee(storage.pointer).or_internal(self.reporter)?) {
             TyData::Struct { .. } => Path::ThroughStruct,
             TyData::Array { .. } => Path::ThroughArray,
@@ -147,12 +135,12 @@ impl<'a> Memory<'a> {
             class,
             storage,
             origin,
+            needs,
             usage,
             lane_pointer,
             path,
             repeats: false,
-        })?;
-        self.needs.resize(self.needs.count().max(self.roots.count()) as usize, Needs::default())
+        })
     }
 
     /// The number of the root that a view's first id points at.
@@ -166,33 +154,12 @@ impl<'a> Memory<'a> {
 
     /// Whether no other invocation can reach a root.
     pub(super) fn is_exclusive(&self, root: &Root) -> bool {
-        matches!(root.class, StorageClass::Function | StorageClass::Private)
-            || root.class == StorageClass::Workgroup && self.settings.is_alone
+        self.is_exclusive_in(root.class)
     }
 
-    /// Notes a need. If the root was already declared or read in another way, the attempt is stale.
-    pub(super) fn demand(&self, number: u32, wanted: Needs) -> Result {
-        let (root, had) = (self.roots.at(number), self.needs.at(number));
-        let lacks_words = wanted.words && !had.words && (root.word().kind() != Kind::Int || root.word().bits() < 32);
-        if lacks_words && self.values.types.rules == TypeRules::Mlir {
-            let cause = "this access needs an array of 32-bit integers, and MLIR's type rules give another\n\
-                         use the default type rules";
-            return fail!(self.reporter, Unsupported, cause);
-        }
-        let Usage { read, read_plainly, written, .. } = root.usage;
-        let is_too_late = wanted.atomics && read_plainly
-            || wanted.skewed && !had.skewed && (read || written)
-            || wanted.storage_image && !had.storage_image
-            || wanted.coherent && !had.coherent;
-        self.is_stale.set(self.is_stale() || lacks_words || is_too_late);
-        self.needs.edit(number, |needs| {
-            needs.words |= lacks_words;
-            needs.atomics |= wanted.atomics;
-            needs.skewed |= wanted.skewed;
-            needs.storage_image |= wanted.storage_image;
-            needs.coherent |= wanted.coherent;
-        });
-        Ok(())
+    pub(super) fn is_exclusive_in(&self, class: StorageClass) -> bool {
+        matches!(class, StorageClass::Function | StorageClass::Private)
+            || class == StorageClass::Workgroup && self.settings.is_alone
     }
 
     pub(in crate::lower) fn note_read(&self, number: u32) {

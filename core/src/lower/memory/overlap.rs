@@ -1,11 +1,10 @@
 //! Arguments that may be the same memory, as they are when an engine runs a kernel in place.
 
 use super::layer::Memory;
-use super::root::{Needs, Origin, Root};
+use super::root::{Origin, Root};
 use crate::base::Result;
 use crate::ir::ops::{self, OpView};
 use crate::lower::dispatch::lowers;
-use spirv::StorageClass;
 
 lowers!(Memory: DistinctObjects => Memory::distinct_objects);
 
@@ -20,7 +19,7 @@ impl Memory<'_> {
                 if let Origin::Buffer { overlap: Some(overlap), .. } = &mut root.origin
                     && self.values.have_same_ids(self.values.ids(overlap.argument)?, self.values.ids(operand)?)
                 {
-                    overlap.distinct_groups |= group;
+                    overlap.promises.distinct_groups |= group;
                     self.roots.set(number, root);
                 }
             }
@@ -39,7 +38,6 @@ impl Memory<'_> {
         self.values.spend(u64::from(self.roots.count() + self.partial_loads.count()) / 8)?;
         let is_sharer = |other: &Root| other.number == number || other.storage.bits < 32 && other.may_overlap(&root);
         for other in self.roots().filter(is_sharer) {
-            self.demand(other.number, Needs::WORDS)?;
             self.roots.edit(other.number, |other| other.usage.shares_words = true);
         }
         for (reader, load) in self.partial_loads.iter() {
@@ -58,15 +56,12 @@ impl Memory<'_> {
     }
 
     /// Marks the roots whose accesses a driver must keep in order. With one output and no barrier there are none:
-    /// every load that matters feeds that store, and so comes before it anyway. The attempt may turn out stale.
+    /// every load that matters feeds that store, and so comes before it anyway.
     pub(in crate::lower) fn find_aliased(&self, has_barrier: bool) -> Result {
         let is_order_free = self.outputs.get() < 2 && !has_barrier;
         for writer in self.roots().filter(|root| root.usage.written && root.overlap().is_some()) {
             self.values.spend((self.roots.count() / 8).into())?;
             for other in self.roots().filter(|other| other.may_overlap(&writer)) {
-                if other.is_sampled() {
-                    self.demand(other.number, Needs::STORAGE_IMAGE)?;
-                }
                 let is_ordered = !is_order_free && (other.usage.read || other.usage.written);
                 if is_ordered || writer.usage.patched && other.usage.read_atomically {
                     for number in [writer.number, other.number] {
@@ -75,10 +70,7 @@ impl Memory<'_> {
                 }
             }
         }
-        let mut addressed = self.roots().filter(|root| root.class == StorageClass::PhysicalStorageBuffer);
-        addressed.try_for_each(|root| {
-            if self.is_coherent(&root, has_barrier) { self.demand(root.number, Needs::COHERENT) } else { Ok(()) }
-        })
+        Ok(())
     }
 
     /// Without `Coherent`, the older memory model lets a barrier leave the accesses to an argument unordered.

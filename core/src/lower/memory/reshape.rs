@@ -1,7 +1,6 @@
 //! Operations that make one view from another, or ask about one. None of them touches memory.
 
 use super::layer::Memory;
-use super::root::Needs;
 use super::view::View;
 use crate::base::{OrInternal, PerDimension, Result};
 use crate::ir::ops::{self, OpView};
@@ -120,10 +119,9 @@ impl<'a> Memory<'a> {
                 Some((scalars, skew)) => (self.total(scalars), self.address(skew.into())),
                 None => (self.total(start) / size, self.total(start) % size),
             };
-            self.demand(
-                bytes.root,
-                Needs { words: bits != 8, skewed: skew.constant() != Some(0), ..Needs::default() },
-            )?;
+            if bits != 8 {
+                self.require_words(&self.root(bytes.root))?;
+            }
             self.set_part(to, View::BASE, base);
             self.set_part(to, View::SKEW, skew);
             self.set_mixed(to, to.size(0), self.ir.shape_of(op.result()), op.sizes())

@@ -1,17 +1,16 @@
 //! The memory behind views, and what the kernel does to it.
 
-use crate::convert::Storage;
+use crate::analysis::Promises;
+use crate::convert::{Storage, Words};
 use crate::ir::{GlobalId, Value};
 use crate::spv::{Id, Ty};
 use spirv::StorageClass;
 
-/// What an access demands of its memory's declaration and of all other accesses. That is found out by lowering the
-/// kernel, which starts over if it comes too late.
+/// What a root's accesses demand of its declaration and of one another.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Needs {
-    /// It is an array of integers of at least 32 bits.
-    pub words: bool,
-    /// Atomics write it, so atomics must read it.
+pub(crate) struct Needs {
+    pub words: Words,
+    /// The source's atomics write it, so atomics must read it.
     pub atomics: bool,
     /// Some view of it may start inside a scalar. Otherwise every skew is 0, even one that a loop carries.
     pub skewed: bool,
@@ -19,14 +18,6 @@ pub(super) struct Needs {
     pub storage_image: bool,
     /// It is a buffer at a device address, and barriers must order its accesses. Only its type can say so.
     pub coherent: bool,
-}
-
-impl Needs {
-    const NONE: Self = Self { words: false, atomics: false, skewed: false, storage_image: false, coherent: false };
-    pub const WORDS: Self = Self { words: true, ..Self::NONE };
-    pub const STORAGE_IMAGE: Self = Self { storage_image: true, ..Self::NONE };
-    pub const COHERENT: Self = Self { coherent: true, ..Self::NONE };
-    pub const ATOMIC_WORDS: Self = Self { atomics: true, ..Self::WORDS };
 }
 
 /// How a pointer leads to the array's elements.
@@ -59,21 +50,13 @@ pub(crate) enum Origin {
 #[derive(Clone, Copy)]
 pub(crate) struct Overlap {
     pub argument: Value,
-    /// Its descriptor set and binding, if it has them.
-    pub place: Option<(u32, u32)>,
-    /// The source or the options promise that it overlaps no other argument.
-    pub is_promised_apart: bool,
-    /// The options except it from that promise.
-    pub is_excepted: bool,
-    /// A bit for each `memref.distinct_objects` that names it.
-    pub distinct_groups: u32,
+    pub promises: Promises,
 }
 
 /// What has been done to a root so far.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Usage {
     pub read: bool,
-    pub read_plainly: bool,
     pub read_atomically: bool,
     pub written: bool,
     /// Parts of its words are written by atomics.
@@ -96,6 +79,7 @@ pub(crate) struct Root {
     pub class: StorageClass,
     pub storage: Storage,
     pub origin: Origin,
+    pub(super) needs: Needs,
     pub usage: Usage,
     /// The type of a pointer to one scalar word.
     pub(super) lane_pointer: Ty,
@@ -116,6 +100,7 @@ impl Default for Root {
             class,
             storage,
             origin,
+            needs: Needs::default(),
             usage,
             lane_pointer: Ty::VOID,
             path,
@@ -141,10 +126,9 @@ impl Root {
     /// An image can only overlap another. A sampled one does not see stores, so it is apart unless it is excepted.
     pub(super) fn may_overlap(&self, other: &Self) -> bool {
         let (Some(a), Some(b)) = (self.overlap(), other.overlap()) else { return false };
-        let is_apart = a.is_promised_apart || b.is_promised_apart || a.distinct_groups & b.distinct_groups != 0;
-        let is_apart = is_apart || self.is_sampled() || other.is_sampled();
+        let may_overlap =
+            if self.is_sampled() || other.is_sampled() { Promises::ties_to } else { Promises::may_overlap };
         let is_alike = self.storage.image.is_some() == other.storage.image.is_some();
-        let shares_binding = a.place.is_some() && a.place == b.place;
-        self.pointer != other.pointer && is_alike && (!is_apart || shares_binding || a.is_excepted && b.is_excepted)
+        self.pointer != other.pointer && is_alike && may_overlap(&a.promises, &b.promises)
     }
 }

@@ -127,8 +127,7 @@ impl<'a> Memory<'a> {
         let position = Sum::default().add(self.part(view, View::BASE), 1);
         let position = position.add(self.part(view, View::OFFSET), shape.lanes.into());
         let packed = bits < word.bits() * word.lanes();
-        let skew =
-            Some(self.part(view, View::SKEW)).filter(|skew| self.needs.at(root).skewed && skew.constant() != Some(0));
+        let skew = Some(self.part(view, View::SKEW)).filter(|skew| memory.needs.skewed && skew.constant() != Some(0));
         Ok(Place { root, repr: shape.repr, bits, element_lanes: shape.lanes, position, skew, packed, coordinates })
     }
 

@@ -11,6 +11,7 @@ use super::root::{Origin, Root};
 use super::sum::Sum;
 use crate::base::{OrInternal, Result};
 use crate::convert::Shape;
+use crate::lower::scalar::Num;
 use crate::lower::values::Lanes;
 use crate::options::TypeRules;
 use crate::spv::{Flags, Id, Ty, Val, Variable};
@@ -39,7 +40,7 @@ impl<'a> Memory<'a> {
     /// Those of `lanes` lanes at `place` that are known to fill words, if moving them as words can gain anything.
     pub(super) fn filled(&self, root: &Root, place: Place<'a>, lanes: u32) -> Option<Filled<'a>> {
         let element = root.word();
-        if lanes == 1 || !self.b.simplifies() || self.needs.at(root.number).atomics {
+        if lanes == 1 && place.bits <= element.bits() || !self.b.simplifies() || root.needs.atomics {
             return None;
         }
         let word = match element.bits() {
@@ -96,6 +97,20 @@ impl<'a> Memory<'a> {
             }
             Ok(self.math.decode(place.repr, bits, [chunk; 2]))
         })
+    }
+
+    /// Loads the low half of a 64-bit integer and leaves the rest 0, if its memory has 32-bit words.
+    pub(super) fn load_low_half(&self, place: Place<'a>) -> Result<Option<Num<'a>>> {
+        let (root, word) = (self.roots.at(place.root), place.position.times(2));
+        let low = match root.word().lane() {
+            _ if place.skew.is_some() => return Ok(None),
+            Ty::I32 => self.read_word(&root, word, Extent::Whole),
+            _ if self.has_aliases(&root) && !root.needs.atomics => {
+                self.read(&root, self.alias_pointer(&root, Ty::I32, self.total(word))?, Ty::I32, Extent::Whole)
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(self.math.decode(place.repr, place.bits, [low, self.b.word(0)])))
     }
 
     /// Stores `value`, which has only the lanes that fill the words.
