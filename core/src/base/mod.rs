@@ -37,7 +37,7 @@ pub use limits::Limits;
 pub(crate) use limits::{MAX_RANK, PerDimension, collect_dimensions};
 pub(crate) use list::List;
 pub use memory::{FixedBuffer, Metered};
-pub(crate) use memory::{Heap, Lease, Pool};
+pub(crate) use memory::{Heap, Lazy, Lease, Pool};
 pub(crate) use persist::{Fault, Persist, Reader, Writer, persist};
 pub(crate) use pools::pools;
 pub(crate) use report::{OrInternal, Reporter, fail};

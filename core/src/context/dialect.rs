@@ -43,7 +43,9 @@ impl<'m> Context<'m> {
             "spirv.module {}{} {",
             &[&show_models(lowering.environment(&lowering.emitter.target), module.features()), &requirements],
         );
-        let done = Printer::new(lowering.emitter.module(), &mut opt.printer, reporter, text)
+        let done = opt
+            .get_or_make(mlir_opt::Scratch::new)
+            .and_then(|opt| Printer::new(lowering.emitter.module(), &mut opt.printer, reporter, text))
             .and_then(|mut printer| printer.module(requirements));
         text.put(b"\n");
         let done = done.and(text.finish());
@@ -103,17 +105,9 @@ impl<'m> Context<'m> {
         origin: &mut Origin,
         remark: &mut dyn FnMut(&Diagnostic),
     ) -> Result {
-        let Self {
-            limits,
-            ir,
-            parser,
-            pipeline: Pipeline { lowering, .. },
-            module,
-            reporter,
-            text: out,
-            opt: scratch,
-            ..
-        } = self;
+        let Self { limits, ir, parser, pipeline: Pipeline { lowering, .. }, module, reporter, text: out, opt, .. } =
+            self;
+        let scratch = opt.get_or_make(mlir_opt::Scratch::new)?;
         let mut flags = Flags::default();
         for word in words {
             flags.add(word.as_bytes(), reporter)?;

@@ -77,7 +77,7 @@ pub struct Context<'m> {
     /// The last text that was given out.
     text: Buffer,
     #[cfg(feature = "printer")]
-    opt: crate::mlir_opt::Scratch,
+    opt: crate::base::Lazy<crate::mlir_opt::Scratch>,
     reporter: Reporter,
     diagnostic: Diagnostic,
     /// How many builders it has made.
@@ -101,7 +101,7 @@ impl<'m> Context<'m> {
             types: Types::new(lease.heap()),
             text: Buffer::new(lease.heap()),
             #[cfg(feature = "printer")]
-            opt: crate::mlir_opt::Scratch::new(lease.heap()),
+            opt: crate::base::Lazy::new(lease.heap()),
             reporter: Reporter::default(),
             diagnostic: Diagnostic::default(),
             builders: Cell::new(0),
@@ -219,7 +219,7 @@ impl<'m> Context<'m> {
     /// Whether a lookup in the working memory failed, after which no result can be trusted.
     fn is_broken(&self) -> bool {
         #[cfg(feature = "printer")]
-        if self.opt.is_broken() {
+        if self.opt.get().is_some_and(|opt| opt.is_broken()) {
             return true;
         }
         self.ir.is_broken()

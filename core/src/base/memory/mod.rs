@@ -3,10 +3,12 @@
 
 mod fixed;
 mod heap;
+mod lazy;
 mod metered;
 mod pool;
 
 pub use fixed::FixedBuffer;
 pub(crate) use heap::{Heap, Lease};
+pub(crate) use lazy::Lazy;
 pub use metered::Metered;
 pub(crate) use pool::Pool;

@@ -22,7 +22,7 @@ mod symbols;
 mod tables;
 mod walk;
 
-use crate::base::{Pool, Result, Span, fail, pools};
+use crate::base::{Heap, Lazy, Pool, Result, Span, fail, pools};
 use crate::ir::{Builder, Type};
 use body::Reader;
 use decode::Decoder;
@@ -30,9 +30,24 @@ use symbols::FileReader;
 use tables::File;
 use walk::Walker;
 
+/// The reader's working memory, which a context that reads only text never allocates.
+pub(crate) struct Scratch(Lazy<Pools>);
+
+impl Scratch {
+    pub fn new(heap: Heap) -> Self {
+        Self(Lazy::new(heap))
+    }
+
+    /// [`parse`] clears the pools, so that reading text need not.
+    pub fn clear(&self) {}
+
+    pub fn is_broken(&self) -> bool {
+        self.0.get().is_some_and(Pools::is_broken)
+    }
+}
+
 pools! {
-    /// The reader's working memory.
-    pub(crate) struct Scratch {
+    struct Pools {
         tables: tables::Tables,
         walker: walk::Scratch,
         decoder: decode::Scratch,
@@ -51,12 +66,15 @@ pub(crate) fn parse<'s>(source: &'s [u8], mut builder: Builder<'s>, scratch: &'s
     /// What an operation usually takes, with its location, its type and its operands.
     const BYTES_PER_OPERATION: usize = 10;
     const MOST_RESERVED: usize = 1 << 16;
-    let (Scratch { tables, walker, decoder, operations, types, modules }, reporter) = (scratch, builder.reporter);
+    let reporter = builder.reporter;
     if !cfg!(feature = "bytecode") {
         let cause = "this is bytecode, and this build of spvlower reads only text\n\
                      turn it into text with `mlir-opt`, or build the whole library";
         return fail!(reporter.on(Span::NONE), Unsupported, cause);
     }
+    let pools = scratch.0.get_or_make(Pools::new)?;
+    pools.clear();
+    let Pools { tables, walker, decoder, operations, types, modules } = pools;
     let file = File::open(source, tables, builder.limits, reporter.on(Span::NONE))?;
     let scope = builder.begin_program((file.operations.len() / BYTES_PER_OPERATION).min(MOST_RESERVED))?;
     operations.start(&file)?;
