@@ -2,11 +2,12 @@
 
 use super::dispatch::{ELEMENTWISE, Lower, Next};
 use super::scalar::Num;
-use super::values::ValueMap;
+use super::values::{Lanes, ValueMap};
 use crate::base::{OrInternal, Result};
 use crate::convert::Element;
 use crate::ir::ops::{self, OpView};
 use crate::ir::{Op, OpKind, TypeData, Value};
+use crate::spv::Id;
 
 impl<'a, T: OpView<'a>> Lower<'a, ELEMENTWISE> for T {
     type Layer = ValueMap<'a>;
@@ -46,12 +47,13 @@ fn own_operands<'s, 'a>(values: &ValueMap, op: &Op, all: &'s [Num<'a>; 3]) -> Re
 
 /// Most operations are on scalars, and need no loop over chunks.
 fn on_scalars(values: &ValueMap, op: &Op) -> Result {
-    let mut operands = heapless::Vec::<Num, 3>::new();
-    for &operand in values.ir.operands(op) {
-        operands.push(values.num(operand)?).ok().or_internal(values.reporter)?;
+    let mut operands = [Num::new(values.index, values.b.val(Id::NONE)); 3];
+    for (slot, &operand) in operands.iter_mut().zip(values.ir.operands(op)) {
+        let lanes = Lanes { shape: values.shape_of(operand)?, ids: values.ids(operand)? };
+        *slot = values.chunk(lanes, 0);
     }
     let repr = values.shape_of(op.first_result)?.repr;
-    let [result, _] = values.math.apply(op.kind, values.modifiers(op), &operands, repr)?;
+    let [result, _] = values.math.apply(op.kind, values.modifiers(op), own_operands(values, op, &operands)?, repr)?;
     values.define(op.first_result, result)
 }
 

@@ -83,7 +83,8 @@ impl Emitter {
 
     /// Under Vulkan's memory model, barriers order only the accesses that are marked as `shared`.
     pub fn load(&self, ty: Ty, pointer: Val, shared: bool) -> Val<'_> {
-        self.read(Op::Load, ty, &self.access_operands(&[pointer], ty, shared))
+        let [mask, alignment] = self.memory_operands(pointer, ty, shared);
+        self.read(Op::Load, ty, last_if(mask != 0, last_if(alignment != 0, &[pointer.id.0, mask, alignment])))
     }
 
     /// Turns a load of a scalar into an atomic one.
@@ -96,25 +97,20 @@ impl Emitter {
     }
 
     pub fn store(&self, pointer: Val, value: Val, shared: bool) {
-        self.effect(Op::Store, Ty::VOID, &self.access_operands(&[pointer, value], value.ty(), shared));
+        let [mask, alignment] = self.memory_operands(pointer, value.ty(), shared);
+        let operands = [pointer.id.0, value.id.0, mask, alignment];
+        self.effect(Op::Store, Ty::VOID, last_if(mask != 0, last_if(alignment != 0, &operands)));
     }
 
-    /// A pointer and any value, then the memory operands. Through a device address, an access must state its alignment.
-    fn access_operands(&self, values: &[Val], ty: Ty, shared: bool) -> heapless::Vec<u32, 4> {
-        let is_physical = values.first().is_some_and(|pointer| {
-            matches!(self.ty_data(pointer.ty()), TyData::Pointer { class: StorageClass::PhysicalStorageBuffer, .. })
-        });
-        let mut mask = MemoryAccess::empty();
-        mask.set(MemoryAccess::NON_PRIVATE_POINTER, shared);
-        mask.set(MemoryAccess::ALIGNED, is_physical);
-        let alignment = 1 << (ty.bits() / 8 * ty.lanes()).trailing_zeros().min(4);
-        let literals = [(!mask.is_empty()).then_some(mask.bits()), is_physical.then_some(alignment)];
-        let mut operands = heapless::Vec::new();
-        let mut all = values.iter().map(|value| value.id.0).chain(literals.into_iter().flatten());
-        if all.try_for_each(|word| operands.push(word)).is_err() {
-            self.internal("an access has too many operands");
+    /// An access's mask and alignment, each 0 if it is left out. Only through a device address is the alignment stated.
+    fn memory_operands(&self, pointer: Val, ty: Ty, shared: bool) -> [u32; 2] {
+        let mask = if shared { MemoryAccess::NON_PRIVATE_POINTER } else { MemoryAccess::empty() };
+        match self.ty_data(pointer.ty()) {
+            TyData::Pointer { class: StorageClass::PhysicalStorageBuffer, .. } => {
+                [(mask | MemoryAccess::ALIGNED).bits(), 1 << (ty.bits() / 8 * ty.lanes()).trailing_zeros().min(4)]
+            }
+            _ => [mask.bits(), 0],
         }
-        operands
     }
 
     pub fn flag(&self, id: Id, flag: Flags) {

@@ -166,11 +166,7 @@ impl Inst {
     }
 
     pub(super) fn operands<'s>(&'s self, long_operands: &'s Pool<u32>) -> &'s [u32] {
-        let [start, ..] = self.inline;
-        match self.inline.get(..self.len.into()) {
-            Some(few) => few,
-            None => long_operands.list(List::new(start, self.len.into())),
-        }
+        operands(&self.inline, self.len, long_operands)
     }
 
     /// Whether an operand is an [`Id`], and not a literal.
@@ -181,6 +177,14 @@ impl Inst {
     /// Those of its operands that are [`Id`]s.
     pub(super) fn ids(&self, operands: &[u32]) -> impl Iterator<Item = Id> {
         operands.iter().enumerate().filter(|&(n, _)| self.is_id(n)).map(|(_, &word)| Id(word))
+    }
+}
+
+/// The `len` operands that an instruction's inline words hold, or say where to find.
+pub(super) fn operands<'s>(inline @ [start, ..]: &'s [u32; Inst::INLINE], len: u16, long: &'s Pool<u32>) -> &'s [u32] {
+    match inline.get(..len.into()) {
+        Some(few) => few,
+        None => long.list(List::new(*start, len.into())),
     }
 }
 

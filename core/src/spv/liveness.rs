@@ -1,6 +1,7 @@
 //! Dead code elimination: finds the instructions that an effect depends on. The writers leave out the rest.
 
-use super::{Flags, Id, Module};
+use super::inst::operands;
+use super::{Flags, Id, Inst, Module};
 use crate::base::Result;
 
 impl Module {
@@ -18,11 +19,10 @@ impl Module {
                     Id(position)
                 }
             };
-            let Some(&inst) = insts.get(user.0 as usize).filter(|inst| inst.flags.contains(Flags::LIVE)) else {
-                continue;
-            };
-            for (n, operand) in inst.operands(long_operands).iter().copied().map(Id).enumerate() {
-                if !inst.is_id(n) {
+            let live = insts.get(user.0 as usize).filter(|inst| inst.flags.contains(Flags::LIVE));
+            let Some(&Inst { inline, len, literals, .. }) = live else { continue };
+            for (n, operand) in operands(&inline, len, long_operands).iter().copied().map(Id).enumerate() {
+                if literals.contains(n) {
                     continue;
                 }
                 let Some(used) = insts.get_mut(operand.0 as usize) else {

@@ -202,7 +202,8 @@ impl Builder<'_> {
     /// Adds the results that were left out and that their constraints determine.
     fn infer_results(&mut self) -> Result {
         let has_some = self.state.here.draft.results.all.len > 0;
-        for (group, def) in (0..u8::MAX).zip(self.record().results) {
+        for (group, def) in self.record().results.iter().enumerate() {
+            let group = group as u8;
             if has_some && self.type_in(Slot::Result(group), 0).is_some() {
                 continue;
             }

@@ -66,11 +66,15 @@ impl<'a> ValueMap<'a> {
     }
 
     pub fn ids_of(&self, chunk: Num) -> Result<List<Id>> {
-        if chunk.repr().is_pair() {
-            self.ids.extend(&[chunk.low().id, chunk.high().id])
-        } else {
-            self.run_of(chunk.low())
-        }
+        let start = self.push_words(chunk.low().id, chunk.repr().is_pair().then_some(chunk.high().id))?;
+        Ok(List::new(start, chunk.repr().words()))
+    }
+
+    /// Appends one or two ids, and says where they start.
+    fn push_words(&self, low: Id, high: Option<Id>) -> Result<u32> {
+        let start = self.ids.count();
+        self.ids.push(low)?;
+        high.map_or(Ok(()), |high| self.ids.push(high)).map(|()| start)
     }
 
     /// Binds a value of one chunk.

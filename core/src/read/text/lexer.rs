@@ -208,26 +208,25 @@ impl<'s> Lexer<'s> {
 
     /// Takes a name with its sigil, which is `%`, `^`, `#`, `!` or `@`.
     pub fn name(&mut self, sigil: u8) -> Result<Span> {
-        let start = self.next;
-        self.skip_name(sigil).map(|()| self.since(start))
-    }
-
-    fn skip_name(&mut self, sigil: u8) -> Result {
-        let end = name_end(self.source, self.next as usize);
-        if self.peek() != sigil || end < self.next as usize + 2 {
+        let (start, end) = (self.next, name_end(self.source, self.next as usize));
+        if self.peek() != sigil || end < start as usize + 2 {
             return Err(self.expected_name(sigil));
         }
         self.advance_to(end);
-        Ok(())
+        Ok(Span { start, end: end as u32 })
     }
 
     pub(super) fn value_use(&mut self) -> Result<ValueUse> {
-        let name = self.name(b'%')?;
-        Ok(ValueUse { name, number: if self.peek() == b'#' { self.result_number()? } else { 0 } })
+        Ok(ValueUse { name: self.name(b'%')?, number: self.result_number()? })
+    }
+
+    /// Takes the `#1` after a value's name. Without one, the number is 0.
+    pub(super) fn result_number(&mut self) -> Result<u32> {
+        if self.peek() == b'#' { self.written_result_number() } else { Ok(0) }
     }
 
     #[cold]
-    fn result_number(&mut self) -> Result<u32> {
+    fn written_result_number(&mut self) -> Result<u32> {
         if matches!(self.rest(), [_, b'0'..=b'9', ..]) && self.eat(b'#') { self.integer_u32() } else { Ok(0) }
     }
 

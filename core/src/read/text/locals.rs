@@ -102,8 +102,9 @@ impl Locals {
     }
 
     /// The value that a name stands for, or a placeholder if it is not defined yet.
-    pub fn value(&mut self, lexer: &Lexer, builder: &mut Builder, used: ValueUse) -> Result<Value> {
-        self.look_up(lexer, used)?.map_or_else(|| self.use_forward(builder, used), Ok)
+    #[inline(always)]
+    pub fn value(&mut self, lexer: &Lexer, builder: &mut Builder, name: Span, number: u32) -> Result<Value> {
+        self.look_up(lexer, name, number)?.map_or_else(|| self.use_forward(builder, ValueUse { name, number }), Ok)
     }
 
     #[cold]
@@ -146,10 +147,13 @@ impl Locals {
         self.label_uses.push(LabelUse { name, successor: builder.add_successor(0)?, operands })
     }
 
-    fn look_up(&self, lexer: &Lexer, used: ValueUse) -> Result<Option<Value>> {
-        match self.values.find(lexer, used.name, 0) {
-            Some((values, _)) if used.number < values.count => Ok(Some(values.nth(used.number))),
-            Some((values, definition)) => Err(no_such_result(lexer, used, values.count, definition)),
+    #[inline(always)]
+    fn look_up(&self, lexer: &Lexer, name: Span, number: u32) -> Result<Option<Value>> {
+        match self.values.find(lexer, name, 0) {
+            Some((values, _)) if number < values.count => Ok(Some(values.nth(number))),
+            Some((values, definition)) => {
+                Err(no_such_result(lexer, ValueUse { name, number }, values.count, definition))
+            }
             None => Ok(None),
         }
     }
@@ -175,7 +179,7 @@ impl Locals {
             return Ok(());
         }
         let (name, written) = (forward.used.name, builder.ir.type_of(forward.placeholder));
-        match self.look_up(lexer, forward.used)? {
+        match self.look_up(lexer, name, forward.used.number)? {
             Some(value) if forward.is_typed && written != builder.ir.type_of(value) => {
                 Err(self.wrong_type(lexer, builder.ir, value, written, name))
             }

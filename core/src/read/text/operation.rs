@@ -76,13 +76,13 @@ impl<'a, 's> OpParser<'a, 's> {
 
     /// Takes one operand of a group.
     pub fn operand(&mut self, group: u8) -> Result {
-        let used = self.lexer.value_use()?;
-        self.add_operand(group, used)
+        let (name, number) = (self.lexer.name(b'%')?, self.lexer.result_number()?);
+        self.add_operand(group, ValueUse { name, number })
     }
 
     #[inline(always)]
-    pub fn add_operand(&mut self, group: u8, used: ValueUse) -> Result {
-        let value = self.scratch.locals.value(self.lexer, self.builder, used)?;
+    pub fn add_operand(&mut self, group: u8, ValueUse { name, number }: ValueUse) -> Result {
+        let value = self.scratch.locals.value(self.lexer, self.builder, name, number)?;
         self.builder.add_operand_to(group, value)
     }
 
@@ -154,7 +154,8 @@ impl<'a, 's> OpParser<'a, 's> {
 
     /// Gives a type that was written from `start` on to one value, and to the operands that must have the same type.
     pub fn apply_type(&mut self, slot: Slot, ty: Type, start: u32) -> Result {
-        for (group, def) in (0..u8::MAX).zip(self.builder.record().operands) {
+        for (group, def) in self.builder.record().operands.iter().enumerate() {
+            let group = group as u8;
             if slot == Slot::Operand(group) || def.arity == Arity::One && def.constraint == Constraint::SameAs(slot) {
                 self.check_type(group, 0, ty, start)?;
             }

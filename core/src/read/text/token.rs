@@ -37,13 +37,15 @@ pub(super) fn may_start_trivia(byte: u8) -> bool {
 
 /// Where the bytes of a class end, from `start` on.
 fn end_of(class: u8, text: &[u8], start: usize) -> usize {
-    let mut rest = text.get(start..).unwrap_or(&[]);
-    while let [byte, after @ ..] = rest
-        && is(*byte, class)
-    {
-        rest = after;
+    let (is_outside, mut end) = (|&byte: &u8| !is(byte, class), start);
+    // Eight bytes share one test for the end of the text.
+    while let Some(bytes) = text.get(end..).and_then(<[u8]>::first_chunk::<8>) {
+        match bytes.iter().position(is_outside) {
+            Some(length) => return end + length,
+            None => end += 8,
+        }
     }
-    text.len() - rest.len()
+    end + text.iter().skip(end).take_while(|byte| !is_outside(byte)).count()
 }
 
 /// Where the word ends that starts at an offset. It may be empty.
