@@ -460,6 +460,11 @@ typedef struct spvl_plan_options {
   uint32_t groups[3];
   // Always 0. It keeps the struct free of padding.
   uint32_t reserved;
+  // Stores large f32 weights and inner tensors as f16, which halves their memory and its traffic. Each is rounded to
+  // nearest, and to 65,504 if it is larger. Inputs, outputs and arithmetic stay f32.
+  spvl_bool f16_tensors;
+  // Always 0, for the same reason.
+  uint32_t reserved_too;
 } spvl_plan_options;
 
 typedef struct spvl_plan_info {

@@ -50,6 +50,7 @@ public:
     return raw_.groups[0] = x, raw_.groups[1] = y, raw_.groups[2] = z, *this;
   }
   PlanOptions &keep_mlir(bool keep = true) { return raw_.keep_mlir = keep, *this; }
+  PlanOptions &f16_tensors(bool halve = true) { return raw_.f16_tensors = halve, *this; }
 
   // Gives the C struct to `call`, which returns the status of a call on `context`.
   template <class Call>

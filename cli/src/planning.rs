@@ -34,6 +34,10 @@ pub struct PlanFlags {
     #[arg(long, value_name = "X,Y,Z", value_parser = axes)]
     groups: Option<[u32; 3]>,
 
+    /// Store large f32 weights and inner tensors as f16, for half the memory and less precision
+    #[arg(long)]
+    f16_tensors: bool,
+
     #[command(flatten)]
     lowering: LoweringFlags,
 
@@ -110,6 +114,7 @@ impl PlanFlags {
         let (plan, arguments, converting) = self.lowering.with_options(request.target, |compile| {
             let mut options = PlanOptions::default();
             (options.compile, options.groups, options.keep_mlir) = (*compile, self.groups, request.keep_mlir);
+            options.f16_tensors = self.f16_tensors;
             let signature = context.signature(&program, &options).map_err(|_| refused(context))?;
             let started = ProcessTime::now();
             let arguments = arguments(&signature, &options, request.arrays, request.needs_every_array)?;

@@ -105,10 +105,11 @@ fn each_option_of_a_plan_changes_its_key() {
     let program = Context::default().parse(b"func.func @f() { return }").unwrap();
     let inputs =
         [Input::new(&[], None), Input::new(&[2], None), Input::new(&[2], Some(&[])), Input::new(&[2], Some(&[1]))];
-    let mut all = [PlanOptions::default(); 8];
+    let mut all = [PlanOptions::default(); 9];
     all.iter_mut().zip(inputs.chunks(1)).for_each(|(options, inputs)| options.inputs = inputs);
     all[4].groups = Some([1; 3]);
     all[5].keep_mlir = true;
     all[6].compile.no_alias = true;
+    all[7].f16_tensors = true;
     assert_eq!(all.iter().map(|options| program.plan_cache_key(options)).collect::<HashSet<_>>().len(), all.len());
 }

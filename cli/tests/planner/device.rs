@@ -1,7 +1,7 @@
 //! Plans a program and runs it, with numbers in place of bytes.
 
 use spvlower_cli::vulkan::{self, Gpu};
-use spvlower_core::{Context, Element, Input, PlanOptions, ScalarKind};
+use spvlower_core::{BufferKind, Context, Element, Input, PlanOptions, ScalarKind};
 use std::sync::LazyLock;
 
 static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open(None).unwrap_or_else(|error| panic!("{error}")));
@@ -18,6 +18,8 @@ pub struct Array {
 pub struct Outcome {
     pub outputs: Vec<Array>,
     pub dispatches: usize,
+    /// Those of weights and of scratch memory.
+    pub inner_bytes: u64,
 }
 
 fn encode(element: Element, values: &[f64]) -> Vec<u8> {
@@ -49,10 +51,16 @@ fn decode(element: Element, bytes: &[u8], count: usize) -> Vec<f64> {
 
 /// The outputs of a run, or the text of the refusal or of the assertion that failed. Floats at the ports are `f32`.
 pub fn run(source: &str, inputs: &[Array], groups: Option<[u32; 3]>, target: Option<&str>) -> Result<Outcome, String> {
+    let mut options = PlanOptions::default();
+    options.groups = groups;
+    run_with(source, inputs, options, target)
+}
+
+pub fn run_with(source: &str, inputs: &[Array], options: PlanOptions, target: Option<&str>) -> Result<Outcome, String> {
     let mut context = Context::default();
     let target = target.map_or_else(|| GPU.target(), |name| context.target(name).unwrap());
-    let mut options = PlanOptions::default();
-    (options.compile.target, options.groups) = (Some(&target), groups);
+    let mut options = options;
+    options.compile.target = Some(&target);
     let refusal = |context: &Context| {
         let mut text = Vec::new();
         context.diagnostic().render("input", &mut |bytes| text.extend(bytes));
@@ -77,5 +85,7 @@ pub fn run(source: &str, inputs: &[Array], groups: Option<[u32; 3]>, target: Opt
         let count = port.shape.iter().product::<i64>() as usize * port.element.lanes as usize;
         Array { shape: port.shape.to_vec(), values: decode(*port.element, &bytes, count) }
     });
-    Ok(Outcome { outputs: outputs.collect(), dispatches: plan.dispatches().len() })
+    let inner = plan.buffers().iter().filter(|it| matches!(it.kind, BufferKind::Weights | BufferKind::Scratch));
+    let inner_bytes = inner.map(|buffer| buffer.bytes).sum();
+    Ok(Outcome { outputs: outputs.collect(), dispatches: plan.dispatches().len(), inner_bytes })
 }

@@ -3,4 +3,5 @@
 mod device;
 mod files;
 mod memory;
+mod schedules;
 mod structure;

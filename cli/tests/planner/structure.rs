@@ -2,7 +2,7 @@
 
 use spvlower_core::{BufferKind, Context, Error, Input, Plan, PlanOptions};
 
-fn plan_with(source: &str, inputs: &[Input]) -> Result<Plan<'static>, (Error, String)> {
+pub fn plan_with(source: &str, inputs: &[Input]) -> Result<Plan<'static>, (Error, String)> {
     let mut context = Context::default();
     let (target, program) = (context.target("android-2021").unwrap(), context.parse(source.as_bytes()).unwrap());
     let mut options = PlanOptions::default();
@@ -86,7 +86,7 @@ fn the_limits_of_the_target_hold() {
     let wide = plan(&layers("tensor<30000000xf32>", 1, "%out = math.exp %in : T"));
     let [columns, rows, _] = wide.dispatch(0).unwrap().groups;
     let [size, ..] = wide.module(0).unwrap().entry_points().next().unwrap().workgroup_size();
-    assert!(columns <= 65_535 && columns * rows * size >= 30_000_000);
+    assert!(columns <= 65_535 && rows > 1 && columns * rows * size >= 30_000_000 / 4);
     let (error, message) = plan_with(&layers("tensor<40000000xf32>", 1, "%out = math.exp %in : T"), &[]).err().unwrap();
     assert!(error == Error::Limit && message.contains("160000000 bytes"), "{message}");
 }
@@ -182,4 +182,34 @@ fn the_json_lists_what_the_plan_has() {
         serde_json::json!({"binding": 0, "buffer": 2, "offset": 0, "bytes": 16, "written": false})
     );
     assert_eq!(json["modules"][0]["file"], "kernel_0.spv");
+}
+
+#[test]
+fn the_rows_of_a_filter_are_interleaved_in_pieces_of_any_size() {
+    for (element, bytes) in [("i32", 4), ("i16", 2), ("i8", 1)] {
+        let number = |row: usize, column: usize| (row * 31 + column) % 127;
+        let rows: Vec<Vec<_>> = (0..8).map(|row| (0..300).map(|column| number(row, column)).collect()).collect();
+        let source = format!(
+            "func.func @main(%x: tensor<8x300xT>, %o: tensor<8x8xT>) -> tensor<8x8xT> {{
+              %w = arith.constant dense<{rows:?}> : tensor<8x300xT>
+              %e = tensor.empty() : tensor<300x8xT>
+              %t = linalg.transpose ins(%w : tensor<8x300xT>) outs(%e : tensor<300x8xT>) permutation = [1, 0]
+              %y = linalg.matmul ins(%x, %t : tensor<8x300xT>, tensor<300x8xT>) outs(%o : tensor<8x8xT>) -> tensor<8x8xT>
+              return %y : tensor<8x8xT>
+            }}"
+        );
+        let mut context = Context::default();
+        let program = context.parse(source.replace('T', element).as_bytes()).unwrap();
+        let plan = context.plan(&program, &PlanOptions::default()).unwrap();
+        let buffer = plan.buffers().iter().position(|buffer| buffer.kind == BufferKind::Weights).unwrap() as u32;
+        let numbers = (0..2400).map(|n| number(n / 1200 * 4 + n % 4, n % 1200 / 4));
+        let wanted: Vec<_> = numbers.flat_map(|number| number.to_le_bytes().into_iter().take(bytes)).collect();
+        for size in [7, 3000, 9600] {
+            let mut written = vec![9; wanted.len()];
+            for (n, piece) in written.chunks_mut(size).enumerate() {
+                context.write_weights(&plan, &program, buffer, (n * size) as u64, piece).unwrap();
+            }
+            assert!(written == wanted, "{element} in pieces of {size}");
+        }
+    }
 }

@@ -45,11 +45,11 @@ impl Program<'_> {
     /// checksum that is about as quick as reading them: it notices a change, but not one that was made to deceive it.
     pub fn plan_cache_key(&self, options: &crate::PlanOptions) -> CacheKey {
         // Without `..`, so that a new option cannot be left out.
-        let crate::PlanOptions { compile, inputs, groups, keep_mlir } = *options;
+        let crate::PlanOptions { compile, inputs, groups, keep_mlir, f16_tensors } = *options;
         let mut key = Digest::default();
         key.put(&key_of(&[], &self.fingerprint(), &compile));
         key.list(groups.as_slice().as_flattened());
-        key.number(keep_mlir.into());
+        key.list(&[keep_mlir.into(), f16_tensors.into()]);
         for &crate::Input { shape, values } in inputs {
             key.list(&[shape.is_some().into(), values.is_some().into(), shape.map_or(0, <[_]>::len) as u32]);
             shape.unwrap_or(&[]).iter().for_each(|&size| key.number(size as u64));

@@ -4,6 +4,7 @@
 use super::graph::{Graph, Nest};
 use super::place::{ALIGNMENT, Place};
 use super::product::BufferRange;
+use super::sizes::Sizes;
 use super::storage::{Assignment, Home, StorageId, Task};
 use super::term::{Depends, Operator, Parameter};
 use crate::base::{OrInternal, Pool, Result, fail, pools};
@@ -44,7 +45,7 @@ pools! {
     pub(super) struct Bindings {
         members: Pool<Member>,
         pub ranges: Pool<BufferRange>,
-        /// The size of each shared binding, then where each of their members starts, in units of the alignment.
+        /// The size of each shared or dynamic binding, then where each of their members starts, in units of the alignment.
         pub push_constants: Pool<u32>,
     }
 }
@@ -56,6 +57,7 @@ impl Bindings {
         graph: &mut Graph,
         assignment: &Assignment,
         places: &Pool<Option<Place>>,
+        sizes: &Sizes,
         task: &Task,
     ) -> Result<Nest> {
         let (setting, nest) = (graph.setting, graph.steps.at(task.step).nest);
@@ -83,6 +85,11 @@ impl Bindings {
         if self.ranges.count() > room {
             let cause = "this needs {} storage buffers at once, and {} has {} for it";
             return fail!(setting.reporter, Limit, cause, self.ranges.count(), setting.target, room);
+        }
+        // Each tensor may need a size or an offset, and half of the push constants are kept for the loops' sizes.
+        let has_room = self.members.count() * (setting.index_bits / 32) <= setting.most_push_constants() / 2;
+        for Member { parameter, home, .. } in self.members.iter_mut() {
+            parameter.is_dynamic = has_room && *home != Home::Weights && sizes.is_dynamic;
         }
         self.share(setting.index_bits)?;
 
@@ -129,16 +136,19 @@ impl Bindings {
         Ok(())
     }
 
-    /// Makes the push constants of the bindings that have several members.
+    /// Makes the push constants of the bindings that have several members, or a dynamic one.
     fn share(&mut self, index_bits: u32) -> Result {
         let is_shared = |members: &[Member], binding| {
             members.iter().filter(|member| member.parameter.binding == binding).count() > 1
         };
-        for range in self.ranges.iter().filter(|range| is_shared(&self.members, range.binding)) {
-            [range.bytes as u32, 0]
-                .into_iter()
-                .take(index_bits as usize / 32)
-                .try_for_each(|word| self.push_constants.push(word))?;
+        for range in self.ranges.iter() {
+            let mut members = self.members.iter().map(|it| it.parameter).filter(|it| it.binding == range.binding);
+            let size = match (members.next(), members.next()) {
+                (_, Some(_)) => range.bytes as u32,
+                (Some(only), None) if only.is_dynamic => only.elements,
+                _ => continue,
+            };
+            [size, 0].into_iter().take(index_bits as usize / 32).try_for_each(|word| self.push_constants.push(word))?;
         }
         let sizes = self.push_constants.count();
         for position in 0..self.members.count() {

@@ -6,9 +6,11 @@ use super::kernel::{self, write_kernel};
 use super::options::PlanOptions;
 use super::place::Place;
 use super::product::{AssertionRow, BufferKind, BufferRange, DispatchRow, Plan, PlanBuffer, SourceOp};
-use super::schedule::{Kernel, schedule};
+use super::schedule::{Kernel, Scheduler};
+use super::sizes::Sizes;
 use super::storage::{Assignment, Task};
-use crate::base::{Index, Interner, Lease, Pool, Result, handle};
+use super::term::{Terms, Walk};
+use crate::base::{Index, Interner, Lease, List, Pool, Result, handle};
 use crate::ir::{Ir, OpKind};
 use crate::options::{Entry, Options, Scalars, TypeRules};
 use crate::reflect::Module;
@@ -24,6 +26,8 @@ struct Lowered {
     module: u32,
     groups: [u32; 3],
     has_assertions: bool,
+    /// The push constants that give its variable sizes.
+    sizes: List<u32>,
 }
 
 pub(super) struct Dispatcher<'d, 'a, 'm> {
@@ -33,6 +37,11 @@ pub(super) struct Dispatcher<'d, 'a, 'm> {
     lower: Lower<'d, 'm>,
     options: &'d PlanOptions<'d>,
     bindings: Bindings,
+    sizes: Sizes,
+    size_values: Pool<u32>,
+    /// The terms of one kernel. A tile has many, so they are not kept.
+    terms: Terms<'a>,
+    walks: [Walk; 2],
     kernels: kernel::Scratch,
     nests: Interner<NestId, Nest>,
     lowered: Pool<Lowered>,
@@ -47,11 +56,13 @@ impl<'d, 'a, 'm> Dispatcher<'d, 'a, 'm> {
     pub fn new(
         graph: &'d mut Graph<'a>,
         plan: &'d mut Plan<'m>,
+        sizes: Sizes,
         lease: &'d Lease<'m>,
         lower: Lower<'d, 'm>,
         options: &'d PlanOptions<'d>,
     ) -> Self {
         let heap = lease.heap();
+        let terms = Terms::new(heap, graph.setting.reporter);
         Self {
             graph,
             plan,
@@ -59,6 +70,10 @@ impl<'d, 'a, 'm> Dispatcher<'d, 'a, 'm> {
             lower,
             options,
             bindings: Bindings::new(heap),
+            sizes,
+            size_values: Pool::new(heap),
+            terms,
+            walks: [Walk::new(heap), Walk::new(heap)],
             kernels: kernel::Scratch::new(heap),
             nests: Interner::new(heap),
             lowered: Pool::new(heap),
@@ -86,13 +101,13 @@ impl<'d, 'a, 'm> Dispatcher<'d, 'a, 'm> {
     fn task(&mut self, assignment: &Assignment, places: &Pool<Option<Place>>, task: &Task) -> Result {
         let (step, ir) = (self.graph.steps.at(task.step), self.graph.setting.ir);
         self.graph.work_on(&step);
-        let nest = self.bindings.bind(self.graph, assignment, places, task)?;
+        let nest = self.bindings.bind(self.graph, assignment, places, &self.sizes, task)?;
         let id = self.nests.intern(nest)?;
         if id.0 == self.lowered.count() {
             let lowered = self.lower_nest(nest)?;
             self.lowered.push(lowered)?;
         }
-        let (Lowered { module, groups, has_assertions }, rows) = (self.lowered.at(id.0), &mut self.plan.rows);
+        let (Lowered { module, groups, has_assertions, sizes }, rows) = (self.lowered.at(id.0), &mut self.plan.rows);
         if has_assertions {
             let (binding, buffer) =
                 (self.bindings.ranges.count(), *self.assertion_buffer.get_or_insert(rows.buffers.count()));
@@ -114,6 +129,7 @@ impl<'d, 'a, 'm> Dispatcher<'d, 'a, 'm> {
         for round in 0..nest.rounds(&self.graph.terms) {
             let (barrier, rows) = (self.needs_barrier()?, &mut self.plan.rows);
             let start = rows.push_constants.extend(&self.bindings.push_constants)?.start;
+            rows.push_constants.extend(self.size_values.list(sizes))?;
             nest.all_turns.map_or(Ok(()), |_| rows.push_constants.push(round as u32))?;
             let row = DispatchRow {
                 module,
@@ -147,11 +163,22 @@ impl<'d, 'a, 'm> Dispatcher<'d, 'a, 'm> {
     }
 
     fn lower_nest(&mut self, nest: Nest) -> Result<Lowered> {
-        let (Graph { setting, terms, walk, .. }, rows) = (&mut *self.graph, &mut self.plan.rows);
-        let (bindings, scalars) =
-            (self.bindings.ranges.count(), self.bindings.offset_count() + u32::from(nest.all_turns.is_some()));
-        let kernel = Kernel { bound: nest, bindings, scalars, ..schedule(setting, terms, walk, nest)? };
+        let (Graph { setting, terms: all_terms, walk, .. }, rows) = (&mut *self.graph, &mut self.plan.rows);
+        let terms = &mut self.terms;
+        terms.clear();
+        terms.swap_lists(all_terms);
+        let (nest, [walk, other]) = (nest.transfer(all_terms, terms, walk)?, &mut self.walks);
+        let (offsets, rounds) = (self.bindings.offset_count(), u32::from(nest.all_turns.is_some()));
+        let taken = self.bindings.push_constants.count() + rounds;
+        self.sizes.begin_kernel(offsets, setting.most_push_constants().saturating_sub(taken));
+        let kernel = Scheduler { setting, terms, walk, sizes: &mut self.sizes }.schedule(nest, other)?;
+        let (bindings, scalars) = (self.bindings.ranges.count(), offsets + self.sizes.values.count() + rounds);
+        let kernel = Kernel { bound: nest, bindings, scalars, ..kernel };
         write_kernel(setting, terms, &kernel, self.plan.modules.count(), &mut self.kernels)?;
+        terms.swap_lists(all_terms);
+        if terms.is_broken() {
+            return Err(setting.reporter.internal("a lookup failed"));
+        }
         let options = Options {
             target: Some(setting.target),
             entry: Entry::Only,
@@ -175,6 +202,7 @@ impl<'d, 'a, 'm> Dispatcher<'d, 'a, 'm> {
 
         let lowered = Lowered {
             module: 0,
+            sizes: self.size_values.extend(&self.sizes.values)?,
             groups: kernel.launch.groups,
             has_assertions: !module.reflection.assertions.is_empty(),
         };

@@ -1,9 +1,10 @@
 //! Fusion: a load from a tensor becomes the term that computes that element.
 //!
-//! An elementwise producer goes into its consumers, and a reduction into the elementwise step that alone reads it. The
+//! An elementwise producer goes into its consumers, and a reduction into the elementwise step that alone reads it. If
+//! that step reads each total for a whole row, as a softmax does, the reduction becomes a fold in its terms. The
 //! operations stay as they are, so no value changes.
 
-use super::graph::{Graph, Nest, Setting, Source, Step, StepId, Tensor};
+use super::graph::{Graph, Nest, Setting, Source, Step, StepId, Tensor, divide_up};
 use super::liveness::{Uses, remove_dead_steps};
 use super::term::{Depends, Operator, TensorId, Term, Terms, Walk};
 use crate::base::{Arena, MAX_RANK, Pool, Result};
@@ -15,6 +16,18 @@ const MOST_TERMS: u32 = 384;
 const MOST_TENSORS: usize = 16;
 const MOST_ORIGINS: usize = 16;
 
+/// The most folds of one step, and the most turns of each. An invocation may have to take them all.
+const MOST_FOLDS: u32 = 6;
+const LONGEST_ROW: i64 = 1 << 13;
+
+/// What a round of fusion takes in. Reductions wait until the chains after them are whole.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Round {
+    Elementwise,
+    Reductions,
+    Rows,
+}
+
 type Tensors = heapless::Vec<TensorId, MOST_TENSORS>;
 
 /// What it takes to compute one element of a step.
@@ -22,6 +35,7 @@ type Tensors = heapless::Vec<TensorId, MOST_TENSORS>;
 struct Summary {
     terms: u32,
     loads: u32,
+    folds: u32,
     /// Roughly, its instructions on loaded values.
     cost: u32,
     /// The width of the elements of the largest tensor that it reads.
@@ -32,14 +46,17 @@ struct Summary {
 
 pub(super) fn fuse(graph: &mut Graph) -> Result {
     let (mut outer, mut inner) = (Walk::new(graph.setting.heap), Walk::new(graph.setting.heap));
-    // A round can leave a tensor with one use where it had several. Reductions wait until the chains after them are whole.
-    for takes_reductions in [false, false, true] {
+    // A round can leave a tensor with one use where it had several.
+    let first_rounds = [Round::Elementwise, Round::Elementwise, Round::Reductions];
+    for round in first_rounds.into_iter().chain([Round::Rows; MOST_FOLDS as usize]) {
+        let mut has_changed = false;
         let uses = remove_dead_steps(graph, &mut outer)?;
         let mut sizes = Pool::new(graph.setting.heap);
         sizes.resize(graph.steps.len(), 0)?;
         for position in 0..graph.order.count() {
             let Graph { setting, terms, tensors, steps, origins, walk, order, .. } = graph;
             let (id, step) = (order.at(position), steps.at(order.at(position)));
+            let is_simple = step.nest.is_elementwise() && !step.nest.depends(terms).meets(Depends::EXCERPTS);
             let own = summarize(&step.nest, terms, tensors, &mut inner)?;
             let own_origins = origins.list(step.origins).iter().copied().take(MOST_ORIGINS);
             let mut consumer = Consumer {
@@ -52,7 +69,8 @@ pub(super) fn fuse(graph: &mut Graph) -> Result {
                 nest: step.nest,
                 own,
                 origins: heapless::Vec::new(),
-                takes_reduction: takes_reductions && step.nest.is_elementwise(),
+                takes_reduction: round == Round::Reductions && step.nest.is_elementwise(),
+                rows: Some(step.nest.rows(terms, &mut inner)?).filter(|_| round == Round::Rows && is_simple),
                 reduction: None,
                 substitution: walk,
                 inner: &mut inner,
@@ -60,16 +78,21 @@ pub(super) fn fuse(graph: &mut Graph) -> Result {
             own_origins.for_each(|op| consumer.add_origin(op));
             outer.start();
             let mut nest = step.nest.map(terms, &mut |terms, root| {
-                outer.rewrite(terms, root, Depends::MEMORY, &mut |terms, old, copy| consumer.replace(terms, old, copy))
+                let wanted = if round != Round::Rows || is_simple { Depends::MEMORY } else { Depends::default() };
+                outer.rewrite(terms, root, wanted, &mut |terms, old, copy| consumer.replace(terms, old, copy))
             })?;
             if let Some(Nest { serial, initial, next, .. }) = consumer.reduction {
                 nest = Nest { serial, initial, next, ..nest };
             }
             let fused_origins = consumer.origins;
             let origins = if nest == step.nest { step.origins } else { origins.extend(&fused_origins)? };
+            has_changed |= nest != step.nest;
             steps.edit(id, |old| *old = Step { nest, origins, ..step });
             nest.visit(terms, &mut inner, Depends::ANYTHING)?;
             sizes.set(id.0, inner.order.count());
+        }
+        if round == Round::Rows && !has_changed {
+            break;
         }
     }
     Ok(())
@@ -82,6 +105,7 @@ fn summarize(nest: &Nest, terms: &Terms, tensors: &Arena<TensorId, Tensor>, walk
     for &term in walk.order.iter() {
         summary.cost = summary.cost.saturating_add(cost(terms, term));
         summary.loads += u32::from(terms.operator(term) == Operator::Load);
+        summary.folds += u32::from(matches!(terms.operator(term), Operator::Fold { .. }));
         if let Some(id) = terms.tensor_of(term) {
             summary.tensors = summary.tensors.and_then(|all| with(all, id));
             if tensors.at(id).count > largest {
@@ -124,6 +148,8 @@ struct Consumer<'c, 'a> {
     own: Summary,
     origins: heapless::Vec<OpId, MOST_ORIGINS>,
     takes_reduction: bool,
+    /// If it takes in folds: the loops that those which it has depend on.
+    rows: Option<Depends>,
     /// The serial loops that it has taken over.
     reduction: Option<Nest>,
     substitution: &'c mut Walk,
@@ -139,31 +165,97 @@ impl Consumer<'_, '_> {
         };
         let Step { nest: producer, origins, .. } = self.steps.at(step);
         let is_candidate = tensor.base.is_none() && producer.effects.len == 0 && producer.values.len == 1;
-        if !is_candidate || self.sizes.at(step.0) > MOST_TERMS || producer.serial.len > 0 && !self.takes_reduction {
+        let takes_loops = self.takes_reduction || self.rows.is_some();
+        if !is_candidate || self.sizes.at(step.0) > MOST_TERMS || producer.serial.len > 0 && !takes_loops {
             return Ok(load);
         }
         let summary = summarize(&producer, terms, self.tensors, self.inner)?;
         let point = terms.delinearize(address, &terms.sizes(producer.parallel))?;
-        if !self.pays(terms, id, &producer, &summary, address, &point) || !self.make_room(id, &summary) {
+        let (mut rows, folds) = (self.rows, self.own.folds + summary.folds + u32::from(producer.serial.len > 0));
+        let pays = if self.rows.is_some() {
+            rows = self.rows_with(terms, id, &producer, &summary, &point)?;
+            rows.is_some() && folds <= MOST_FOLDS
+        } else {
+            self.pays(terms, id, &producer, &summary, address, &point)
+        };
+        if !pays || !self.make_room(id, &summary) {
             return Ok(load);
         }
+        (self.rows, self.own.folds) = (rows, if rows.is_some() { folds } else { 0 });
         if summary.loads > 0 || summary.cost > 0 {
             self.all_origins.list(origins).iter().for_each(|&op| self.add_origin(op));
         }
         if producer.serial.len == 0 {
             return self.substitution.instantiate(terms, terms.item(producer.values, 0), &point);
+        } else if self.rows.is_some() {
+            return self.fold(terms, &producer, &point);
         }
         let mut indices = point;
         for (number, size) in (self.nest.parallel.len..u32::MAX).zip(terms.sizes(producer.serial)) {
             let index = terms.index(number, size)?;
             terms.append(&mut indices, index)?;
         }
-        self.substitution.start();
-        let moved = producer.map(terms, &mut |terms, root| {
-            self.substitution.substitute(terms, root, &indices, &mut |_, same, _| Ok(same))
-        })?;
+        let moved = producer.instantiate(terms, self.substitution, &indices)?;
         (self.reduction, self.takes_reduction) = (Some(moved), false);
         Ok(terms.item(moved.values, 0))
+    }
+
+    /// The value of a reduction at one of its points.
+    fn fold(&mut self, terms: &mut Terms, reduction: &Nest, point: &[Term]) -> Result<Term> {
+        let mut at = |terms: &mut Terms, list, indices: &[Term], total| {
+            self.substitution.start();
+            self.substitution.substitute(terms, terms.item(list, 0), indices, &mut |_, _, _| Ok(total))
+        };
+        let initial = at(terms, reduction.initial, point, Term::NONE)?;
+        let total = terms.fold_loop(reduction.turns(terms), initial, &mut |terms, turn, total| {
+            let inner = terms.delinearize(turn, &terms.sizes(reduction.serial))?;
+            at(terms, reduction.next, &terms.collect(point.iter().copied().chain(inner))?, total)
+        })?;
+        at(terms, reduction.values, point, total)
+    }
+
+    /// The loops that the folds would depend on with a producer's terms, if it pays to take those in.
+    fn rows_with(
+        &mut self,
+        terms: &Terms,
+        id: TensorId,
+        producer: &Nest,
+        summary: &Summary,
+        point: &[Term],
+    ) -> Result<Option<Depends>> {
+        /// Work between two reductions is repeated in each fold that reads it.
+        const MOST_REPEATED: u32 = 32;
+        let (uses, count, points) = (self.uses.at(id.0), self.tensors.at(id).count, self.nest.points(terms));
+        let is_reduction = producer.serial.len > 0;
+        let suits = if is_reduction {
+            uses.loads == 1 && producer.next.len == 1 && producer.suits_a_team(terms)
+        } else {
+            let is_plain = !producer.depends(terms).meets(Depends::EXCERPTS);
+            is_plain && self.own.folds > 0 && count == points && summary.cost <= MOST_REPEATED && uses.loads <= 4
+        };
+        if !suits || uses.is_stored || uses.is_shared {
+            return Ok(None);
+        } else if !is_reduction && summary.folds == 0 {
+            return Ok(self.rows);
+        }
+        let own = if is_reduction { Depends::LOOPS } else { producer.rows(terms, self.inner)? };
+        let selected = |loops: Depends| (0..u32::MAX).map(move |n| loops.meets(Depends::on_loop(n)));
+        let indices = point.iter().zip(selected(own)).filter(|it| it.1);
+        let depends = indices.fold(Depends::default(), |all, (&index, _)| all.with(terms.depends(index)));
+        let rows = depends.among(Depends::LOOPS);
+        let points_of = |nest: &Nest, loops| -> i64 {
+            terms.ints.list(nest.parallel).iter().zip(selected(loops)).filter(|it| it.1).map(|it| it.0).product()
+        };
+        let columns = divide_up(points, points_of(&self.nest, rows));
+        // A longer reduction may be a matrix product, which needs its tile. Narrow elements are stored as whole words.
+        let word = self.setting.element(terms.ty(terms.item(self.nest.values, 0)))?.per_word();
+        let is_last = !rows.meets(Depends::on_loop(self.nest.parallel.len.saturating_sub(1)));
+        let fits = (2..=LONGEST_ROW).contains(&columns)
+            && producer.turns(terms) <= LONGEST_ROW.min(2 * columns)
+            && (word == 1 || is_last && columns.checked_rem(word.into()) == Some(0));
+        let is_once = !depends.meets(Depends::FOLD_TURN.with(Depends::MEMORY))
+            && points_of(&self.nest, rows) <= points_of(producer, own);
+        Ok(Some(rows).filter(|_| fits && is_once && (self.own.folds == 0 || self.rows == Some(rows))))
     }
 
     /// Whether computing an element here beats storing and loading it.
@@ -189,14 +281,19 @@ impl Consumer<'_, '_> {
             return uses.loads == 1 && !uses.is_stored && !is_repeated && is_linear && has_loops;
         }
         // Quantised weights are cheaper to decode at each use than to read in their wide form.
-        let widens = summary.source_bits <= 8 && tensor.element.storage_bits() >= 16 && tensor.element.is_float();
+        let widens = summary.source_bits <= 8 && tensor.element.storage_bits() >= 16;
         match (loads, cost) {
             (0, 0..=2) => true,
             _ if uses.is_stored => false,
             (1, 0) => true,
             (1..=3, 0..=6) if widens => true,
+            // One operation more for each point is cheaper than a dispatch.
+            (2, 1) if uses.loads == 1 && !is_in_loop && is_repeated => true,
             _ if is_repeated => false,
-            _ if uses.loads == 1 => true,
+            // A step takes in one reduction, so a second one keeps its own epilogue.
+            _ if uses.loads == 1 => {
+                !(self.is_epilogue(tensor.count, summary) && self.is_epilogue(tensor.count, &self.own))
+            }
             _ => uses.loads <= 3 && loads <= 2 && cost <= 2 && !self.is_epilogue(producer.points(terms), summary),
         }
     }

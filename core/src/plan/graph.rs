@@ -15,6 +15,9 @@ handle!(StepId);
 /// The workgroups that every device can launch along an axis.
 pub(super) const MOST_GROUPS: u32 = 65_535;
 
+/// About so many invocations keep a device busy.
+pub(super) const ENOUGH_INVOCATIONS: i64 = 1 << 13;
+
 pub(super) fn is_workgroup_memory(space: Space) -> bool {
     matches!(space, Space::GpuWorkgroup | Space::Number(3) | Space::Class(StorageClass::Workgroup))
 }
@@ -62,6 +65,18 @@ impl Setting<'_> {
         }
     }
 
+    /// The words of push constants that one kernel may have.
+    pub fn most_push_constants(&self) -> u32 {
+        const GUARANTEED: u32 = 128;
+        Some(self.target.limits.push_constant_bytes).filter(|&stated| stated > 0).unwrap_or(GUARANTEED) / 4
+    }
+
+    /// The registers that a tile may take, as `schedule` counts them. An invocation on a Mali has 64, and its compiler
+    /// needs the rest for addresses and temporaries.
+    pub fn registers(&self) -> i64 {
+        52
+    }
+
     /// The bytes that one binding may have. Kernels count them in 32 bits, with a sign.
     pub fn most_bytes(&self) -> u64 {
         const ADDRESSABLE: u32 = i32::MAX as u32 & !3;
@@ -77,6 +92,27 @@ impl Setting<'_> {
 pub(super) struct Literal {
     pub data: AttrData,
     pub ty: Type,
+    pub interleave: Interleave,
+}
+
+/// How a constant is reordered in its buffer: the elements of so many rows alternate. With 0 rows, nothing moves.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Interleave {
+    pub rows: u32,
+    /// The elements of a row.
+    pub stride: u32,
+}
+
+impl Interleave {
+    pub fn block(self) -> u64 {
+        u64::from(self.rows) * u64::from(self.stride)
+    }
+}
+
+impl Literal {
+    pub fn new(data: AttrData, ty: Type) -> Self {
+        Self { data, ty, interleave: Interleave::default() }
+    }
 }
 
 /// Where the elements of a tensor come from.
@@ -159,6 +195,39 @@ impl Nest {
         Ok(self)
     }
 
+    /// The same in another table of terms.
+    pub fn transfer(mut self, from: &Terms, to: &mut Terms, walk: &mut Walk) -> Result<Self> {
+        walk.start();
+        for list in [&mut self.initial, &mut self.next, &mut self.effects, &mut self.values, &mut self.targets] {
+            *list = walk.transfer(from, *list, to)?;
+        }
+        Ok(self)
+    }
+
+    /// The same with `indices` in place of the loops' variables.
+    pub fn instantiate(self, terms: &mut Terms, walk: &mut Walk, indices: &[Term]) -> Result<Self> {
+        walk.start();
+        self.map(terms, &mut |terms, root| walk.substitute(terms, root, indices, &mut |_, same, _| Ok(same)))
+    }
+
+    pub fn depends(&self, terms: &Terms) -> Depends {
+        self.roots(terms).fold(Depends::default(), |all, root| all.with(terms.depends(root)))
+    }
+
+    /// The loops that its folds depend on. The points that differ only in the others are a row.
+    pub fn rows(&self, terms: &Terms, walk: &mut Walk) -> Result<Depends> {
+        self.visit(terms, walk, Depends::FOLDS)?;
+        let folds = walk.order.iter().filter(|&&term| matches!(terms.operator(term), Operator::Fold { .. }));
+        Ok(folds.fold(Depends::default(), |all, &fold| all.with(terms.depends(fold))).among(Depends::LOOPS))
+    }
+
+    /// The number of the parallel point, in row-major order.
+    pub fn point_number(&self, terms: &mut Terms) -> Result<Term> {
+        let (sizes, start) = (terms.sizes(self.parallel), terms.number(0)?);
+        let point = terms.indices(&sizes)?;
+        terms.linearize(start, &point, &dense_strides(&sizes))
+    }
+
     pub fn points(&self, terms: &Terms) -> i64 {
         product(terms.ints.list(self.parallel))
     }
@@ -178,7 +247,7 @@ impl Nest {
     }
 
     pub fn has_assertions(&self, terms: &Terms) -> bool {
-        self.roots(terms).any(|root| terms.depends(root).meets(Depends::ASSERTIONS))
+        self.depends(terms).meets(Depends::ASSERTIONS)
     }
 }
 

@@ -12,6 +12,8 @@ pub(super) struct Uses {
     pub is_stored: bool,
     /// Where the last step that uses it was in the order, counted from 1. An outcome is used after all steps.
     pub last: u32,
+    /// More than one step uses it.
+    pub is_shared: bool,
 }
 
 impl Uses {
@@ -24,10 +26,9 @@ impl Uses {
 pub(super) fn remove_dead_steps(graph: &mut Graph, walk: &mut Walk) -> Result<Pool<Uses>> {
     let mut uses = Pool::new(graph.setting.heap);
     uses.resize(graph.tensors.len(), Uses::default())?;
-    graph
-        .outcomes
-        .iter()
-        .for_each(|outcome| uses.set(outcome.tensor.0, Uses { loads: 0, is_stored: true, last: u32::MAX }));
+    graph.outcomes.iter().for_each(|outcome| {
+        uses.set(outcome.tensor.0, Uses { loads: 0, is_stored: true, last: u32::MAX, is_shared: true })
+    });
     let mut live = Pool::new(graph.setting.heap);
     while let Some(id) = graph.order.pop() {
         let (mut step, position) = (graph.steps.at(id), graph.order.count() + 1);
@@ -35,6 +36,7 @@ pub(super) fn remove_dead_steps(graph: &mut Graph, walk: &mut Walk) -> Result<Po
             continue;
         }
         step.nest = without_dead_values(graph, step.nest, &uses)?;
+        step.nest = without_dead_accumulators(graph, step.nest, walk)?;
         graph.steps.edit(id, |old| *old = step);
         live.push(id)?;
 
@@ -44,6 +46,7 @@ pub(super) fn remove_dead_steps(graph: &mut Graph, walk: &mut Walk) -> Result<Po
                     loads: it.loads + u32::from(is_load),
                     is_stored: it.is_stored || !is_load,
                     last: it.last.max(position),
+                    is_shared: it.last > position,
                 }
             });
         };
@@ -74,4 +77,38 @@ fn without_dead_values(graph: &mut Graph, mut nest: Nest, uses: &Pool<Uses>) -> 
         *list = terms.finish_list(start)?;
     }
     Ok(nest)
+}
+
+/// Frameworks compute a maximum together with its position, and then ignore that.
+fn without_dead_accumulators(graph: &mut Graph, mut nest: Nest, walk: &mut Walk) -> Result<Nest> {
+    if nest.next.len < 2 || nest.effects.len > 0 {
+        return Ok(nest);
+    }
+    let (terms, mut kept, mut done) = (&mut graph.terms, Pool::new(graph.setting.heap), 0);
+    Nest { values: nest.values, ..Nest::default() }.visit(terms, walk, Depends::ACCUMULATORS)?;
+    while let Some(&term) = walk.order.get(done) {
+        if let Operator::Accumulator(n) | Operator::Total(n) = terms.operator(term)
+            && !kept.contains(&n)
+        {
+            kept.push(n)?;
+            walk.visit(terms, terms.item(nest.next, n), Depends::ACCUMULATORS)?;
+        }
+        done += 1;
+    }
+    if kept.is_empty() || kept.count() == nest.next.len {
+        return Ok(nest);
+    }
+    for list in [&mut nest.initial, &mut nest.next] {
+        let start = terms.pending.count();
+        kept.iter().try_for_each(|&n| terms.pending.push(terms.item(*list, n)))?;
+        *list = terms.finish_list(start)?;
+    }
+    walk.start();
+    nest.map(terms, &mut |terms, root| {
+        walk.substitute(terms, root, &[], &mut |terms, old, n| {
+            let new = kept.iter().take_while(|&&other| other != n).count() as u32;
+            let is_total = terms.operator(old) == Operator::Total(n);
+            terms.term(if is_total { Operator::Total(new) } else { Operator::Accumulator(new) }, terms.ty(old), &[])
+        })
+    })
 }

@@ -18,6 +18,10 @@ pub struct PlanOptions<'a> {
     pub groups: Option<[u32; 3]>,
     /// Keeps the kernels as MLIR text, for [`Plan::mlir`](crate::Plan::mlir). It needs the feature `printer`.
     pub keep_mlir: bool,
+    /// Stores large `f32` weights and inner tensors as `f16`, which halves their memory and its traffic.
+    ///
+    /// Each is rounded to nearest, and to ±65,504 if it lies beyond. Inputs, outputs and arithmetic stay `f32`.
+    pub f16_tensors: bool,
 }
 
 /// What is known about one argument of a program.

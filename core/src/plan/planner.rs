@@ -5,7 +5,8 @@ use super::graph::{Graph, Setting, StepId};
 use super::options::PlanOptions;
 use super::product::{Plan, SourceOp};
 use super::signature::Signature;
-use super::{entry, evaluate, fuse, place, split, storage};
+use super::sizes::Sizes;
+use super::{entry, evaluate, fuse, layout, place, precision, split, storage};
 use crate::base::{Diagnostic, Error, Lease, Pool, Result, Span, fail};
 use crate::ir::Function;
 
@@ -35,10 +36,15 @@ pub(crate) fn plan<'m>(
 
     let mut graph = evaluate::evaluate(setting, function, options, ports)?;
     fuse::fuse(&mut graph)?;
+    let mut sizes = Sizes::new(&setting, function)?;
+    if options.f16_tensors {
+        precision::store_as_f16(&mut graph, &sizes)?;
+    }
     let slow = split::split_long_loops(&mut graph)?;
+    layout::interleave_weights(&mut graph, &mut sizes)?;
     let assignment = storage::assign(&mut graph)?;
     let places = place::place(&setting, &assignment, ports, &mut plan.rows)?;
-    Dispatcher::new(&mut graph, &mut plan, lease, lower, options).run(&assignment, &places)?;
+    Dispatcher::new(&mut graph, &mut plan, sizes, lease, lower, options).run(&assignment, &places)?;
 
     warn(&mut graph, &slow, &mut plan)?;
     find_lines(&setting, &mut plan.rows.sources)?;

@@ -2,7 +2,7 @@
 //!
 //! A new field needs its name in a list here. If it refers to something else, it also needs a rule below.
 
-use super::graph::{Literal, product};
+use super::graph::{Interleave, Literal, product};
 use super::place::ALIGNMENT;
 use super::product::{AssertionRow, BufferKind, BufferRange, DispatchRow, Plan, PlanBuffer, Rows, SourceOp, Weight};
 use super::shelf::Shelf;
@@ -41,7 +41,8 @@ persist!(SourceOp { name, line, column, span });
 persist!(DispatchRow { module, bindings, push_constants, groups, barrier, sources });
 persist!(AssertionRow { message, source });
 persist!(Type { 0 });
-persist!(Literal { data, ty });
+persist!(Interleave { rows, stride });
+persist!(Literal { data, ty, interleave });
 persist!(Weight { buffer, offset, bytes, literal, element, span });
 persist!(Rows { buffers, setup, dispatches, bindings, push_constants, sources, assertions, messages, weights, mlir });
 persist!(Plan<'m> { signature, rows, modules, warnings, program } if is_consistent);

@@ -63,6 +63,12 @@ impl Element {
         if self.lanes == 1 { self.count_in(4).max(1) as u32 } else { 1 }
     }
 
+    /// How many elements one access takes, where they lie side by side: four, unless a word holds more.
+    pub(super) fn run_length(&self) -> i64 {
+        let is_plain = self.lanes == 1 && self.stored_bits <= 32 && self.kind != ScalarKind::Index;
+        if is_plain { self.per_word().max(4).into() } else { 1 }
+    }
+
     /// The bits of a scalar in a buffer, as a constant has them in its low bits.
     pub(super) fn read(&self, buffer: &[u8], position: u64) -> Option<u64> {
         let (first, unused) = (position.checked_mul(self.stored_bits.into())?, 64u32.checked_sub(self.stored_bits)?);

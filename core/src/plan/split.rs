@@ -1,15 +1,13 @@
 //! Splits long serial loops: among invocations if their order is free, and else among dispatches.
 
-use super::graph::{Graph, Nest, Source, Step, StepId, dense_strides, divide_up};
-use super::term::{Depends, Node, Operator, TensorId, Term, Terms, Walk};
+use super::graph::{ENOUGH_INVOCATIONS, Graph, Nest, Source, Step, StepId, divide_up};
+use super::term::{Depends, Operator, TensorId, Term, Terms, Walk};
 use crate::base::{Limits, List, PerDimension, Pool, Result};
-use crate::ir::{OpKind, Type};
+use crate::ir::Type;
 
 /// The most turns that one invocation takes. Some drivers end all its loops after 65,535, and others reset a device that
 /// is busy for long.
 const MOST_TURNS: i64 = 1 << 14;
-/// About so many invocations keep a device busy.
-const ENOUGH_INVOCATIONS: i64 = 1 << 13;
 /// A reduction with fewer turns, or with more points, is not worth a second dispatch.
 const WORTH_SPLITTING: i64 = 1 << 10;
 const LEAST_TURNS_OF_PART: i64 = 32;
@@ -31,11 +29,11 @@ pub(super) fn split_long_loops(graph: &mut Graph) -> Result<Pool<(StepId, i64)>>
         }
 
         let (points, turns) = (step.nest.points(&graph.terms), step.nest.turns(&graph.terms));
-        let work = if is_regroupable(&graph.terms, &step.nest) { per_turn } else { turns.saturating_mul(per_turn) };
+        let work = if step.nest.is_regroupable(&graph.terms) { per_turn } else { turns.saturating_mul(per_turn) };
         if step.nest.launch.is_none() && work > MOST_TURNS && (points < WORTH_SPLITTING || per_turn > MOST_TURNS) {
             slow.push((id, work))?;
         }
-        if turns > most_turns && !is_regroupable(&graph.terms, &step.nest) {
+        if turns > most_turns && !step.nest.is_regroupable(&graph.terms) {
             step.nest = spread_over_rounds(graph, id, step.nest, most_turns)?;
         }
         graph.steps.edit(id, |old| *old = Step { nest: step.nest, ..*old });
@@ -44,33 +42,14 @@ pub(super) fn split_long_loops(graph: &mut Graph) -> Result<Pool<(StepId, i64)>>
     Ok(slow)
 }
 
-/// What an accumulator is combined with in each turn, if that is by an associative and commutative operation.
-fn contribution(terms: &Terms, nest: &Nest, number: u32) -> Option<Term> {
-    use OpKind::*;
-    let next = terms.item(nest.next, number);
-    let kind = terms.kind(next)?;
-    let is_on_integers = matches!(kind, AddI | MulI | AndI | OrI | XOrI | MinSI | MaxSI | MinUI | MaxUI);
-    let is_on_floats = matches!(kind, AddF | MulF | MinimumF | MaximumF | MinNumF | MaxNumF | ComplexAdd | ComplexMul);
-    let &[left, right] = terms.operands(next) else { return None };
-    let (_, other) = [(left, right), (right, left)]
-        .into_iter()
-        .find(|pair| terms.operator(pair.0) == Operator::Accumulator(number))?;
-    Some(other).filter(|&other| (is_on_integers || is_on_floats) && !terms.depends(other).meets(Depends::ACCUMULATORS))
-}
-
-fn is_regroupable(terms: &Terms, nest: &Nest) -> bool {
-    nest.effects.len == 0
-        && nest.next.len > 0
-        && (0..nest.next.len).all(|number| contribution(terms, nest, number).is_some())
-}
-
 /// Into how many parts to split each point's reduction, if into any.
 fn part_count(terms: &Terms, nest: &Nest, most_turns: i64) -> Option<i64> {
     let (points, turns) = (nest.points(terms), nest.turns(terms));
-    let is_narrow = points < WORTH_SPLITTING && turns >= WORTH_SPLITTING;
+    let one_dispatch_takes = if nest.suits_a_team(terms) { most_turns } else { WORTH_SPLITTING - 1 };
+    let is_narrow = points < WORTH_SPLITTING && turns > one_dispatch_takes;
     let wanted = if is_narrow { divide_up(ENOUGH_INVOCATIONS, points).min(turns / LEAST_TURNS_OF_PART) } else { 1 };
     let parts = wanted.max(divide_up(turns, most_turns.max(LEAST_TURNS_OF_PART)));
-    (parts > 1 && is_regroupable(terms, nest)).then_some(parts)
+    (parts > 1 && nest.is_regroupable(terms)).then_some(parts)
 }
 
 /// The variables of a nest's loops at a parallel point and a turn, which counts through all the serial loops.
@@ -80,19 +59,11 @@ fn variables(terms: &mut Terms, nest: &Nest, turn: Term) -> Result<PerDimension<
     terms.collect(point.into_iter().chain(inner))
 }
 
-/// The number of the parallel point, in row-major order.
-fn point_number(terms: &mut Terms, nest: &Nest) -> Result<Term> {
-    let (sizes, start) = (terms.sizes(nest.parallel), terms.number(0)?);
-    let point = terms.indices(&sizes)?;
-    terms.linearize(start, &point, &dense_strides(&sizes))
-}
-
 /// Applies the operation of an accumulator to it and to another value.
 fn combine(terms: &mut Terms, nest: &Nest, number: u32, value: Term) -> Result<(Term, Term)> {
-    let node = terms.node(terms.item(nest.next, number));
-    let accumulator = terms.term(Operator::Accumulator(number), node.ty, &[])?;
-    let operands = terms.lists.intern(&[accumulator, value])?;
-    Ok((accumulator, terms.make(Node { operands, ..node })?))
+    let next = terms.item(nest.next, number);
+    let accumulator = terms.term(Operator::Accumulator(number), terms.ty(next), &[])?;
+    Ok((accumulator, terms.combine(next, accumulator, value)?))
 }
 
 /// Adds a step that reduces each of so many parts, and gives the nest that reduces their totals.
@@ -111,7 +82,7 @@ fn regroup(graph: &mut Graph, nest: Nest, parts: i64) -> Result<Nest> {
         let mut numbers = 0..u32::MAX;
         terms.map_list(nest.next, &mut |terms, next| {
             let number = numbers.next().unwrap_or(u32::MAX);
-            make(terms, number, contribution(terms, &nest, number).unwrap_or(next))
+            make(terms, number, nest.contribution(terms, number).unwrap_or(next))
         })
     };
     let initial = each(terms, &mut |terms, _, value| walk.instantiate(terms, value, &first))?;
@@ -126,7 +97,7 @@ fn regroup(graph: &mut Graph, nest: Nest, parts: i64) -> Result<Nest> {
     let totals =
         graph.add_step(Nest { parallel, serial, initial, next, values, ..Nest::default() }, List::default())?;
 
-    let point = point_number(&mut graph.terms, &nest)?;
+    let point = nest.point_number(&mut graph.terms)?;
     let (address, start) = (graph.terms.scale_and_add(point, parts, part)?, graph.terms.pending.count());
     for number in 0..nest.next.len {
         let total = graph.load(TensorId(totals.0 + number), address)?;
@@ -152,12 +123,10 @@ fn spread_over_rounds(graph: &mut Graph, id: StepId, nest: Nest, share: i64) -> 
         (terms.term(Operator::Round { count }, Type::INDEX, &[])?, terms.index(nest.parallel.len, share)?);
     let turn = terms.scale_and_add(round, share, index)?;
     let indices = variables(terms, &nest, turn)?;
-    walk.start();
-    let mut spread =
-        nest.map(terms, &mut |terms, root| walk.substitute(terms, root, &indices, &mut |_, same, _| Ok(same)))?;
+    let mut spread = nest.instantiate(terms, walk, &indices)?;
     (spread.serial, spread.all_turns) = (terms.ints.intern(&[share])?, Some(turns));
 
-    let (is_first, point, first_carry) = (terms.below(round, 1)?, point_number(terms, &nest)?, graph.tensors.next());
+    let (is_first, point, first_carry) = (terms.below(round, 1)?, nest.point_number(terms)?, graph.tensors.next());
     let start = graph.terms.pending.count();
     for number in 0..nest.initial.len {
         let first = graph.terms.item(spread.initial, number);

@@ -1,7 +1,7 @@
 //! Gives each tensor a storage: updates happen in place where nothing can tell, and outcomes are computed where they
 //! belong. Copies are added where that cannot be, or where a kernel would need too many bindings.
 
-use super::graph::{Graph, Literal, Nest, Outcome, Source, Step, StepId, dense_strides};
+use super::graph::{Graph, Literal, Nest, Outcome, Source, Step, StepId};
 use super::liveness::{Uses, remove_dead_steps};
 use super::term::{Depends, Operator, TensorId, Term, Walk};
 use crate::base::{Arena, List, OrInternal, Pool, Result, Span, fail, handle};
@@ -342,9 +342,7 @@ impl Assigner<'_, '_> {
             return Ok(last < Some(task));
         }
         let (nest, terms) = (self.graph.steps.at(self.done.tasks.at(task).step).nest, &mut self.graph.terms);
-        let (sizes, start) = (terms.sizes(nest.parallel), terms.number(0)?);
-        let point = terms.indices(&sizes)?;
-        let written = terms.linearize(start, &point, &dense_strides(&sizes))?;
+        let written = nest.point_number(terms)?;
         Ok(nest.is_elementwise() && self.reads_only_at(&nest, storage, Some(written))?)
     }
 

@@ -39,9 +39,14 @@ pub struct spvl_plan_options {
     pub groups: [u32; 3],
     /// Always 0. It keeps the struct free of padding.
     pub reserved: u32,
+    /// Stores large f32 weights and inner tensors as f16, which halves their memory and its traffic. Each is rounded to
+    /// nearest, and to 65,504 if it is larger. Inputs, outputs and arithmetic stay f32.
+    pub f16_tensors: spvl_bool,
+    /// Always 0, for the same reason.
+    pub reserved_too: u32,
 }
 
-growable!(spvl_plan_options);
+growable!(spvl_plan_options + f16_tensors);
 
 /// Calls `make` with the core's form of the options.
 #[cfg(feature = "plan")]
@@ -67,12 +72,13 @@ pub(super) unsafe fn with_options<T>(
         inputs.set_len(known.len());
         given
     };
-    if given.reserved != 0 {
+    if given.reserved != 0 || given.reserved_too != 0 {
         return Err(crate::status::Failure::Misuse("a struct sets a field from a later release"));
     }
     options.inputs = &inputs;
     options.groups = (given.groups != [0; 3]).then(|| given.groups.map(|count| count.max(1)));
     options.keep_mlir = boolean(given.keep_mlir)?;
+    options.f16_tensors = boolean(given.f16_tensors)?;
     make(&options)
 }
 

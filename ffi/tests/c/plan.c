@@ -107,6 +107,9 @@ static void wrong_options(void) {
   MISUSE(plan_with((spvl_plan_options){.size = 0}, ids));
   MISUSE(plan_with((spvl_plan_options){.size = size, .keep_mlir = 2}, ids));
   MISUSE(plan_with((spvl_plan_options){.size = size, .reserved = 1}, ids));
+  OK(plan_with((spvl_plan_options){.size = size, .f16_tensors = 1}, ids));
+  MISUSE(plan_with((spvl_plan_options){.size = size, .f16_tensors = 2}, ids));
+  MISUSE(plan_with((spvl_plan_options){.size = size, .reserved_too = 1}, ids));
   MISUSE(plan_with((spvl_plan_options){.size = size, .input_count = 1}, ids));
   MISUSE(plan_with((spvl_plan_options){.size = size}, (spvl_input){NULL, 1, NULL, 0}));
   MISUSE(plan_with((spvl_plan_options){.size = size}, (spvl_input){shape, 1, NULL, 16}));

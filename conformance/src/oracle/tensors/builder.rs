@@ -35,7 +35,7 @@ pub struct Builder<'a> {
     pub counters: Vec<(Id, usize)>,
     pub on_memrefs: bool,
     /// A program keeps to a few sizes and elements, so that its values fit together often.
-    sizes: [usize; 3],
+    pub sizes: [usize; 3],
     elements: [Element; 2],
 }
 

@@ -11,7 +11,7 @@ impl Builder<'_> {
     pub fn step(&mut self) -> bool {
         let Some(bytes) = self.steps.next() else { return false };
         let outer = std::mem::replace(&mut self.choices, Choices::new(bytes));
-        match self.choices.below(24) {
+        match self.choices.below(27) {
             4..7 => self.named(),
             7 | 8 => self.rearrangement(),
             9 | 10 => self.extract_slice(),
@@ -33,6 +33,8 @@ impl Builder<'_> {
             22 if self.counters.is_empty() => self.element_loop(),
             22 => self.branch(),
             23 if self.counters.is_empty() => self.parallel_loop(),
+            24 | 25 => self.normalization(),
+            26 if self.counters.is_empty() => self.layer(),
             _ => self.generic(),
         }
         self.choices = outer;

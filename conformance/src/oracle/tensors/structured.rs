@@ -4,7 +4,7 @@ use super::array::{Block, Id, Type, indices};
 use super::builder::{Builder, MOST_ELEMENTS, join, name, names};
 use crate::Element;
 
-const MOST_ITERATIONS: usize = 4 * MOST_ELEMENTS;
+const MOST_ITERATIONS: usize = 10 * MOST_ELEMENTS;
 
 /// A constant, and a factor for some loops.
 #[derive(Clone)]
@@ -136,11 +136,16 @@ impl Builder<'_> {
     }
 
     /// Adds more inputs and a body. Gives the first output as it is afterwards.
-    fn finish_generic(&mut self, mut nest: Nest) -> Id {
+    fn finish_generic(&mut self, nest: Nest) -> Id {
+        let more_inputs = self.choices.below(3) + usize::from(nest.inputs.is_empty());
+        self.write_generic(nest, more_inputs)
+    }
+
+    fn write_generic(&mut self, mut nest: Nest, more_inputs: usize) -> Id {
         let (first, last) = (nest.outputs[0].id, nest.outputs[nest.outputs.len() - 1].id);
         let body = self.without_aliases_of(first, |this| {
             this.without_aliases_of(last, |this| {
-                for _ in 0..this.choices.below(3) + usize::from(nest.inputs.is_empty()) {
+                for _ in 0..more_inputs {
                     let id = this.any_array(0, 4);
                     let map = this.ty(id).shape.iter().map(|&size| this.subscript(size, &nest.extents)).collect();
                     nest.inputs.push(Operand { id, map });
@@ -241,10 +246,49 @@ impl Builder<'_> {
         result
     }
 
+    /// Reduces the rows of an array, and combines each element with the total of its row, as a softmax does twice.
+    pub fn normalization(&mut self) {
+        let (element, rank) = (self.element(), self.choices.between(1, 3));
+        let mut id = if self.choices.one_in(2) { self.any_array(1, 4) } else { self.large_array(element, rank) };
+        let Type { element, shape, .. } = self.ty(id);
+        let rows: Vec<_> = (0..shape.len()).filter(|_| self.choices.one_in(2)).collect();
+        for _ in 0..self.choices.between(1, 2) {
+            let fresh = self.uninitialized(element, &rows.iter().map(|&n| shape[n]).collect::<Vec<_>>());
+            let totals = Operand { id: self.fill(fresh), map: rows.iter().copied().map(Subscript::of_loop).collect() };
+            let inputs = vec![whole(id, shape.len())];
+            let nest = Nest { extents: shape.clone(), inputs: inputs.clone(), outputs: vec![totals.clone()] };
+            let totals = Operand { id: self.write_generic(nest, 0), ..totals };
+            let outputs = vec![whole(self.uninitialized(element, &shape), shape.len())];
+            id = self
+                .write_generic(Nest { extents: shape.clone(), inputs: [inputs, vec![totals]].concat(), outputs }, 0);
+        }
+    }
+
+    fn large_array(&mut self, element: Element, rank: usize) -> Id {
+        let sizes = [&[3, 5, 8, 12][..], &[16, 20, 33, 47], &[64, 70, 128, 300]].map(|sizes| self.choices.pick(sizes));
+        let small = std::mem::replace(&mut self.sizes, sizes);
+        let shape = self.shape(rank);
+        self.sizes = small;
+        self.obtain(element, &shape)
+    }
+
+    /// A named operation that is large enough for register tiles or for teams.
+    pub fn layer(&mut self) {
+        let (named, element) = (self.choices.pick(&NAMED), self.element());
+        let first = self.large_array(element, named.1[0].len());
+        let small = std::mem::replace(&mut self.sizes, [8, 12, 33]);
+        self.named_on(first, named);
+        self.sizes = small;
+    }
+
     /// A product of matrices, a convolution or a pooling.
     pub fn named(&mut self) {
-        let (operation, [image, filter, output]) = self.choices.pick(&NAMED);
-        let first = self.any_array(image.len(), image.len());
+        let named = self.choices.pick(&NAMED);
+        let first = self.any_array(named.1[0].len(), named.1[0].len());
+        self.named_on(first, named);
+    }
+
+    fn named_on(&mut self, first: Id, (operation, [image, filter, output]): (&str, [&str; 3])) {
         let (ty, mut loops, mut extents) = (self.ty(first), image.to_string(), self.ty(first).shape);
         let (mut input, mut strides, mut dilations) = (whole(first, image.len()), Vec::new(), Vec::new());
         for letter in filter.chars().filter(|&letter| !image.contains(letter)) {

@@ -283,7 +283,7 @@ impl Evaluator<'_, '_> {
     fn is_large_table(&self, constant: &Op) -> Result<bool> {
         const LARGE: u64 = 1 << 10;
         let literal =
-            Literal { data: ops::Constant::of(self.ir, constant).value(), ty: self.ir.type_of(constant.first_result) };
+            Literal::new(ops::Constant::of(self.ir, constant).value(), self.ir.type_of(constant.first_result));
         let elements =
             self.is_tensor_type(literal.ty).then(|| self.graph.setting.elements(literal, self.reporter.at.get()));
         Ok(elements.transpose()?.is_some_and(|elements| !elements.is_splat() && elements.byte_count() > LARGE))

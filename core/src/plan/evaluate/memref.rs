@@ -137,7 +137,7 @@ impl Evaluator<'_, '_> {
                 "this global is external\ngive it a value, or pass it as an argument"
             );
         };
-        let literal = (data != AttrData::Unit).then_some(Literal { data, ty: global.ty });
+        let literal = (data != AttrData::Unit).then_some(Literal::new(data, global.ty));
         let view = match literal {
             _ if self.changed_globals.contains(&id) => {
                 self.graph.fresh(self.element_type(result), &shape, Source::State(literal))?

@@ -29,8 +29,7 @@ impl Evaluator<'_, '_> {
         let (result, source) = (op.first_result, ir.operands(op).first().copied().unwrap_or(Value::NONE));
         match op.kind {
             OpKind::Constant if self.is_shaped(result) => {
-                let view =
-                    self.constant(Literal { data: ops::Constant::of(ir, op).value(), ty: ir.type_of(result) })?;
+                let view = self.constant(Literal::new(ops::Constant::of(ir, op).value(), ir.type_of(result)))?;
                 self.define(result, view)?;
             }
             OpKind::TensorCast => self.set_layout(result, source, self.layout(source)?)?,

@@ -133,7 +133,7 @@ impl Importer<'_, '_> {
             }
             AttrData::Blob(_) | AttrData::Resource(_) => {
                 let (elements, bytes) =
-                    (self.setting.elements(Literal { data, ty }, self.span)?, &mut self.imports.bytes);
+                    (self.setting.elements(Literal::new(data, ty), self.span)?, &mut self.imports.bytes);
                 let size = if elements.is_splat() {
                     source.dense_element_bytes(source.element(ty)).into()
                 } else {

@@ -2,6 +2,8 @@
 
 mod copy;
 mod import;
+mod memory;
+mod terms;
 mod write;
 
 pub(super) use write::{Scratch, write_kernel};

@@ -43,7 +43,7 @@ impl Linear {
     }
 }
 
-fn greatest_common_divisor(mut a: i64, mut b: i64) -> i64 {
+pub(in crate::plan) fn greatest_common_divisor(mut a: i64, mut b: i64) -> i64 {
     while let Some(rest) = a.checked_rem(b) {
         (a, b) = (b, rest);
     }

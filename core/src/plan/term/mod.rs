@@ -8,5 +8,6 @@ mod index;
 mod node;
 mod walk;
 
+pub(super) use index::greatest_common_divisor;
 pub(super) use node::{Attribute, Depends, Excerpt, Node, Operator, Parameter, TensorId, Term, Terms};
 pub(super) use walk::Walk;

@@ -6,6 +6,7 @@ use crate::base::{
 };
 use crate::ir::ops::AttrSlot;
 use crate::ir::{AttrData, BlockId, OpId, OpKind, ScopeId, Type, Value};
+use core::mem::swap;
 
 handle!(Term);
 handle!(TensorId);
@@ -20,6 +21,8 @@ pub(in crate::plan) struct Parameter {
     /// If it shares its binding: which of the kernel's offsets says where it starts.
     pub offset: Option<u32>,
     pub elements: u32,
+    /// The kernel is told how many elements there are.
+    pub is_dynamic: bool,
     pub is_written: bool,
 }
 
@@ -67,6 +70,21 @@ pub(in crate::plan) enum Operator {
     /// What a step's serial loops carry from turn to turn, and what that is once they end.
     Accumulator(u32),
     Total(u32),
+    /// A whole loop that carries one value. Its operands are its first turn, its end, the initial value and the next
+    /// one, which depends on `FoldTurn` and `FoldTotal`. A fold inside another never depends on the outer one's.
+    Fold {
+        step: i64,
+    },
+    FoldTurn {
+        size: i64,
+    },
+    FoldTotal,
+    /// A size that a kernel gets as this scalar argument.
+    Size(u32),
+    /// Workgroup memory in which each invocation has put its first operand at its second.
+    Shared {
+        count: i64,
+    },
     /// The memory of a tensor, and what takes its place in a kernel. Their type is that of an element.
     Tensor(TensorId),
     Parameter(Parameter),
@@ -85,6 +103,8 @@ pub(in crate::plan) enum Operator {
     Below(i64),
     /// Its operands are memory and an address, which counts elements.
     Load,
+    /// The same for an aligned run of so many elements, which `Result` picks from.
+    LoadRun(u32),
     /// Its operands are memory, an address, a condition, and the values of consecutive elements.
     Store,
     /// A memref for an excerpt. Its operands are memory and an offset.
@@ -128,8 +148,12 @@ impl Depends {
     /// Memory that the kernel writes.
     pub const WRITTEN: Self = Self(4 << MAX_RANK);
     pub const ASSERTIONS: Self = Self(8 << MAX_RANK);
+    pub const EXCERPTS: Self = Self(16 << MAX_RANK);
+    pub const FOLDS: Self = Self(32 << MAX_RANK);
+    /// The turn or the total of the fold that the term is in.
+    pub const FOLD_TURN: Self = Self(64 << MAX_RANK);
     /// Every term has this.
-    pub const ANYTHING: Self = Self(16 << MAX_RANK);
+    pub const ANYTHING: Self = Self(128 << MAX_RANK);
 
     pub fn on_loop(number: u32) -> Self {
         Self(1u64.wrapping_shl(number))
@@ -142,6 +166,10 @@ impl Depends {
 
     pub fn with(self, other: Self) -> Self {
         Self(self.0 | other.0)
+    }
+
+    pub fn among(self, other: Self) -> Self {
+        Self(self.0 & other.0)
     }
 
     pub fn meets(self, other: Self) -> bool {
@@ -206,6 +234,22 @@ impl<'a> Terms<'a> {
             || self.values.is_broken()
             || self.excerpts.is_broken()
             || self.pending.is_broken()
+    }
+
+    /// Forgets all terms, but not the lists that operators hold.
+    pub fn clear(&mut self) {
+        self.nodes.clear();
+        self.facts.clear();
+        self.lists.clear();
+    }
+
+    /// Exchanges the lists that operators hold, so that terms can move to the other table with their operators.
+    pub fn swap_lists(&mut self, other: &mut Self) {
+        swap(&mut self.ints, &mut other.ints);
+        swap(&mut self.attributes, &mut other.attributes);
+        swap(&mut self.types, &mut other.types);
+        swap(&mut self.values, &mut other.values);
+        swap(&mut self.excerpts, &mut other.excerpts);
     }
 
     pub fn count(&self) -> usize {
@@ -331,6 +375,20 @@ impl<'a> Terms<'a> {
         self.term(if ty.scalar().is_some() { Operator::Constant(0) } else { Operator::Undefined }, ty, &[])
     }
 
+    /// A fold of so many turns. `next` gets the turn and the value so far.
+    pub fn fold_loop(
+        &mut self,
+        size: i64,
+        initial: Term,
+        next: &mut dyn FnMut(&mut Self, Term, Term) -> Result<Term>,
+    ) -> Result<Term> {
+        let ty = self.ty(initial);
+        let (turn, total) =
+            (self.term(Operator::FoldTurn { size }, Type::INDEX, &[])?, self.term(Operator::FoldTotal, ty, &[])?);
+        let operands = [self.number(0)?, self.number(size)?, initial, next(self, turn, total)?];
+        self.term(Operator::Fold { step: 1 }, ty, &operands)
+    }
+
     /// The term with exactly these parts.
     pub fn term(&mut self, operator: Operator, ty: Type, operands: &[Term]) -> Result<Term> {
         let operands = self.lists.intern(operands)?;
@@ -343,6 +401,9 @@ impl<'a> Terms<'a> {
             let (mut depends, mut weight) = (self.own_dependences(node.operator), 1u32);
             for facts in self.lists.list(node.operands).iter().map(|&operand| self.facts.at(operand)) {
                 (depends, weight) = (depends.with(facts.depends), weight.saturating_add(facts.weight));
+            }
+            if let Operator::Fold { .. } = node.operator {
+                depends.0 &= !Depends::FOLD_TURN.0;
             }
             let narrow = |(least, most): (i64, i64)| i32::try_from(least).ok().zip(i32::try_from(most).ok());
             let range = self.range_of(node).and_then(narrow);
@@ -358,7 +419,10 @@ impl<'a> Terms<'a> {
             Operator::Parameter(Parameter { is_written: true, .. }) => Depends::MEMORY.with(Depends::WRITTEN),
             Operator::Tensor(_) | Operator::Parameter(_) => Depends::MEMORY,
             Operator::Assert(_) => Depends::ASSERTIONS,
-            Operator::Excerpt(excerpt) if self.excerpts.at(excerpt).has_assertions => Depends::ASSERTIONS,
+            Operator::Excerpt(id) if self.excerpts.at(id).has_assertions => Depends::EXCERPTS.with(Depends::ASSERTIONS),
+            Operator::Excerpt(_) => Depends::EXCERPTS,
+            Operator::Fold { .. } => Depends::FOLDS,
+            Operator::FoldTurn { .. } | Operator::FoldTotal => Depends::FOLD_TURN,
             _ => Depends::ANYTHING,
         })
     }
@@ -368,6 +432,7 @@ impl<'a> Terms<'a> {
         match node.operator {
             Operator::Constant(bits) if node.ty == Type::INDEX => Some((bits as i64, bits as i64)),
             Operator::Index { size, .. }
+            | Operator::FoldTurn { size }
             | Operator::Round { count: size }
             | Operator::Turn { count: size, .. }
             | Operator::Remainder(size) => Some((0, size - 1)),

@@ -1,7 +1,7 @@
 //! Visits and rewrites terms without recursion, and each shared term once.
 
 use super::node::{Depends, Node, Operator, Term, Terms};
-use crate::base::{Heap, Pool, Result};
+use crate::base::{Heap, List, Pool, Result};
 
 /// What a rewrite makes of a term, given that term and its copy with rewritten operands.
 pub(in crate::plan) type Rule<'r, 'a> = &'r mut dyn FnMut(&mut Terms<'a>, Term, Term) -> Result<Term>;
@@ -49,8 +49,8 @@ impl Walk {
         }
     }
 
-    fn has_seen(&self, term: Term) -> bool {
-        self.marks.at(term.0).walk == self.number
+    pub fn has_seen(&self, term: Term) -> bool {
+        self.marks.get(term.0 as usize).is_some_and(|mark| mark.walk == self.number)
     }
 
     /// Rewrites the parts of `root` that depend on `wanted`, from the leaves up.
@@ -74,6 +74,26 @@ impl Walk {
         }
         terms.reporter.at.set(place);
         Ok(self.replacement(root))
+    }
+
+    /// Copies a list of terms to another table, which holds the lists of their operators.
+    pub fn transfer(&mut self, from: &Terms, list: List<Term>, to: &mut Terms) -> Result<List<Term>> {
+        let (first, place) = (self.order.count(), to.reporter.at.get());
+        from.lists.list(list).iter().try_for_each(|&root| self.visit(from, root, Depends::ANYTHING))?;
+        let copy = |this: &Self, list, to: &mut Terms| {
+            let start = to.pending.count();
+            from.lists.list(list).iter().try_for_each(|&old| to.pending.push(this.replacement(old)))?;
+            to.finish_list(start)
+        };
+        for position in first..self.order.count() {
+            let old = self.order.at(position);
+            to.reporter.at.set(from.span(old));
+            let operands = copy(self, from.node(old).operands, to)?;
+            let replacement = to.make(Node { operands, ..from.node(old) })?;
+            self.marks.set(old.0, Mark { walk: self.number, replacement });
+        }
+        to.reporter.at.set(place);
+        copy(self, list, to)
     }
 
     fn replacement(&self, term: Term) -> Term {
