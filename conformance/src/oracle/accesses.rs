@@ -85,6 +85,8 @@ struct Writer {
     element: Element,
     width: usize,
     memrefs: Vec<MemRef>,
+    /// The memrefs before this one are only read.
+    first_written: usize,
     memories: Vec<Vec<u64>>,
     loaded: Vec<Loaded>,
     /// How many rows each invocation has moved on, and the value that is its row.
@@ -120,12 +122,14 @@ impl Writer {
             }
         }
         memories.push(Vec::new());
+        let first_written = random.usize(..3);
         let (loaded, row, arguments, body) = (Vec::new(), "%id".into(), String::new(), String::new());
         let mut writer = Self {
             random,
             element,
             width,
             memrefs,
+            first_written,
             memories,
             loaded,
             turn: 0,
@@ -283,7 +287,7 @@ impl Writer {
                 self.define(format!("affine.apply affine_map<(d) -> ((d + {}) mod {INVOCATIONS})>(%id)", self.turn));
         }
         let memrefs = self.memrefs.clone();
-        let (from, to, source) = (self.pick(&memrefs), self.pick(&memrefs), self.column());
+        let (from, to, source) = (self.pick(&memrefs), self.pick(&memrefs[self.first_written..]), self.column());
         let target = if self.random.bool() {
             self.column()
         } else {
@@ -306,13 +310,14 @@ impl Writer {
         let mut order: Vec<usize> = (0..count).map(|n| n * lanes).collect();
         if self.random.bool() {
             self.random.shuffle(&mut order);
+            order.truncate(self.random.usize(count.div_ceil(2)..=count));
         }
         let at = |column: &Column, by: usize| Column { offset: column.offset + by, ..column.clone() };
         let (loads_first, mut waiting) = (self.random.bool(), Vec::new());
         for (n, &by) in order.iter().enumerate() {
             waiting.push((by, self.load(&from, &at(&source, by), lanes)));
             self.maybe_interfere(&[&source, &target]);
-            if !loads_first || n + 1 == count {
+            if !loads_first || n + 1 == order.len() {
                 for (by, value) in std::mem::take(&mut waiting) {
                     self.store(&to, &at(&target, by), &value, false);
                     self.maybe_interfere(&[&source, &target]);
@@ -326,7 +331,8 @@ impl Writer {
         if self.random.usize(..6) > 0 {
             return;
         }
-        let (memref, near) = (self.pick(&self.memrefs.clone()), self.pick(columns));
+        let memrefs = self.memrefs.clone();
+        let (memref, near) = (self.pick(&memrefs[self.first_written..]), self.pick(columns));
         let column = Column { offset: near.offset + self.random.usize(..4), ..near.clone() };
         let earlier = self.loaded.iter().rev().filter(|loaded| loaded.lanes[0].len() <= 2).nth(self.random.usize(..3));
         match earlier.cloned().filter(|_| self.random.bool()) {

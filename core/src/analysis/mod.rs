@@ -6,6 +6,6 @@ mod uses;
 
 #[allow(unused_imports)]
 pub(crate) use accesses::Overlap;
-pub(crate) use accesses::{Access, Accesses, Base, Promises, Scope, Usage};
+pub(crate) use accesses::{Access, Accesses, Base, Promises, Scope, Usage, WIDEST_BITS, carried_indices};
 pub(crate) use ranges::{Activation, Assumptions, Facts, Range, Ranges};
 pub(crate) use uses::Uses;

@@ -2,10 +2,11 @@
 //!
 //! Accesses of one block are grouped by the aligned *window* of up to 128 bits that they lie in. The loads of a group
 //! move up to its first, and the stores down to its last, so a group closes at whatever they could not pass. Each run of
-//! neighbours in a window then becomes one access, which touches just the scalars that they did.
+//! neighbours in a window then becomes one access, which touches just the scalars that they did. Only in a
+//! buffer that nothing changes does a load also take in the scalars between and around them.
 
 use super::subject::Subject;
-use crate::analysis::{Access, Accesses, Scope};
+use crate::analysis::{Access, Accesses, Scope, WIDEST_BITS};
 use crate::base::{OrInternal, Pool, Result, pools};
 use crate::ir::ops::{AttrSlot, Effect, Trait};
 use crate::ir::rewrite::{Action, Rewriter};
@@ -13,7 +14,6 @@ use crate::ir::{AffineMap, AffineStep, AttrData, Ir, Op, OpId, OpKind, Space, Ty
 use crate::options::TypeRules;
 use spirv::StorageClass;
 
-const WIDEST_BITS: u32 = 128;
 /// Each access is compared with every open group, so the oldest closes beyond this many.
 const MOST_OPEN: usize = 32;
 
@@ -74,6 +74,7 @@ pub(super) fn merge_accesses(subject: &mut Subject, accesses: &mut Accesses, poo
     accesses.compute(ir, subject.id, options, if subject.is_entry { Scope::Kernel } else { Scope::Callee })?;
     pools.clear();
     pools.grouping.group(ir, body, accesses, subject.is_entry)?;
+    pools.grouping.groups.iter_mut().for_each(|group| group.fill_gaps(accesses));
 
     let Grouping { groups, members, .. } = &pools.grouping;
     let is_merged = |member: &Member| {
@@ -156,6 +157,17 @@ impl Group {
     /// The lane of the window at which a plain access starts, which may lie outside it.
     fn lane_of(&self, access: &Access, accesses: &Accesses) -> Option<i64> {
         accesses.distance(&self.first, access).filter(|_| access.is_plain)?.checked_add(self.first_lane.into())
+    }
+
+    /// Widens loads to the least aligned block that holds them all, or at least joins them, if nothing can race with that.
+    fn fill_gaps(&mut self, accesses: &Accesses) {
+        let (lowest, highest) = (self.filled.trailing_zeros(), self.filled.checked_ilog2().unwrap_or(0));
+        let lanes = ((lowest ^ highest) + 1).next_power_of_two();
+        let block = mask((lowest & !(lanes - 1)).into(), lanes);
+        if self.filled != block && !self.first.is_write && accesses.is_read_only(&self.first) {
+            let fits = accesses.holds_block(&self.first, lanes);
+            self.filled = if fits { block } else { mask(lowest.into(), highest + 1 - lowest) };
+        }
     }
 
     /// The first lane and the length of the run of neighbours around a lane.

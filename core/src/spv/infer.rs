@@ -28,6 +28,13 @@ impl Module {
         let (mut known, mut flags) = (Known::default(), Flags::empty());
         if let Some(sources) = sources(code, operands) {
             known = sources.iter().map(|source| of(source).known).reduce(Known::either).unwrap_or(known);
+            let is_natural = |source: &u32| of(source).known.leading_zeros > 0;
+            if code == Code::Op(Op::ExtInst)
+                && operands.get(1) == Some(&(Gl::SMax as u32))
+                && sources.iter().any(is_natural)
+            {
+                known.leading_zeros = known.sign_copies + 1;
+            }
             sources.iter().for_each(|source| flags |= of(source).flags & Flags::SIGN_EXTENDED_WORD);
         } else if let Code::Op(op) = code {
             let width = ty.bits() as i32;

@@ -36,6 +36,15 @@ gpu.module @kernels {
     gpu.return
   }
 
+  // A buffer that nothing changes is read in a whole block, but only where that cannot pass its end.
+  gpu.func @gaps(%whole: memref<8xi32>, %short: memref<7xi32>) kernel {
+    %a = affine.load %whole[4] : memref<8xi32>
+    %b = affine.load %whole[6] : memref<8xi32>
+    %c = affine.load %short[4] : memref<7xi32>
+    %d = affine.load %short[6] : memref<7xi32>
+    gpu.return
+  }
+
   // An attribute gives the alignment that the index does not show.
   gpu.func @promised(%x: memref<?xi32>, %i: index) kernel {
     %c1 = arith.constant 1 : index

@@ -23,6 +23,8 @@ pub(super) struct BaseData {
     /// A memref with no known base may be a view of it.
     pub escapes: bool,
     pub usage: Usage,
+    /// Its scalars, if it is dense and its type gives its size.
+    pub scalars: Option<i64>,
 }
 
 /// What a function may do to a base.

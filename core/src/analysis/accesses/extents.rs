@@ -2,7 +2,7 @@
 
 use super::base::Usage;
 use super::linear::Linear;
-use super::table::Access;
+use super::table::{Access, WIDEST_BITS};
 use super::walk::{Scope, Walk};
 use crate::base::Result;
 use crate::ir::ops;
@@ -102,7 +102,7 @@ impl<'a> Walk<'a> {
 
         let zeros = start.trailing_zeros().max(promised).min(other_rows.unwrap_or(u32::MAX));
         let (bits, is_write) = (self.scalar_bits(ty), op.result_count == 0);
-        let aligned_bits = bits.saturating_mul(1 << zeros.min(lanes.max(1).ilog2()).min(7)).min(128);
+        let aligned_bits = bits.saturating_mul(1 << zeros.min(lanes.max(1).ilog2()).min(7)).min(WIDEST_BITS);
         let fills_words = aligned_bits >= 32 && lanes.wrapping_mul(bits) % 32 == 0 && !parts.is_guarded;
         let widest = if aligned_bits > bits { aligned_bits } else { 0 };
         self.note(

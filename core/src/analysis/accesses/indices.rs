@@ -5,7 +5,7 @@ use super::table::Slot;
 use super::walk::Walk;
 use crate::base::Result;
 use crate::ir::ops::{self, CmpIPredicate};
-use crate::ir::{AffineMap, AffineStep, DYNAMIC, Op, OpKind, Value};
+use crate::ir::{AffineMap, AffineStep, DYNAMIC, Ir, Op, OpKind, Value};
 
 impl Walk<'_> {
     fn width(&self, value: Value) -> u32 {
@@ -157,8 +157,28 @@ impl Walk<'_> {
         };
         let counter = ir.blocks.at(op.blocks).arguments.first;
         let value = self.add(lower, Linear::unknown(counter, step.trailing_zeros()))?;
-        self.define(counter, Slot::of(value))
+        self.define(counter, Slot::of(value))?;
+        for (argument, first, step) in carried_indices(ir, op) {
+            let value = self.add(self.found.integer(first), Linear::unknown(argument, step.trailing_zeros()))?;
+            self.define(argument, Slot::of(value))?;
+        }
+        Ok(())
     }
+}
+
+/// The integers that an `scf.for` or `affine.for` carries and adds a constant to: each argument, its first value and that step.
+pub(crate) fn carried_indices<'ir>(ir: &'ir Ir, op: &Op) -> impl Iterator<Item = (Value, Value, u64)> + use<'ir> {
+    let body = ir.blocks.at(op.blocks);
+    let (firsts, nexts) = (ir.operands(op).iter().rev(), ir.operands(ir.op(body.terminator)).iter().rev());
+    body.arguments.iter().rev().zip(firsts.zip(nexts)).filter_map(|(argument, (&first, &next))| {
+        let sum = ir
+            .ops
+            .get(ir.values.at(next).definition.0 as usize)
+            .filter(|op| matches!(op.kind, OpKind::AddI | OpKind::IndexAdd))?;
+        let &[left, right] = ir.operands(sum) else { return None };
+        (left == argument || right == argument).then_some(())?;
+        Some((argument, first, ir.constant_of(left).or(ir.constant_of(right))?))
+    })
 }
 
 fn is_resize(kind: OpKind) -> bool {

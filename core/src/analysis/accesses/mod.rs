@@ -13,5 +13,6 @@ mod views;
 mod walk;
 
 pub(crate) use base::{Base, Promises, Usage};
-pub(crate) use table::{Access, Accesses, Overlap};
+pub(crate) use indices::carried_indices;
+pub(crate) use table::{Access, Accesses, Overlap, WIDEST_BITS};
 pub(crate) use walk::Scope;

@@ -5,6 +5,9 @@ use super::linear::{Linear, Nodes};
 use crate::base::{Arena, Heap, Interner, List, Pool, pools};
 use crate::ir::{FunctionId, OpId, Value};
 
+/// The most that a device loads or stores at once.
+pub(crate) const WIDEST_BITS: u32 = 128;
+
 /// A load, a store or a transfer.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Access {
@@ -182,6 +185,25 @@ impl Accesses {
             _ if self.bases_may_alias(one.base, other.base) => Overlap::Maybe,
             _ => Overlap::Never,
         }
+    }
+
+    /// Whether an access is of an argument that nothing changes while the kernel runs.
+    pub fn is_read_only(&self, access: &Access) -> bool {
+        const MOST_ARGUMENTS: usize = 64;
+        let is_unchanged = |base| self.data(base).is_some_and(|data| !data.escapes && !self.usage(base).written);
+        access.base.map(|id| self.tables.names.at(id)).is_some_and(|base| {
+            (1..=MOST_ARGUMENTS).contains(&self.argument_count(base))
+                && is_unchanged(base)
+                && self.overlapping(base).all(|(other, _)| is_unchanged(Base::Value(other)))
+        })
+    }
+
+    /// Whether the aligned block of so many `lanes` around an access is sure to end within its buffer, which is padded to
+    /// 32 bits.
+    pub fn holds_block(&self, access: &Access, lanes: u32) -> bool {
+        let scalars = access.base.and_then(|base| self.tables.bases.at(base).scalars);
+        let is_own_type = access.base.is_some_and(|base| !self.tables.bases.at(base).usage.retyped);
+        lanes * access.bits <= 32 || is_own_type && scalars.is_some_and(|all| all.checked_rem(lanes.into()) == Some(0))
     }
 
     fn data(&self, base: Base) -> Option<BaseData> {

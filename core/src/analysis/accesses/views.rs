@@ -64,13 +64,16 @@ impl Walk<'_> {
 
     /// Defines the view of a whole base.
     pub fn define_base(&mut self, memref: Value, name: Base, bound: &[i64], offset: Option<i64>) -> Result<BaseId> {
+        let (shape, layout) =
+            (self.ir.shape_of(memref), self.ir.memref(self.ir.type_of(memref)).and_then(|ty| ty.layout));
+        let is_static = layout.is_none() && shape.iter().all(|&size| size != DYNAMIC);
+        let scalars = element_count(shape).checked_mul(self.lanes(self.element_of(memref))).filter(|_| is_static);
         let tables = &mut self.found.tables;
         let base = tables.names.intern(name)?;
         if base == tables.bases.next() {
             // Other functions can name any but a value.
-            tables.bases.push(BaseData { escapes: !matches!(name, Base::Value(_)), ..BaseData::default() })?;
+            tables.bases.push(BaseData { escapes: !matches!(name, Base::Value(_)), scalars, ..BaseData::default() })?;
         }
-        let layout = self.ir.memref(self.ir.type_of(memref)).and_then(|ty| ty.layout);
         let offset = match layout.map_or(0, |layout| offset.unwrap_or(layout.offset)) {
             DYNAMIC => Linear::unknown(memref, 0),
             known => Linear::constant(known),

@@ -2,6 +2,7 @@
 
 use super::frame::{Counter, State};
 use super::walker::Walker;
+use crate::analysis::carried_indices;
 use crate::base::{OrInternal, Result};
 use crate::convert::Repr;
 use crate::ir::ops::attributes::Unroll;
@@ -103,6 +104,10 @@ impl<'a> Walker<'a> {
         self.push_frame(op, state)?;
         values.bind(arguments.first, counter);
         self.memory.bind_all(Values { first: Value(arguments.first.0 + 1), count: arguments.count - 1 }, carried)?;
+        for (argument, first, step) in carried_indices(self.ir, op).filter(|_| matches!(state, State::Counted { .. })) {
+            let zeros = values.word(first)?.known().trailing_zeros.min(step.trailing_zeros() as u8);
+            values.word(argument)?.assume_zeros(0, zeros);
+        }
         self.enter(body)
     }
 

@@ -1,7 +1,8 @@
 //! Operations on one element at a time.
 
 use super::layer::Memory;
-use super::view::Subscript;
+use super::view::{Subscript, View};
+use crate::analysis::WIDEST_BITS;
 use crate::base::{OrInternal, PerDimension, Result};
 use crate::ir::ops::{self, OpView};
 use crate::ir::{Type, Value};
@@ -59,23 +60,40 @@ impl<'a> Memory<'a> {
         Ok(())
     }
 
-    /// A loop for each dimension, around one element's copy.
+    /// A loop for each dimension, around the copy of one element, or of as many neighbours as can move together.
     fn copy(&self, op: ops::Copy) -> Result {
         let (from, to) = (self.view(op.source())?, self.view(op.target())?);
-        let (mut source, mut destination) = (self.start_of(from)?, self.start_of(to)?);
+        let (mut source, mut destination) = (self.start_for(from, true)?, self.start_for(to, true)?);
+        let mut moved = self.values.shape(from.element)?;
         let mut loops: PerDimension<(Loop, Val)> = PerDimension::new();
         for dimension in 0..from.rank {
             let size = self.part(from, from.size(dimension));
-            if size.constant() != Some(1) {
+            let mut count = 1;
+            let is_dense = |view: View| self.part(view, view.stride(dimension)).constant() == Some(1);
+            if dimension + 1 == from.rank
+                && is_dense(from)
+                && is_dense(to)
+                && (source.packed || destination.packed)
+                && self.b.simplifies()
+            {
+                let most = WIDEST_BITS / self.values.divisor(source.bits.saturating_mul(moved.lanes))?;
+                count = 1 << most.max(1).ilog2().min(size.known().trailing_zeros.into());
+                moved.lanes *= count;
+            }
+            if size.constant() != Some(count.into()) {
+                let size = if count > 1 { size / count } else { size };
                 let repeat = self.b.begin_loop();
                 let index = self.b.carry(self.address(0));
                 self.b.loop_while(repeat, index.lt(size));
-                source = self.step_along(source, from, dimension, index);
-                destination = self.step_along(destination, to, dimension, index);
+                // It counts up to a size, so its multiple does not wrap.
+                index.assume_zeros(1 + count.trailing_zeros() as u8, 0);
+                let first = if count > 1 { index << count.trailing_zeros() } else { index };
+                source = self.step_along(source, from, dimension, first);
+                destination = self.step_along(destination, to, dimension, first);
                 loops.push((repeat, index)).ok().or_internal(self.reporter)?;
             }
         }
-        self.store(destination, self.load(source, self.values.shape(from.element)?)?)?;
+        self.store(destination, self.load(source, moved)?)?;
         for &(repeat, index) in loops.iter().rev() {
             self.b.set_next(index.id, (index + 1).id);
             self.b.end_loop(repeat);

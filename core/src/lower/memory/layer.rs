@@ -1,6 +1,7 @@
 //! The roots of one attempt at a function.
 
 use super::root::{Needs, Origin, Path, Root, Usage};
+use super::sum::Terms;
 use super::survey::Survey;
 use crate::base::{OrInternal, Reporter, Result, SharedPool, fail, pools};
 use crate::convert::Storage;
@@ -18,6 +19,8 @@ pools! {
         by_pointer: SharedPool<(Id, u32)>,
         /// The root and the instruction of each plain load of a word that the source wants only part of.
         partial_loads: SharedPool<(u32, Id)>,
+        /// The terms of the offsets that subviews have computed, sorted by offset.
+        offsets: SharedPool<(Id, Terms)>,
     }
 }
 
@@ -45,6 +48,7 @@ pub(crate) struct Memory<'a> {
     by_pointer: &'a SharedPool<(Id, u32)>,
     pub(super) survey: &'a Survey,
     pub(super) partial_loads: &'a SharedPool<(u32, Id)>,
+    pub(super) offsets: &'a SharedPool<(Id, Terms)>,
     /// Whether barriers have images to order.
     pub(in crate::lower) has_storage_images: Cell<bool>,
     /// The effects that the host can see: 0, 1, or 2 for several.
@@ -60,11 +64,12 @@ impl<'a> Memory<'a> {
         survey: &'a Survey,
         settings: MemorySettings,
     ) -> Self {
-        let (ValueMap { ir, b, reporter, math, .. }, MemoryPools { roots, by_pointer, partial_loads }) =
+        let (ValueMap { ir, b, reporter, math, .. }, MemoryPools { roots, by_pointer, partial_loads, offsets }) =
             (values, pools);
         roots.clear();
         by_pointer.clear();
         partial_loads.clear();
+        offsets.clear();
         let (has_storage_images, outputs, distinct_groups) = Default::default();
         Self {
             ir,
@@ -77,6 +82,7 @@ impl<'a> Memory<'a> {
             by_pointer,
             survey,
             partial_loads,
+            offsets,
             has_storage_images,
             outputs,
             distinct_groups,

@@ -1,6 +1,8 @@
 //! Operations that make one view from another, or ask about one. None of them touches memory.
 
 use super::layer::Memory;
+use super::sum::Sum;
+use super::survey::scalar_width;
 use super::view::View;
 use crate::base::{OrInternal, PerDimension, Result};
 use crate::ir::ops::{self, OpView};
@@ -83,11 +85,17 @@ impl<'a> Memory<'a> {
             let [mut dynamic_offsets, mut dynamic_sizes, mut dynamic_steps] =
                 [op.offsets(), op.sizes(), op.strides()].map(<[Value]>::iter);
             let (mut offset, mut kept) = (self.part(from, View::OFFSET), 0);
+            let bits = Some(scalar_width(self.values, op.source())).filter(|_| self.b.simplifies());
+            let mut terms = self.terms_of(offset).unwrap_or_else(|| Sum::default().add(offset, 1));
             for ((dimension, is_kept), ((&start, &size), &step)) in
                 (0..).zip(&is_kept).zip(offsets.iter().zip(sizes).zip(steps))
             {
-                let stride = self.part(from, from.stride(dimension));
-                offset = offset + self.mixed(start, &mut dynamic_offsets)? * stride;
+                let (start, stride) =
+                    (self.mixed(start, &mut dynamic_offsets)?, self.part(from, from.stride(dimension)));
+                offset = offset + start * stride;
+                if bits.is_some() {
+                    terms = terms.step(start, stride, 1, bits);
+                }
                 let (size, stride) =
                     (self.mixed(size, &mut dynamic_sizes)?, stride * self.mixed(step, &mut dynamic_steps)?);
                 if *is_kept {
@@ -97,7 +105,8 @@ impl<'a> Memory<'a> {
                 }
             }
             self.set_part(to, View::OFFSET, offset);
-            Ok(())
+            let is_new = offset.constant().is_none() && self.offsets.last().is_none_or(|(last, _)| last < offset.id);
+            if bits.is_some() && is_new { self.offsets.push((offset.id, terms.to_terms())) } else { Ok(()) }
         })
     }
 

@@ -1,6 +1,7 @@
 //! Positions in memory, in a form that shows their alignment.
 
-use crate::spv::Val;
+use crate::analysis::WIDEST_BITS;
+use crate::spv::{Emitter, Flags, Id, Val};
 use spirv::Op;
 
 /// `variable * scale + constant`. Neighbours share the first term, and a division by a factor of the scale is exact.
@@ -11,6 +12,23 @@ pub(crate) struct Sum<'a> {
     pub constant: i64,
     /// The first term is a multiple of `1 << promised`, whatever its instruction shows.
     promised: u32,
+}
+
+/// A [`Sum`] that a pool can hold.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Terms {
+    variable: Option<Id>,
+    scale: u64,
+    constant: i64,
+}
+
+impl Terms {
+    /// The sum, if its variable can still be used.
+    pub fn to_sum(self, b: &Emitter) -> Option<Sum<'_>> {
+        let (Self { scale, constant, .. }, variable) = (self, self.variable.map(|id| b.val(id)));
+        let is_in_scope = variable.is_none_or(|variable| !variable.inst().flags.contains(Flags::OUT_OF_SCOPE));
+        is_in_scope.then_some(Sum { variable, scale, constant, promised: 0 })
+    }
 }
 
 impl<'a> Sum<'a> {
@@ -53,6 +71,34 @@ impl<'a> Sum<'a> {
         Self { variable: Some(variable), scale: scale.get(), promised: 0, ..self }
     }
 
+    /// Adds `index` times `stride` elements of so many `lanes`. Where scalars of `packed_bits` move together, the index
+    /// is taken apart, so that its alignment shows in the scale and neighbours differ only in the constant.
+    pub fn step(self, index: Val<'a>, stride: Val<'a>, lanes: u32, packed_bits: Option<u32>) -> Self {
+        let (index, factor) = match stride.signed_constant() {
+            Some(stride) => (index, stride),
+            None => index.signed_constant().map_or_else(|| (index * stride, 1), |index| (stride, index)),
+        };
+        let factor = factor.wrapping_mul(lanes.into());
+        let bits = match packed_bits {
+            _ if factor == 0 => return self,
+            Some(bits) if index.constant().is_none() => bits,
+            _ => return self.add(index, factor),
+        };
+        let (sum, index) = match is_near_neighbour(index, factor) {
+            true => (self.add(index.operand(1), factor), index.operand(0)),
+            false => (self, index),
+        };
+        let wanted = WIDEST_BITS.trailing_zeros().saturating_sub(bits.trailing_zeros() + factor.trailing_zeros());
+        match wanted.min(index.known().trailing_zeros.into()) {
+            0 => sum.add(index, factor),
+            zeros => sum.add(cancel(index, 1 << zeros, 2).unwrap_or_else(|| index.sar(zeros)), factor << zeros),
+        }
+    }
+
+    pub fn to_terms(self) -> Terms {
+        Terms { variable: self.variable.map(|variable| variable.id), scale: self.scale, constant: self.constant }
+    }
+
     /// Takes the program's word that the sum is a multiple of `1 << zeros`.
     pub fn promise(self, zeros: u32) -> Self {
         match (self.divide(1 << zeros), self.varying_part()) {
@@ -80,6 +126,16 @@ impl<'a> Sum<'a> {
         let remainder = self.constant.checked_rem_euclid(divisor.into())? as u32;
         Some((Self { variable, scale, constant, promised: 0 }, remainder))
     }
+}
+
+/// Whether an index is another plus a small constant, which did not make it wrap.
+fn is_near_neighbour(index: Val, factor: i64) -> bool {
+    const NEAR: u64 = 1 << 24;
+    let distance = index.with_constant(Op::IAdd).and_then(|_| index.operand(1).signed_constant());
+    distance.is_some_and(|distance| {
+        distance.saturating_mul(factor).unsigned_abs() < NEAR
+            && (distance >= 0 || index.operand(0).known().leading_zeros > 0)
+    })
 }
 
 fn scaled(value: Val, factor: u64) -> Val {

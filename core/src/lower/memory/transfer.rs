@@ -4,6 +4,7 @@ use super::layer::Memory;
 use super::place::Place;
 use super::runs::{Direction, Runs};
 use super::view::{Subscript, View};
+use crate::analysis::WIDEST_BITS;
 use crate::base::{OrInternal, PerDimension, Result, collect_dimensions};
 use crate::ir::ops::{self, CmpIPredicate, OpView};
 use crate::ir::{AffineMap, AffineStep, OpKind, Value};
@@ -259,7 +260,7 @@ impl<'a> Memory<'a> {
             return Ok(Runs { length: row.saturating_mul(start.element_lanes), step, is_divisible: false });
         }
         // A run with conditions is one wide access, and at least a word.
-        let most = (128 / self.values.divisor(start.bits)?).min(1 << row.trailing_zeros().min(7));
+        let most = (WIDEST_BITS / self.values.divisor(start.bits)?).min(1 << row.trailing_zeros().min(7));
         let is_aligned = |&length: &u32| matches!(start.position.divide(length), Some((_, 0)));
         let lengths = [most, most / 2, most / 4].into_iter().filter(|&length| length > 1 && length * start.bits >= 32);
         let Some(length) = lengths.filter(|_| can_widen && start.element_lanes == 1).find(is_aligned) else {

@@ -121,14 +121,30 @@ impl<'a> Memory<'a> {
 
     /// The place of a view's first element.
     pub fn start_of(&self, view: View) -> Result<Place<'a>> {
+        self.start_for(view, false)
+    }
+
+    /// The same place, for an access that may go on past the element if it `is_start`.
+    pub(super) fn start_for(&self, view: View, is_start: bool) -> Result<Place<'a>> {
         let (shape, root) = (self.values.shape(view.element)?, self.root_number(self.part(view, View::ROOT))?);
         let (bits, memory) = (self.values.types.stored_bits(shape.repr.element()), self.roots.at(root));
         let (word, coordinates) = (memory.word(), self.origin_of(&memory, view)?);
-        let position = Sum::default().add(self.part(view, View::BASE), 1);
-        let position = position.add(self.part(view, View::OFFSET), shape.lanes.into());
-        let packed = bits < word.bits() * word.lanes();
+        let packed = bits < word.bits() * word.lanes() || (is_start || shape.lanes > 1) && self.has_aliases(&memory);
+        let (base, offset) = (self.part(view, View::BASE), self.part(view, View::OFFSET));
+        let position = match packed.then(|| self.terms_of(offset)).flatten() {
+            Some(terms) => terms.times(shape.lanes).add(base, 1),
+            None => Sum::default().add(base, 1).add(offset, shape.lanes.into()),
+        };
         let skew = Some(self.part(view, View::SKEW)).filter(|skew| memory.needs.skewed && skew.constant() != Some(0));
         Ok(Place { root, repr: shape.repr, bits, element_lanes: shape.lanes, position, skew, packed, coordinates })
+    }
+
+    /// The terms that a subview added up to an offset. They are addresses and so did not wrap, which its instructions
+    /// cannot show.
+    pub(super) fn terms_of(&self, offset: Val) -> Option<Sum<'a>> {
+        let offsets = self.offsets.borrow().ok()?;
+        let found = offsets.get(offsets.partition_point(|&(other, _)| other < offset.id));
+        found.filter(|found| found.0 == offset.id)?.1.to_sum(self.b)
     }
 
     /// Moves a place in a view on by `index` elements along a dimension, without passing its end.
@@ -146,8 +162,7 @@ impl<'a> Memory<'a> {
     ) -> Result<Place<'a>> {
         let view = self.view(memref)?;
         let mapped = map.map(|map| affine::evaluate(self.values, map, indices)).transpose()?;
-        let mut place = self.start_of(view)?;
-        place.packed |= (is_start || place.element_lanes > 1) && self.has_aliases(&self.roots.at(place.root));
+        let mut place = self.start_for(view, is_start)?;
         for dimension in 0..view.rank {
             let index = match mapped {
                 Some(results) => results.nth(self.values, dimension).low(),

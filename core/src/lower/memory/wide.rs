@@ -9,6 +9,7 @@ use super::layer::Memory;
 use super::place::Place;
 use super::root::{Origin, Root};
 use super::sum::Sum;
+use crate::analysis::WIDEST_BITS;
 use crate::base::{OrInternal, Result};
 use crate::convert::Shape;
 use crate::lower::scalar::Num;
@@ -156,7 +157,7 @@ impl<'a> Memory<'a> {
         for lanes in [4, 2, 1].into_iter().filter(|&lanes| lanes <= words - nth) {
             let ty = word.with_lanes(lanes);
             let is_own = ty == root.word();
-            let can_alias = self.has_aliases(root) && lanes * word.bits() <= 128;
+            let can_alias = self.has_aliases(root) && lanes * word.bits() <= WIDEST_BITS;
             if ty != root.word().lane()
                 && (is_own || can_alias)
                 && let Some((element, 0)) = start.plus(nth.into()).divide(lanes)
@@ -208,19 +209,27 @@ impl<'a> Packed<'a> {
     }
 }
 
-/// The word whose field of `width` bits at `shift` a lane is, if [`Memory::load_words`] unpacked it and it has not changed.
-fn source_of_field(chunk: Val, lane: u32, shift: u32, width: u32) -> Option<Val> {
-    let mut unpacked = chunk;
-    loop {
-        let mask = unpacked.with_constant(Op::BitwiseAnd);
-        let keeps_field = mask.is_some_and(|(_, mask)| mask.trailing_ones() >= width)
-            || unpacked.is(Op::UConvert) && unpacked.operand(0).ty().bits() >= width;
-        if !keeps_field {
+/// The word that a lane is the field of `width` bits at `shift` of, if it has only been moved, masked and resized since.
+fn source_of_field(mut value: Val, mut lane: u32, shift: u32, width: u32) -> Option<Val> {
+    const MOST_STEPS: usize = 8;
+    let word = value.ty().lane();
+    for _ in 0..MOST_STEPS {
+        let keeps_field = value.with_constant(Op::BitwiseAnd).is_some_and(|(_, mask)| mask.trailing_ones() >= width)
+            || value.is(Op::UConvert) && value.operand(0).ty().bits() >= width;
+        if keeps_field {
+            value = value.operand(0);
+        } else if value.is(Op::CompositeExtract) && value.operand(0).ty().lanes() > 1 {
+            (value, lane) = (value.operand(0), value.operand(1).id.0);
+        } else if value.is(Op::CompositeConstruct) || value.is(Op::CompositeInsert) || value.is(Op::VectorShuffle) {
+            (value, lane) = (value.lane(lane), 0);
+        } else {
             break;
         }
-        unpacked = unpacked.operand(0);
     }
-    let shifts = unpacked.is(Op::ShiftRightLogical).then(|| unpacked.operand(1).constant_lanes())??;
-    let is_in_place = shifts.get(lane as usize) == Some(&shift.into()) && unpacked.ty() == chunk.ty();
-    is_in_place.then(|| unpacked.operand(0).lane(lane))
+    let shifts = value.is(Op::ShiftRightLogical).then(|| value.operand(1).constant_lanes()).flatten();
+    match shifts.and_then(|shifts| shifts.get(lane as usize).copied()) {
+        _ if value.ty().lane() != word => None,
+        Some(by) => (by == shift.into()).then(|| value.operand(0).lane(lane)),
+        None => (shift == 0).then(|| value.lane(lane)),
+    }
 }

@@ -53,7 +53,9 @@ fn unary(op: Op, ty: Ty, x: Val) -> Option<Val> {
         Op::UConvert | Op::SConvert if is_resize(x) && inner.ty() == ty => {
             let (cut, known) = (ty.bits().saturating_sub(x.ty().bits()), inner.known());
             let spare = if op == Op::UConvert { known.leading_zeros } else { known.sign_copies };
-            (u32::from(spare) >= cut).then_some(inner)
+            // Phones' compilers do not see that a word which is cut and extended again needs no conversion.
+            let extend = if op == Op::UConvert { Val::zero_extend_from } else { Val::sign_extend_from };
+            if u32::from(spare) >= cut { Some(inner) } else { (ty.bits() == 32).then(|| extend(inner, x.ty().bits())) }
         }
         _ => None,
     }
