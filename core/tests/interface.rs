@@ -131,9 +131,9 @@ fn buffers_are_reflected_by_what_is_done_to_them() {
 #[test]
 fn a_module_declares_only_what_live_code_needs() {
     let body = "%v = memref.load %m[%i] : memref<8xi32>
-        %byte = arith.trunci %v : i32 to i8
-        %square = arith.muli %byte, %byte : i8
-        %wide = arith.extsi %square : i8 to i32
+        %short = arith.trunci %v : i32 to i16
+        %square = arith.muli %short, %short : i16
+        %wide = arith.extsi %square : i16 to i32
         %sum = gpu.subgroup_reduce add %v : (i32) -> i32
         memref.store %RESULT, %m[%i] : memref<8xi32>";
     let declared = |result: &str| {
@@ -142,7 +142,7 @@ fn a_module_declares_only_what_live_code_needs() {
         (module.version().minor(), module.features().capabilities().collect::<Vec<_>>())
     };
     assert_eq!(declared("v"), (3, vec![Capability::Shader]));
-    assert_eq!(declared("wide"), (3, vec![Capability::Shader, Capability::Int8]));
+    assert_eq!(declared("wide"), (3, vec![Capability::Shader, Capability::Int16]));
     assert_eq!(declared("sum"), (3, vec![Capability::Shader, Capability::GroupNonUniformArithmetic]));
     assert_eq!(compile(&kernel("", ""), "android-15", |_| ()).unwrap().version().minor(), 0);
 }

@@ -78,6 +78,7 @@ impl Converter<'_> {
         let has = |ty: Ty| self.allows(ty.capability());
         let container = match element {
             Element::Int(1) => Ty::BOOL,
+            Element::Int(8) if self.widens_bytes => Ty::I32,
             Element::Int(width @ (8 | 16)) if has(Ty::int(width)) => Ty::int(width),
             Element::Int(33..=64) if has(Ty::I64) => Ty::I64,
             Element::Int(2..=64) => Ty::I32,

@@ -21,6 +21,9 @@ pub(crate) struct Converter<'c> {
     /// No device will run the result, so MLIR's answer stands even where it is not valid in a module.
     pub is_unchecked: bool,
     pub emulate_narrow: bool,
+    /// Whether bytes are computed with in 32 bits even if the target has `Int8`. Adreno has no 8-bit arithmetic, and its
+    /// compiler converts around every such instruction.
+    pub widens_bytes: bool,
     /// Whether MLIR's rules let an 8-bit integer stand for an 8-bit float.
     pub emulate_floats: bool,
     /// The container of an `f64` where the target lacks Float64. With `None` it is refused.
@@ -45,6 +48,7 @@ impl<'c> Converter<'c> {
             rules: options.type_rules,
             is_unchecked: false,
             emulate_narrow: !options.no_narrow_emulation,
+            widens_bytes: false,
             emulate_floats: true,
             double_without_float64: (options.f64 == Doubles::Narrow).then_some(Ty::F32),
             index_bits: if options.index_bits == IndexBits::SixtyFour { 64 } else { 32 },

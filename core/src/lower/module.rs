@@ -9,7 +9,7 @@ use super::values::{ValueMap, ValuePools, expansion_error};
 use crate::base::{Error, Failed, Heap, Limits, OrInternal, Reporter, Result, pools};
 use crate::convert::Converter;
 use crate::ir::{FunctionId, Ir, Type, TypeData};
-use crate::options::{FastMath, NarrowFloats, Options};
+use crate::options::{FastMath, NarrowFloats, Options, TypeRules};
 use crate::reflect::Module;
 use crate::spv::{self, Emitter, Environment, Exhausted, Ty, WriterScratch};
 use crate::target::{Capability, Target};
@@ -135,7 +135,12 @@ impl Scratch {
         module: &mut Module,
     ) -> Result {
         module.clear();
-        let types = Converter { double_without_float64: types.double_without_float64.or(Some(Ty::F64)), ..types };
+        // The elements of a cooperative matrix are never emulated.
+        let is_free = types.rules == TypeRules::Default && types.emulate_narrow && !types.target.is_opencl();
+        let widens_bytes =
+            is_free && !(types.target.allows(Capability::CooperativeMatrixKHR) && has_matrices(types.ir));
+        let types =
+            Converter { double_without_float64: types.double_without_float64.or(Some(Ty::F64)), widens_bytes, ..types };
         let lowered = self.start_module(types, options, limits, &mut |lowering, pools, names| {
             kernels.find_namesakes(names)?;
             lowering.values.b.reserve(kernels.operations());
