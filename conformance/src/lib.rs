@@ -23,6 +23,7 @@ mod opencl;
 #[path = "../../cli/src/options.rs"]
 mod options;
 pub mod oracle;
+mod phones;
 mod plan_runner;
 mod tools;
 mod vulkan;
@@ -35,5 +36,6 @@ pub use element::Element;
 pub use files::{file_tests, file_tests_in, kernels};
 pub use float::Float;
 pub use kernel::{Kernel, Outcome};
+pub use phones::{Phone, Statistics};
 pub use plan_runner::run_program;
 pub use tools::{bytecode, disassemble, llvm, serialize, validate};

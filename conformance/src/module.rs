@@ -1,7 +1,10 @@
 //! Reads the few facts that the tests need from a binary, without trusting its reflection.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result, ensure};
-use spirv::{Capability, Op};
+use ash::vk::DescriptorType;
+use spirv::{Capability, Decoration, Op, StorageClass};
 
 use crate::Class;
 
@@ -44,4 +47,27 @@ pub(crate) fn check_declarations(words: &[u32], class: &Class) -> Result<()> {
         ensure!(class.extensions.contains(&&*declared), "declares {declared}, which {} lacks", class.name);
     }
     Ok(())
+}
+
+/// The set, the binding and the type of each descriptor that the module declares, once each.
+pub(crate) fn descriptors(words: &[u32]) -> BTreeSet<(u32, u32, DescriptorType)> {
+    let definition = |opcode, id| operands(words, opcode).find(|operands| operands[0] == id);
+    let decoration = |id, kind: Decoration| operands(words, Op::Decorate).find(|it| it[..2] == [id, kind as u32]);
+    let describe = |variable: &[u32]| {
+        let (pointee, class) = (definition(Op::TypePointer, variable[0])?[2], StorageClass::from_u32(variable[2])?);
+        let ty = match class {
+            StorageClass::Uniform if decoration(pointee, Decoration::Block).is_some() => DescriptorType::UNIFORM_BUFFER,
+            StorageClass::UniformConstant if definition(Op::TypeImage, pointee).is_some() => {
+                DescriptorType::STORAGE_IMAGE
+            }
+            StorageClass::UniformConstant => DescriptorType::COMBINED_IMAGE_SAMPLER,
+            _ => DescriptorType::STORAGE_BUFFER,
+        };
+        Some((
+            decoration(variable[1], Decoration::DescriptorSet)?[2],
+            decoration(variable[1], Decoration::Binding)?[2],
+            ty,
+        ))
+    };
+    operands(words, Op::Variable).filter_map(describe).collect()
 }

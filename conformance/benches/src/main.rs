@@ -4,6 +4,7 @@ mod library;
 mod measure;
 mod memory;
 mod packing;
+mod phones;
 mod shaders;
 mod speed;
 
@@ -11,13 +12,14 @@ use anyhow::{Context, Result, ensure};
 
 type Section = fn() -> Result<()>;
 
-const SECTIONS: [(&str, Section); 6] = [
+const SECTIONS: [(&str, Section); 7] = [
     ("speed", speed::print),
     ("memory", memory::print),
     ("library", library::print),
     ("packing", packing::print),
     ("leanness", shaders::print_leanness),
     ("glsl", shaders::print_beside_glsl),
+    ("phones", phones::print),
 ];
 
 fn main() -> Result<()> {

@@ -25,7 +25,7 @@ fn instructions(words: &[u32]) -> usize {
     starts.skip_while(|&at| words[at] & 0xffff != OP_FUNCTION).count()
 }
 
-fn read_module(path: &str) -> Result<Vec<u32>> {
+pub fn read_module(path: &str) -> Result<Vec<u32>> {
     Ok(fs::read(path)?.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect())
 }
 
@@ -54,7 +54,7 @@ pub fn print_leanness() -> Result<()> {
 }
 
 /// Buffers of small whole numbers, whose sums are exact in any order.
-fn dispatch(groups: [u32; 3], buffers: &[(Element, usize)]) -> Dispatch {
+pub fn dispatch(groups: [u32; 3], buffers: &[(Element, usize)]) -> Dispatch {
     let buffers = (0..).zip(buffers).map(|(binding, &(element, count))| {
         let value = |_| match element {
             Element::Float(format) => format.encode(fastrand::i32(-4..5).into()),
