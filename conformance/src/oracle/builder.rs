@@ -90,6 +90,8 @@ impl<'a> Builder<'a> {
         }
         if self.choices.one_in(6) {
             self.long_row(invocation);
+        } else if self.choices.one_in(40) {
+            self.large_contraction(invocation);
         }
         while self.budget > 0 {
             self.operation();

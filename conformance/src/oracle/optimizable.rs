@@ -3,6 +3,7 @@
 use super::builder::{Builder, WORD};
 use super::operations::Operation;
 use super::program::{Action, Id, Space, Type};
+use super::value::{Lane, Value};
 use crate::Element;
 
 /// The attributes of a loop.
@@ -19,14 +20,44 @@ const INDEX: Element = Element::Index;
 
 impl Builder<'_> {
     pub fn optimizable(&mut self) {
-        let patterns = [Self::in_small_ranges, Self::in_small_ranges, Self::along_a_row, Self::at_one_place];
-        self.choices.pick(&patterns[..if self.depth < 2 { 4 } else { 2 }])(self);
+        let patterns =
+            [Self::in_small_ranges, Self::in_small_ranges, Self::along_a_row, Self::at_one_place, Self::at_one_place];
+        self.choices.pick(&patterns[..if self.depth < 2 { 5 } else { 2 }])(self);
     }
 
     /// Adds a buffer whose row is too long to be unrolled in full.
     pub fn long_row(&mut self, invocation: Id) {
         let (element, columns) = (self.element(), self.choices.pick(&[18, 20, 24]));
         self.root(invocation, element, [1, columns], Space::Buffer, |choices| choices.value(element));
+    }
+
+    /// Adds a buffer, and the sum of the squares of its elements, as a contraction that is large enough to become a loop.
+    /// One element may change between the loads of the two factors, or after them.
+    pub fn large_contraction(&mut self, invocation: Id) {
+        let (element, shape) = (self.choices.pick(&[WORD, Element::Int(16)]), [4, 128]);
+        let (scalar, whole) = (Type::scalar(element), Type::new(element, &shape));
+        let (start, visible) = (self.obtain(&scalar), self.scope.len());
+        let view = self.root(invocation, element, shape, Space::Buffer, |choices| choices.value(element));
+        let [left, right] = [(); 2].map(|()| {
+            let origin = [self.index(0); 2];
+            let factor = self.load_at(view, whole.clone(), &origin);
+            if self.choices.one_in(3) {
+                self.store(start, view, &origin);
+            }
+            factor
+        });
+        // Other operations on such vectors would take a driver long to compile.
+        self.scope.truncate(visible);
+        let maps = ["(i, j)", "(i, j)", "()"].map(|results| format!("affine_map<(i, j) -> {results}>")).join(", ");
+        let template = format!(
+            "$r = vector.contract {{indexing_maps = [{maps}], iterator_types = [\"reduction\", \"reduction\"]}} \
+             $0, $1, $2 : {whole}, {whole} into {scalar}"
+        );
+        self.compute(template, &[left, right, start], scalar, move |values, _| {
+            let mut pairs = values[0].lanes().iter().zip(values[1].lanes());
+            let add = |sum: u64, (&x, &y): (&Lane, &Lane)| Some(sum.wrapping_add(x?.wrapping_mul(y?)) & element.mask());
+            Ok(Value::Lanes(vec![values[2].lanes()[0].and_then(|start| pairs.try_fold(start, add))]))
+        });
     }
 
     /// A loop over `index` that carries a value, and whose body ends with what `finish` makes of its counter and that.

@@ -4,8 +4,6 @@ mod accesses;
 mod ranges;
 mod uses;
 
-#[allow(unused_imports)]
-pub(crate) use accesses::Overlap;
-pub(crate) use accesses::{Access, Accesses, Base, Promises, Scope, Usage, WIDEST_BITS, carried_indices};
+pub(crate) use accesses::{Access, Accesses, Base, Overlap, Promises, Scope, Usage, WIDEST_BITS, carried_indices};
 pub(crate) use ranges::{Activation, Assumptions, Facts, Range, Ranges};
 pub(crate) use uses::Uses;

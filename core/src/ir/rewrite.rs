@@ -106,10 +106,15 @@ impl Rewriter<'_, '_> {
 
     /// Copies an operation that has no regions and no successors to this place, and maps its results.
     pub fn copy(&mut self, id: OpId) -> Result {
+        self.copy_with_first(id, None)
+    }
+
+    /// As [`Rewriter::copy`], perhaps with a value of the new body in place of the first operand.
+    pub fn copy_with_first(&mut self, id: OpId, mut first: Option<Value>) -> Result {
         let old = *self.builder.ir.op(id);
         self.scratch.operands.clear();
         for slot in old.operands.range() {
-            let operand = self.look_up(self.builder.ir.operands.at(slot as u32))?;
+            let operand = first.take().map_or_else(|| self.look_up(self.builder.ir.operands.at(slot as u32)), Ok)?;
             self.scratch.operands.push(operand)?;
         }
         let new = self.builder.append_copy(id, &self.scratch.operands)?;
@@ -184,11 +189,20 @@ impl Rewriter<'_, '_> {
         Ok(arguments.first)
     }
 
-    /// Ends the open region by yielding `values`, and completes its operation. They are replaced with its results.
-    pub fn end_region_with(&mut self, terminator: OpKind, values: &mut [Value]) -> Result {
+    /// Opens a region of the draft whose block has no arguments.
+    pub fn begin_region(&mut self) -> Result {
+        self.builder.begin_region().and_then(|()| self.builder.begin_block(&[])).map(drop)
+    }
+
+    /// Ends the open region by yielding `values`.
+    pub fn end_region(&mut self, terminator: OpKind, values: &[Value]) -> Result {
         self.start_new(terminator, values)?;
-        self.builder.finish()?;
-        self.builder.end_region()?;
+        self.builder.finish().and_then(|_| self.builder.end_region())
+    }
+
+    /// Ends the last region by yielding `values`, and completes its operation. They are replaced with its results.
+    pub fn end_last_region(&mut self, terminator: OpKind, values: &mut [Value]) -> Result {
+        self.end_region(terminator, values)?;
         values.iter().try_for_each(|&value| self.builder.add_result(self.builder.ir.type_of(value)))?;
         let results = self.builder.finish().map(|id| self.builder.ir.op(id).results())?;
         values.iter_mut().zip(results.iter()).for_each(|(value, result)| *value = result);

@@ -1,7 +1,8 @@
 //! Simplifies integer code by the ranges of its values: checks, clamps and sign fix-ups that cannot matter go, and 64-bit
 //! arithmetic that fits is done in 32 bits.
 //!
-//! The emitter does some of this from the bits that it knows. Ranges also follow conditions, `nsw` and `nuw`.
+//! The emitter does some of this from the bits that it knows. Ranges also follow conditions, `nsw` and `nuw`. Nothing is
+//! inferred from the indices of an access: kernels read past the end on purpose, and guard only their stores.
 
 use super::counted::CountedLoop;
 use super::subject::Subject;
@@ -9,7 +10,7 @@ use crate::analysis::{Assumptions, Facts, Range, Ranges};
 use crate::base::{MAX_RANK, OrInternal, Pool, Result, pools};
 use crate::ir::ops::{self, AttrSlot, CmpIPredicate, Trait};
 use crate::ir::rewrite::{Action, Rewriter};
-use crate::ir::{AffineMap, AffineStep, AttrData, DYNAMIC, Ir, Op, OpId, OpKind, Type, Value, element_count};
+use crate::ir::{AffineMap, AffineStep, AttrData, Ir, Op, OpId, OpKind, Type, Value};
 use OpKind::*;
 
 /// What becomes of an operation.
@@ -79,7 +80,6 @@ pub(super) fn simplify_by_ranges(subject: &mut Subject, pools: &mut RangePools) 
     let mut assumed = Assumptions::new(index_bits);
     if subject.is_entry {
         (assumed.workgroup_size, assumed.bound) = (options.workgroup_size.or(function.workgroup_size), options.bound);
-        assumed.grid = grid_from_accesses(subject);
     }
     let (first, mut is_changed) = (ir.blocks.at(function.body).first_op, false);
     changes.clear();
@@ -97,31 +97,6 @@ pub(super) fn simplify_by_ranges(subject: &mut Subject, pools: &mut RangePools) 
         return Ok(());
     }
     subject.rewrite(&mut |rewriter, id| apply(rewriter, id, changes.at(id.0 - first.0), values))
-}
-
-/// The most invocations along each axis. An id that every invocation subscripts a memref with lies within that memref.
-fn grid_from_accesses(subject: &Subject) -> [u64; 3] {
-    let (ir, mut grid) = (subject.ir(), [u64::MAX; 3]);
-    // An invocation that has failed an assertion skips its accesses.
-    if subject.has_any(&[Assert, Call]) {
-        return grid;
-    }
-    for op in ir.ops_in(subject.function().body).map(|id| ir.op(id)) {
-        let ((Load, [memref, indices @ ..]) | (Store, [_, memref, indices @ ..])) = (op.kind, ir.operands(op)) else {
-            continue;
-        };
-        // The whole memref is the bound, not one dimension, since kernels are known to run on into the next row.
-        let elements = element_count(ir.shape_of(*memref));
-        for id in indices.iter().filter_map(|&index| ir.ops.get(ir.values.at(index).definition.0 as usize)) {
-            if id.kind == GlobalId
-                && elements != DYNAMIC
-                && let Some(most) = grid.get_mut(ops::GlobalId::of(ir, id).dimension() as usize)
-            {
-                *most = (elements.max(1) as u64).min(*most);
-            }
-        }
-    }
-    grid
 }
 
 /// Decides on an operation, given the ranges where it stands.
@@ -262,7 +237,7 @@ fn apply(rewriter: &mut Rewriter, id: OpId, change: Change, values: &mut Pool<Va
         Change::InBounds(all) => return set_in_bounds(rewriter, id, all).map(|()| Action::Skip),
         Change::NarrowLoop => return begin_narrow_loop(rewriter, &op, values),
         Change::EndOf(owner) => {
-            rewriter.end_region_with(Yield, values)?;
+            rewriter.end_last_region(Yield, values)?;
             return rewriter.map_each(rewriter.builder.ir.op(owner).results(), values).map(|()| Action::Skip);
         }
     };

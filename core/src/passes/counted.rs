@@ -13,6 +13,13 @@ pub(super) struct CountedLoop {
     pub body: Block,
 }
 
+#[derive(Clone, Copy)]
+pub(super) enum Limit {
+    Value(Value),
+    /// An `index`.
+    Number(i64),
+}
+
 /// The values that a counter takes. They are small enough that arithmetic on them does not wrap in its type.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Trips {
@@ -54,17 +61,29 @@ impl CountedLoop {
         }
     }
 
+    /// Its lower bound, upper bound and step, unless one is an affine expression.
+    pub fn limits(&self, ir: &Ir) -> Option<[Limit; 3]> {
+        if self.op.kind == OpKind::For {
+            let op = ops::For::of(ir, &self.op);
+            return Some([op.lower_bound(), op.upper_bound(), op.step()].map(Limit::Value));
+        }
+        let of_map = |map: AffineMap, operands: &[Value]| match *ir.affine_steps.list(map.steps) {
+            [AffineStep::Constant(number)] => Some(Limit::Number(number)),
+            [AffineStep::Input(n)] => operands.get(n as usize).copied().map(Limit::Value),
+            _ => None,
+        };
+        let op = ops::AffineFor::of(ir, &self.op);
+        let lower = of_map(op.lower_bound_map(), op.lower_bound_operands())?;
+        Some([lower, of_map(op.upper_bound_map(), op.upper_bound_operands())?, Limit::Number(op.step())])
+    }
+
     /// Its trips, if they are known and fit [`Trips`].
     pub fn trips(&self, subject: &Subject) -> Option<Trips> {
         let ir = subject.ir();
-        let [lower, upper, step] = if self.op.kind == OpKind::For {
-            let op = ops::For::of(ir, &self.op);
-            [op.lower_bound(), op.upper_bound(), op.step()].map(|bound| constant(subject, bound))
-        } else {
-            let op = ops::AffineFor::of(ir, &self.op);
-            let lower = constant_map(subject, op.lower_bound_map(), op.lower_bound_operands());
-            [lower, constant_map(subject, op.upper_bound_map(), op.upper_bound_operands()), Some(op.step())]
-        };
+        let [lower, upper, step] = self.limits(ir)?.map(|limit| match limit {
+            Limit::Value(value) => constant(subject, value),
+            Limit::Number(number) => Some(number),
+        });
         // Below a quarter of the type's range, signed and unsigned agree, and one step past the end still fits.
         let bound = 1 << ir.type_of(self.counter()).bits(32).min(32).checked_sub(2)?;
         let small = |number: Option<i64>| number.filter(|number| (0..bound).contains(number));
@@ -85,12 +104,4 @@ fn constant(subject: &Subject, value: Value) -> Option<i64> {
             _ => None,
         }
     })
-}
-
-fn constant_map(subject: &Subject, map: AffineMap, operands: &[Value]) -> Option<i64> {
-    match *subject.ir().affine_steps.list(map.steps) {
-        [AffineStep::Constant(number)] => Some(number),
-        [AffineStep::Input(n)] => constant(subject, *operands.get(n as usize)?),
-        _ => None,
-    }
 }

@@ -3,6 +3,7 @@
 mod by_ranges;
 mod counted;
 mod dead_code;
+mod hoist;
 mod merge_accesses;
 mod pipeline;
 mod roll;

@@ -1,6 +1,7 @@
 //! Which passes run, in what order, and on which functions.
 
 use super::by_ranges::{RangePools, simplify_by_ranges};
+use super::hoist::{HoistPools, hoist_from_loops};
 use super::merge_accesses::{MergePools, merge_accesses};
 use super::roll::{RollPools, roll_large_vectors};
 use super::subject::{Setting, Subject, Workspace};
@@ -14,6 +15,7 @@ pools! {
         unroll: UnrollPools,
         roll: RollPools,
         ranges: RangePools,
+        hoist: HoistPools,
         accesses: Accesses,
         merge: MergePools,
     }
@@ -23,6 +25,7 @@ fn optimize_function(subject: &mut Subject, pools: &mut PassPools) -> Result {
     unroll_loops(subject, &mut pools.unroll)?;
     roll_large_vectors(subject, &mut pools.roll)?;
     simplify_by_ranges(subject, &mut pools.ranges)?;
+    hoist_from_loops(subject, &mut pools.accesses, &mut pools.hoist)?;
     merge_accesses(subject, &mut pools.accesses, &mut pools.merge)
 }
 

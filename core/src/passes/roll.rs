@@ -168,7 +168,7 @@ impl Roller<'_, '_, '_> {
         }
         self.rewriter.start_like(op, &operands)?;
         total = [self.rewriter.finish_new(self.rewriter.builder.ir.type_of(start))?];
-        self.rewriter.end_region_with(Yield, &mut total).map(|()| total[0])
+        self.rewriter.end_last_region(Yield, &mut total).map(|()| total[0])
     }
 
     /// Each slice of the result replaces that of the first operand's copy.
@@ -189,7 +189,7 @@ impl Roller<'_, '_, '_> {
         let part = self.rewriter.finish_new(slice)?;
         self.rewriter.start_new(VectorStore, &[part, copies[0], counter])?;
         self.rewriter.builder.finish()?;
-        self.rewriter.end_region_with(Yield, &mut [])?;
+        self.rewriter.end_last_region(Yield, &mut [])?;
         let zero = self.rewriter.constant(Type::INDEX, 0)?;
         let whole = self.rewriter.build(VectorLoad, &[copies[0], zero], flat)?;
         self.rewriter.build(ShapeCast, &[whole], ty)

@@ -173,7 +173,7 @@ impl UnrollPools {
         }
         if unrolling.copy == unrolling.factor {
             if stays {
-                rewriter.end_region_with(OpKind::Yield, &mut self.values)?;
+                rewriter.end_last_region(OpKind::Yield, &mut self.values)?;
             }
             return rewriter.map_each(counted.op.results(), &self.values).map(|()| Action::Skip);
         }

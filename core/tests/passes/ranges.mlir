@@ -19,11 +19,11 @@ func.func @signs_and_checks(%x: i32, %y: i32) -> i32 attributes {spirv.entry_poi
   return %r : i32
 }
 
-// The store bounds the id, so its product fits. The quotient of the unknown argument stays wide.
+// The id has a bound, so its product fits. The quotient of the unknown argument stays wide.
 gpu.func @in_32_bits(%y: memref<1000xi64>, %small: i16, %any: i64) kernel {
   %c1 = arith.constant 1 : i64
   %c48 = arith.constant 48 : i64
-  %id = gpu.global_id x
+  %id = gpu.global_id x upper_bound 1000
   %i = arith.index_cast %id : index to i64
   %start = arith.muli %i, %c48 : i64
   %n = arith.extsi %small : i16 to i64
@@ -46,5 +46,17 @@ gpu.func @bounds(%x: memref<?x66xf32>, %i: index, %pad: f32) kernel attributes {
   %c1 = arith.constant 1 : index
   %next = arith.addi %j, %c1 : index
   vector.transfer_write %v, %x[%i, %next], %mask : vector<2x4xf32>, memref<?x66xf32>
+  gpu.return
+}
+
+// The load says nothing about the id, so the guard stays.
+gpu.func @reads_past_the_end(%x: memref<100xf32>, %y: memref<100xf32>) kernel {
+  %id = gpu.global_id x
+  %c100 = arith.constant 100 : index
+  %v = memref.load %x[%id] : memref<100xf32>
+  %is_inside = arith.cmpi ult, %id, %c100 : index
+  scf.if %is_inside {
+    memref.store %v, %y[%id] : memref<100xf32>
+  }
   gpu.return
 }

@@ -144,7 +144,6 @@ impl Accesses {
     }
 
     /// The access of an operation that is a load, a store or a transfer.
-    #[allow(dead_code)]
     pub fn of(&self, op: OpId) -> Option<Access> {
         self.all().get(self.all().partition_point(|access| access.op < op)).filter(|access| access.op == op).copied()
     }
@@ -177,7 +176,6 @@ impl Accesses {
     }
 
     /// How two accesses of one invocation lie to each other, while the values that they share stay the same.
-    #[allow(dead_code)]
     pub fn overlap(&self, one: &Access, other: &Access) -> Overlap {
         match self.distance(one, other).filter(|_| one.is_plain && other.is_plain) {
             Some(0) if one.lanes == other.lanes => Overlap::Exact,

@@ -13,13 +13,11 @@ pub(crate) struct Assumptions<'a> {
     pub workgroup_size: Option<[u32; 3]>,
     /// The arguments that are fixed.
     pub bound: &'a [Bind<'a>],
-    /// The most invocations along each axis.
-    pub grid: [u64; 3],
 }
 
 impl Assumptions<'_> {
     pub fn new(index_bits: u32) -> Self {
-        Self { index_bits, workgroup_size: None, bound: &[], grid: [u64::MAX; 3] }
+        Self { index_bits, workgroup_size: None, bound: &[] }
     }
 }
 

@@ -78,8 +78,7 @@ impl Analyzer<'_> {
     fn along_axis(&self, op: ops::ThreadId) -> Range {
         const MOST: i64 = u32::MAX as i64;
         let size = self.assumed.workgroup_size.and_then(|sizes| sizes.get(op.dimension() as usize).copied());
-        let grid = self.assumed.grid.get(op.dimension() as usize).map_or(u64::MAX, |&grid| grid);
-        let grid = grid.min(self.any_index().max as u64 + 1).min(i64::MAX as u64) as i64;
+        let grid = self.any_index().max.saturating_add(1);
         let blocks = (grid - 1) / i64::from(size.unwrap_or(1)).max(1) + 1;
         match (op.op.kind, size.map(i64::from)) {
             (OpKind::ThreadId, size) => self.id_below(size.unwrap_or(i32::MAX.into()), op.upper_bound()),
