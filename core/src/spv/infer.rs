@@ -22,7 +22,6 @@ fn is_min_or_max(library: u32, number: u32) -> bool {
 
 impl Module {
     /// What is known of an integer instruction that is about to be appended, and the flags that it inherits.
-    #[inline(never)]
     pub(super) fn infer(&self, code: Code, ty: Ty, operands: &[u32]) -> (Known, Flags) {
         let of = |&operand: &u32| self.insts.at(Id(operand));
         let (mut known, mut flags) = (Known::default(), Flags::empty());

@@ -133,7 +133,6 @@ impl Module {
     }
 
     /// The bits of a constant whose lanes are all the same.
-    #[inline(always)]
     pub fn splat(&self, id: Id) -> Option<u64> {
         let inst = self.insts.get(id.0 as usize).filter(|inst| inst.flags.contains(Flags::CONSTANT))?;
         // Constants are numbered, so lanes with equal bits are the same instruction.

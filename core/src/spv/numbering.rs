@@ -40,7 +40,9 @@ impl Module {
         let is_equal = |id: u32| {
             self.insts.get(id as usize).is_some_and(|old| {
                 let is_alike = old.is(op) && old.ty == ty && old.flags & Flags::EXACT == flags & Flags::EXACT;
-                is_alike && self.operands(old).iter().eq(operands)
+                is_alike
+                    && usize::from(old.len) == operands.len()
+                    && self.operands(old).iter().zip(operands).all(|(a, b)| a == b)
             })
         };
         let table = if flags.contains(Flags::HOISTED) { &self.hoisted } else { &self.numbered };

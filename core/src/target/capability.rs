@@ -125,10 +125,10 @@ impl Capability {
         match utf8(name) {
             "StorageUniform16" => Some(Self::UniformAndStorageBuffer16BitAccess),
             "StorageUniformBufferBlock16" => Some(Self::StorageBuffer16BitAccess),
-            _ => Self::ALL.iter().copied().find(|capability| {
-                let known = capability.name().as_bytes();
-                known == name || name.strip_suffix(b"KHR") == Some(known)
-            }),
+            name => {
+                let find = |name| Self::ALL.iter().copied().find(|capability| capability.name() == name);
+                find(name).or_else(|| find(name.strip_suffix("KHR")?))
+            }
         }
     }
 

@@ -35,7 +35,6 @@ impl Block {
     }
 
     #[cold]
-    #[inline(never)]
     fn grow(&mut self, item_size: usize, extra: usize) -> Result {
         let needed = (self.len as usize).checked_add(extra).ok_or(Failed)?;
         let least = Self::LEAST_BYTES.checked_div(item_size).unwrap_or(0);

@@ -1,7 +1,7 @@
 //! Arguments that the caller fixed.
 
 use super::layer::{Argument, Interface};
-use crate::base::{List, OrInternal, PerDimension, Result, collect_dimensions, fail};
+use crate::base::{List, OrInternal, PerDimension, Result, fail};
 use crate::convert::Element;
 use crate::ir::{DYNAMIC, MemRef, Type, compatible};
 use crate::lower::memory::View;
@@ -109,8 +109,11 @@ impl<'a> Interface<'a> {
         if given.len() != stated.len() || !given.iter().zip(stated).all(fits) {
             return self.misfit(argument);
         }
-        let sizes = given.iter().zip(stated).map(|(&given, &stated)| if given < 0 { stated } else { given });
-        collect_dimensions(sizes).or_internal(self.reporter)
+        let mut sizes = PerDimension::new();
+        for (&given, &stated) in given.iter().zip(stated) {
+            sizes.push(if given < 0 { stated } else { given }).ok().or_internal(self.reporter)?;
+        }
+        Ok(sizes)
     }
 
     pub(super) fn bound_scalar(&self, argument: Argument, value: Bound) -> Result<Num<'a>> {

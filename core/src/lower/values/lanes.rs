@@ -66,20 +66,23 @@ impl<'a> ValueMap<'a> {
     }
 
     pub fn ids_of(&self, chunk: Num) -> Result<List<Id>> {
-        let start = self.push_words(chunk.low().id, chunk.repr().is_pair().then_some(chunk.high().id))?;
-        Ok(List::new(start, chunk.repr().words()))
-    }
-
-    /// Appends one or two ids, and says where they start.
-    fn push_words(&self, low: Id, high: Option<Id>) -> Result<u32> {
-        let start = self.ids.count();
-        self.ids.push(low)?;
-        high.map_or(Ok(()), |high| self.ids.push(high)).map(|()| start)
+        if chunk.repr().is_pair() {
+            self.ids.extend(&[chunk.low().id, chunk.high().id])
+        } else {
+            self.run_of(chunk.low())
+        }
     }
 
     /// Binds a value of one chunk.
+    #[inline]
     pub fn define(&self, value: Value, chunk: Num) -> Result {
-        self.ids_of(chunk).map(|ids| self.bind(value, ids))
+        self.define_words(value, chunk.low().id, chunk.repr().is_pair().then_some(chunk.high().id))
+    }
+
+    fn define_words(&self, value: Value, low: Id, high: Option<Id>) -> Result {
+        self.bind(value, List::new(self.ids.count(), 1 + u32::from(high.is_some())));
+        self.ids.push(low)?;
+        high.map_or(Ok(()), |high| self.ids.push(high))
     }
 
     /// Binds a value to what has just been made for it.

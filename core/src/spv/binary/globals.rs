@@ -16,7 +16,6 @@ impl Writer<'_> {
     }
 
     /// Gives a value its id, and declares it if it is hoisted. Recursion is as deep as constants nest: an array of vectors.
-    #[inline(never)]
     fn first_use(&mut self, mut id: Id) -> Result<u32> {
         let module = self.module;
         while self.ids.get(id.0 as usize).copied().or_internal(self.reporter)? == 0 {

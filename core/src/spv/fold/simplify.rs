@@ -33,7 +33,6 @@ pub(crate) fn simplify<'b>(b: &'b Emitter, op: Op, ty: Ty, operands: &[u32]) -> 
 }
 
 /// Computes an elementwise instruction on constants.
-#[inline(never)]
 fn evaluate<'b>(b: &'b Emitter, function: Function, ty: Ty, values: &[u32]) -> Option<Val<'b>> {
     let from = b.val(Id(*values.first()?)).ty();
     // A type that is only stored has no constants. An `f64` that the target lacks is emitted so that it may fold.
