@@ -67,6 +67,15 @@ fn each_kind_of_case_runs_and_the_report_names_the_device() {
     assert_has(&run.report, &["saxpy@device | Lower to SPIR-V |", "attention@device | Run ", "| 1 | kernels/matrix/"]);
 }
 
+/// This kernel goes wrong on SwiftShader if the target that names it drops the workaround for values that leave a loop.
+#[test]
+fn another_driver_gets_the_right_values_from_its_own_target() {
+    let run =
+        test_device(&empty_folder("swiftshader"), "use_swiftshader", &format!("{LOCAL} control/while_loaded_result@"));
+    assert_eq!(run.status, Some(0), "{}", run.printed);
+    assert_has(&run.report, &["| Device | SwiftShader", "6 passed, 0 failed"]);
+}
+
 #[test]
 fn a_wrong_value_reaches_the_report_with_its_input() {
     let folder = empty_folder("wrong");

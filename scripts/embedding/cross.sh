@@ -1,6 +1,8 @@
 # The checks of test-embedding-long that build for Windows, macOS and iOS, with the toolchains of ffi/tests/cross.
 cross=$source/ffi/tests/cross
 export WINEPREFIX=$root/target/tools/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml='
+windows_programs=(-DSOURCES="$tests/misuse.c;$tests/memory.c;$tests/plan.c;$tests/vulkan.c;$tests/digest.c"
+  -DVULKAN_HEADERS="$current_vulkan/include")
 # The builtins that Apple's and MinGW's C toolchains supply.
 wide_division='__u?(div|mod)ti3'
 
@@ -62,9 +64,8 @@ windows_with_msvc() {
   if llvm-readobj --coff-directives library/spvlower_*.lib | grep -i defaultlib; then fail "the archive names a library"; fi
 
   build_neighbour x86_64-pc-windows-msvc neighbour.lib
-  build_programs -DSOURCES="$tests/misuse.c;$tests/memory.c;$tests/plan.c;$tests/digest.c" \
-    -DNEIGHBOUR="$PWD/neighbour.lib" -DNEIGHBOUR_NEEDS="userenv;ws2_32"
-  run_under_wine misuse memory plan
+  build_programs "${windows_programs[@]}" -DNEIGHBOUR="$PWD/neighbour.lib" -DNEIGHBOUR_NEEDS="userenv;ws2_32"
+  run_under_wine misuse memory plan vulkan
   compare_digests_under_wine programs/digest-static.exe
 }
 
@@ -76,11 +77,10 @@ windows_with_mingw() {
   llvm-nm --extern-only --undefined-only -j prefix/lib/libspvlower.a | check_imports "$wide_division|___chkstk_ms"
 
   build_neighbour x86_64-pc-windows-gnu libneighbour.a
-  build_programs -DSOURCES="$tests/misuse.c;$tests/memory.c;$tests/plan.c;$tests/digest.c" \
-    -DNEIGHBOUR="$PWD/libneighbour.a" -DNEIGHBOUR_NEEDS="ntdll;userenv;ws2_32"
+  build_programs "${windows_programs[@]}" -DNEIGHBOUR="$PWD/libneighbour.a" -DNEIGHBOUR_NEEDS="ntdll;userenv;ws2_32"
   # The neighbour imports this function, which it never calls and Wine 8 lacks.
   echo 'int ProcessPrng(void) { return 0; }' | x86_64-w64-mingw32-gcc -shared -x c - -o programs/bcryptprimitives.dll
-  run_under_wine misuse memory plan
+  run_under_wine misuse memory plan vulkan
   compare_digests_under_wine programs/digest-shared.exe
   x86_64-w64-mingw32-g++ -std=c++17 "${strict[@]}" -static -DSPVLOWER_IS_SMALL=0 -Iprefix/include "$tests/api.cpp" \
     prefix/lib/libspvlower.a -o api.exe

@@ -10,6 +10,7 @@ if(MSVC)
 else()
   add_compile_options(-Wall -Wextra -Wpedantic -Werror)
 endif()
+include_directories(SYSTEM ${VULKAN_HEADERS})
 
 foreach(source ${SOURCES})
   get_filename_component(name ${source} NAME_WE)

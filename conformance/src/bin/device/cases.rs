@@ -88,7 +88,7 @@ impl<'g> Tester<'g> {
             }
             Subject::RandomPlan(seed) => self.check_plan(&TensorProgram::from_seed(seed), &target),
             Subject::Model(model) => {
-                Event::Input.print(model.source);
+                Event::Input.print(format!("// The arguments are those of `Model::inputs`.\n{}", model.source));
                 let inputs = model.inputs();
                 let bytes = inputs.iter().map(|values| values.iter().flat_map(|it| it.to_le_bytes()).collect());
                 let ports: Vec<_> = model.shapes.iter().copied().zip(bytes).collect();
