@@ -68,7 +68,7 @@ pub(super) fn merge_accesses(subject: &mut Subject, accesses: &mut Accesses, poo
     let (ir, options) = (subject.ir(), subject.setting.options);
     let body = ir.body_of(&subject.function());
     // MLIR's rules have no type for most long vectors.
-    if options.type_rules == TypeRules::Mlir || !may_have_neighbours(ir, body) {
+    if options.type_rules == TypeRules::Mlir || !may_have_neighbours(ir, body, subject.is_entry) {
         return Ok(());
     }
     accesses.compute(ir, subject.id, options, if subject.is_entry { Scope::Kernel } else { Scope::Callee })?;
@@ -96,22 +96,39 @@ pub(super) fn merge_accesses(subject: &mut Subject, accesses: &mut Accesses, poo
     })
 }
 
-/// Whether two loads, or two stores, may be of one base. It spares most kernels the analysis.
-fn may_have_neighbours(ir: &Ir, body: &[Op]) -> bool {
+/// Whether two loads, or two stores, may be of one base and aligned. It spares most kernels the analysis.
+fn may_have_neighbours(ir: &Ir, body: &[Op], is_entry: bool) -> bool {
     use OpKind::*;
-    let (mut loaded, mut stored) = (0u64, 0u64);
+    let (mut loaded, mut stored, mut has_promise) = (0u64, 0u64, false);
     body.iter().any(|op| {
         let (seen, position) = match op.kind {
             Load | AffineLoad | VectorLoad | AffineVectorLoad | TransferRead => (&mut loaded, 0),
             Store | AffineStore | VectorStore | AffineVectorStore | TransferWrite => (&mut stored, 1),
             _ => return false,
         };
-        let Some(&memref) = ir.operands(op).get(position) else { return false };
+        let Some(&[memref, .., last_index]) = ir.operands(op).get(position..) else { return false };
+        has_promise |= op.attr_count > 0;
+        if is_entry && !has_promise && is_unaligned(ir, last_index) {
+            return false;
+        }
         let is_view =
             ir.ops.get(ir.values.at(memref).definition.0 as usize).is_some_and(|op| op.kind.has(Trait::ViewLike));
         let bits = if is_view { u64::MAX } else { 1 << (memref.0 % 64) };
         core::mem::replace(seen, *seen | bits) & bits != 0
     })
+}
+
+/// Whether an index is plainly an id or a loaded number, plus any constant, so that it can have any remainder.
+fn is_unaligned(ir: &Ir, index: Value) -> bool {
+    let definition = |value| ir.ops.get(ir.values.at(value).definition.0 as usize);
+    let mut source = definition(index);
+    if let Some(sum) = source.filter(|op| matches!(op.kind, OpKind::AddI | OpKind::SubI))
+        && let &[left, right] = ir.operands(sum)
+        && definition(right).is_some_and(|op| op.kind == OpKind::Constant)
+    {
+        source = definition(left);
+    }
+    source.is_some_and(|op| matches!(op.kind, OpKind::GlobalId | OpKind::ThreadId | OpKind::BlockId | OpKind::Load))
 }
 
 /// The `lanes` from `first` on, as far as they lie in a window.

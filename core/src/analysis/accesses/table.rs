@@ -68,6 +68,7 @@ pub(super) struct Cursor {
     pub end: OpId,
     pub first_value: Value,
     pub first_slot: u32,
+    pub first_stride: u32,
 }
 
 pools! {

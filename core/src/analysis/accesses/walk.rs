@@ -34,7 +34,7 @@ impl Accesses {
     pub fn compute(&mut self, ir: &Ir, function: FunctionId, options: &Options, scope: Scope) -> Result {
         self.clear();
         self.index_bits = if options.index_bits == IndexBits::SixtyFour { 64 } else { 32 };
-        self.cursor = start_of(ir, function, 0);
+        self.cursor = start_of(ir, function);
         let mut walk = Walk { ir, options, scope, found: self, op: OpId::NONE, distinct_groups: 0 };
         if !matches!(scope, Scope::Callee) {
             walk.define_arguments(function)?;
@@ -50,17 +50,18 @@ impl Accesses {
             let Some(outer) = found.tables.outer.pop() else { return Ok(()) };
             if outer.function != found.cursor.function {
                 found.tables.slots.truncate(found.cursor.first_slot);
+                found.tables.strides.truncate(found.cursor.first_stride);
             }
             found.cursor = outer;
         }
     }
 }
 
-fn start_of(ir: &Ir, id: FunctionId, first_slot: u32) -> Cursor {
+fn start_of(ir: &Ir, id: FunctionId) -> Cursor {
     let function = ir.functions.at(id);
     let body = ir.blocks.at(function.body);
     let end = OpId(body.first_op.0 + ir.body_of(&function).len() as u32);
-    Cursor { function: id, next: body.first_op, end, first_value: body.arguments.first, first_slot }
+    Cursor { function: id, next: body.first_op, end, first_value: body.arguments.first, ..Cursor::default() }
 }
 
 impl<'a> Walk<'a> {
@@ -177,7 +178,7 @@ impl<'a> Walk<'a> {
             let slot = self.found.known(operand).copied();
             self.found.tables.slots.push(slot)?;
         }
-        self.found.cursor = start_of(ir, id, first_slot);
+        self.found.cursor = Cursor { first_slot, first_stride: self.found.tables.strides.count(), ..start_of(ir, id) };
         self.found.tables.outer.push(caller)
     }
 

@@ -72,8 +72,8 @@ impl<'a> Memory<'a> {
     }
 
     pub(super) fn load_words(&self, root: &Root, place: Place<'a>, filled: Filled<'a>) -> Result<Lanes> {
-        let words = self.values.reserve(filled.words)?;
         self.values.spend((filled.words / 4).into())?;
+        let words = self.values.reserve(filled.words)?;
         let mut next = 0;
         while next < filled.words {
             let (ty, pointer) = self.widest(root, filled, next)?;
