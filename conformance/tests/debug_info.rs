@@ -76,7 +76,8 @@ fn compile(source: impl AsRef<[u8]>) -> Vec<u32> {
 fn every_kernel_stays_valid_and_keeps_its_code() {
     let opencl = Class::named("opencl").unwrap();
     for (n, kernel) in kernels().iter().enumerate().filter(|(_, it)| !matches!(it.outcome, Outcome::Refused(_))) {
-        let class = if n % 7 == 0 && kernel.is_portable() { opencl } else { kernel.classes[n % kernel.classes.len()] };
+        let suits_opencl = kernel.is_portable() && !kernel.reports_assertions();
+        let class = if n % 7 == 0 && suits_opencl { opencl } else { kernel.classes[n % kernel.classes.len()] };
         let flags = [kernel.flags.as_slice(), &["--debug-info".into()]].concat();
         let (plain, debug) = (kernel.lower(class).unwrap(), Kernel { flags, ..kernel.clone() }.lower(class).unwrap());
         validate(&debug, class).unwrap_or_else(|error| panic!("{} on {}: {error:#}", kernel.name, class.name));

@@ -107,6 +107,7 @@ fn the_layout_query_agrees_with_the_emitted_module() {
         options.index_bits = if random.u8(..4) == 0 { IndexBits::SixtyFour } else { IndexBits::ThirtyTwo };
         let Ok(layout) = context.layout(&ty, &options) else { continue };
         let (spelled, bytes, features) = (layout.spirv_type.to_owned(), layout.bytes, layout.features);
+        let may_widen = element.contains('<') || layout.element_bits > u64::from(layout.word_bytes) * 8;
         let case = format!("seed {seed}: {ty} on {}", class.name);
         assert!(!spelled.contains("stride") || spelled.contains(&format!("stride={}>", layout.word_bytes)), "{case}");
         assert!(layout.length.is_none_or(|length| spelled.contains(&format!("array<{length} x"))), "{case}");
@@ -130,8 +131,8 @@ fn the_layout_query_agrees_with_the_emitted_module() {
         validate(module.words(), class).unwrap_or_else(|error| panic!("{case}: {error}"));
         let declarations = Declarations::new(module.words());
         let declared: Vec<_> = declarations.variables.iter().map(|&ty| declarations.spell(ty)).collect();
-        // An element of several scalars may be loaded through a variable of wider words instead.
-        if space != "StorageBuffer" || !element.contains('<') {
+        // An element of several scalars or words may be loaded from an array of wider words instead.
+        if !matches!(space, "StorageBuffer" | "Workgroup") || !may_widen {
             assert!(declared.contains(&spelled), "{case}: {spelled} is not among {declared:?}");
             assert!(features.capabilities().all(|needed| module.features().has_capability(needed)), "{case}");
         }

@@ -106,9 +106,9 @@ fn may_have_neighbours(ir: &Ir, body: &[Op], is_entry: bool) -> bool {
             Store | AffineStore | VectorStore | AffineVectorStore | TransferWrite => (&mut stored, 1),
             _ => return false,
         };
-        let Some(&[memref, .., last_index]) = ir.operands(op).get(position..) else { return false };
+        let Some(&[memref, ref indices @ ..]) = ir.operands(op).get(position..) else { return false };
         has_promise |= op.attr_count > 0;
-        if is_entry && !has_promise && is_unaligned(ir, last_index) {
+        if is_entry && !has_promise && indices.last().is_some_and(|&index| is_unaligned(ir, index)) {
             return false;
         }
         let is_view =

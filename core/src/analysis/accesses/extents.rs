@@ -110,7 +110,7 @@ impl<'a> Walk<'a> {
             Usage { written: is_write, written_in_part: is_write && !fills_words, widest, ..Usage::default() },
         );
 
-        if !matches!(self.scope, Scope::Program(_)) {
+        if !matches!(self.scope, Scope::Program { .. }) {
             let (is_plain, base) = (other_rows.is_none() && !parts.is_guarded, view.base);
             let access = Access { op: self.op, memref, value, is_write, is_plain, base, start, lanes, bits, alignment };
             self.found.tables.accesses.push(access)?;

@@ -69,6 +69,8 @@ pub(super) struct Cursor {
     pub first_value: Value,
     pub first_slot: u32,
     pub first_stride: u32,
+    /// How many calls lead to the function.
+    pub depth: u32,
 }
 
 pools! {

@@ -15,8 +15,8 @@ pub(crate) enum Scope<'a> {
     /// A kernel's own body, for which the options' promises and bound values hold.
     Kernel,
     /// All that a kernel may run, for [`Accesses::usage`] alone: its calls too, but no arm of an `scf.if` that a constant
-    /// rules out. The function accounts for work before it is done.
-    Program(&'a dyn Fn(u64) -> Result),
+    /// rules out. Calls are followed as deep as they may nest, and `spend` accounts for work before it is done.
+    Program { nesting: u32, spend: &'a dyn Fn(u64) -> Result },
 }
 
 pub(super) struct Walk<'a> {
@@ -123,8 +123,10 @@ impl<'a> Walk<'a> {
             _ if self.record_access(op)? => return Ok(()),
             (Barrier | Forall | Parallel, _) => self.found.has_barrier = true,
             (For | AffineFor, _) => self.define_counter(op)?,
-            (Call, Scope::Program(spend)) => return self.enter_call(ops::Call::of(ir, op), spend),
-            (If, Scope::Program(_)) => return self.skip_dead_arm(op),
+            (Call, Scope::Program { nesting, spend }) if self.found.cursor.depth < nesting => {
+                return self.enter_call(ops::Call::of(ir, op), spend);
+            }
+            (If, Scope::Program { .. }) => return self.skip_dead_arm(op),
             _ => {}
         }
         self.note_other(op)
@@ -178,7 +180,12 @@ impl<'a> Walk<'a> {
             let slot = self.found.known(operand).copied();
             self.found.tables.slots.push(slot)?;
         }
-        self.found.cursor = Cursor { first_slot, first_stride: self.found.tables.strides.count(), ..start_of(ir, id) };
+        self.found.cursor = Cursor {
+            depth: caller.depth + 1,
+            first_slot,
+            first_stride: self.found.tables.strides.count(),
+            ..start_of(ir, id)
+        };
         self.found.tables.outer.push(caller)
     }
 

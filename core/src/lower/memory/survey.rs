@@ -54,7 +54,8 @@ impl Survey {
         if loads_long_integers && is_kernel {
             self.uses.compute(ir, &function)?;
         }
-        let scope = if is_kernel { Scope::Program(&|steps| values.spend(steps)) } else { Scope::Kernel };
+        let (nesting, spend) = (values.limits.nesting, &|steps| values.spend(steps));
+        let scope = if is_kernel { Scope::Program { nesting, spend } } else { Scope::Kernel };
         if has_needs { self.accesses.compute(ir, id, options, scope) } else { Ok(()) }
     }
 
