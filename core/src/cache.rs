@@ -4,6 +4,8 @@ use crate::base::{Enumerated, Persist, Sink, Writer};
 use crate::target::Workaround;
 use crate::{Bound, Entry, Options, Target};
 use blake2::{Blake2s256, digest::FixedOutput, digest::Update};
+#[cfg(feature = "plan")]
+use core::sync::atomic::{AtomicBool, AtomicU8, Ordering};
 
 /// Identifies this build of the library. It changes with any change to the code that lowers, plans, saves or loads.
 pub const BUILD_ID: u64 = match u64::from_str_radix(env!("SPVLOWER_BUILD_ID"), 16) {
@@ -120,5 +122,28 @@ impl Digest {
         target.features().capabilities().for_each(|capability| self.text(capability.name().as_bytes()));
         target.features().extensions().for_each(|extension| self.text(extension.name().as_bytes()));
         self.text(b"");
+    }
+}
+
+/// A digest that is computed when it is first needed. If several threads do that at once, they store the same bytes.
+#[cfg(feature = "plan")]
+#[derive(Default)]
+pub(crate) struct OnceDigest {
+    bytes: [AtomicU8; 32],
+    is_known: AtomicBool,
+}
+
+#[cfg(feature = "plan")]
+impl OnceDigest {
+    pub fn get_or_compute(&self, compute: &dyn Fn() -> [u8; 32]) -> [u8; 32] {
+        if !self.is_known.load(Ordering::Acquire) {
+            self.bytes.iter().zip(compute()).for_each(|(kept, byte)| kept.store(byte, Ordering::Relaxed));
+            self.is_known.store(true, Ordering::Release);
+        }
+        self.bytes.each_ref().map(|byte| byte.load(Ordering::Relaxed))
+    }
+
+    pub fn forget(&mut self) {
+        *self.is_known.get_mut() = false;
     }
 }

@@ -165,8 +165,7 @@ mod tests {
             let capability = row.iter().rfind(|word| !word.is_empty()).unwrap();
             theirs.insert((capability.trim_start_matches("SPVL_VK_").trim_end_matches('_'), feature));
         }
-        let unused = ["NO_CAPABILITY", "StorageImageExtendedFormats", "PhysicalStorageBufferAddresses"];
-        theirs.retain(|(capability, _)| !unused.contains(capability));
+        theirs.retain(|&(capability, _)| capability != "NO_CAPABILITY");
         let ours = CAPABILITIES.iter().flat_map(|(it, features)| features.iter().map(|&feature| (it.name(), feature)));
         assert_eq!(ours.collect::<BTreeSet<_>>(), theirs);
     }

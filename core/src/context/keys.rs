@@ -4,18 +4,6 @@ use super::Program;
 use crate::Options;
 use crate::base::Sink;
 use crate::cache::{CacheKey, Digest, key_of};
-#[cfg(feature = "plan")]
-use core::sync::atomic::{AtomicBool, AtomicU8, Ordering};
-
-/// Keeps a program's fingerprint, so that its weights are read once for the key and for loading.
-///
-/// Threads may share a program. If several compute the fingerprint at once, they store the same bytes.
-#[cfg(feature = "plan")]
-#[derive(Default)]
-pub(super) struct Memo {
-    bytes: [AtomicU8; 32],
-    is_known: AtomicBool,
-}
 
 impl Program<'_> {
     /// The key of the module that [`Context::lower`](crate::Context::lower) makes with these options.
@@ -33,7 +21,7 @@ impl Program<'_> {
         digest.text(pass.as_bytes());
         self.history = digest.finish();
         #[cfg(feature = "plan")]
-        self.fingerprint.is_known.store(false, Ordering::Relaxed);
+        self.fingerprint.forget();
     }
 }
 
@@ -60,12 +48,7 @@ impl Program<'_> {
 
     /// Tells this program from any other.
     pub(super) fn fingerprint(&self) -> [u8; 32] {
-        let Memo { bytes, is_known } = &self.fingerprint;
-        if !is_known.load(Ordering::Acquire) {
-            bytes.iter().zip(self.digest()).for_each(|(kept, byte)| kept.store(byte, Ordering::Relaxed));
-            is_known.store(true, Ordering::Release);
-        }
-        bytes.each_ref().map(|byte| byte.load(Ordering::Relaxed))
+        self.fingerprint.get_or_compute(&|| self.digest())
     }
 
     /// Large constants get a checksum, since BLAKE2s would take far longer over a model's weights than planning does.

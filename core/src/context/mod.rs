@@ -34,8 +34,9 @@ pub struct Program<'m> {
     source: Source<'m>,
     /// A digest of all that made it besides its source: a builder's calls, and changes. Zeros if there was nothing.
     history: [u8; 32],
+    /// It is kept so that the weights are read once, for the key and for loading a plan.
     #[cfg(feature = "plan")]
-    fingerprint: keys::Memo,
+    fingerprint: crate::cache::OnceDigest,
     _lease: Lease<'m>,
 }
 
@@ -46,7 +47,7 @@ impl<'m> Program<'m> {
             source: Source::Borrowed(&[]),
             history: [0; 32],
             #[cfg(feature = "plan")]
-            fingerprint: keys::Memo::default(),
+            fingerprint: Default::default(),
             _lease: lease.clone(),
         }
     }
@@ -130,7 +131,7 @@ impl<'m> Context<'m> {
             source: Source::Copied(copy),
             history: [0; 32],
             #[cfg(feature = "plan")]
-            fingerprint: keys::Memo::default(),
+            fingerprint: Default::default(),
             _lease: self.lease.clone(),
         })
     }
