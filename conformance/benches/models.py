@@ -38,11 +38,16 @@ def quickest(run: Callable[[], numpy.ndarray]) -> tuple[float, numpy.ndarray]:
     return min(times), result
 
 
+def save(arrays: list[numpy.ndarray], scratch: Path) -> list[Path]:
+    paths = [scratch / f"{number}.npy" for number in range(len(arrays))]
+    for path, array in zip(paths, arrays):
+        numpy.save(path, array)
+    return paths
+
+
 def with_spvlower(program: str, model: Path, inputs: list[numpy.ndarray], scratch: Path) -> Measured:
     command = [program, "run", str(model), "--target=android-2022", f"--repeat={RUNS}"]
-    for number, array in enumerate(inputs):
-        numpy.save(scratch / f"{number}.npy", array)
-        command.append(f"--input={scratch}/{number}.npy")
+    command += [f"--input={path}" for path in save(inputs, scratch)]
     subprocess.run([*command, f"--output={scratch}/result.npy", f"--stats={scratch}/stats.json"], check=True)
     return json.loads((scratch / "stats.json").read_text()), numpy.load(scratch / "result.npy")
 
@@ -59,8 +64,13 @@ def with_iree(model: Path, inputs: list[numpy.ndarray], scratch: Path) -> Measur
         figures[key] = int(re.findall(rf'"{theirs}": (\d+)', (scratch / "stats.json").read_text())[0])
     function = runtime.load_vm_flatbuffer(module, driver="vulkan").main
     inputs = [array.astype(numpy.int32) if array.dtype == numpy.int64 else array for array in inputs]
-    figures["run_cpu_seconds"], result = quickest(lambda: function(*inputs))
-    return figures, numpy.array(result.to_host())
+    figures["run_cpu_seconds"], _ = quickest(lambda: function(*inputs))
+    # The Python runtime cannot read a result back from lavapipe, and the command can.
+    (scratch / "module.vmfb").write_bytes(module)
+    command = [str(Path(sys.executable).with_name("iree-run-module")), "--device=vulkan", f"--module={scratch}/module.vmfb"]
+    command += [f"--input=@{path}" for path in save(inputs, scratch)]
+    subprocess.run([*command, "--function=main", f"--output=@{scratch}/result.npy"], check=True, capture_output=True)
+    return figures, numpy.load(scratch / "result.npy")
 
 
 def with_ncnn(model: Path, inputs: list[numpy.ndarray]) -> Measured:
