@@ -71,12 +71,6 @@ impl Setting<'_> {
         Some(self.target.limits.push_constant_bytes).filter(|&stated| stated > 0).unwrap_or(GUARANTEED) / 4
     }
 
-    /// The registers that a tile may take, as `schedule` counts them. An invocation on a Mali has 64, and its compiler
-    /// needs the rest for addresses and temporaries.
-    pub fn registers(&self) -> i64 {
-        52
-    }
-
     /// The bytes that one binding may have. Kernels count them in 32 bits, with a sign.
     pub fn most_bytes(&self) -> u64 {
         const ADDRESSABLE: u32 = i32::MAX as u32 & !3;

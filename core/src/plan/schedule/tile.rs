@@ -13,6 +13,12 @@ const LEAST_INVOCATIONS: i64 = 128;
 /// How many arithmetic instructions a load is worth, besides one for each word, and how many a turn of a loop is.
 const LOAD_COST: i64 = 3;
 const TURN_COST: i64 = 3;
+/// The registers that a tile may take. An invocation on a Mali has 64, and its compiler needs the rest for addresses and
+/// temporaries. An Adreno has more, but then runs fewer invocations at once.
+const REGISTERS: i64 = 52;
+/// Compilers unroll nested loops of so few turns whole, and then keep more of their addresses and loads.
+const SHORT_LOOPS: i64 = 64;
+const SHORT_LOOP_REGISTERS: i64 = 12;
 /// The clamped offsets at both ends of a padded row, and whether each is inside.
 const PADDING_REGISTERS: i64 = 4;
 /// The most terms that are copied for each point and turn.
@@ -148,7 +154,7 @@ impl Scheduler<'_, '_> {
     fn cost(&self, nest: &Nest, body: &[Work], tile: &Tile) -> Option<i64> {
         let (terms, points, mut all_points) = (&*self.terms, product(&tile.sides), 1i64);
         // Each loop has a variable or a position, and each edge an overlap.
-        let mut indices = i64::from(nest.parallel.len + nest.serial.len);
+        let mut registers = i64::from(nest.parallel.len + nest.serial.len);
         for (&size, &side) in terms.ints.list(nest.parallel).iter().zip(&tile.sides) {
             let (is_variable, has_edge) =
                 (self.sizes.is_variable(size), self.sizes.known_factor(size).checked_rem(side)? != 0);
@@ -156,50 +162,54 @@ impl Scheduler<'_, '_> {
             if side > size || has_edge && nest.all_turns.is_some() || is_variable && side.count_ones() > 1 {
                 return None;
             }
-            indices += i64::from(has_edge);
+            registers += i64::from(has_edge);
             all_points = all_points.saturating_mul(if is_variable { size } else { divide_up(size, side) * side });
         }
-        let innermost = nest.parallel.len + nest.serial.len - 1;
+        for ty in terms.lists.list(nest.next).iter().map(|&next| terms.ty(next)) {
+            // A narrow float is rounded after each operation, which takes temporaries.
+            let is_rounded = ty.is_float() && ty.storage_bits() < 32;
+            registers +=
+                points * if is_rounded { 3 * tile.turns } else { ty.storage_bits().div_ceil(32).max(1).into() };
+        }
+        let is_short = nest.turns(terms) <= SHORT_LOOPS && nest.serial.len > 1;
+        let (innermost, sizes) = (nest.parallel.len + nest.serial.len - 1, terms.ints.list(nest.parallel));
         let extent =
             |n: u32| tile.sides.get(n as usize).copied().unwrap_or(if n == innermost { tile.turns } else { 1 });
-        let words = |&next: &Term| i64::from(terms.ty(next).storage_bits().div_ceil(32).max(1));
-        let (mut cost, mut registers) =
-            (TURN_COST, points * terms.lists.list(nest.next).iter().map(words).sum::<i64>());
-        registers += indices;
-        let mut epilogue_registers = registers;
+        let (mut cost, mut in_loop, mut in_epilogue) = (TURN_COST, if is_short { SHORT_LOOP_REGISTERS } else { 0 }, 0);
         for work in body {
             let varies = |&n: &u32| work.depends.meets(Depends::on_loop(n).with(Depends::ACCUMULATORS));
             let mut copies: i64 = (0..=innermost).filter(varies).map(extent).product();
             if work.is_in_epilogue {
-                epilogue_registers += copies.min(RUN);
+                // Mali's compiler loads a vector there in overlapping parts.
+                let is_vector = copies >= RUN && varies(&nest.parallel.len.saturating_sub(1));
+                in_epilogue += if is_vector { 2 * RUN - 1 } else { copies.min(RUN) };
                 continue;
             }
-            // The turns whose loads are live at once. Compilers load a turn ahead.
-            let mut turns = tile.turns.min(2);
-            if let Some((n, step)) = work.window.filter(|&(_, step)| step < tile.turns) {
+            let window = work.window.filter(|&(_, step)| step < tile.turns);
+            if let Some((n, step)) = window {
                 copies = copies.checked_div(extent(n) * tile.turns)? * ((extent(n) - 1) * step + tile.turns);
-                turns = tile.turns;
             }
             if work.bits == 0 {
                 cost += copies;
                 continue;
             }
-            let sizes = terms.ints.list(nest.parallel);
             let is_aligned = |&(n, run): &(u32, i64)| {
                 let factor = sizes.get(n as usize).map_or(run, |&size| self.sizes.known_factor(size));
                 extent(n).checked_rem(run) == Some(0) && factor.checked_rem(run) == Some(0)
             };
             let run = work.runs.filter(is_aligned).map_or(1, |runs| runs.1);
-            if work.is_sequential || !varies(&innermost) {
-                turns = tile.turns;
-            }
             let loads = divide_up(copies, run);
             let words = loads * divide_up(run * work.bits, 32);
             cost += loads * LOAD_COST + words;
-            registers += divide_up(words * turns, tile.turns) + if work.is_padded { PADDING_REGISTERS } else { 0 };
+
+            // The turns whose loads are live at once. Compilers load a turn ahead.
+            let is_for_all = is_short || window.is_some() || work.is_sequential || !varies(&innermost);
+            let turns = if is_for_all { tile.turns } else { tile.turns.min(2) };
+            let unpacked = if work.bits < 32 { divide_up(copies * tile.turns.min(2), tile.turns) } else { 0 };
+            in_loop += divide_up(words * turns, tile.turns) + unpacked + i64::from(work.is_padded) * PADDING_REGISTERS;
         }
         let each = (cost << 16).checked_div(points * tile.turns)?;
-        (registers.max(epilogue_registers) <= self.setting.registers())
+        (registers + in_loop.max(in_epilogue) <= REGISTERS)
             .then(|| each.saturating_mul(all_points.max(LEAST_INVOCATIONS * points)))
     }
 }
