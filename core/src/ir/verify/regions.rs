@@ -27,10 +27,15 @@ impl Checker<'_> {
 
     pub(super) fn regions(&self) -> Result {
         let ir = self.ir;
-        let (mut blocks, mut number) = (ir.blocks_from(self.op.blocks).peekable(), 0);
+        let (mut blocks, mut number) = (ir.blocks_from(self.op.blocks), 0);
+        // `Peekable::next_if` would do, but it keeps a path to a panic.
+        let mut ahead = blocks.next();
         for def in self.op.kind.record().regions {
             for case in 0..ir.region_count(self.op, def) {
-                let mut next = || blocks.next_if(|&block| ir.blocks.at(block).region == number);
+                let mut next = || {
+                    let is_own = ir.blocks.at(ahead?).region == number;
+                    if is_own { core::mem::replace(&mut ahead, blocks.next()) } else { None }
+                };
                 match next() {
                     Some(entry) => self.region(def, case, entry, &mut core::iter::from_fn(next))?,
                     None => self.require(def.is_optional, "lacks a region, or has an empty one")?,
@@ -38,7 +43,7 @@ impl Checker<'_> {
                 number += 1;
             }
         }
-        self.require(blocks.next().is_none(), "has too many regions")
+        self.require(ahead.is_none(), "has too many regions")
     }
 
     fn region(
