@@ -37,7 +37,11 @@ impl AttributeParser<'_, '_> {
         match utf8(self.lexer.peek_word()) {
             _ if !is_named => None,
             "sequential" => Some(Mapping::Sequential),
-            name => name.split_once('_').and_then(|(level, axis)| find(level, axis)),
+            name => {
+                // `split_once` would link a panic.
+                let underscore = name.bytes().position(|byte| byte == b'_')?;
+                find(name.get(..underscore)?, name.get(underscore + 1..)?)
+            }
         }
     }
 }
