@@ -12,7 +12,7 @@
 #include <unistd.h>
 #include <vulkan/vulkan_core.h>
 
-enum { MOST_SETS = 4, MOST_BINDINGS = 64, MOST_STATISTICS = 64, PUSH_CONSTANT_BYTES = 128 };
+enum { MOST_SETS = 4, MOST_BINDINGS = 64, MOST_STATISTICS = 64, PUSH_CONSTANT_BYTES = 128, MOST_SECONDS = 600 };
 
 #define FUNCTIONS(EACH)                                                                                        \
   EACH(EnumeratePhysicalDevices) EACH(GetPhysicalDeviceFeatures2) EACH(CreateDevice) EACH(CreateShaderModule)  \
@@ -142,6 +142,8 @@ int main(int argc, char **argv) {
                   read_module(path), entry_point, NULL},
         .layout = read_layout(count)};
     VkPipeline pipeline = VK_NULL_HANDLE;
+    // A compiler that never ends is stopped.
+    alarm(MOST_SECONDS);
     const VkResult result = vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline);
     if (result == VK_SUCCESS && has_statistics) print_statistics(pipeline);
     printf("done %d\n", (int)result);

@@ -58,7 +58,7 @@ impl Phone {
             ensure!(!report.contains("statistics: cannot"), "{report}");
             // The next run starts after the module that ended this one.
             if results.len() < jobs.len() {
-                results.push(Err(anyhow!("the driver crashed\n{report}")));
+                results.push(Err(anyhow!("the driver crashed or ran out of time\n{report}")));
             }
         }
         Ok(results)

@@ -85,6 +85,7 @@ fn definition(ir: &Ir, value: Value) -> Option<&Op> {
     ir.ops.get(ir.values.at(value).definition.0 as usize)
 }
 
+#[expect(clippy::manual_contains, reason = "`contains` links a panic")]
 fn choose_function(ir: &Ir, op: &Op) -> Option<Rolling> {
     let (ty, operands) = (ir.type_of(op.first_result), ir.operands(op));
     let end = element_count(ir.shape(ty));
