@@ -17,7 +17,7 @@ const TURN_COST: i64 = 3;
 /// temporaries. An Adreno has more, but then runs fewer invocations at once.
 const REGISTERS: i64 = 52;
 /// Compilers unroll nested loops of so few turns whole, and then keep more of their addresses and loads.
-const SHORT_LOOPS: i64 = 64;
+const SHORT_LOOPS: i64 = 160;
 const SHORT_LOOP_REGISTERS: i64 = 12;
 /// The clamped offsets at both ends of a padded row, and whether each is inside.
 const PADDING_REGISTERS: i64 = 4;
