@@ -13,11 +13,12 @@ use spvlower_core::Context;
 /// What the dialect cannot express, as the error says it, and when a test may meet that.
 type Gap = (&'static str, fn(&Kernel, &Class) -> bool);
 
-const GAPS: [Gap; 7] = [
+const GAPS: [Gap; 8] = [
     ("OpenCL's function", |_, class| class.name.starts_with("opencl")),
     ("BufferBlock", |_, class| class.name == "buffer-block"),
     ("a device address without Int64", |_, class| class.name == "addresses"),
     ("a storage image in Vulkan's memory model", |kernel, _| kernel.source.contains("mma_matrix")),
+    ("FMAKHR", |_, class| class.name == "fused"),
     ("gpu.printf", |kernel, _| kernel.source.contains("gpu.printf")),
     ("the first active lane", |kernel, _| kernel.source.contains("first_active_lane")),
     ("an initialised variable in UniformConstant", |_, class| class.name.starts_with("opencl")),

@@ -56,6 +56,7 @@ impl Printer<'_> {
             (Op::GroupNonUniformBroadcastFirst, _) => {
                 fail!(self.reporter, Unsupported, inexpressible!("a broadcast from the first active lane"))
             }
+            (Op::FmaKHR, _) => fail!(self.reporter, Unsupported, inexpressible!("a multiply-add under FMAKHR")),
             _ => fail!(self.reporter, Unsupported, inexpressible!("SPIR-V's opcode {}"), op as u32),
         }
     }
