@@ -19,7 +19,7 @@ macro_rules! pools {
 
             /// Whether any of the pools was asked for an item that it does not have.
             pub fn is_broken(&self) -> bool {
-                $(self.$field.is_broken())||*
+                $(self.$field.is_broken())|*
             }
         }
     };

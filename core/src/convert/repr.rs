@@ -2,6 +2,7 @@
 
 use crate::ir::FloatKind;
 use crate::spv::Ty;
+use core::num::NonZeroU32;
 
 /// What a scalar means, once `index` has a width and signedness is left to the operations.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,13 +24,11 @@ impl Element {
 ///
 /// An `i1` is a bool. Another integer lies in the low bits of its container, and the rest are unspecified. A float that
 /// the target lacks is an `f32` of the same value, or for a narrowed `f64` the nearest one.
+///
+/// It is one word, so that it is passed and compared as one. From the lowest, its bytes are the number of containers,
+/// the element's width, the number of the container's [`Ty`], and the [`FloatKind`] if the element has one.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Repr {
-    bits: u8,
-    float: Option<FloatKind>,
-    /// The number of a scalar [`Ty`].
-    container: u16,
-}
+pub(crate) struct Repr(NonZeroU32);
 
 impl Repr {
     pub const BOOL: Self = Self::new(Element::Int(1), Ty::BOOL);
@@ -41,38 +40,44 @@ impl Repr {
     /// `element` has at most 64 bits, and `container` is a scalar type.
     pub const fn new(element: Element, container: Ty) -> Self {
         let (bits, float) = match element {
-            Element::Int(width) => (width, None),
-            Element::Float(kind) => (kind.bits(), Some(kind)),
+            Element::Int(width) => (width, u8::MAX),
+            Element::Float(kind) => (kind.bits(), kind as u8),
         };
-        Self { bits: bits as u8, float, container: container.number() as u16 }
+        let is_pair = bits > 32 && container.number() == Ty::I32.number();
+        let bytes = [is_pair as u8, bits as u8, container.number() as u8, float];
+        Self(NonZeroU32::MIN.saturating_add(u32::from_le_bytes(bytes)))
+    }
+
+    fn byte(self, n: u32) -> u32 {
+        self.0.get() >> (8 * n) & 0xff
     }
 
     pub fn element(self) -> Element {
-        self.float.map_or(Element::Int(self.bits()), Element::Float)
+        FloatKind::ALL.get(self.byte(3) as usize).map_or(Element::Int(self.bits()), |&kind| Element::Float(kind))
     }
 
     /// The width of the element.
     pub fn bits(self) -> u32 {
-        self.bits.into()
+        self.byte(1)
     }
 
     pub fn container(self) -> Ty {
-        Ty::from_number(self.container.into())
+        Ty::from_number(self.byte(2))
     }
 
     /// Whether it is an integer in two 32-bit containers, the low one first.
     pub fn is_pair(self) -> bool {
-        self.bits > 32 && self.container() == Ty::I32
+        self.words() == 2
     }
 
     /// Whether it is an `f64` that is computed in `f32`.
     pub fn is_narrowed(self) -> bool {
-        self.container() == Ty::F32 && self.float == Some(FloatKind::F64)
+        self == Self::new(Element::Float(FloatKind::F64), Ty::F32)
     }
 
     /// The containers that one scalar takes.
     pub fn words(self) -> u32 {
-        1 + u32::from(self.is_pair())
+        self.byte(0)
     }
 }
 

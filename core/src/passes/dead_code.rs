@@ -45,5 +45,5 @@ pub(crate) fn remove_dead_code(builder: &mut Builder, scratch: &mut DeadCodePool
 
 fn is_removable(kind: OpKind) -> bool {
     let is_harmless = |effect: &Effect| matches!(effect, Effect::Reads(_) | Effect::Allocates(_));
-    !kind.has(Trait::Terminator) && !kind.has_regions() && kind.record().effects.iter().all(is_harmless)
+    !kind.has(Trait::Terminator) && !kind.has_regions() && kind.effects().iter().all(is_harmless)
 }

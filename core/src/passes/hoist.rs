@@ -121,7 +121,7 @@ impl Planner<'_> {
                 if lanes + width > MOST_LANES || has_trip == Some(false) || op.kind.has_regions() {
                     continue;
                 }
-                let is_pure = op.kind.record().effects.is_empty() && op.result_count > 0;
+                let is_pure = op.kind.effects().is_empty() && op.result_count > 0;
                 let access = if is_pure { None } else { self.movable_access(inner, nested)? };
                 let is_hoisted = match access {
                     Some(access) => has_trip.is_some() && !self.is_changed(&access, nested),
@@ -217,7 +217,7 @@ impl Planner<'_> {
         if let Some(other) = accesses.of(ir.id_of(op)) {
             return accesses.overlap(access, &other);
         }
-        let may_meet = op.kind.record().effects.iter().any(|effect| match *effect {
+        let may_meet = op.kind.effects().iter().any(|effect| match *effect {
             Effect::Reads(slot) | Effect::Writes(slot) => accesses.may_alias(access.memref, ir.single(op, slot)),
             _ => false,
         });
@@ -226,14 +226,14 @@ impl Planner<'_> {
 }
 
 fn writes(op: &Op) -> bool {
-    op.kind.record().effects.iter().any(|effect| matches!(effect, Effect::Writes(_)))
+    op.kind.effects().iter().any(|effect| matches!(effect, Effect::Writes(_)))
 }
 
 /// Whether other invocations may take their turn at an operation, or it may do anything.
 fn orders_memory(op: &Op) -> bool {
     use OpKind::*;
     matches!(op.kind, AtomicRmw | GenericAtomicRmw | Forall | Parallel)
-        || op.kind.record().effects.iter().any(|effect| matches!(effect, Effect::Convergent | Effect::Unknown))
+        || op.kind.effects().iter().any(|effect| matches!(effect, Effect::Convergent | Effect::Unknown))
 }
 
 /// Whether an operation without effects is defined on any operands, so that it may run where it would not have.

@@ -233,7 +233,7 @@ impl Grouping {
         if op.kind.has(Trait::Terminator) {
             self.retain(&mut |_, group| group.depth < depth);
         }
-        for &effect in op.kind.record().effects {
+        for &effect in op.kind.effects() {
             self.retain(&mut |_, Group { first, .. }| {
                 let is_apart = |slot| ir.group(op, slot).all(|memref| !accesses.may_alias(memref, first.memref));
                 match effect {

@@ -21,13 +21,14 @@ pools! {
     }
 }
 
-fn optimize_function(subject: &mut Subject, pools: &mut PassPools) -> Result {
-    unroll_loops(subject, &mut pools.unroll)?;
-    roll_large_vectors(subject, &mut pools.roll)?;
-    simplify_by_ranges(subject, &mut pools.ranges)?;
-    hoist_from_loops(subject, &mut pools.accesses, &mut pools.hoist)?;
-    merge_accesses(subject, &mut pools.accesses, &mut pools.merge)
-}
+/// The passes, in the order in which they run on each function.
+const PASSES: &[fn(&mut Subject, &mut PassPools) -> Result] = &[
+    |subject, pools| unroll_loops(subject, &mut pools.unroll),
+    |subject, pools| roll_large_vectors(subject, &mut pools.roll),
+    |subject, pools| simplify_by_ranges(subject, &mut pools.ranges),
+    |subject, pools| hoist_from_loops(subject, &mut pools.accesses, &mut pools.hoist),
+    |subject, pools| merge_accesses(subject, &mut pools.accesses, &mut pools.merge),
+];
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Reach {
@@ -60,7 +61,7 @@ pub(crate) fn optimize<'a>(
     subject.has_dynamic_allocation = has_dynamic_allocation;
     for &id in scratch.reached.iter() {
         subject.select(id, scratch.reach.at(id.0) == Reach::AsKernel);
-        optimize_function(&mut subject, &mut scratch.passes)?;
+        PASSES.iter().try_for_each(|pass| pass(&mut subject, &mut scratch.passes))?;
     }
     Ok(if subject.is_changed() { &scratch.workspace.copy } else { ir })
 }

@@ -144,7 +144,7 @@ fn can_load_again(ir: &Ir, load: &Op, user: OpId) -> bool {
     let following = core::iter::successors(Some(first), |&id| (id < last).then(|| ir.op(id).end));
     let end = following.take(FARTHEST).map(|id| ir.op(id).end).find(|&end| end > user);
     let between = end.and_then(|end| ir.ops.get(first.0 as usize..end.0 as usize)).filter(|_| first < user);
-    let only_reads = |op: &Op| op.kind.record().effects.iter().all(|effect| matches!(effect, Effect::Reads(_)));
+    let only_reads = |op: &Op| op.kind.effects().iter().all(|effect| matches!(effect, Effect::Reads(_)));
     between.is_some_and(|between| between.len() <= FARTHEST && between.iter().all(only_reads))
 }
 

@@ -143,7 +143,7 @@ fn follows(ir: &Ir, mut index: Value, counter: Value) -> bool {
 fn size(ir: &Ir, op: &Op) -> Option<u32> {
     // A copy of an allocation or an assertion would be another one, and the size of a callee is not known.
     let is_unique = |effect: &Effect| matches!(effect, Effect::Allocates(_) | Effect::Unknown);
-    if op.kind.is_branch() || op.kind == OpKind::Assert || op.kind.record().effects.iter().any(is_unique) {
+    if op.kind.is_branch() || op.kind == OpKind::Assert || op.kind.effects().iter().any(is_unique) {
         return None;
     }
     let vectors = ir.types_of(op.results()).chain(ir.types_of(ir.operands(op))).filter(|&ty| ir.is_vector(ty));

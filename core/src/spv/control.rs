@@ -149,7 +149,7 @@ impl Emitter {
     /// driver cannot fold it: a counter that starts at 1 and grows by 2 is not 0.
     pub fn guard_vector_phi<'b>(&'b self, Loop(start): Loop, carried: Val<'b>, next: Val<'b>) -> Val<'b> {
         let is_other_phi = next.id > start && next.id != carried.id && next.inst().code == Code::Carried;
-        if !is_other_phi || next.ty().lanes() == 1 || !self.target.needs(Workaround::LoopExitValues) {
+        if !is_other_phi || next.lanes() == 1 || !self.target.needs(Workaround::LoopExitValues) {
             return next;
         }
         let odd = self.val(Id(start.0.wrapping_add(1)));

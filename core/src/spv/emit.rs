@@ -193,7 +193,7 @@ fn may_round(op: Op, from: Val, to: Ty) -> bool {
     let spare = match op {
         Op::ConvertSToF => from.known().sign_copies,
         Op::ConvertUToF => from.known().leading_zeros,
-        _ => return from.ty().bits() > to.bits(),
+        _ => return from.bits() > to.bits(),
     };
-    to.bits() == 16 || from.ty().bits() > u32::from(spare) + f32::MANTISSA_DIGITS
+    to.bits() == 16 || from.bits() > u32::from(spare) + f32::MANTISSA_DIGITS
 }

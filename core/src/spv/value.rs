@@ -12,7 +12,7 @@ pub(crate) trait Operand<'b>: Copy {
 /// A scalar beside a vector goes to every lane.
 impl<'b> Operand<'b> for Val<'b> {
     fn like(self, model: Val<'b>) -> Val<'b> {
-        self.spread(model.ty().lanes())
+        model.b.val(self.id).spread(model.lanes())
     }
 }
 
@@ -53,6 +53,15 @@ impl<'b> Val<'b> {
 
     pub fn ty(self) -> Ty {
         self.b.inspect(self.id, |_, inst| inst.ty)
+    }
+
+    /// The width of one lane.
+    pub fn bits(self) -> u32 {
+        self.ty().bits()
+    }
+
+    pub fn lanes(self) -> u32 {
+        self.ty().lanes()
     }
 
     pub(super) fn has(self, flag: Flags) -> bool {
@@ -152,23 +161,23 @@ impl<'b> Val<'b> {
 
     /// Truncates an integer, or extends it with zeros, to lanes of type `lane`.
     pub fn resize(self, lane: Ty) -> Self {
-        if self.ty().bits() == lane.bits() { self } else { self.convert(Op::UConvert, lane) }
+        if self.bits() == lane.bits() { self } else { self.convert(Op::UConvert, lane) }
     }
 
     /// Truncates an integer, or extends it with its sign, to lanes of type `lane`.
     pub fn resize_signed(self, lane: Ty) -> Self {
-        if self.ty().bits() == lane.bits() { self } else { self.convert(Op::SConvert, lane) }
+        if self.bits() == lane.bits() { self } else { self.convert(Op::SConvert, lane) }
     }
 
     /// Clears the bits from `width` up, unless they are known to be clear.
     pub fn zero_extend_from(self, width: u32) -> Self {
-        let spare = self.ty().bits().saturating_sub(width);
+        let spare = self.bits().saturating_sub(width);
         if u32::from(self.known().leading_zeros) >= spare { self } else { self & self.ty().mask().unbounded_shr(spare) }
     }
 
     /// Copies bit `width - 1` upwards, unless that is known to be so.
     pub fn sign_extend_from(self, width: u32) -> Self {
-        let (ty, spare) = (self.ty(), self.ty().bits().saturating_sub(width));
+        let (ty, spare) = (self.ty(), self.bits().saturating_sub(width));
         match ty.bits() {
             _ if u32::from(self.known().sign_copies) >= spare => self,
             32 if !self.b.target.is_opencl() => {
@@ -283,7 +292,7 @@ impl<'b> Val<'b> {
 
     /// A scalar in each of so many lanes. A vector stays as it is.
     pub fn spread(self, lanes: u32) -> Self {
-        if lanes > 1 && self.ty().lanes() == 1 { self.b.vector(lanes, &mut |_| self) } else { self }
+        if lanes > 1 && self.lanes() == 1 { self.b.vector(lanes, &mut |_| self) } else { self }
     }
 
     pub fn is_pointer(self) -> bool {

@@ -134,7 +134,7 @@ impl<'a> Walk<'a> {
 
     /// Notes the effects of an operation whose accesses have no known extent, or the memrefs that it passes on.
     fn note_other(&mut self, op: &Op) -> Result {
-        let (ir, effects) = (self.ir, op.kind.record().effects);
+        let (ir, effects) = (self.ir, op.kind.effects());
         let mut is_access = false;
         for &effect in effects {
             let (Effect::Reads(slot) | Effect::Writes(slot)) = effect else { continue };

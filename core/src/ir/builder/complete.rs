@@ -104,18 +104,18 @@ impl Completion<'_> {
         if record.required_attributes != 0 {
             self.require_attributes(record.required_attributes)?;
         }
-        if !record.successors.is_empty() {
-            self.require_successors(record.successors)?;
+        if !record.extras.successors.is_empty() {
+            self.require_successors(record.extras.successors)?;
         }
         if record.has_segments() {
             self.complete_segments()?;
         } else {
             self.require_values("operand", self.op.operands.len as usize, record.operands, record.variable_operands)?;
         }
-        if let (Some(infer), true, 0) = (record.infer, may_infer, self.op.result_count) {
+        if let (Some(infer), true, 0) = (record.extras.infer, may_infer, self.op.result_count) {
             infer(self)?;
         }
-        if let Some(normalize) = record.normalize {
+        if let Some(normalize) = record.extras.normalize {
             normalize(self)?;
         }
         self.require_values("result", self.op.result_count.into(), record.results, record.variable_results)

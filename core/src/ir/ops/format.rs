@@ -15,8 +15,8 @@ use super::slot::{AttrSlot, Slot};
 #[derive(Clone, Copy)]
 pub(crate) struct Format {
     pub elements: &'static [Element],
-    /// The text of its keywords, one after another.
-    pub keywords: &'static [u8],
+    /// The text of its keywords, one after another. Most formats have none, and share one empty slice.
+    pub keywords: &'static &'static [u8],
 }
 
 impl Format {
@@ -327,7 +327,7 @@ macro_rules! compile_format {
         const COMPILED: Compiler = Compiler::run($text, $names);
         const ELEMENTS: [Element; COMPILED.element_count] = prefix(&COMPILED.elements);
         const KEYWORDS: [u8; COMPILED.keyword_bytes] = prefix(&COMPILED.keywords);
-        Format { elements: &ELEMENTS, keywords: &KEYWORDS }
+        Format { elements: &ELEMENTS, keywords: const { &KEYWORDS.as_slice() } }
     }};
 }
 pub(crate) use compile_format;

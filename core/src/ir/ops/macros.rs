@@ -72,7 +72,7 @@ macro_rules! operation {
             use $crate::ir::ops::attributes::{AttrType, AttributeDef};
             use $crate::ir::ops::format::{Names, compile_format};
             use $crate::ir::ops::macros::{accessor, first, value_def};
-            use $crate::ir::ops::record::{self, Arity, AttrSlot, Record, Slot, SuccessorSlot, Trait, ValueDef};
+            use $crate::ir::ops::record::{self, Arity, AttrSlot, Extras, Record, Slot, SuccessorSlot, Trait, ValueDef};
             use $crate::ir::{Ir, Op, OpKind};
 
             // These number the names.
@@ -119,20 +119,22 @@ macro_rules! operation {
                         operands: OPERANDS,
                         results: RESULTS,
                         attributes: ATTRIBUTES,
-                        regions: &[$($($region_def),*)?],
-                        successors: &[$($(first!($(Arity::$successor_arity(AnyNumber),)? Arity::One)),*)?],
-                        effects: &[$($($effect),*)?],
+                        extras: &Extras {
+                            regions: &[$($($region_def),*)?],
+                            successors: &[$($(first!($(Arity::$successor_arity(AnyNumber),)? Arity::One)),*)?],
+                            effects: &[$($($effect),*)?],
+                            infer: first!($(Some($infer),)? None),
+                            normalize: first!($(Some($normalize),)? None),
+                            verify_references: first!(
+                                $(Some(|check| $verify_references(check, $view::of(check.ir, check.op))),)? None
+                            ),
+                        },
                         traits: 0 $($(| 1 << Trait::$trait as u8)*)?,
                         variable_operands: record::variable_groups(OPERANDS),
                         variable_results: record::variable_groups(RESULTS),
                         required_attributes: record::required_attributes(ATTRIBUTES),
                         format: compile_format!($format, $view::NAMES),
-                        infer: first!($(Some($infer),)? None),
-                        normalize: first!($(Some($normalize),)? None),
                         verify: first!($(Some(|check| $verify(check, $view::of(check.ir, check.op))),)? None),
-                        verify_references: first!(
-                            $(Some(|check| $verify_references(check, $view::of(check.ir, check.op))),)? None
-                        ),
                     }
                 };
 

@@ -76,12 +76,16 @@ impl OpKind {
         self.record().has(wanted)
     }
 
+    pub fn effects(self) -> &'static [Effect] {
+        self.record().extras.effects
+    }
+
     pub fn has_regions(self) -> bool {
-        !self.record().regions.is_empty()
+        !self.record().extras.regions.is_empty()
     }
 
     pub fn is_branch(self) -> bool {
-        !self.record().successors.is_empty()
+        !self.record().extras.successors.is_empty()
     }
 
     /// The operation with MLIR's current name.

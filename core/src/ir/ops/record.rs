@@ -181,10 +181,7 @@ pub(crate) struct Record {
     pub operands: &'static [ValueDef],
     pub results: &'static [ValueDef],
     pub attributes: &'static [AttributeDef],
-    pub regions: &'static [RegionDef],
-    /// Only the last may be variadic.
-    pub successors: &'static [Arity],
-    pub effects: &'static [Effect],
+    pub extras: &'static Extras,
     /// A bit for each [`Trait`].
     pub traits: u8,
     /// A bit for each operand that is optional or variadic, and the same for the results.
@@ -193,12 +190,20 @@ pub(crate) struct Record {
     /// A bit for each attribute that must be given.
     pub required_attributes: u16,
     pub format: Format,
+    /// The rules that the rest of the record does not state. They run once those hold.
+    pub verify: Option<fn(&Checker) -> Result>,
+}
+
+/// The parts of a record that most operations lack. They lie apart, so that records can share them.
+pub(crate) struct Extras {
+    pub regions: &'static [RegionDef],
+    /// Only the last may be variadic.
+    pub successors: &'static [Arity],
+    pub effects: &'static [Effect],
     /// Adds the results that the custom form does not spell out and that no constraint determines.
     pub infer: Option<fn(&mut Completion) -> Result>,
     /// Fills in what may be left out, so that the IR has one form of the operation.
     pub normalize: Option<fn(&mut Completion) -> Result>,
-    /// The rules that the rest of the record does not state. They run once those hold.
-    pub verify: Option<fn(&Checker) -> Result>,
     /// The rules about symbols and resources. They run once the whole program is known.
     pub verify_references: Option<fn(&Checker) -> Result>,
 }
@@ -231,7 +236,8 @@ impl Record {
 
     /// The definition of a region by its number. A variadic region is the last, and takes all higher numbers.
     pub fn region(&self, number: u32) -> Option<&'static RegionDef> {
-        self.regions.get(number as usize).or(self.regions.last().filter(|last| last.cases.is_some()))
+        let regions = self.extras.regions;
+        regions.get(number as usize).or(regions.last().filter(|last| last.cases.is_some()))
     }
 }
 

@@ -151,7 +151,7 @@ impl<'p> BodyPrinter<'p> {
     /// Opens the region with this number, or else writes the end of the generic form.
     fn generic_regions(&mut self, id: OpId, number: u32) -> Result {
         let op = self.ir.op(id);
-        let regions = op.kind.record().regions.iter().map(|def| self.ir.region_count(op, def));
+        let regions = op.kind.record().extras.regions.iter().map(|def| self.ir.region_count(op, def));
         if (number as usize) < regions.sum() {
             self.token(if number == 0 { b"(" } else { b"," });
             self.scratch.tasks.push(Task::Resume(id, Resume::Generic(number + 1)))?;

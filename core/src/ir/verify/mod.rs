@@ -20,9 +20,9 @@ impl Checker<'_> {
     pub fn operation(&self) -> Result {
         let record = self.op.kind.record();
         self.operands_and_results()?;
-        if !record.regions.is_empty() {
+        if !record.extras.regions.is_empty() {
             self.regions()?;
-        } else if !record.successors.is_empty() {
+        } else if !record.extras.successors.is_empty() {
             self.successor_operands()?;
         }
         record.verify.map_or(Ok(()), |verify| verify(self))
@@ -91,7 +91,7 @@ pub(super) fn references(ir: &mut Ir, reporter: &Reporter) -> Result {
         if function.defect.is_none() {
             let check = Checker::of_function(ir, &function, reporter);
             let outcome = ir.body_of(&function).iter().try_for_each(|op| {
-                op.kind.record().verify_references.map_or(Ok(()), |verify| verify(&check.at(ir.id_of(op))))
+                op.kind.record().extras.verify_references.map_or(Ok(()), |verify| verify(&check.at(ir.id_of(op))))
             });
             let defect = ir.defer(outcome, reporter)?;
             ir.functions.edit(id, |function| function.defect = defect);

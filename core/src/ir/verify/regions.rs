@@ -30,7 +30,7 @@ impl Checker<'_> {
         let (mut blocks, mut number) = (ir.blocks_from(self.op.blocks), 0);
         // `Peekable::next_if` would do, but it keeps a path to a panic.
         let mut ahead = blocks.next();
-        for def in self.op.kind.record().regions {
+        for def in self.op.kind.record().extras.regions {
             for case in 0..ir.region_count(self.op, def) {
                 let mut next = || {
                     let is_own = ir.blocks.at(ahead?).region == number;

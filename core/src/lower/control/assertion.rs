@@ -18,11 +18,11 @@ const WAY_OUT: &str = "leave assertions out: set the option `asserts` to drop (-
 
 fn accesses_memory(kind: OpKind) -> bool {
     matches!(kind, OpKind::TensorExtract | OpKind::Mask | OpKind::Printf)
-        || kind.record().effects.iter().any(|effect| matches!(effect, Effect::Reads(_) | Effect::Writes(_)))
+        || kind.effects().iter().any(|effect| matches!(effect, Effect::Reads(_) | Effect::Writes(_)))
 }
 
 fn is_convergent(kind: OpKind) -> bool {
-    kind.record().effects.iter().any(|effect| matches!(effect, Effect::Convergent))
+    kind.effects().iter().any(|effect| matches!(effect, Effect::Convergent))
 }
 
 impl<'a> Walker<'a> {

@@ -118,7 +118,7 @@ impl<'a> Walker<'a> {
     fn is_only_writer(&self, op: &'a Op, parent: Option<Frame>) -> Result<bool> {
         let Some(parent) = parent else { return Ok(false) };
         let writes = |effect: &Effect| matches!(effect, Effect::Writes(_) | Effect::Unknown);
-        let writers = |ops: &[Op]| ops.iter().filter(|op| op.kind.record().effects.iter().any(writes)).count();
+        let writers = |ops: &[Op]| ops.iter().filter(|op| op.kind.effects().iter().any(writes)).count();
         Ok(writers(self.nested_in(self.ir.op(parent.op))?) == writers(self.nested_in(op)?))
     }
 

@@ -46,7 +46,7 @@ impl<'a> Walker<'a> {
         self.values.spend(ops.len() as u64 / 8)?;
         // A tensor has no effects in MLIR, but lies in memory here.
         let is_impure =
-            |kind: OpKind| !kind.record().effects.is_empty() || kind.has_regions() || kind == OpKind::TensorExtract;
+            |kind: OpKind| !kind.effects().is_empty() || kind.has_regions() || kind == OpKind::TensorExtract;
         Ok(ops.iter().any(|op| is_impure(op.kind)))
     }
 

@@ -33,7 +33,7 @@ impl<'a> Gpu<'a> {
     /// An id that counts groups of so many `invocations`. A grid is no larger than a signed `index` can count.
     fn grid_id(&self, builtin: BuiltIn, axis: u32, invocations: u32) -> Result<Val<'a>> {
         let id = self.builtin(builtin)?.lane(axis);
-        if id.ty().bits() == self.values.types.index_bits {
+        if id.bits() == self.values.types.index_bits {
             id.assume_zeros(1 + invocations.checked_ilog2().unwrap_or(0) as u8, 0);
         }
         Ok(id)
@@ -44,7 +44,7 @@ impl<'a> Gpu<'a> {
     }
 
     fn as_index(&self, id: Val<'a>) -> Result<Num<'a>> {
-        let repr = Repr::new(Element::Int(id.ty().bits()), id.ty());
+        let repr = Repr::new(Element::Int(id.bits()), id.ty());
         self.math.cast(OpKind::ExtUI, Num::new(repr, id), self.values.index)
     }
 

@@ -174,7 +174,7 @@ impl<'a> Gpu<'a> {
         let (lane, (span, stride)) = (self.slot()?, self.cluster_shape(cluster)?);
         let (none, identity) = (self.b.word(u32::MAX), self.math.identity(combiner, value.repr(), FastMath::NONE));
         let first = self.least_active(lane);
-        let start = identity.map(|word| word.spread(value.low().ty().lanes()));
+        let start = identity.map(|word| word.spread(value.low().lanes()));
         let repeat = self.b.begin_loop();
         let (visited, total) = (self.b.carry(first), start.map(|word| self.b.carry(word)));
         self.b.loop_while(repeat, visited.ne(none));
@@ -203,5 +203,5 @@ impl<'a> Gpu<'a> {
 
 /// Turns the bits of a float into a signed integer that sorts as the float does, and back.
 fn order_key(bits: Val) -> Val {
-    bits ^ (bits.sar(bits.ty().bits() - 1) >> 1)
+    bits ^ (bits.sar(bits.bits() - 1) >> 1)
 }

@@ -215,10 +215,10 @@ fn source_of_field(mut value: Val, mut lane: u32, shift: u32, width: u32) -> Opt
     let word = value.ty().lane();
     for _ in 0..MOST_STEPS {
         let keeps_field = value.with_constant(Op::BitwiseAnd).is_some_and(|(_, mask)| mask.trailing_ones() >= width)
-            || value.is(Op::UConvert) && value.operand(0).ty().bits() >= width;
+            || value.is(Op::UConvert) && value.operand(0).bits() >= width;
         if keeps_field {
             value = value.operand(0);
-        } else if value.is(Op::CompositeExtract) && value.operand(0).ty().lanes() > 1 {
+        } else if value.is(Op::CompositeExtract) && value.operand(0).lanes() > 1 {
             (value, lane) = (value.operand(0), value.operand(1).id.0);
         } else if value.is(Op::CompositeConstruct) || value.is(Op::CompositeInsert) || value.is(Op::VectorShuffle) {
             (value, lane) = (value.lane(lane), 0);

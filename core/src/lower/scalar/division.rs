@@ -14,7 +14,7 @@ pub(super) fn unsigned_quotient<'b>(x: Num<'b>, y: Num<'b>) -> Num<'b> {
     if let Some(divisor) = y.constant().and_then(NonZeroU64::new) {
         return by_constant(x, divisor);
     }
-    let (b, lanes) = (x.low().b, x.low().ty().lanes());
+    let (b, lanes) = (x.low().b, x.low().lanes());
     // Calls are shared, so both words of a lane come from one.
     let quotient = |lane: u32| {
         let words = [x.low(), x.high(), y.low(), y.high()].map(|word| word.lane(lane));

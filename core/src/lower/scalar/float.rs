@@ -20,13 +20,13 @@ pub(super) fn split_words(x: Val) -> [Val; 2] {
         return [0, 32].map(|shift| x.b.constant_lanes(x.ty().with_lane(Ty::I32), lanes.map(|lane| lane >> shift)));
     }
     let words = |lane| x.b.op(Op::Bitcast, Ty::I32.with_lanes(2), &[x.lane(lane)]);
-    [0, 1].map(|word| x.b.vector(x.ty().lanes(), &mut |lane| words(lane).lane(word)))
+    [0, 1].map(|word| x.b.vector(x.lanes(), &mut |lane| words(lane).lane(word)))
 }
 
 /// The inverse of [`split_words`].
 pub(super) fn join_words<'b>([low, high]: [Val<'b>; 2], ty: Ty) -> Val<'b> {
     let b = low.b;
-    b.vector(low.ty().lanes(), &mut |lane| {
+    b.vector(low.lanes(), &mut |lane| {
         let (low, high) = (low.lane(lane), high.lane(lane));
         match (low.constant(), high.constant()) {
             (Some(low), Some(high)) => b.constant(ty.lane(), high << 32 | low),
@@ -86,7 +86,7 @@ impl<'b> Val<'b> {
 
     /// The same number in at least 32 bits.
     pub(super) fn widened(self) -> Self {
-        if self.ty().bits() < 32 { self.to_float(Ty::F32) } else { self }
+        if self.bits() < 32 { self.to_float(Ty::F32) } else { self }
     }
 
     /// The bits of a float as an integer. A narrow float is widened first if the target has no integer of its size.
@@ -100,7 +100,7 @@ impl<'b> Val<'b> {
     }
 
     fn bits_repr(self) -> Repr {
-        let (width, integer) = (self.ty().bits(), self.ty().lane().as_int());
+        let (width, integer) = (self.bits(), self.ty().lane().as_int());
         match width {
             _ if self.b.computes(integer) && self.ty().kind() == Kind::Float => Repr::new(Element::Int(width), integer),
             64 => Repr::PAIR,
@@ -110,7 +110,7 @@ impl<'b> Val<'b> {
 
     /// The word with the sign and exponent of an `f32` or `f64`.
     pub(super) fn top_word(self) -> Self {
-        match self.ty().bits() {
+        match self.bits() {
             64 => split_words(self)[1],
             _ => self.bitcast(Ty::I32),
         }
@@ -148,7 +148,7 @@ impl<'b> Val<'b> {
     }
 
     fn merge_sign(self, other: Self, has_sign: bool) -> Self {
-        let (repr, lanes) = (self.bits_repr(), self.ty().lanes());
+        let (repr, lanes) = (self.bits_repr(), self.lanes());
         let top = 1u64.unbounded_shl(repr.bits().wrapping_sub(1));
         let [sign_mask, value_mask] = [top, !top].map(|mask| Num::of_bits(self.b, repr, lanes, [mask; 4]));
         let (value, sign) = (self.to_bits(), other.to_bits());
@@ -197,6 +197,6 @@ impl<'b> Val<'b> {
     /// Whether this is a finite constant, or an integer that was converted to a float with room for it.
     pub(super) fn is_known_finite(self) -> bool {
         let is_integer = self.is(Op::ConvertSToF) || self.is(Op::ConvertUToF);
-        is_integer && self.ty().bits() >= 32 || self.real_constant().is_some_and(f64::is_finite)
+        is_integer && self.bits() >= 32 || self.real_constant().is_some_and(f64::is_finite)
     }
 }

@@ -125,7 +125,7 @@ impl<'b> Num<'b> {
 
     /// An integer of another width. `extend` says how it grows.
     pub(super) fn resize(self, extend: Extend, to: Repr) -> Self {
-        let lanes = self.low().ty().lanes();
+        let lanes = self.low().lanes();
         match (self.is_bool(), to.container() == Ty::BOOL) {
             (true, true) => return self,
             (false, true) => return Self::new(to, (self.low() & 1).ne(0)),

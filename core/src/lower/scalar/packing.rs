@@ -47,7 +47,7 @@ impl<'b> Arithmetic<'b> {
             Element::Float(kind) => match low.constant_lanes() {
                 Some(bits) => self.constant(repr, stored.lanes(), bits).low(),
                 None if repr.is_emulated_float() => self.decode_small(low.resize(Ty::I32), kind),
-                None if container.bits() == low.ty().bits() => low.bitcast(container),
+                None if container.bits() == low.bits() => low.bitcast(container),
                 None if container == Ty::F16 => unpack_halves(low.resize(Ty::I32), Ty::F16),
                 None => low.resize(container.as_int()).bitcast(container),
             },
@@ -74,10 +74,10 @@ impl<'b> Arithmetic<'b> {
                 return if word.bits() == 64 { [join_words(words, word); 2] } else { words };
             }
             Element::Float(_) if repr.width() == 64 => x,
-            Element::Float(_) if x.ty().bits() == via.bits() && !repr.is_emulated_float() => x.bitcast(via),
+            Element::Float(_) if x.bits() == via.bits() && !repr.is_emulated_float() => x.bitcast(via),
             Element::Float(kind) => self.encode_small(value, kind),
         };
-        match (bits.ty().bits(), word.bits()) {
+        match (bits.bits(), word.bits()) {
             (64, 32) if repr.width() > 32 => split_words(bits),
             (from, to) if from == to => [bits.bitcast(word); 2],
             _ => [bits.resize(via).resize(word).bitcast(word); 2],
@@ -173,7 +173,7 @@ fn encode_by_fields(x: Val, kind: FloatKind) -> Val {
 /// The `f16` at the bottom of each word, as `lane`. Neighbours that were shifted out of one word are unpacked together.
 fn unpack_halves(words: Val, lane: Ty) -> Val {
     let b = words.b;
-    b.vector(words.ty().lanes(), &mut |n| {
+    b.vector(words.lanes(), &mut |n| {
         let (word, half) = match source_of_half(words, n) {
             (word, 1) if lane != Ty::F16 && b.target.needs(Workaround::ConstantUnpackHalf) && !is_opaque_load(word) => {
                 (word >> 16, 0)
@@ -223,7 +223,7 @@ fn stored_halves<'b>(x: Val<'b>) -> Option<Val<'b>> {
         };
         Some(half_of(word, half))
     };
-    let lanes = x.ty().lanes();
+    let lanes = x.lanes();
     let is_stored = x.b.simplifies() && (0..lanes).all(|n| origin(n).is_some());
     is_stored.then(|| x.b.vector(lanes, &mut |n| origin(n).unwrap_or_else(|| x.b.internal("a lane lost its origin"))))
 }
@@ -242,7 +242,7 @@ fn half_of(word: Val, half: u32) -> Val {
 
 /// The bits of each lane as an `f16`. Neighbours are packed together.
 fn pack_halves(x: Val) -> Val {
-    let (b, lanes) = (x.b, x.ty().lanes());
+    let (b, lanes) = (x.b, x.lanes());
     b.vector(lanes, &mut |n| {
         let is_alone = n | 1 == lanes;
         let both = join(x.lane(n & !1), if is_alone { b.real(x.ty().lane(), 0.0) } else { x.lane(n | 1) });

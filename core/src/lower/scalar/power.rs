@@ -44,7 +44,7 @@ pub(super) fn repeat<'b>(
     let rounds = b.begin_loop();
     let [product, square, rest] = [one, base, count].map(carry);
     let bits = rest.low() | rest.high();
-    let any_bits = (1..bits.ty().lanes()).fold(bits.lane(0), |any, lane| any | bits.lane(lane));
+    let any_bits = (1..bits.lanes()).fold(bits.lane(0), |any, lane| any | bits.lane(lane));
     b.loop_while(rounds, any_bits.ne(0));
     set_next(product, multiply(product, square).if_else((rest.low() & 1).ne(0), product));
     set_next(square, multiply(square, square));

@@ -43,7 +43,7 @@ impl<'b> Arithmetic<'b> {
 
 /// Rounds a finite number to an integer. `Round` breaks ties as it likes, so it is never used.
 pub(super) fn to_integer(x: Val, mode: Rounding) -> Val {
-    let is_reliable = x.ty().bits() < 64 || !x.b.target.needs(Workaround::DoubleToIntegral);
+    let is_reliable = x.bits() < 64 || !x.b.target.needs(Workaround::DoubleToIntegral);
     match mode {
         Rounding::Down => x.floor(),
         Rounding::Up => x.ceil(),

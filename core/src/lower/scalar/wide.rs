@@ -59,7 +59,7 @@ pub(super) fn product<'b>(op: Op, x: Val<'b>, y: Val<'b>) -> Num<'b> {
 
 /// The upper half of [`product`], from products that fit one container.
 fn upper_by_halves<'b>(op: Op, x: Val<'b>, y: Val<'b>) -> Val<'b> {
-    let half = x.ty().bits() / 2;
+    let half = x.bits() / 2;
     let [(x_low, x_high), (y_low, y_high)] = [x, y].map(|whole| (whole.zero_extend_from(half), whole >> half));
     let first = x_high * y_low + ((x_low * y_low) >> half);
     let second = x_low * y_high + first.zero_extend_from(half);

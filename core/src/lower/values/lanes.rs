@@ -62,7 +62,7 @@ impl<'a> ValueMap<'a> {
 
     /// The value that is this one chunk.
     pub fn one_chunk(&self, chunk: Num) -> Result<Lanes> {
-        Ok(Lanes { shape: Shape { repr: chunk.repr(), lanes: chunk.low().ty().lanes() }, ids: self.ids_of(chunk)? })
+        Ok(Lanes { shape: Shape { repr: chunk.repr(), lanes: chunk.low().lanes() }, ids: self.ids_of(chunk)? })
     }
 
     pub fn ids_of(&self, chunk: Num) -> Result<List<Id>> {

@@ -33,9 +33,7 @@ fn pack_bytes(lanes: Val) -> Option<(Val, bool)> {
     }
     let word = match source_word(lanes) {
         Some(word) => word,
-        None if is_resize(lanes) && lanes.operand(0).ty().bits() == 8 => {
-            b.op(Spv::Bitcast, Ty::I32, &[lanes.operand(0)])
-        }
+        None if is_resize(lanes) && lanes.operand(0).bits() == 8 => b.op(Spv::Bitcast, Ty::I32, &[lanes.operand(0)]),
         None => {
             let placed = (lanes & 0xff) << b.constant_lanes(lanes.ty(), PLACES);
             placed.lane(0) | placed.lane(1) | placed.lane(2) | placed.lane(3)
@@ -61,7 +59,7 @@ fn source_word(lanes: Val) -> Option<Val> {
 
 /// The word that each lane is a shift of, by these amounts.
 fn shifted_word(lanes: Val, shift: Spv, amounts: [u64; 4]) -> Option<Val> {
-    let is_shifted = lanes.is(shift) && lanes.ty().bits() == 32 && lanes.operand(1).constant_lanes() == Some(amounts);
+    let is_shifted = lanes.is(shift) && lanes.bits() == 32 && lanes.operand(1).constant_lanes() == Some(amounts);
     let word = is_shifted.then(|| lanes.operand(0).lane(0))?;
     (word.spread(4).id == lanes.operand(0).id).then_some(word)
 }

@@ -38,7 +38,7 @@ pub(in crate::lower) fn reduction<'a>(values: &ValueMap<'a>, op: ops::Reduction,
     for chunk in (0..shape.lanes.div_ceil(4)).map(|chunk| values.chunk(source, chunk)) {
         match sum_of_products(combiner, modifiers, chunk) {
             Some(sum) => total = combine(total, sum)?,
-            None if regroups && chunk.low().ty().lanes() == 4 => columns = combine(columns, chunk)?,
+            None if regroups && chunk.low().lanes() == 4 => columns = combine(columns, chunk)?,
             None => total = each_lane(chunk).try_fold(total, combine)?,
         }
     }
@@ -47,13 +47,13 @@ pub(in crate::lower) fn reduction<'a>(values: &ValueMap<'a>, op: ops::Reduction,
 }
 
 fn each_lane(chunk: Num) -> impl Iterator<Item = Num> {
-    (0..chunk.low().ty().lanes()).map(move |lane| chunk.map(|word| word.lane(lane)))
+    (0..chunk.low().lanes()).map(move |lane| chunk.map(|word| word.lane(lane)))
 }
 
 /// The sum of a chunk in one instruction, if it is a product that the target has one for.
 fn sum_of_products(combiner: OpKind, modifiers: Modifiers, terms: Num) -> Option<Num> {
     let (repr, chunk) = (terms.repr(), terms.low());
-    let is_free = modifiers.fastmath.contains(FastMath::REASSOC | FastMath::CONTRACT) && chunk.ty().lanes() > 1;
+    let is_free = modifiers.fastmath.contains(FastMath::REASSOC | FastMath::CONTRACT) && chunk.lanes() > 1;
     let sum = match combiner {
         OpKind::AddI if repr == Repr::I32 && chunk.is(Spv::IMul) => byte_dot(chunk.operand(0), chunk.operand(1))?,
         OpKind::AddF if is_free && chunk.is(Spv::FMul) => {

@@ -73,7 +73,7 @@ impl Evaluator<'_, '_> {
 
     fn note(&self, op: &Op, contents: &mut Contents) {
         use OpKind::*;
-        let (ir, kind, effects) = (self.ir, op.kind, op.kind.record().effects);
+        let (ir, kind, effects) = (self.ir, op.kind, op.kind.effects());
         let is_branch = matches!(kind, If | AffineIf | Yield | AffineYield);
         let is_read =
             matches!(kind, TensorExtract | Load | AffineLoad | TensorDim | Dim | Constant | Assert | LinalgIndex);
@@ -115,7 +115,7 @@ impl Evaluator<'_, '_> {
         self.spend(u64::from(end.0 - first.0))?;
         self.excerpts += 1;
         for op in (first.0..end.0).rev().map(|id| self.ir.op(OpId(id))) {
-            let effects = op.kind.record().effects;
+            let effects = op.kind.effects();
             let passes_on =
                 op.kind.has(Trait::Terminator) || op.kind.has_regions() || effects.contains(&Effect::Unknown);
             let may_write_all = passes_on || op.results().iter().any(|result| self.is_written(result));

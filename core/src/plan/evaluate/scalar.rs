@@ -62,7 +62,7 @@ impl<'a> Evaluator<'_, 'a> {
     pub fn is_plain(&self, op: &Op) -> bool {
         let mut values = self.ir.operands(op).iter().copied().chain(op.results().iter());
         !op.kind.has_regions()
-            && op.kind.record().effects.is_empty()
+            && op.kind.effects().is_empty()
             && !op.kind.has(Trait::Host)
             && !op.kind.has(Trait::Terminator)
             && !op.kind.name().starts_with("gpu.")

@@ -42,20 +42,20 @@ fn is_shift(op: Op) -> bool {
 /// An operation that undoes the one that made its operand.
 fn unary(op: Op, ty: Ty, x: Val) -> Option<Val> {
     let is_resize = |x: Val| x.is(Op::UConvert) || x.is(Op::SConvert);
-    if matches!(op, Op::UConvert | Op::SConvert) && ty.bits() == 32 && x.ty().bits() == 64 && !is_resize(x) {
+    if matches!(op, Op::UConvert | Op::SConvert) && ty.bits() == 32 && x.bits() == 64 && !is_resize(x) {
         return low_word(x, 4);
     }
     let inner = (x.is(op) || is_resize(x)).then(|| x.operand(0))?;
     match op {
         Op::Not | Op::LogicalNot | Op::SNegate | Op::FNegate if x.is(op) => Some(inner),
         Op::Bitcast if x.is(op) && inner.ty() == ty => Some(inner),
-        Op::FConvert if x.is(op) && inner.ty() == ty && x.ty().bits() > ty.bits() => Some(inner),
+        Op::FConvert if x.is(op) && inner.ty() == ty && x.bits() > ty.bits() => Some(inner),
         Op::UConvert | Op::SConvert if is_resize(x) && inner.ty() == ty => {
-            let (cut, known) = (ty.bits().saturating_sub(x.ty().bits()), inner.known());
+            let (cut, known) = (ty.bits().saturating_sub(x.bits()), inner.known());
             let spare = if op == Op::UConvert { known.leading_zeros } else { known.sign_copies };
             // Phones' compilers do not see that a word which is cut and extended again needs no conversion.
             let extend = if op == Op::UConvert { Val::zero_extend_from } else { Val::sign_extend_from };
-            if u32::from(spare) >= cut { Some(inner) } else { (ty.bits() == 32).then(|| extend(inner, x.ty().bits())) }
+            if u32::from(spare) >= cut { Some(inner) } else { (ty.bits() == 32).then(|| extend(inner, x.bits())) }
         }
         _ => None,
     }
@@ -160,8 +160,7 @@ fn with_constant(op: Op, ty: Ty, x: Val, c: u64) -> Option<Val> {
 /// Any vector counts as a constant, since the driver may find one in a single lane.
 pub(super) fn compare_biased<'b>(op: Op, x: Val<'b>, y: Val<'b>) -> Option<Val<'b>> {
     let unsigned = unsigned_comparison(op).filter(|_| x.b.needs(Workaround::SignExtendedComparison))?;
-    let is_at_risk =
-        |x: Val, y: Val| x.has(Flags::SIGN_EXTENDED_WORD) && (y.constant().is_some() || y.ty().lanes() > 1);
+    let is_at_risk = |x: Val, y: Val| x.has(Flags::SIGN_EXTENDED_WORD) && (y.constant().is_some() || y.lanes() > 1);
     (is_at_risk(x, y) || is_at_risk(y, x)).then(|| (x ^ i64::MIN).compare(unsigned, y ^ i64::MIN))
 }
 
@@ -169,7 +168,7 @@ pub(super) fn compare_biased<'b>(op: Op, x: Val<'b>, y: Val<'b>) -> Option<Val<'
 pub(super) fn below_one<'b>(b: &'b Emitter, op: Op, operands: &[u32]) -> Option<Val<'b>> {
     let (Op::IEqual, &[x, y]) = (op, operands) else { return None };
     let (x, y) = (b.val(Id(x)), b.val(Id(y)));
-    (y.constant() == Some(0) && y.ty().bits() == 32 && b.needs(Workaround::EqualsZero)).then(|| x.ult(1))
+    (y.constant() == Some(0) && y.bits() == 32 && b.needs(Workaround::EqualsZero)).then(|| x.ult(1))
 }
 
 /// The unsigned counterpart of a signed comparison.
@@ -208,13 +207,13 @@ fn signed_field<'b>(x: Val<'b>, offset: Val<'b>, count: Val<'b>) -> Option<Val<'
     if let Some((word, kept)) = x.with_constant(Op::BitwiseAnd) {
         return (start == 0 && u64::from(kept.trailing_ones()) >= width).then(|| extract(word, offset));
     }
-    if x.is(Op::UConvert) && start == 0 && u64::from(x.operand(0).ty().bits()) == width {
+    if x.is(Op::UConvert) && start == 0 && u64::from(x.operand(0).bits()) == width {
         return Some(x.operand(0).resize_signed(x.ty()));
     }
     let by = x.is(Op::ShiftRightLogical).then(|| x.operand(1))?;
     // The lanes of a word that was loaded whole each have their own offset, which only shifts can take.
     let below_top = by.constant_lanes().filter(|lanes| lanes.iter().all(|&by| by <= 32 - width));
-    if let (0, 2.., Some(lanes)) = (start, by.ty().lanes(), below_top) {
+    if let (0, 2.., Some(lanes)) = (start, by.lanes(), below_top) {
         return Some((x.operand(0) << x.b.constant_lanes(x.ty(), lanes.map(|by| 32 - width - by))).sar(32 - width));
     }
     let fits = by.ty() == Ty::I32 && by.known().possible(Ty::I32) + width <= 32;

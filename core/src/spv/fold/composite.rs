@@ -23,7 +23,7 @@ pub(super) fn extract(vector: Val, lane: u32) -> Option<Val> {
             source = source.operand(1);
         } else if source.is(Op::VectorShuffle) {
             let picked = source.operand(2 + at as usize).id.0;
-            (source, at) = match picked.checked_sub(source.operand(0).ty().lanes()) {
+            (source, at) = match picked.checked_sub(source.operand(0).lanes()) {
                 Some(in_second) => (source.operand(1), in_second),
                 None => (source.operand(0), picked),
             };
@@ -49,7 +49,7 @@ pub(crate) fn construct<'b>(b: &'b Emitter, ty: Ty, lanes: &[u32]) -> Val<'b> {
 /// The vector and the lane that a scalar was extracted from.
 fn origin(b: &Emitter, scalar: u32) -> Option<(Val<'_>, u32)> {
     let scalar = b.val(Id(scalar));
-    (scalar.is(Op::CompositeExtract) && scalar.operand(0).ty().lanes() > 1)
+    (scalar.is(Op::CompositeExtract) && scalar.operand(0).lanes() > 1)
         .then(|| (scalar.operand(0), scalar.operand(1).id.0))
 }
 
@@ -65,7 +65,7 @@ fn shuffle<'b>(b: &'b Emitter, ty: Ty, lanes: &[u32]) -> Option<Val<'b>> {
         }
         *pick = match source.id {
             id if id == first.id => at,
-            id if id == second.id => at + first.ty().lanes(),
+            id if id == second.id => at + first.lanes(),
             _ => return None,
         };
     }

@@ -17,7 +17,7 @@ impl<'b> Math<'b> {
     pub fn elementary(self, kind: OpKind, x: Val<'b>, y: Val<'b>) -> Option<Val<'b>> {
         use OpKind::*;
         let (is_rough, is_plain) = (self.assumes(FastMath::AFN), self.takes_instructions());
-        let is_double = x.ty().bits() == 64 && !self.b.target.is_opencl();
+        let is_double = x.bits() == 64 && !self.b.target.is_opencl();
         Some(match kind {
             Exp if is_double => self.nan_if(x.is_nan(), self.double_exp_of_number(x)),
             Log if is_double => self.double_log(x),

@@ -59,10 +59,10 @@ impl<'b> Math<'b> {
 
     /// The driver's `Tanh` divides exponentials, which overflow far from zero and cancel near it.
     pub(super) fn clamped_tanh(self, x: Val<'b>) -> Val<'b> {
-        let (linear, saturation) = if x.ty().bits() == 16 { (0.0625, 5.0) } else { (0.0078125, 10.0) };
+        let (linear, saturation) = if x.bits() == 16 { (0.0625, 5.0) } else { (0.0078125, 10.0) };
         let clamp_whole = |x: Val<'b>| self.b.glsl(Gl::FClamp, x.ty(), &[x, x.real(-saturation), x.real(saturation)]);
         let clamp = || match self.b.needs(Workaround::VectorClamp) {
-            true => self.b.vector(x.ty().lanes(), &mut |lane| clamp_whole(x.lane(lane))),
+            true => self.b.vector(x.lanes(), &mut |lane| clamp_whole(x.lane(lane))),
             false => clamp_whole(x),
         };
         let is_plain = self.assumes_finite() || self.b.trusts_library();

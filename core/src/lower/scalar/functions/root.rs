@@ -57,7 +57,7 @@ impl<'b> Math<'b> {
             Some(3.0) => return x * x * x,
             _ => {}
         }
-        let is_double = x.ty().bits() == 64;
+        let is_double = x.bits() == 64;
         // An even exponent to which every base but 1 overflows or vanishes.
         let huge = libm::scalbn(1.0, if is_double { 64 } else { 40 });
         let (base, is_plain) = (x.magnitude(), self.takes_instructions() && !is_double);

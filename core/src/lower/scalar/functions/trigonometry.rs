@@ -86,7 +86,7 @@ fn reduce<'b>(angle: Val<'b>) -> (Val<'b>, Val<'b>) {
         Some(_) => reduce_moderate(lane),
         None => b.call_helper(Helper::AngleReduction as u32, Ty::I32.with_lanes(2), &[lane], &reduce_any),
     };
-    let [rest, quarters] = [0, 1].map(|part| b.vector(angle.ty().lanes(), &mut |n| both(angle.lane(n)).lane(part)));
+    let [rest, quarters] = [0, 1].map(|part| b.vector(angle.lanes(), &mut |n| both(angle.lane(n)).lane(part)));
     (rest.bitcast(Ty::F32), quarters)
 }
 
