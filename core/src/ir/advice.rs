@@ -41,9 +41,9 @@ const IN_KERNEL: [(&[&str], &str); 9] = [
 
 /// The way out of the operation with this name. A function that is not `in_kernel` was written to run once.
 fn way_out(name: &str, in_kernel: bool) -> Option<&'static str> {
-    let row = IN_KERNEL.into_iter().find(|(starts, _)| starts.iter().any(|start| name.starts_with(start)));
+    let row = IN_KERNEL.iter().find(|(starts, _)| starts.iter().any(|start| name.starts_with(start)));
     match name {
-        _ if in_kernel || name.starts_with("builtin.") => row.map(|(_, advice)| advice),
+        _ if in_kernel || name.starts_with("builtin.") => row.map(|&(_, advice)| advice),
         "gpu.launch" => Some(LAUNCH),
         _ => row.map(|_| PROGRAM),
     }

@@ -41,7 +41,7 @@ pub(super) fn fold<'a>(values: &ValueMap<'a>, map: AffineMap, inputs: &[Value], 
     let repr = if combiner == OpKind::AndI { Repr::BOOL } else { values.index };
     let result = |n| results.nth(values, n).with_repr(repr);
     let first = if map.results == 0 { math.identity(combiner, repr, math.fastmath) } else { result(0) };
-    (1..map.results).try_fold(first, |folded, n| math.compute(combiner, &[folded, result(n)]))
+    Ok((1..map.results).fold(first, |folded, n| math.on_integers(combiner, folded, result(n))))
 }
 
 /// Runs a map's postfix steps, with the end of the pool of ids as their stack.
@@ -52,35 +52,41 @@ pub(super) fn evaluate(values: &ValueMap, map: AffineMap, inputs: &[Value]) -> R
         let (high, low) = values.ids.pop().zip(values.ids.pop()).or_internal(values.reporter)?;
         Ok(Num::of_words(values.index, values.b.val(low), values.b.val(high)))
     };
-    let pop_two = || pop().and_then(|right| Ok([pop()?, right]));
-    let test = |predicate| Ok(Num::new(Repr::BOOL, pop()?.compare_by(predicate, values.small_index(0))));
+
     for &step in values.ir.affine_steps.list(map.steps) {
         let value = match step {
-            AffineStep::Input(n) => values.num(*inputs.get(n as usize).or_internal(values.reporter)?),
-            AffineStep::Constant(value) => values.index_constant(value),
-            AffineStep::NotNegative => test(CmpIPredicate::Sge),
-            AffineStep::Zero => test(CmpIPredicate::Eq),
-            AffineStep::Add => math.compute(OpKind::AddI, &pop_two()?),
-            AffineStep::Mul => math.compute(OpKind::MulI, &pop_two()?),
-            AffineStep::CeilDiv => math.compute(OpKind::CeilDivSI, &pop_two()?),
-            AffineStep::FloorDiv => floor_divide(values, pop_two()?).map(|[quotient, _]| quotient),
-            AffineStep::Mod => floor_divide(values, pop_two()?).map(|[_, remainder]| remainder),
-        }?;
+            AffineStep::Input(n) => values.num(*inputs.get(n as usize).or_internal(values.reporter)?)?,
+            AffineStep::Constant(value) => values.index_constant(value)?,
+            AffineStep::NotNegative | AffineStep::Zero => {
+                let predicate = if step == AffineStep::Zero { CmpIPredicate::Eq } else { CmpIPredicate::Sge };
+                Num::new(Repr::BOOL, pop()?.compare_by(predicate, values.small_index(0)))
+            }
+            AffineStep::Add | AffineStep::Mul | AffineStep::CeilDiv | AffineStep::FloorDiv | AffineStep::Mod => {
+                let (right, left) = (pop()?, pop()?);
+                match step {
+                    AffineStep::Add => math.on_integers(OpKind::AddI, left, right),
+                    AffineStep::Mul => math.on_integers(OpKind::MulI, left, right),
+                    AffineStep::CeilDiv => math.on_integers(OpKind::CeilDivSI, left, right),
+                    AffineStep::FloorDiv => floor_divide(values, left, right).0,
+                    _ => floor_divide(values, left, right).1,
+                }
+            }
+        };
         values.ids.extend(&[value.low().id, value.high().id])?;
     }
     Ok(Results(values.ids.since(start)))
 }
 
 /// The quotient rounded down, and the remainder that goes with it.
-fn floor_divide<'a>(values: &ValueMap<'a>, [dividend, divisor]: [Num<'a>; 2]) -> Result<[Num<'a>; 2]> {
+fn floor_divide<'a>(values: &ValueMap<'a>, dividend: Num<'a>, divisor: Num<'a>) -> (Num<'a>, Num<'a>) {
     let math = &values.math;
     if let Some(power) = divisor.signed_constant().filter(|&power| power > 0 && power.count_ones() == 1) {
         let (shift, mask) = (values.small_index(power.trailing_zeros().into()), values.small_index(power - 1));
-        return Ok([math.compute(OpKind::ShRSI, &[dividend, shift])?, math.compute(OpKind::AndI, &[dividend, mask])?]);
+        return (math.on_integers(OpKind::ShRSI, dividend, shift), math.on_integers(OpKind::AndI, dividend, mask));
     }
-    let quotient = math.compute(OpKind::FloorDivSI, &[dividend, divisor])?;
-    let multiple = math.compute(OpKind::MulI, &[quotient, divisor])?;
-    Ok([quotient, math.compute(OpKind::SubI, &[dividend, multiple])?])
+    let quotient = math.on_integers(OpKind::FloorDivSI, dividend, divisor);
+    let multiple = math.on_integers(OpKind::MulI, quotient, divisor);
+    (quotient, math.on_integers(OpKind::SubI, dividend, multiple))
 }
 
 /// The sizes of a basis, from the innermost outwards.
@@ -93,8 +99,10 @@ fn linearize(values: &ValueMap, op: ops::Linearize) -> Result {
     let (math, mut basis) = (&values.math, basis(values, op.static_basis(), op.dynamic_basis()));
     let (mut sum, mut stride) = (values.small_index(0), values.small_index(1));
     for &coordinate in op.multi_index().iter().rev() {
-        sum = math.compute(OpKind::AddI, &[math.compute(OpKind::MulI, &[values.num(coordinate)?, stride])?, sum])?;
-        stride = basis.next().map_or(Ok(stride), |size| math.compute(OpKind::MulI, &[stride, size?]))?;
+        sum = math.on_integers(OpKind::AddI, math.on_integers(OpKind::MulI, values.num(coordinate)?, stride), sum);
+        if let Some(size) = basis.next() {
+            stride = math.on_integers(OpKind::MulI, stride, size?);
+        }
     }
     values.define(op.linear_index(), sum)
 }
@@ -103,10 +111,13 @@ fn delinearize(values: &ValueMap, op: ops::Delinearize) -> Result {
     let (mut rest, mut basis) = (values.num(op.linear_index())?, basis(values, op.static_basis(), op.dynamic_basis()));
     for coordinate in op.multi_index().iter().rev() {
         // The outermost coordinate takes whatever is left.
-        let size = if coordinate == op.multi_index().first { None } else { basis.next().transpose()? };
-        let [quotient, remainder] = size.map_or(Ok([rest; 2]), |size| floor_divide(values, [rest, size]))?;
+        let mut remainder = rest;
+        if coordinate != op.multi_index().first
+            && let Some(size) = basis.next()
+        {
+            (rest, remainder) = floor_divide(values, rest, size?);
+        }
         values.define(coordinate, remainder)?;
-        rest = quotient;
     }
     Ok(())
 }

@@ -1,10 +1,9 @@
 //! How an operation finds its lowering. Each file lists those that it lowers with [`lowers!`], and the library does not
 //! compile while an operation has none.
 
-use crate::base::{List, Result};
+use crate::base::Result;
 use crate::ir::OpId;
 use crate::ir::ops::{OpView, Record, Trait};
-use crate::spv::Id;
 
 /// Where the walk goes on.
 #[derive(Clone, Copy)]
@@ -12,8 +11,8 @@ pub(crate) enum Next {
     /// After the operation, whose results are bound.
     Following,
     Op(OpId),
-    /// The function returns these ids.
-    Done(List<Id>),
+    /// The function returns. Its results wait in the walker, which keeps this small enough for registers.
+    Done,
 }
 
 impl From<()> for Next {

@@ -181,7 +181,7 @@ impl<'a> Signature<'a> {
         };
         if ir.is_tensor(ty) {
             memory.allocate(value, ir.shape(ty), StorageClass::Function)?;
-            return memory.store(memory.start_of(memory.view(value)?)?, lanes);
+            return memory.store(&memory.start_of(memory.view(value)?)?, lanes);
         }
         values.bind(value, lanes.ids);
         Ok(())
@@ -209,7 +209,7 @@ impl<'a> Signature<'a> {
             return Ok(values.val(ids, 0));
         } else if ir.is_tensor(ty) {
             let view = View { ids, rank: ir.shape(ty).len() as u32, element: ir.element(ty) };
-            ids = self.memory.load(self.memory.start_of(view)?, self.whole_shape(ty)?)?.ids;
+            ids = self.memory.load(&self.memory.start_of(view)?, self.whole_shape(ty)?)?.ids;
         } else if let Some(memref) = ir.memref(ty) {
             let [root, base, skew, offset] =
                 [View::ROOT, View::BASE, View::SKEW, View::OFFSET].map(|part| values.val(ids, part));

@@ -68,6 +68,17 @@ impl Block {
         Ok(first)
     }
 
+    /// Appends `count` items.
+    ///
+    /// # Safety
+    /// `items` points at so many items of this block's type, which lie outside the block.
+    unsafe fn append(&mut self, item_size: usize, items: *const u8, count: usize) -> Result {
+        let room = self.claim(item_size, count)?;
+        // SAFETY: it is room for the items, which the caller promises.
+        unsafe { room.as_ptr().copy_from_nonoverlapping(items, item_size * count) };
+        Ok(())
+    }
+
     #[cold]
     #[cfg_attr(debug_assertions, track_caller)]
     fn mark_broken(&self) {
@@ -122,10 +133,8 @@ impl<T: Copy> Pool<T> {
     /// Appends the items and says where they are.
     pub fn extend(&mut self, items: &[T]) -> Result<List<T>> {
         let added = List::new(self.block.len, items.len() as u32);
-        let room = self.block.claim(size_of::<T>(), items.len())?;
-        // SAFETY: it is room for the items, and they cannot be part of a pool that is borrowed mutably.
-        unsafe { room.cast::<T>().as_ptr().copy_from_nonoverlapping(items.as_ptr(), items.len()) };
-        Ok(added)
+        // SAFETY: the items cannot be part of a pool that is borrowed mutably.
+        unsafe { self.block.append(size_of::<T>(), items.as_ptr().cast(), items.len()) }.map(|()| added)
     }
 
     pub fn copy_from(&mut self, items: &[T]) -> Result {

@@ -62,13 +62,14 @@ impl Sums {
         for addend in self.addends.list(addends).iter().filter(|addend| chosen(addend)) {
             let is_first = self.steps.count() == start;
             self.steps.extend_from_within(addend.steps)?;
-            let scaled = [Step::Constant(addend.coefficient), Step::Mul];
-            let scaling = if addend.steps.len == 0 { 1 } else { 2 * usize::from(addend.coefficient != 1) };
-            scaled
-                .into_iter()
-                .take(scaling)
-                .chain((!is_first).then_some(Step::Add))
-                .try_for_each(|step| self.steps.push(step))?;
+            if addend.steps.len == 0 {
+                self.steps.push(Step::Constant(addend.coefficient))?;
+            } else if addend.coefficient != 1 {
+                self.steps.extend(&[Step::Constant(addend.coefficient), Step::Mul])?;
+            }
+            if !is_first {
+                self.steps.push(Step::Add)?;
+            }
         }
         if self.steps.count() == start {
             self.steps.push(Step::Constant(0))?;

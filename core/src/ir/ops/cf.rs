@@ -73,8 +73,9 @@ fn verify_switch(check: &Checker, op: Switch) -> Result {
     let cases = check.ir.successors(check.op).skip(1);
     check.counts("successor", 1 + cases.len(), 1 + op.case_values().len())?;
     let arguments = cases.map(|block| i64::from(check.ir.blocks.at(block).arguments.count));
+    let stated = op.case_operand_segments();
     check.require(
-        arguments.eq(op.case_operand_segments().iter().copied()),
+        arguments.len() == stated.len() && arguments.zip(stated).all(|(count, &stated)| count == stated),
         "needs as many values for each case as its block has arguments",
     )
 }

@@ -169,10 +169,11 @@ fn geometries<'ir>(check: &Checker<'ir>, source: Value, result: Value) -> Result
     let (source, result) = (check.memref(source)?, check.memref(result)?);
     check.require(source.element == result.element, "cannot change the element type")?;
     check.require(source.space == result.space, "cannot change the memory space")?;
-    Ok([source, result].map(|memref| {
-        let (strides, offset) = check.ir.strides(memref);
+    let geometry = |memref: &MemRef| {
+        let (strides, offset) = check.ir.strides(*memref);
         Geometry { sizes: check.ir.ints.list(memref.shape), strides, offset }
-    }))
+    };
+    Ok([geometry(source), geometry(result)])
 }
 
 fn result_fits(check: &Checker, fits: bool) -> Result {
@@ -190,12 +191,12 @@ fn verify_dim(check: &Checker, op: Dim) -> Result {
 }
 
 fn verify_subview(check: &Checker, op: SubView) -> Result {
-    let [from, to] = geometries(check, op.source(), op.result())?;
+    let [from, to] = &geometries(check, op.source(), op.result())?;
     let (offsets, sizes, steps) = (op.static_offsets(), op.static_sizes(), op.static_strides());
     check_not_negative(check, sizes).and_then(|()| check_not_negative(check, offsets))?;
-    for (what, entries) in [("offset", offsets), ("size", sizes), ("stride", steps)] {
-        check.counts(what, entries.len(), from.sizes.len())?;
-    }
+    check.counts("offset", offsets.len(), from.sizes.len())?;
+    check.counts("size", sizes.len(), from.sizes.len())?;
+    check.counts("stride", steps.len(), from.sizes.len())?;
     let offset =
         offsets.iter().zip(&from.strides).fold(from.offset, |sum, (&at, &stride)| plus(sum, times(at, stride)));
     let mut kept = to.sizes.iter().zip(&to.strides).peekable();
@@ -209,7 +210,7 @@ fn verify_subview(check: &Checker, op: SubView) -> Result {
 }
 
 fn verify_reinterpret_cast(check: &Checker, op: ReinterpretCast) -> Result {
-    let [_, to] = geometries(check, op.source(), op.result())?;
+    let [_, to] = &geometries(check, op.source(), op.result())?;
     check_not_negative(check, op.static_sizes()).and_then(|()| check_not_negative(check, op.static_offsets()))?;
     let fits = all_compatible(op.static_offsets(), &[to.offset])
         && all_compatible(op.static_sizes(), to.sizes)
@@ -218,7 +219,7 @@ fn verify_reinterpret_cast(check: &Checker, op: ReinterpretCast) -> Result {
 }
 
 fn verify_cast(check: &Checker, op: MemRefCast) -> Result {
-    let [from, to] = geometries(check, op.source(), op.dest())?;
+    let [from, to] = &geometries(check, op.source(), op.dest())?;
     // The stride of a dimension of one element is never used.
     let mut dimensions = from.strides.iter().zip(&to.strides).zip(from.sizes.iter().zip(to.sizes));
     let keeps_strides = dimensions.all(|((&a, &b), sizes)| compatible(a, b) || sizes == (&1, &1));
@@ -227,7 +228,7 @@ fn verify_cast(check: &Checker, op: MemRefCast) -> Result {
 
 fn verify_memory_space_cast(check: &Checker, op: MemorySpaceCast) -> Result {
     let (source, dest) = (check.memref(op.source())?, check.memref(op.dest())?);
-    check.require(MemRef { space: source.space, ..dest } == source, "may change only the memory space")
+    check.require(MemRef { space: source.space, ..*dest } == *source, "may change only the memory space")
 }
 
 fn verify_view(check: &Checker, op: View) -> Result {
@@ -237,16 +238,16 @@ fn verify_view(check: &Checker, op: View) -> Result {
 }
 
 fn verify_collapse_shape(check: &Checker, op: CollapseShape) -> Result {
-    let [from, to] = geometries(check, op.src(), op.result())?;
-    result_fits(check, collapses(op.reassociation(), &from, &to))
+    let [from, to] = &geometries(check, op.src(), op.result())?;
+    result_fits(check, collapses(op.reassociation(), from, to))
 }
 
 fn verify_expand_shape(check: &Checker, op: ExpandShape) -> Result {
-    let [from, to] = geometries(check, op.src(), op.result())?;
+    let [from, to] = &geometries(check, op.src(), op.result())?;
     let (groups, sizes) = (op.reassociation(), op.static_output_shape());
     check_not_negative(check, sizes)?;
     let sizes_fit = all_compatible(sizes, to.sizes) && sizes_collapse(groups, sizes, from.sizes);
-    result_fits(check, sizes_fit && collapses(groups, &to, &from))
+    result_fits(check, sizes_fit && collapses(groups, to, from))
 }
 
 /// Whether each group of dimensions can be contiguous, with the size and stride of its collapsed dimension.
@@ -272,7 +273,7 @@ pub(super) fn sizes_collapse(groups: &[i64], mut expanded: &[i64], collapsed: &[
 }
 
 fn verify_transpose(check: &Checker, op: MemRefTranspose) -> Result {
-    let [from, to] = geometries(check, op.input(), op.result())?;
+    let [from, to] = &geometries(check, op.input(), op.result())?;
     let order = check.projection(op.permutation(), from.sizes.len(), false)?;
     check.counts("map result", order.len(), from.sizes.len())?;
     let moves_sizes = order.iter().map(|&n| from.sizes.get(n as usize)).eq(to.sizes.iter().map(Some));
@@ -281,7 +282,7 @@ fn verify_transpose(check: &Checker, op: MemRefTranspose) -> Result {
 }
 
 fn verify_extract_strided_metadata(check: &Checker, op: ExtractStridedMetadata) -> Result {
-    let [_, base] = geometries(check, op.source(), op.base_buffer())?;
+    let [_, base] = &geometries(check, op.source(), op.base_buffer())?;
     result_fits(check, base.sizes.is_empty())
 }
 

@@ -125,7 +125,7 @@ fn normalize_forall(op: &mut Completion) -> Result {
     let forall = Forall::of(op.ir, &op.op);
     let rank = forall.static_upper_bound().len();
     if forall.static_lower_bound().is_empty() && forall.static_step().is_empty() {
-        for (name, entry) in [("staticLowerBound", 0), ("staticStep", 1)] {
+        for &(name, entry) in &[("staticLowerBound", 0), ("staticStep", 1)] {
             op.ints.resize(rank, entry)?;
             op.set_ints(name)?;
         }
@@ -165,12 +165,14 @@ fn check_mapping(check: &Checker, mappings: Option<Mappings>, rank: usize) -> Re
 fn verify_affine_parallel(check: &Checker, op: AffineParallel) -> Result {
     let (lower, upper) = (op.lower_bounds_map(), op.upper_bounds_map());
     check.counts("operand", op.map_operands().len(), input_count(lower) + input_count(upper))?;
-    for (map, groups) in [(lower, op.lower_bounds_groups()), (upper, op.upper_bounds_groups())] {
+    let check_groups = |results: u32, groups: &[i64]| {
         check.counts("bound", groups.len(), op.steps().len())?;
         let mut sizes = groups.iter().map(|&size| u32::try_from(size).ok().filter(|&size| size > 0));
-        let left = sizes.try_fold(map.results, |left, size| left.checked_sub(size?));
-        check.require(left == Some(0), "needs groups that divide the results of its bounds")?;
-    }
+        let left = sizes.try_fold(results, |left, size| left.checked_sub(size?));
+        check.require(left == Some(0), "needs groups that divide the results of its bounds")
+    };
+    check_groups(lower.results, op.lower_bounds_groups())?;
+    check_groups(upper.results, op.upper_bounds_groups())?;
     check.require(op.steps().iter().all(|&step| step > 0), "needs positive steps")?;
     check.counts("reduction", op.reductions().len(), op.results().count as usize)?;
     op.reduction_kinds()

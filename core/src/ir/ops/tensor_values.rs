@@ -179,7 +179,7 @@ fn check_slices_at(check: &Checker, slices: Value, whole: Value, indices: Value,
         sizes.filter_map(
             |(n, &size)| if dimensions.binary_search(&n).is_ok() { keeps_units.then_some(1) } else { Some(size) },
         );
-    check.has_shape(slices, &mut rows.iter().copied().chain(slice))
+    check.has_shape(slices, &[rows, &check.sizes(slice)?])
 }
 
 fn verify_dim(check: &Checker, op: TensorDim) -> Result {

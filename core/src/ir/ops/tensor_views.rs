@@ -127,7 +127,7 @@ fn check_slice(check: &Checker, part: Value, whole: Value, [offsets, sizes, stri
     }
     let mut kept = check.shape(part).iter().peekable();
     if !sizes.iter().all(|size| kept.next_if_eq(&size).is_some() || *size == 1) || kept.next().is_some() {
-        check.has_shape(part, &mut sizes.iter().copied())?;
+        check.has_shape(part, &[sizes])?;
     }
     let dimensions = offsets.iter().zip(sizes).zip(strides).zip(check.shape(whole));
     for (n, (((&offset, &size), &stride), &extent)) in dimensions.enumerate() {

@@ -276,8 +276,10 @@ fn imply_position(op: &mut Completion, is_one_operand: bool) -> Result {
 }
 
 /// The sizes of `shape` without those at the positions in `dropped`.
-fn without<'a>(shape: &'a [i64], dropped: &'a [i64]) -> impl Iterator<Item = i64> + 'a {
-    shape.iter().zip(0..i64::MAX).filter(|(_, n)| !dropped.contains(n)).map(|(&size, _)| size)
+/// Checks that a value has a shape, less some of its dimensions.
+fn check_reduced(check: &Checker, value: Value, shape: &[i64], dropped: &[i64]) -> Result {
+    let kept = shape.iter().zip(0..i64::MAX).filter(|(_, n)| !dropped.contains(n)).map(|(&size, _)| size);
+    check.has_shape(value, &[&collect_dimensions(kept).or_internal(check.reporter)?])
 }
 
 /// Whether `positions` are distinct dimensions of a shape of this rank.
@@ -308,7 +310,7 @@ fn check_part(check: &Checker, part: Value, vector: Value, position: &[i64]) -> 
         return Err(check.fail("has a position outside `{}`", &[&check.ir.spell(check.type_of(vector))]));
     };
     check.has_lanes_of(part, vector)?;
-    if rest.is_empty() && check.shape(part) == [1] { Ok(()) } else { check.has_shape(part, &mut rest.iter().copied()) }
+    if rest.is_empty() && check.shape(part) == [1] { Ok(()) } else { check.has_shape(part, &[rest]) }
 }
 
 fn verify_extract_slice(check: &Checker, op: ExtractStridedSlice) -> Result {
@@ -316,7 +318,7 @@ fn verify_extract_slice(check: &Checker, op: ExtractStridedSlice) -> Result {
     check.counts("size", sizes.len(), op.offsets().len())?;
     check.counts("stride", op.strides().len(), op.offsets().len())?;
     check_slice(check, [op.offsets(), sizes, op.strides()], whole)?;
-    check.has_shape(op.result(), &mut sizes.iter().chain(whole.iter().skip(sizes.len())).copied())
+    check.has_shape(op.result(), &[sizes, whole.get(sizes.len()..).unwrap_or_default()])
 }
 
 fn verify_insert_slice(check: &Checker, op: InsertStridedSlice) -> Result {
@@ -350,7 +352,7 @@ fn verify_shuffle(check: &Checker, op: Shuffle) -> Result {
     let ((&first, rest), (&second, other_rest)) = (rows(op.v1()), rows(op.v2()));
     check.require(rest == other_rest, "needs vectors that differ only in their first dimension")?;
     check.require(op.mask().iter().all(|row| (-1..first + second).contains(row)), "has a position out of range")?;
-    check.has_shape(op.vector(), &mut [op.mask().len() as i64].iter().chain(rest).copied())
+    check.has_shape(op.vector(), &[&[op.mask().len() as i64], rest])
 }
 
 fn verify_interleave(check: &Checker, op: Interleave) -> Result {
@@ -363,19 +365,20 @@ fn verify_deinterleave(check: &Checker, op: Deinterleave) -> Result {
 
 fn check_halves(check: &Checker, half: Value, whole: Value) -> Result {
     let (last, rest) = check.shape(half).split_last().unwrap_or((&1, &[]));
-    check.has_shape(whole, &mut rest.iter().copied().chain([last * 2]))
+    check.has_shape(whole, &[rest, &[last * 2]])
 }
 
 fn verify_transpose(check: &Checker, op: Transpose) -> Result {
     let (from, order) = (check.shape(op.vector()), op.permutation());
     let is_permutation = order.len() == from.len() && are_dimensions(order, from.len());
     check.require(is_permutation, "needs a permutation of its dimensions")?;
-    check.has_shape(op.result(), &mut order.iter().filter_map(|&n| from.get(n as usize).copied()))
+    let sizes = collect_dimensions(order.iter().filter_map(|&n| from.get(n as usize).copied()));
+    check.has_shape(op.result(), &[&sizes.or_internal(check.reporter)?])
 }
 
 fn verify_shape_cast(check: &Checker, op: ShapeCast) -> Result {
-    let [from, to] = [op.source(), op.result()].map(|vector| element_count(check.shape(vector)));
-    check.require(from == to, "must keep the number of lanes")
+    let lanes = |vector| element_count(check.shape(vector));
+    check.require(lanes(op.source()) == lanes(op.result()), "must keep the number of lanes")
 }
 
 fn verify_bitcast(check: &Checker, op: VectorBitcast) -> Result {
@@ -412,14 +415,14 @@ fn verify_multi_reduction(check: &Checker, op: MultiReduction) -> Result {
     let (shape, reduced) = (check.shape(op.source()), op.reduction_dims());
     check.require(are_dimensions(reduced, shape.len()), "needs distinct dimensions of its source")?;
     check.has_lanes_of(op.dest(), op.source())?;
-    check.has_shape(op.dest(), &mut without(shape, reduced))?;
+    check_reduced(check, op.dest(), shape, reduced)?;
     op.kind().check(check, op.dest())
 }
 
 fn verify_scan(check: &Checker, op: Scan) -> Result {
     let (shape, reduced) = (check.shape(op.source()), [op.reduction_dim()]);
     check.require(are_dimensions(&reduced, shape.len()), "needs a dimension of its source")?;
-    check.has_shape(op.initial_value(), &mut without(shape, &reduced))?;
+    check_reduced(check, op.initial_value(), shape, &reduced)?;
     op.kind().check(check, op.dest())
 }
 
@@ -428,7 +431,7 @@ fn verify_outer_product(check: &Checker, op: OuterProduct) -> Result {
     let (rows, columns) = (check.shape(op.lhs()), check.shape(op.rhs()));
     let are_flat = rows.len() == 1 && columns.len() == usize::from(check.ir.is_vector(check.type_of(op.rhs())));
     check.require(are_flat, "needs vectors of one dimension")?;
-    check.has_shape(op.result(), &mut rows.iter().chain(columns).copied())?;
+    check.has_shape(op.result(), &[rows, columns])?;
     op.kind().check(check, op.result())
 }
 
@@ -440,12 +443,13 @@ fn verify_contract(check: &Checker, op: Contract) -> Result {
 
     let result_map = op.indexing_maps().last().and_then(|&map| check.ir.attr(map).map()).or_internal(check.reporter)?;
     let kept = check.ir.affine_steps.list(result_map.steps);
-    let iterators = (0..loops.len() as u32).map(|n| match kept.contains(&AffineStep::Input(n)) {
+    let iterator = |n: usize| match kept.contains(&AffineStep::Input(n as u32)) {
         true => VectorIteratorType::Parallel as i64,
         false => VectorIteratorType::Reduction as i64,
-    });
+    };
+    let stated = op.iterator_types();
     check.require(
-        iterators.eq(op.iterator_types().iter().copied()),
+        stated.len() == loops.len() && stated.iter().enumerate().all(|(n, &stated)| stated == iterator(n)),
         "needs `iterator_types` that say `reduction` for the dimensions that the result lacks, and only those",
     )?;
     op.kind().check(check, op.result())
@@ -456,7 +460,7 @@ impl Contract<'_> {
     pub(super) fn loop_sizes(self, check: &Checker) -> Result<PerDimension<i64>> {
         check.counts("indexing map", self.indexing_maps().len(), 3)?;
         let (mut sizes, mut rank) = ([None; MAX_RANK], None);
-        for (n, (&map, operand)) in self.indexing_maps().iter().zip([self.lhs(), self.rhs(), self.acc()]).enumerate() {
+        for (n, (&map, &operand)) in self.indexing_maps().iter().zip(self.ir.operands(self.op)).enumerate() {
             let (AttrData::Map(map), ty) = (check.ir.attr(map), check.type_of(operand)) else {
                 return Err(check.reporter.internal("an indexing map is no map"));
             };
@@ -471,7 +475,7 @@ impl Contract<'_> {
             }
         }
         let mut loops = PerDimension::new();
-        let mut used = sizes.into_iter().take(rank.or_internal(check.reporter)?);
+        let mut used = sizes.iter().take(rank.or_internal(check.reporter)?);
         let are_used = used.all(|size| size.is_some_and(|size| loops.push(size).is_ok()));
         check.require(are_used, "has a dimension that no operand uses").map(|()| loops)
     }

@@ -261,7 +261,7 @@ impl<'ir> Transfer<'ir> {
         let shape = collect_dimensions(sizes.chain(one_lane)).or_internal(check.reporter)?;
         if let Some(mask) = self.mask {
             check.require(stored.scalar().is_some(), "cannot mask a memref of vectors")?;
-            check.has_shape(mask, &mut shape.iter().copied())?;
+            check.has_shape(mask, &[&shape])?;
         }
         Ok(shape)
     }
@@ -313,5 +313,5 @@ fn verify_mask(check: &Checker, op: Mask) -> Result {
         OpKind::Gather => return check.has_shape_of(op.mask(), Gather::of(ir, masked).result()),
         _ => return check.require(false, "cannot mask this operation"),
     };
-    check.has_shape(op.mask(), &mut shape.into_iter())
+    check.has_shape(op.mask(), &[&shape])
 }

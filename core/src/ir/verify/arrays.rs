@@ -14,11 +14,7 @@ impl<'ir> Checker<'ir> {
 
     /// Checks that a value's sizes can be these at run time.
     pub fn may_have_shape(&self, value: Value, shape: &[i64]) -> Result {
-        if all_compatible(self.shape(value), shape) {
-            Ok(())
-        } else {
-            self.has_shape(value, &mut shape.iter().copied())
-        }
+        if all_compatible(self.shape(value), shape) { Ok(()) } else { self.has_shape(value, &[shape]) }
     }
 
     /// A shape that is worked out from those of the operands.
@@ -50,7 +46,7 @@ impl<'ir> Checker<'ir> {
     pub fn can_reshape(&self, source: Value, shape: Value, result: Value) -> Result {
         self.has_element_type(result, self.element(source))?;
         self.holds_integers(shape)?;
-        self.has_shape(shape, &mut core::iter::once(self.shape(result).len() as i64))?;
+        self.has_shape(shape, &[&[self.shape(result).len() as i64]])?;
         let [from, to] = [source, result].map(|value| element_count(self.shape(value)));
         if compatible(from, to) { Ok(()) } else { Err(self.fail("cannot make {} elements of {}", &[&to, &from])) }
     }

@@ -1,6 +1,6 @@
 //! Looks at one operation, and words what is wrong with it.
 
-use crate::base::{Error, Failed, OrInternal, PerDimension, Reporter, Result, Sentence, Show, Sink, Span, write};
+use crate::base::{Error, Failed, PerDimension, Reporter, Result, Sentence, Show, Sink, Span, write};
 use crate::ir::{Function, Ir, MemRef, Op, OpId, ScopeId, Size, Symbol, Type, TypeData, Value, ValueData};
 
 #[derive(Clone, Copy)]
@@ -43,8 +43,11 @@ impl<'ir> Checker<'ir> {
     }
 
     /// The type of a value whose constraint makes it a memref.
-    pub fn memref(&self, value: Value) -> Result<MemRef> {
-        self.ir.memref(self.type_of(value)).or_internal(self.reporter)
+    pub fn memref(&self, value: Value) -> Result<&'ir MemRef> {
+        match self.ir.types.get(self.type_of(value)) {
+            Some(TypeData::MemRef(memref)) => Ok(memref),
+            _ => Err(self.reporter.internal("a memref has another type")),
+        }
     }
 
     /// Refuses the operation. The template goes on from its name.
@@ -99,9 +102,10 @@ impl<'ir> Checker<'ir> {
         Err(self.mismatch(value, &Sentence("`{}`", &[&self.ir.spell(ty)])))
     }
 
-    pub fn has_shape(&self, value: Value, mut shape: &mut dyn Iterator<Item = i64>) -> Result {
+    /// Checks that a value's sizes are those of the parts, one after another.
+    pub fn has_shape(&self, value: Value, parts: &[&[i64]]) -> Result {
         let mut sizes = PerDimension::new();
-        let fits = (&mut shape).all(|size| sizes.push(size).is_ok());
+        let fits = parts.iter().all(|part| part.iter().all(|&size| sizes.push(size).is_ok()));
         if fits && *sizes == *self.shape(value) {
             return Ok(());
         }
@@ -109,7 +113,7 @@ impl<'ir> Checker<'ir> {
     }
 
     pub fn has_shape_of(&self, value: Value, other: Value) -> Result {
-        self.has_shape(value, &mut self.shape(other).iter().copied())
+        self.has_shape(value, &[self.shape(other)])
     }
 
     /// Checks that two lists of types are the same.

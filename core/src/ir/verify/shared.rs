@@ -94,7 +94,8 @@ impl Checker<'_> {
         let (source, result) = (self.memref(source)?, self.memref(result)?);
         self.require(source.space == result.space, "cannot change the memory space")?;
         let strides = |memref| self.ir.strides(memref).0;
-        let is_contiguous = |memref| all_compatible(&strides(memref), &strides(MemRef { layout: None, ..memref }));
+        let is_contiguous =
+            |&memref: &MemRef| all_compatible(&strides(memref), &strides(MemRef { layout: None, ..memref }));
         self.require(is_contiguous(source) && is_contiguous(result), "needs contiguous memrefs")
     }
 

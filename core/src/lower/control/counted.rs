@@ -55,7 +55,7 @@ impl Range<'_> {
         if counter.repr().bits() != ty.bits() || ty.bits() == 1 {
             return;
         }
-        let [from, to, by] = [self.lower, self.upper, self.step].map(|bound| bound.low().known());
+        let (from, to, by) = (self.lower.low().known(), self.upper.low().known(), self.step.low().known());
         let may_be_negative = self.is_signed && from.leading_zeros == 0;
         let leading_zeros = if may_be_negative { 0 } else { to.leading_zeros.max(self.is_signed.into()) };
         counter.low().assume_zeros(leading_zeros, from.trailing_zeros.min(by.trailing_zeros));
@@ -64,8 +64,8 @@ impl Range<'_> {
 
 impl<'a> Walker<'a> {
     fn scf_for(&self, op: ops::For) -> Result<Next> {
-        let [lower, upper, step] = [op.lower_bound(), op.upper_bound(), op.step()].map(|bound| self.values.num(bound));
-        let range = Range { lower: lower?, upper: upper?, step: step?, is_signed: !op.unsigned_cmp() };
+        let (lower, upper) = (self.values.num(op.lower_bound())?, self.values.num(op.upper_bound())?);
+        let range = Range { lower, upper, step: self.values.num(op.step())?, is_signed: !op.unsigned_cmp() };
         self.begin_counted(op.operation(), range, op.init_args(), op.unroll())
     }
 
@@ -83,7 +83,7 @@ impl<'a> Walker<'a> {
         let runs_from = |start: Num<'a>| self.folded(start.compare_by(range.less_than(), range.upper));
         let (state, counter, carried) = match runs_from(range.lower) {
             Some(false) => return self.finish(op, initial),
-            Some(true) if runs_from(values.math.compute(OpKind::AddI, &[range.lower, range.step])?) == Some(false) => {
+            Some(true) if runs_from(values.math.on_integers(OpKind::AddI, range.lower, range.step)) == Some(false) => {
                 (State::Inline, first, initial)
             }
             _ => {
@@ -115,16 +115,16 @@ impl<'a> Walker<'a> {
     /// counts those, and its addresses need no division.
     fn in_units(&self, op: &Op, range: Range<'a>) -> Result<(Range<'a>, u64)> {
         use OpKind::*;
-        let constants = [range.lower, range.upper, range.step].map(Num::signed_constant);
-        let [Some(lower @ 0..), Some(upper @ 1..), Some(step @ 2..)] = constants else { return Ok((range, 1)) };
+        let constants = (range.lower.signed_constant(), range.upper.signed_constant(), range.step.signed_constant());
+        let (Some(lower @ 0..), Some(upper @ 1..), Some(step @ 2..)) = constants else { return Ok((range, 1)) };
         let moves_vectors = |op: &Op| matches!(op.kind, VectorLoad | VectorStore | TransferRead | TransferWrite);
         let repr = range.lower.repr();
         if repr != Repr::I32 || !self.b.simplifies() || !self.nested_in(op)?.iter().any(moves_vectors) {
             return Ok((range, 1));
         }
         let zeros = (lower | step).trailing_zeros();
-        let scaled = [lower >> zeros, ((upper - 1) >> zeros) + 1, step >> zeros];
-        let [lower, upper, step] = scaled.map(|number| self.values.math.integer(repr, number));
+        let number = |number| self.values.math.integer(repr, number);
+        let (lower, upper, step) = (number(lower >> zeros), number(((upper - 1) >> zeros) + 1), number(step >> zeros));
         Ok((Range { lower, upper, step, ..range }, 1 << zeros))
     }
 
@@ -141,7 +141,7 @@ impl<'a> Walker<'a> {
         // The counter is never negative, so its sign bit is free to take the last carry.
         let (math, is_natural) = (&self.values.math, greatest(upper).is_some());
         let end =
-            if is_natural { upper } else { math.compute(OpKind::MaxSI, &[upper, math.integer(upper.repr(), 0)])? };
+            if is_natural { upper } else { math.on_integers(OpKind::MaxSI, upper, math.integer(upper.repr(), 0)) };
         Ok(Test { predicate: CmpIPredicate::Ult, end, saturates: false })
     }
 
@@ -150,8 +150,8 @@ impl<'a> Walker<'a> {
         let number = |ids| self.scalar_like(self.ir.blocks.at(body).arguments.first, ids);
         let (count, mut step) = (number(value)?, number(step)?);
         if let Some(stop) = stop {
-            step = math.compute(OpKind::MinUI, &[step, math.compute(OpKind::SubI, &[number(stop)?, count])?])?;
+            step = math.on_integers(OpKind::MinUI, step, math.on_integers(OpKind::SubI, number(stop)?, count));
         }
-        self.set_next(value, self.values.ids_of(math.compute(OpKind::AddI, &[count, step])?)?)
+        self.set_next(value, self.values.ids_of(math.on_integers(OpKind::AddI, count, step))?)
     }
 }

@@ -5,7 +5,7 @@ use super::frame::{Frame, Shared, State};
 use super::walker::Walker;
 use crate::base::{OrInternal, Result, fail};
 use crate::ir::ops::{self, Axis, CmpIPredicate, Effect, Level, Mapping, OpView};
-use crate::ir::{DYNAMIC, Op, OpKind};
+use crate::ir::{Op, OpKind, dynamic_count};
 use crate::lower::dispatch::{Next, lowers};
 use crate::lower::gpu::Reason;
 use crate::lower::scalar::Num;
@@ -124,41 +124,43 @@ impl<'a> Walker<'a> {
 
     fn extent(&self, op: &'a Op, dimension: u32) -> Result<Extent<'a>> {
         let math = &self.values.math;
-        let [lower, upper, step] = [0, 1, 2].map(|part| self.loop_bound(op, part, dimension as usize));
-        let (lower, step) = (lower?, step?);
-        let distance = math.compute(OpKind::SubI, &[math.compute(OpKind::MaxSI, &[upper?, lower])?, lower])?;
-        Ok(Extent { lower, step, trips: math.compute(OpKind::CeilDivUI, &[distance, step])? })
+        let bound = |part| self.loop_bound(op, part, dimension as usize);
+        let (lower, upper, step) = (bound(0)?, bound(1)?, bound(2)?);
+        let distance = math.on_integers(OpKind::SubI, math.on_integers(OpKind::MaxSI, upper, lower), lower);
+        Ok(Extent { lower, step, trips: math.on_integers(OpKind::CeilDivUI, distance, step) })
     }
 
     /// A dimension's lower bound, upper bound or step, which are parts 0, 1 and 2.
     fn loop_bound(&self, op: &'a Op, part: usize, dimension: usize) -> Result<Num<'a>> {
         if op.kind == OpKind::Parallel {
             let op = ops::Parallel::of(self.ir, op);
-            let operands = [op.lower_bound(), op.upper_bound(), op.step()];
-            return self
-                .values
-                .num(*operands.get(part).and_then(|part| part.get(dimension)).or_internal(self.reporter)?);
+            let operands = match part {
+                0 => op.lower_bound(),
+                1 => op.upper_bound(),
+                _ => op.step(),
+            };
+            return self.values.num(*operands.get(dimension).or_internal(self.reporter)?);
         }
         let op = ops::Forall::of(self.ir, op);
-        let parts = [
-            (op.static_lower_bound(), op.dynamic_lower_bound()),
-            (op.static_upper_bound(), op.dynamic_upper_bound()),
-            (op.static_step(), op.dynamic_step()),
-        ];
-        let &(entries, operands) = parts.get(part).or_internal(self.reporter)?;
+        let (entries, operands) = match part {
+            0 => (op.static_lower_bound(), op.dynamic_lower_bound()),
+            1 => (op.static_upper_bound(), op.dynamic_upper_bound()),
+            _ => (op.static_step(), op.dynamic_step()),
+        };
         self.values.spend(dimension as u64 / 8)?;
-        let earlier = entries.iter().take(dimension).filter(|&&entry| entry == DYNAMIC).count();
-        self.values.mixed_index(*entries.get(dimension).or_internal(self.reporter)?, &mut operands.iter().skip(earlier))
+        let (&entry, earlier) = entries.get(..=dimension).and_then(<[i64]>::split_last).or_internal(self.reporter)?;
+        self.values.mixed_index(entry, &mut operands.get(dynamic_count(earlier)..).or_internal(self.reporter)?.iter())
     }
 
     /// The invocation's number among those that differ along these axes, and how many of them there are.
     fn flat_id(&self, axes: Axes) -> Result<(Num<'a>, Num<'a>)> {
         let (math, mut flat, mut total) = (&self.values.math, self.values.small_index(0), self.values.small_index(1));
         for bit in (0..6).filter(|bit| axes >> bit & 1 != 0) {
-            let kinds = if bit < 3 { [OpKind::BlockId, OpKind::GridDim] } else { [OpKind::ThreadId, OpKind::BlockDim] };
-            let [id, count] = kinds.map(|kind| self.gpu.along_axis(kind, bit % 3));
-            flat = math.compute(OpKind::AddI, &[flat, math.compute(OpKind::MulI, &[id?, total])?])?;
-            total = math.compute(OpKind::MulI, &[total, count?])?;
+            let (id, count) =
+                if bit < 3 { (OpKind::BlockId, OpKind::GridDim) } else { (OpKind::ThreadId, OpKind::BlockDim) };
+            let (id, count) = (self.gpu.along_axis(id, bit % 3)?, self.gpu.along_axis(count, bit % 3)?);
+            flat = math.on_integers(OpKind::AddI, flat, math.on_integers(OpKind::MulI, id, total));
+            total = math.on_integers(OpKind::MulI, total, count);
         }
         Ok((flat, total))
     }
@@ -166,24 +168,25 @@ impl<'a> Walker<'a> {
     /// Starts one loop that counts through these dimensions, the first fastest, and binds their induction variables.
     fn begin_shared(&self, op: &'a Op, digits: &[u32], axes: Axes, works: Val<'a>) -> Result<Loop> {
         let (values, (first, stride)) = (self.values, self.flat_id(axes)?);
-        let compute = |kind, x, y| values.math.compute(kind, &[x, y]);
-        let total = digits
-            .iter()
-            .try_fold(values.small_index(1), |all, &digit| compute(OpKind::MulI, all, self.extent(op, digit)?.trips))?;
+        let compute = |kind, x, y| values.math.on_integers(kind, x, y);
+        let mut total = values.small_index(1);
+        for &digit in digits {
+            total = compute(OpKind::MulI, total, self.extent(op, digit)?.trips);
+        }
         let inductions = self.ir.blocks.at(self.ir.region(op, 0).or_internal(self.reporter)?).arguments;
         let (first, repeat) = (values.ids_of(first)?, self.begin_loop());
         let counter = self.carry(first)?;
         let mut rest = self.scalar_like(inductions.first, counter)?;
         self.loop_while(repeat, works & rest.compare_by(CmpIPredicate::Ult, total), Some(op))?;
-        self.set_next(counter, values.ids_of(compute(OpKind::AddI, rest, stride)?)?)?;
+        self.set_next(counter, values.ids_of(compute(OpKind::AddI, rest, stride))?)?;
         for (later, &dimension) in (0..digits.len()).rev().zip(digits) {
             let (extent, mut digit) = (self.extent(op, dimension)?, rest);
             if later > 0 {
-                digit = compute(OpKind::RemUI, rest, extent.trips)?;
-                rest = compute(OpKind::DivUI, rest, extent.trips)?;
+                digit = compute(OpKind::RemUI, rest, extent.trips);
+                rest = compute(OpKind::DivUI, rest, extent.trips);
             }
-            let distance = compute(OpKind::MulI, digit, extent.step)?;
-            values.define(inductions.nth(dimension), compute(OpKind::AddI, extent.lower, distance)?)?;
+            let distance = compute(OpKind::MulI, digit, extent.step);
+            values.define(inductions.nth(dimension), compute(OpKind::AddI, extent.lower, distance))?;
         }
         Ok(repeat)
     }

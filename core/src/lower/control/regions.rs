@@ -50,11 +50,11 @@ impl<'a> Walker<'a> {
     }
 
     fn atomic_place(&self, op: ops::GenericAtomicRmw) -> Result<Place<'a>> {
-        self.memory.place(Subscript::new(op.memref(), op.indices(), None))
+        self.memory.place(&Subscript::new(op.memref(), op.indices(), None))
     }
 
     fn begin_atomic(&self, op: ops::GenericAtomicRmw) -> Result<Next> {
-        let (exchange, old) = self.memory.begin_exchange(self.atomic_place(op)?)?;
+        let (exchange, old) = self.memory.begin_exchange(&self.atomic_place(op)?)?;
         self.descend(op.operation(), State::Exchange(exchange), op.body(), self.values.ids_of(old)?)
     }
 
@@ -64,7 +64,7 @@ impl<'a> Walker<'a> {
         exchange: Exchange,
         yielded: List<Id>,
     ) -> Result<List<Id>> {
-        let (place, new) = (self.atomic_place(op)?, self.scalar_like(op.result(), yielded)?);
+        let (place, new) = (&self.atomic_place(op)?, self.scalar_like(op.result(), yielded)?);
         self.values.ids_of(self.memory.end_exchange(place, exchange, new)?)
     }
 

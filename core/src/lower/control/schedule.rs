@@ -157,21 +157,15 @@ impl Scheduler {
         Ok(())
     }
 
-    fn edit(&mut self, number: u32, change: impl FnOnce(&mut Node)) {
-        let mut node = self.nodes.at(number);
-        change(&mut node);
-        self.nodes.set(number, node);
-    }
-
     /// In a reducible graph, every edge that leads backwards leads to a dominator, which is a loop's header.
     fn count_edges(&mut self, values: &ValueMap) -> Result {
         for from in 1..self.nodes.count() {
             let block = self.nodes.at(from).block;
             for edge in edges(values.ir, block) {
                 match self.numbers.at(edge.target.0) {
-                    to if to > from => self.edit(to, |node| node.forward_edges += 1),
+                    to if to > from => self.nodes.edit(to, |node| node.forward_edges += 1),
                     to if self.dominators.dominates(edge.target, block) => {
-                        self.edit(to, |header| header.back_edges += 1)
+                        self.nodes.edit(to, |header| header.back_edges += 1)
                     }
                     _ => {
                         let cause = "this branch closes an irreducible loop, which can be entered at several blocks\n\
@@ -194,7 +188,7 @@ impl Scheduler {
                 while header != NONE && header != inner {
                     values.spend(1)?;
                     let known = self.nodes.at(inner).outer;
-                    self.edit(inner, |node| node.outer = known.max(header));
+                    self.nodes.edit(inner, |node| node.outer = known.max(header));
                     (inner, header) = (known.max(header), known.min(header));
                 }
             }
@@ -212,7 +206,7 @@ impl Scheduler {
             let around = self.nodes.at(self.nodes.at(number).outer).depth;
             // Later steps climb from a node through all the loops around it.
             values.spend(around.into())?;
-            self.edit(number, |node| node.depth = around + u32::from(node.back_edges > 0));
+            self.nodes.edit(number, |node| node.depth = around + u32::from(node.back_edges > 0));
         }
         for number in (2..self.nodes.count()).rev() {
             let node = self.nodes.at(number);
@@ -223,10 +217,12 @@ impl Scheduler {
             let mut sibling = NONE;
             match left {
                 NONE if node.forward_edges == 1 => continue,
-                NONE => self.edit(node.dominator, |owner| sibling = core::mem::replace(&mut owner.merges, number)),
-                header => self.edit(header, |owner| sibling = core::mem::replace(&mut owner.exits, number)),
+                NONE => {
+                    self.nodes.edit(node.dominator, |owner| sibling = core::mem::replace(&mut owner.merges, number))
+                }
+                header => self.nodes.edit(header, |owner| sibling = core::mem::replace(&mut owner.exits, number)),
             }
-            self.edit(number, |node| (node.sibling, node.is_guarded) = (sibling, true));
+            self.nodes.edit(number, |node| (node.sibling, node.is_guarded) = (sibling, true));
         }
         Ok(())
     }
@@ -235,7 +231,9 @@ impl Scheduler {
     fn mark_escaping_values(&mut self, ir: &Ir) {
         for number in 1..self.nodes.count() {
             let (block, own_loop) = (self.nodes.at(number).block, self.loop_of(number));
-            values_of(ir, block).for_each(|value| self.homes.set(value.0, own_loop));
+            for value in values_of(ir, block) {
+                self.homes.set(value.0, own_loop);
+            }
             let block = ir.blocks.at(block);
             for value in (block.first_op.0..=block.terminator.0).flat_map(|op| ir.operands(ir.op(OpId(op)))) {
                 let (home, mut around) = (self.homes.at(value.0), own_loop);
@@ -271,7 +269,7 @@ impl Scheduler {
                 Task::Guard(number) => {
                     let node = self.nodes.at(number);
                     pending = pending.saturating_sub(node.forward_edges);
-                    self.edit(number, |node| node.guard = Some(steps.count()));
+                    self.nodes.edit(number, |node| node.guard = Some(steps.count()));
                     steps.push(Step::Guard { block: node.block, is_certain: pending == level, is_reached: false })?;
                     self.levels.push(pending)?;
                     self.tasks.extend(&[
@@ -322,7 +320,8 @@ impl Scheduler {
             (_, 0) => return Ok((kind != OpKind::Unreachable).into()),
             (_, 1) => edges.try_for_each(|only| self.tasks.push(follow(only)))?,
             (OpKind::CondBranch, _) => {
-                let (yes, no) = edges.next().zip(edges.next()).or_internal(values.reporter)?;
+                let mut next = || edges.next().or_internal(values.reporter);
+                let (yes, no) = (next()?, next()?);
                 self.tasks.extend(&[end, follow(no), otherwise, follow(yes), open(yes)])?;
             }
             _ => edges.try_for_each(|edge| self.tasks.extend(&[end, otherwise, follow(edge), open(edge)]).map(drop))?,

@@ -77,7 +77,7 @@ impl<'a> Walker<'a> {
                     }
                 }
                 Next::Following => return Err(self.reporter.internal("a region starts after no operation")),
-                Next::Done(results) => return Ok(results),
+                Next::Done => return Ok(self.returned.get()),
             };
         }
     }
@@ -116,7 +116,10 @@ impl<'a> Walker<'a> {
 
     /// Ends the innermost region.
     pub(super) fn leave(&self, yielded: List<Id>) -> Result<Next> {
-        let Some(Frame { op: id, state }) = self.pools.frames.pop() else { return Ok(Next::Done(yielded)) };
+        let Some(Frame { op: id, state }) = self.pools.frames.pop() else {
+            self.returned.set(yielded);
+            return Ok(Next::Done);
+        };
         let op = self.ir.op(id);
         self.values.locate(self.ir.spans.at(id))?;
         let results = match state {

@@ -101,6 +101,8 @@ pub(crate) struct Walker<'a> {
     pub(in crate::lower) assertions: Assertions,
     /// A loop has been shared among the blocks.
     pub(super) has_shared_blocks: Cell<bool>,
+    /// What the function returns, once the walk is done.
+    pub(super) returned: Cell<List<Id>>,
 }
 
 impl<'a> Walker<'a> {
@@ -113,7 +115,7 @@ impl<'a> Walker<'a> {
     ) -> Self {
         let (memory, values) = (gpu.memory, gpu.memory.values);
         let ValueMap { ir, b, reporter, .. } = *values;
-        let (current, (assertions, has_shared_blocks)) = (Cell::new(function), Default::default());
+        let (current, (assertions, has_shared_blocks, returned)) = (Cell::new(function), Default::default());
         pools.assertions.clear();
         let walker = Self {
             ir,
@@ -127,6 +129,7 @@ impl<'a> Walker<'a> {
             settings,
             assertions,
             has_shared_blocks,
+            returned,
             unanalysed: Cell::new(Some(function)),
             bound,
         };

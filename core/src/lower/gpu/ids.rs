@@ -85,9 +85,10 @@ impl<'a> Gpu<'a> {
 
     /// The number of the invocation in its workgroup.
     pub(super) fn invocation_index(&self) -> Result<Val<'a>> {
-        let [x, y, z] = [0, 1, 2].map(|axis| self.thread_id(axis).map(|id| id.resize(Ty::I32)));
-        let [width, height] = [0, 1].map(|axis| self.block_size(axis).map(|size| size.resize(Ty::I32)));
-        Ok((z? * height? + y?) * width? + x?)
+        let id = |axis| self.thread_id(axis).map(|id| id.resize(Ty::I32));
+        let size = |axis| self.block_size(axis).map(|size| size.resize(Ty::I32));
+        let (x, y, z, width, height) = (id(0)?, id(1)?, id(2)?, size(0)?, size(1)?);
+        Ok((z * height + y) * width + x)
     }
 
     pub(super) fn block_size(&self, axis: u32) -> Result<Val<'a>> {

@@ -61,13 +61,16 @@ impl<'a> Gpu<'a> {
             Flags::MATRIX_B_SIGNED_COMPONENTS_KHR,
             Flags::MATRIX_C_SIGNED_COMPONENTS_KHR | Flags::MATRIX_RESULT_SIGNED_COMPONENTS_KHR,
         ];
-        for ((matrix, sign), flag) in matrices.into_iter().zip(self.product_signs(matrices)).zip(flags) {
-            shape = self.with_matrix(shape, matrix, sign.unwrap_or(Sign::Signless))?;
+        for ((&matrix, &sign), &flag) in matrices.iter().zip(&self.product_signs(matrices)).zip(&flags) {
+            self.describe(&mut shape, matrix, sign.unwrap_or(Sign::Signless))?;
             signed.set(flag, sign == Some(Sign::Signed));
         }
-        self.reflect_shape(shape)?;
-        let [a, b, c] = matrices.map(|matrix| self.values.word(matrix).map(|word| word.id.0));
-        let (operands, ty) = ([a?, b?, c?, signed.bits()], self.matrix_type(self.ir.type_of(op.res()))?);
+        self.reflect_shape(&shape)?;
+        let id = |matrix| self.values.word(matrix).map(|word| word.id.0);
+        let (operands, ty) = (
+            [id(op.op_a())?, id(op.op_b())?, id(op.op_c())?, signed.bits()],
+            self.matrix_type(self.ir.type_of(op.res()))?,
+        );
         self.values.define_word(
             op.res(),
             self.b.read(Spv::CooperativeMatrixMulAddKHR, ty, last_if(!signed.is_empty(), &operands)),
@@ -130,16 +133,17 @@ impl<'a> Gpu<'a> {
     /// Only a device can say which matrices it has, so reflection lists an operation's for the host to check.
     pub(super) fn use_matrices(&self, op: &Op) -> Result {
         self.require_matrices(op)?;
-        for value in self.ir.operands(op).iter().copied().chain(op.results().iter()) {
-            if let TypeData::Matrix { .. } = self.ir.ty(self.ir.type_of(value)) {
-                self.reflect_shape(self.with_matrix(MatrixShape::default(), value, Sign::Signless)?)?;
-            }
-        }
-        Ok(())
+        let reflect = |value| {
+            let TypeData::Matrix { .. } = self.ir.ty(self.ir.type_of(value)) else { return Ok(()) };
+            let mut shape = MatrixShape::default();
+            self.describe(&mut shape, value, Sign::Signless).and_then(|()| self.reflect_shape(&shape))
+        };
+        self.ir.operands(op).iter().copied().try_for_each(reflect)?;
+        op.results().iter().try_for_each(reflect)
     }
 
     /// Fills in the part of a shape that one matrix decides.
-    fn with_matrix(&self, shape: MatrixShape, matrix: Value, sign: Sign) -> Result<MatrixShape> {
+    fn describe(&self, shape: &mut MatrixShape, matrix: Value, sign: Sign) -> Result {
         let TypeData::Matrix { rows, columns, role, element } = self.ir.ty(self.ir.type_of(matrix)) else {
             return Err(self.reporter.internal("an operand is not a matrix"));
         };
@@ -147,21 +151,22 @@ impl<'a> Gpu<'a> {
             Scalar::Int(width, _) => Scalar::Int(width, sign),
             other => other,
         });
-        Ok(match role {
-            MatrixAKHR => MatrixShape { m: rows, k: columns, a: element, ..shape },
-            MatrixBKHR => MatrixShape { k: rows, n: columns, b: element, ..shape },
-            MatrixAccumulatorKHR => MatrixShape { m: rows, n: columns, c: element, ..shape },
-        })
+        match role {
+            MatrixAKHR => (shape.m, shape.k, shape.a) = (rows, columns, element),
+            MatrixBKHR => (shape.k, shape.n, shape.b) = (rows, columns, element),
+            MatrixAccumulatorKHR => (shape.m, shape.n, shape.c) = (rows, columns, element),
+        }
+        Ok(())
     }
 
-    fn reflect_shape(&self, shape: MatrixShape) -> Result {
-        if self.pools.matrices.iter().any(|known| known == shape) {
+    fn reflect_shape(&self, shape: &MatrixShape) -> Result {
+        if self.pools.matrices.borrow()?.iter().any(|known| known == shape) {
             return Ok(());
         }
         if self.pools.matrices.count() == MAX_SHAPES {
             return fail!(self.reporter, Limit, "a kernel can use at most {} kinds of cooperative matrix", MAX_SHAPES);
         }
-        self.pools.matrices.push(shape)
+        self.pools.matrices.push(*shape)
     }
 
     /// Matrices are not emulated: the target must have their elements.

@@ -22,7 +22,7 @@ impl<'a> Gpu<'a> {
     fn matrix_load(&self, op: ops::MatrixLoad) -> Result {
         self.use_matrices(op.operation())?;
         let (ty, place) =
-            (self.ir.type_of(op.res()), self.memory.place(Subscript::new(op.src_memref(), op.indices(), None))?);
+            (self.ir.type_of(op.res()), &self.memory.place(&Subscript::new(op.src_memref(), op.indices(), None))?);
         let [pointer, layout, stride] = self.matrix_address(ty, place, op.lead_dimension(), op.transpose())?;
         self.memory.note_read(place.root);
         let matrix =
@@ -40,7 +40,7 @@ impl<'a> Gpu<'a> {
             );
         }
         let (ty, place) =
-            (self.ir.type_of(op.src()), self.memory.place(Subscript::new(op.dst_memref(), op.indices(), None))?);
+            (self.ir.type_of(op.src()), &self.memory.place(&Subscript::new(op.dst_memref(), op.indices(), None))?);
         let [pointer, layout, stride] = self.matrix_address(ty, place, op.lead_dimension(), op.transpose())?;
         let matrix = self.values.word(op.src())?.id.0;
         self.b.effect(Spv::CooperativeMatrixStoreKHR, Ty::VOID, &[pointer, matrix, layout, stride, NON_PRIVATE]);
@@ -48,7 +48,7 @@ impl<'a> Gpu<'a> {
     }
 
     /// The pointer, the layout and the stride. That counts the words of the array, which may hold several elements each.
-    fn matrix_address(&self, matrix: Type, place: Place<'a>, lead: i64, by_columns: bool) -> Result<[u32; 3]> {
+    fn matrix_address(&self, matrix: Type, place: &Place<'a>, lead: i64, by_columns: bool) -> Result<[u32; 3]> {
         self.memory.check_aligned(place)?;
         let root = self.memory.root(place.root);
         if !matches!(root.class, StorageClass::StorageBuffer | StorageClass::Workgroup) {
@@ -80,7 +80,7 @@ impl<'a> Gpu<'a> {
     }
 
     /// Vulkan wants each row, or each column, to start at a multiple of its own size or of 16 bytes.
-    fn note_alignment(&self, matrix: Type, place: Place<'a>, lead: u64, by_columns: bool) -> Result {
+    fn note_alignment(&self, matrix: Type, place: &Place<'a>, lead: u64, by_columns: bool) -> Result {
         let TypeData::Matrix { rows, columns, .. } = self.ir.ty(matrix) else {
             return Err(self.reporter.internal("not a matrix"));
         };

@@ -6,7 +6,7 @@ use crate::base::Result;
 use crate::convert::{Element, Repr};
 use crate::ir::{OpKind, ops};
 use crate::lower::dispatch::lowers;
-use crate::lower::scalar::Num;
+use crate::lower::scalar::{Modifiers, Num};
 use crate::options::FastMath;
 use crate::spv::{Loop, Ty, Val, last_if};
 use crate::target::Capability;
@@ -160,10 +160,13 @@ impl<'a> Gpu<'a> {
             }
         };
         let repeat = self.b.begin_loop();
-        let (distance, total) = (self.b.carry(self.b.word(stride)), value.map(|word| self.b.carry(word)));
+        let (distance, total) = (self.b.carry(self.b.word(stride)), value.carry());
         self.b.loop_while(repeat, distance.ult(span));
         let other = self.across_lanes(Spv::GroupNonUniformShuffleXor, total, Some(distance));
-        let next = self.math.compute(combiner, &[total, other])?.if_else((lane ^ distance).ult(lanes_left), total);
+        let next = self
+            .math
+            .combine(combiner, Modifiers::default(), total, other)?
+            .if_else((lane ^ distance).ult(lanes_left), total);
         self.b.set_next(distance.id, (distance << 1).id);
         let total = self.end_fold(repeat, total, next);
         Ok(self.across_lanes(Spv::GroupNonUniformShuffle, total, Some(lane & !(span - stride))))
@@ -174,13 +177,13 @@ impl<'a> Gpu<'a> {
         let (lane, (span, stride)) = (self.slot()?, self.cluster_shape(cluster)?);
         let (none, identity) = (self.b.word(u32::MAX), self.math.identity(combiner, value.repr(), FastMath::NONE));
         let first = self.least_active(lane);
-        let start = identity.map(|word| word.spread(value.low().lanes()));
+        let start = identity.spread(value.low().lanes());
         let repeat = self.b.begin_loop();
-        let (visited, total) = (self.b.carry(first), start.map(|word| self.b.carry(word)));
+        let (visited, total) = (self.b.carry(first), start.carry());
         self.b.loop_while(repeat, visited.ne(none));
         let other = self.across_lanes(Spv::GroupNonUniformShuffle, value, Some(visited));
         let is_member = ((visited ^ lane) & !(span - stride)).eq(0);
-        let next = self.math.compute(combiner, &[total, other])?.if_else(is_member, total);
+        let next = self.math.combine(combiner, Modifiers::default(), total, other)?.if_else(is_member, total);
         self.b.set_next(visited.id, self.least_active(visited.ult(lane).select(lane, none)).id);
         Ok(self.end_fold(repeat, total, next))
     }
@@ -194,10 +197,9 @@ impl<'a> Gpu<'a> {
 
     /// Closes a loop that carries `total`, and gives its last value.
     pub(super) fn end_fold(&self, repeat: Loop, total: Num<'a>, next: Num<'a>) -> Num<'a> {
-        self.b.set_next(total.low().id, next.low().id);
-        self.b.set_next(total.high().id, next.high().id);
+        total.set_next(next);
         self.b.end_loop(repeat);
-        total.map(|word| self.b.exit(repeat, word.id))
+        total.after(repeat)
     }
 }
 

@@ -7,7 +7,7 @@ use crate::base::{Result, fail};
 use crate::convert::Repr;
 use crate::ir::OpKind;
 use crate::ir::ops::{self, CombiningKind, OpView};
-use crate::lower::scalar::Num;
+use crate::lower::scalar::{Modifiers, Num};
 use crate::spv::{Branch, Id, Loop, Ty, TyData, Val, Variable};
 use crate::target::Workaround;
 use spirv::{BuiltIn, Op as Spv, Scope, StorageClass};
@@ -42,8 +42,7 @@ impl<'a> Gpu<'a> {
             }
             None => self.begin_tree(value)?,
         };
-        let total =
-            self.end_tree(tree, self.math.compute_with(combiner, self.values.modifiers(op.operation()), &pair)?);
+        let total = self.end_tree(tree, self.math.compute(combiner, self.values.modifiers(op.operation()), &pair)?);
         self.values.define(op.result(), total)
     }
 
@@ -71,9 +70,9 @@ impl<'a> Gpu<'a> {
         let (second, end) = (first + stride, (first + span).unsigned_min(self.scratch_length()?));
         let start = self.leaf(arrays, first, value);
         let repeat = self.b.begin_loop();
-        let (index, total) = (self.b.carry(second), start.map(|word| self.b.carry(word)));
+        let (index, total) = (self.b.carry(second), start.carry());
         self.b.loop_while(repeat, index.ult(end));
-        let next = self.math.compute(combiner, &[total, self.leaf(arrays, index, value)])?;
+        let next = self.math.combine(combiner, Modifiers::default(), total, self.leaf(arrays, index, value))?;
         self.b.set_next(index.id, (index + stride).id);
         let total = self.end_fold(repeat, total, next);
         self.barrier();
@@ -99,7 +98,7 @@ impl<'a> Gpu<'a> {
     fn scratch_arrays(&self, value: Num<'a>) -> Result<[Id; 2]> {
         let (element, length) = (leaf_type(value), self.scratch_length()?);
         let mut arrays = [Id::NONE; 2];
-        for (word, array) in (0..value.repr().words()).zip(&mut arrays) {
+        for (array, word) in arrays.iter_mut().zip(0..value.repr().words()) {
             let known = self.pools.scratch_arrays.iter().find(|it| (it.element, it.word) == (element, word));
             *array = match known {
                 Some(known) => known.variable,
@@ -135,7 +134,7 @@ impl<'a> Gpu<'a> {
         let (is_left, partner) = ((leaf & ((distance << 1) - 1)).eq(0), leaf + distance);
         let branch = self.b.begin_if(leads & is_left & partner.ult(leaves));
         let tree = Tree { repeat, branch, arrays, leaf: leaf.id, distance: distance.id };
-        Ok((tree, [leaf, partner].map(|leaf| self.leaf(arrays, leaf, value))))
+        Ok((tree, [self.leaf(arrays, leaf, value), self.leaf(arrays, partner, value)]))
     }
 
     /// Takes the combination of the two partial results, and gives the total.
@@ -151,25 +150,29 @@ impl<'a> Gpu<'a> {
         total
     }
 
-    fn leaf(&self, arrays: [Id; 2], leaf: Val<'a>, model: Num<'a>) -> Num<'a> {
-        let [low, high] = arrays.map(|array| self.b.val(array));
-        Num::of_words(model.repr(), low, high).map(|array| {
+    fn leaf(&self, [low, high]: [Id; 2], leaf: Val<'a>, model: Num<'a>) -> Num<'a> {
+        let load = |array| {
             let word =
                 self.b.load(leaf_type(model), self.leaf_pointer(array, leaf, model), self.has_vulkan_memory_model());
             if is_kept_as_word(model) { word.ne(0) } else { word }
-        })
+        };
+        Num::by_words(model.repr(), load(low), || load(high))
     }
 
-    fn set_leaf(&self, arrays: [Id; 2], leaf: Val, value: Num<'a>) {
-        for (array, word) in arrays.into_iter().zip([value.low(), value.high()]).take(value.repr().words() as usize) {
-            let pointer = self.leaf_pointer(self.b.val(array), leaf, value);
+    fn set_leaf(&self, [low, high]: [Id; 2], leaf: Val, value: Num<'a>) {
+        let store = |array, word: Val<'a>| {
+            let pointer = self.leaf_pointer(array, leaf, value);
             let word = if is_kept_as_word(value) { word.select(self.b.word(1), 0) } else { word };
             self.b.store(pointer, word, self.has_vulkan_memory_model());
+        };
+        store(low, value.low());
+        if value.repr().is_pair() {
+            store(high, value.high());
         }
     }
 
-    fn leaf_pointer(&self, array: Val, leaf: Val, model: Num) -> Val<'a> {
-        self.b.op(Spv::AccessChain, self.b.pointer_ty(leaf_type(model), StorageClass::Workgroup), &[array, leaf])
+    fn leaf_pointer(&self, array: Id, leaf: Val, model: Num) -> Val<'a> {
+        self.b.pair(Spv::AccessChain, self.b.pointer_ty(leaf_type(model), StorageClass::Workgroup), array, leaf.id)
     }
 }
 

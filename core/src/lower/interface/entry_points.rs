@@ -48,10 +48,19 @@ impl<'k> Kernels<'k> {
     }
 
     pub fn iter(self) -> impl Iterator<Item = (FunctionId, &'k Function)> {
-        self.ir
-            .functions
-            .entries()
-            .filter(move |&(id, function)| self.only.map_or(self.is_kernel(function), |only| only == id))
+        let mut next = FunctionId(0);
+        core::iter::from_fn(move || self.take_from(&mut next))
+    }
+
+    /// The first of them from `next` on, which it moves past that one.
+    fn take_from(&self, next: &mut FunctionId) -> Option<(FunctionId, &'k Function)> {
+        loop {
+            let (id, function) = (*next, self.ir.functions.get(next.0 as usize)?);
+            next.0 += 1;
+            if self.only.map_or(self.is_kernel(function), |only| only == id) {
+                return Some((id, function));
+            }
+        }
     }
 
     /// Roughly how many operations each has.
@@ -116,20 +125,20 @@ impl<'k> Kernels<'k> {
 
     /// One module has one target, so its kernels must agree on it.
     pub fn target(self, options: &Options) -> Result<Target> {
+        if let Some(&given) = options.target {
+            return Ok(given);
+        }
         let stated = |function: &Function| function.target.map(|target| self.ir.targets.at(target));
-        let first = self.iter().next().and_then(|(_, function)| stated(function));
-        match (options.target, self.iter().find(|(_, function)| stated(function) != first)) {
-            (Some(&given), _) => Ok(given),
-            (None, None) => Ok(first.unwrap_or_else(Target::fallback)),
-            (None, Some((_, other))) => {
-                self.reporter.at.set(other.span);
-                fail!(
-                    self.reporter,
-                    Unsupported,
-                    "this kernel has another target than the first one\nchoose one with the option `entry` (--entry), or set the option `target` (--target)"
-                )
+        let mut first = None;
+        for (_, function) in self.iter() {
+            let own = stated(function);
+            if *first.get_or_insert(own) != own {
+                let cause = "this kernel has another target than the first one\n\
+                             choose one with the option `entry` (--entry), or set the option `target` (--target)";
+                return fail!(self.reporter.on(function.span), Unsupported, cause);
             }
         }
+        Ok(first.flatten().unwrap_or_else(Target::fallback))
     }
 
     /// Finds the kernels that share their name with another.

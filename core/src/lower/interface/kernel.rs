@@ -81,7 +81,8 @@ impl Interface<'_> {
             return Ok(());
         }
         let may_change = usage.written || usage.aliased;
-        let variables = [pointer].into_iter().chain(aliases).filter(|&variable| variable != Id::NONE);
+        let variables = [pointer, aliases[0], aliases[1], aliases[2]];
+        let variables = variables.iter().copied().filter(|&variable| variable != Id::NONE);
         let has_several = variables.clone().filter(|&variable| self.is_live(variable)).count() > 1;
         for id in variables {
             argument.into_iter().for_each(|position| self.name_buffer(position, self.b.val(id)));

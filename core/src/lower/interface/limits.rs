@@ -20,8 +20,8 @@ pub(in crate::lower) fn check_workgroup_size(values: &ValueMap, kernel: &[u8], s
     if invocations == 0 || invocations > i32::MAX as u64 {
         return fail!(reporter, Usage, "a workgroup cannot have {} invocations", invocations);
     }
-    let axes = ["workgroup size in x", "workgroup size in y", "workgroup size in z"];
-    for ((size, most), axis) in size.into_iter().zip(target.limits.workgroup_size).zip(axes) {
+    let axes = &["workgroup size in x", "workgroup size in y", "workgroup size in z"];
+    for ((&size, &most), axis) in size.iter().zip(&target.limits.workgroup_size).zip(axes) {
         check_limit(values, axis, size.into(), most, SIZE_OPTION)?;
     }
     check_limit(values, "invocations per workgroup", invocations, target.limits.workgroup_invocations, SIZE_OPTION)

@@ -29,13 +29,9 @@ impl<'a> Interface<'a> {
                 self.plan_slot(position, SlotRole::Address, 0, Type::I64)?;
             }
             let (sizes, (offset, strides)) = (self.sizes(argument)?, self.layout(argument)?);
-            for (role, parts) in
-                [(SlotRole::Size, sizes.as_slice()), (SlotRole::Offset, &[offset]), (SlotRole::Stride, &strides)]
-            {
-                for (dimension, _) in (0..).zip(parts).filter(|&(_, &part)| part == DYNAMIC) {
-                    self.plan_slot(position, role, dimension, Type::INDEX)?;
-                }
-            }
+            self.plan_dynamic(position, SlotRole::Size, &sizes)?;
+            self.plan_dynamic(position, SlotRole::Offset, &[offset])?;
+            self.plan_dynamic(position, SlotRole::Stride, &strides)?;
         }
         for position in 0..self.pools.arguments.count() {
             let argument = self.pools.arguments.at(position);
@@ -44,6 +40,12 @@ impl<'a> Interface<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Gives a slot to each size, offset or stride of a memref that is not known now.
+    fn plan_dynamic(&mut self, argument: u32, role: SlotRole, parts: &[i64]) -> Result {
+        let mut dynamic = (0..).zip(parts).filter(|&(_, &part)| part == DYNAMIC);
+        dynamic.try_for_each(|(dimension, _)| self.plan_slot(argument, role, dimension, Type::INDEX))
     }
 
     pub(super) fn plan_value(&mut self, Argument { position, ty, .. }: Argument) -> Result {

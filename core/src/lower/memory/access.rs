@@ -39,21 +39,21 @@ fn signless(word: Ty) -> Ty {
 }
 
 impl<'a> Memory<'a> {
-    pub fn load(&self, place: Place<'a>, shape: Shape) -> Result<Lanes> {
+    pub fn load(&self, place: &Place<'a>, shape: Shape) -> Result<Lanes> {
         let root = self.roots.at(place.root);
         if let Some(image) = root.storage.image {
             return self.load_texels(&root, image, place, shape);
         } else if place.skew.is_some() {
             return self.load_bytewise(place, shape);
         }
-        let Some(filled) = self.filled(&root, place, shape.lanes) else {
+        let Some(filled) = &self.filled(&root, place, shape.lanes) else {
             return self.load_narrowly(&root, place, shape);
         };
         let (middle, end) = (self.load_words(&root, place, filled)?, filled.head + filled.lanes);
         if filled.lanes == shape.lanes {
             return Ok(middle);
         }
-        let edge = |first, lanes| self.load_narrowly(&root, place.skip(first), Shape { lanes, ..shape });
+        let edge = |first, lanes| self.load_narrowly(&root, &place.skip(first), Shape { lanes, ..shape });
         let (head, tail) = (edge(0, filled.head)?, edge(end, shape.lanes - end)?);
         self.values.build(shape, &mut |lane| {
             Ok(match lane {
@@ -65,14 +65,14 @@ impl<'a> Memory<'a> {
     }
 
     /// Loads by the elements of the root's own array.
-    fn load_narrowly(&self, root: &Root, place: Place<'a>, shape: Shape) -> Result<Lanes> {
+    fn load_narrowly(&self, root: &Root, place: &Place<'a>, shape: Shape) -> Result<Lanes> {
         let width = root.word().bits();
         if place.bits < width {
             return self.load_fields(root, place, shape);
         }
         let words = place.bits / self.values.divisor(width)?;
         let mut scalar = |lane| {
-            let first_word = place.skip(lane).position.times(words);
+            let first_word = place.position_of(lane).times(words);
             let low = self.read_word(root, first_word, Extent::Whole);
             let high = if words > 1 { self.read_word(root, first_word.plus(1), Extent::Whole) } else { low };
             Ok(self.math.decode(place.repr, place.bits, [low, high]))
@@ -80,7 +80,7 @@ impl<'a> Memory<'a> {
         if shape.lanes == 1 {
             return self.values.one_chunk(scalar(0)?);
         }
-        self.values.build_chunks(shape, &mut |first, count| match self.whole_element(root, place.skip(first), count) {
+        self.values.build_chunks(shape, &mut |first, count| match self.whole_element(root, place, first, count) {
             Some(pointer) => {
                 let element = self.read(root, pointer, root.word(), Extent::Whole);
                 Ok(self.math.decode(place.repr, place.bits, [element; 2]))
@@ -90,14 +90,14 @@ impl<'a> Memory<'a> {
     }
 
     /// Loads each word once for the lanes that are known to share it, and shifts a whole chunk at a time.
-    fn load_fields(&self, root: &Root, place: Place<'a>, shape: Shape) -> Result<Lanes> {
+    fn load_fields(&self, root: &Root, place: &Place<'a>, shape: Shape) -> Result<Lanes> {
         let width = root.word().bits();
         let mut latest: Option<(Field, Val)> = None;
         self.values.build_chunks(shape, &mut |first, count| {
             let mut shifts = [None; 4];
             let mut slots = shifts.iter_mut();
             let words = self.b.vector(count, &mut |n| {
-                let field = self.field(place.skip(first + n), width);
+                let field = self.field(place, first + n, width);
                 let known = latest.filter(|(previous, _)| previous.word.is_same(field.word)).map(|(_, word)| word);
                 let word =
                     known.unwrap_or_else(|| self.read_word(root, field.word, Extent::Partial).bitcast(Ty::int(width)));
@@ -111,7 +111,7 @@ impl<'a> Memory<'a> {
         })
     }
 
-    pub fn store(&self, place: Place<'a>, value: Lanes) -> Result {
+    pub fn store(&self, place: &Place<'a>, value: Lanes) -> Result {
         let root = self.roots.at(place.root);
         if let Some(image) = root.storage.image {
             return self.store_texels(&root, image, place, value);
@@ -120,19 +120,21 @@ impl<'a> Memory<'a> {
         }
         let lanes = value.shape.lanes;
         self.note_write(place.root, lanes > 1 || place.bits > root.word().bits())?;
-        let Some(filled) = self.filled(&root, place, lanes) else { return self.store_narrowly(&root, place, value) };
+        let Some(filled) = &self.filled(&root, place, lanes) else { return self.store_narrowly(&root, place, value) };
         if filled.lanes == lanes {
             return self.store_words(&root, place, filled, value);
         }
         let part = |first: u32, lanes| self.values.pick(value, lanes, &|n| first + n);
         self.store_words(&root, place, filled, part(filled.head, filled.lanes)?)?;
-        let edges = [(0, filled.head), (filled.head + filled.lanes, lanes - filled.head - filled.lanes)];
-        let mut edges = edges.into_iter().filter(|&(_, lanes)| lanes > 0);
-        edges.try_for_each(|(first, lanes)| self.store_narrowly(&root, place.skip(first), part(first, lanes)?))
+        let edge = |first, lanes| {
+            if lanes > 0 { self.store_narrowly(&root, &place.skip(first), part(first, lanes)?) } else { Ok(()) }
+        };
+        edge(0, filled.head)?;
+        edge(filled.head + filled.lanes, lanes - filled.head - filled.lanes)
     }
 
     /// Stores by the elements of the root's own array.
-    fn store_narrowly(&self, root: &Root, place: Place<'a>, value: Lanes) -> Result {
+    fn store_narrowly(&self, root: &Root, place: &Place<'a>, value: Lanes) -> Result {
         let (word, width) = (signless(root.word().lane()), root.word().bits());
         if place.bits < width {
             return self.store_fields(place, value, width);
@@ -141,15 +143,17 @@ impl<'a> Memory<'a> {
         self.values.spend((value.shape.lanes - 1).into())?;
         for first in (0..value.shape.lanes.div_ceil(4)).map(|chunk| chunk * 4) {
             let count = (value.shape.lanes - first).min(4);
-            if let Some(pointer) = self.whole_element(root, place.skip(first), count) {
+            if let Some(pointer) = self.whole_element(root, place, first, count) {
                 let [element, _] = self.math.encode(self.values.chunk(value, first / 4), word);
                 self.write(root, pointer, element);
                 continue;
             }
             for lane in first..first + count {
-                let first_word = place.skip(lane).position.times(words);
-                for (n, bits) in (0..words).zip(self.math.encode(self.values.lane(value, lane), word)) {
-                    self.write(root, self.word_pointer(root, first_word.plus(n.into())), bits);
+                let first_word = place.position_of(lane).times(words);
+                let [low, high] = self.math.encode(self.values.lane(value, lane), word);
+                self.write(root, self.word_pointer(root, first_word), low);
+                if words > 1 {
+                    self.write(root, self.word_pointer(root, first_word.plus(1)), high);
                 }
             }
         }
@@ -157,13 +161,13 @@ impl<'a> Memory<'a> {
     }
 
     /// Gathers the lanes that are known to share a word, and stores each word once.
-    fn store_fields(&self, place: Place<'a>, value: Lanes, width: u32) -> Result {
+    fn store_fields(&self, place: &Place<'a>, value: Lanes, width: u32) -> Result {
         self.require_words(&self.roots.at(place.root))?;
         self.values.spend(value.shape.lanes.into())?;
         let ones = self.b.constant(Ty::int(width), !u64::MAX.unbounded_shl(place.bits));
         let mut pending: Option<Patch> = None;
         for lane in 0..value.shape.lanes {
-            let field = self.field(place.skip(lane), width);
+            let field = self.field(place, lane, width);
             let [bits, _] = self.math.encode(self.values.chunk(value, lane / 4), Ty::int(width));
             let mut patch = Patch { field, bits: bits.lane(lane % 4) << field.shift, mask: ones << field.shift };
             match pending {
@@ -179,7 +183,7 @@ impl<'a> Memory<'a> {
     }
 
     /// Neighbours in the word may be written by other invocations at the same time, and must not lose their writes.
-    fn patch_word(&self, place: Place<'a>, Patch { field, bits, mask }: Patch<'a>) -> Result {
+    fn patch_word(&self, place: &Place<'a>, Patch { field, bits, mask }: Patch<'a>) -> Result {
         let root = self.roots.at(place.root);
         let pointer = self.word_pointer(&root, field.word);
         if mask.constant() == Some(mask.ty().mask()) {
@@ -211,20 +215,20 @@ impl<'a> Memory<'a> {
     }
 
     /// Loads scalars that may not lie at a multiple of their size.
-    fn load_bytewise(&self, place: Place<'a>, shape: Shape) -> Result<Lanes> {
+    fn load_bytewise(&self, place: &Place<'a>, shape: Shape) -> Result<Lanes> {
         let [byte, stored] = self.unaligned_shapes(place, shape)?;
-        let integers = self.values.reinterpret(self.load(place.in_bytes(byte.repr), byte)?, stored)?;
+        let integers = self.values.reinterpret(self.load(&place.in_bytes(byte.repr), byte)?, stored)?;
         self.recode(integers, shape, place.bits)
     }
 
-    fn store_bytewise(&self, place: Place<'a>, value: Lanes) -> Result {
+    fn store_bytewise(&self, place: &Place<'a>, value: Lanes) -> Result {
         let [byte, stored] = self.unaligned_shapes(place, value.shape)?;
         let bytes = self.values.reinterpret(self.recode(value, stored, place.bits)?, byte)?;
-        self.store(place.in_bytes(byte.repr), bytes)
+        self.store(&place.in_bytes(byte.repr), bytes)
     }
 
     /// A value as bytes, and as integers of the size that its scalars are stored in.
-    fn unaligned_shapes(&self, place: Place, shape: Shape) -> Result<[Shape; 2]> {
+    fn unaligned_shapes(&self, place: &Place, shape: Shape) -> Result<[Shape; 2]> {
         let integer = |bits| self.values.types.repr(Element::Int(bits));
         let bytes = Shape { repr: integer(8)?, lanes: shape.lanes.saturating_mul(place.bits / 8) };
         Ok([bytes, Shape { repr: integer(place.bits)?, ..shape }])
@@ -236,20 +240,21 @@ impl<'a> Memory<'a> {
             .map_chunks(value, shape, &|chunk| Ok(self.math.decode(shape.repr, bits, self.math.encode(chunk, Ty::I32))))
     }
 
-    pub(super) fn field(&self, place: Place<'a>, width: u32) -> Field<'a> {
+    pub(super) fn field(&self, place: &Place<'a>, scalar: u32, width: u32) -> Field<'a> {
+        let position = place.position_of(scalar);
         let per_word = (width >> place.bits.trailing_zeros().min(31)).max(1);
-        if let Some((word, nth)) = place.position.divide(per_word) {
+        if let Some((word, nth)) = position.divide(per_word) {
             return Field { word, shift: self.b.word(nth * place.bits) };
         }
-        let position = self.total(place.position);
+        let position = self.total(position);
         let shift = (position % per_word).resize(Ty::I32) << place.bits.trailing_zeros();
         Field { word: Sum::of(position / per_word), shift }
     }
 
     /// A pointer to the vector in the array, if `count` lanes at `place` are exactly one.
-    fn whole_element(&self, root: &Root, place: Place<'a>, count: u32) -> Option<Val<'a>> {
+    fn whole_element(&self, root: &Root, place: &Place<'a>, first: u32, count: u32) -> Option<Val<'a>> {
         let fits = count > 1 && root.word().lanes() == count && root.word().bits() == place.bits;
-        match place.position.divide(count).filter(|_| fits && !root.needs.atomics)? {
+        match place.position_of(first).divide(count).filter(|_| fits && !root.needs.atomics)? {
             (element, 0) => Some(self.pointer_to(root, self.total(element), None)),
             _ => None,
         }

@@ -37,19 +37,18 @@ struct Retry {
 impl<'a> Memory<'a> {
     fn atomic_rmw(&self, op: ops::AtomicRmw) -> Result {
         let (operand, combiner) = (self.values.num(op.value())?, op.kind().combiner());
-        let place = self.place(Subscript::new(op.memref(), op.indices(), None))?;
+        let place = &self.place(&Subscript::new(op.memref(), op.indices(), None))?;
         if let Some(old) = self.atomic_instruction(place, combiner, operand)? {
             return self.values.define(op.result(), old);
         }
         let ((exchange, old), modifiers) = (self.begin_exchange(place)?, self.values.modifiers(op.operation()));
-        let new =
-            combiner.map_or(Ok(operand), |combiner| self.math.compute_with(combiner, modifiers, &[old, operand]))?;
+        let new = combiner.map_or(Ok(operand), |combiner| self.math.combine(combiner, modifiers, old, operand))?;
         self.values.define(op.result(), self.end_exchange(place, exchange, new)?)
     }
 
     fn atomic_instruction(
         &self,
-        place: Place<'a>,
+        place: &Place<'a>,
         combiner: Option<OpKind>,
         operand: Num<'a>,
     ) -> Result<Option<Num<'a>>> {
@@ -83,7 +82,7 @@ impl<'a> Memory<'a> {
     }
 
     /// Checks that atomics can work at `place`, and gives the type that they work on.
-    fn prepare_atomic(&self, place: Place<'a>, as_integer: bool) -> Result<Ty> {
+    fn prepare_atomic(&self, place: &Place<'a>, as_integer: bool) -> Result<Ty> {
         self.require_array(place.root, "an atomic")?;
         let (root, target) = (self.roots.at(place.root), &self.b.target);
         let word = root.word().lane();
@@ -111,14 +110,14 @@ impl<'a> Memory<'a> {
     }
 
     /// Refuses a place that one instruction cannot be sure to reach.
-    pub(in crate::lower) fn check_aligned(&self, place: Place) -> Result {
+    pub(in crate::lower) fn check_aligned(&self, place: &Place) -> Result {
         let cause = "this access must start at a multiple of its element's size, and its `memref.view` may not\n\
                      if it does, say so with `memref.assume_alignment`";
         if place.skew.is_some() { fail!(self.reporter, Unsupported, cause) } else { Ok(()) }
     }
 
     /// Starts an update of the element at `place`, and gives its old value.
-    pub(in crate::lower) fn begin_exchange(&self, place: Place<'a>) -> Result<(Exchange, Num<'a>)> {
+    pub(in crate::lower) fn begin_exchange(&self, place: &Place<'a>) -> Result<(Exchange, Num<'a>)> {
         let root = self.roots.at(place.root);
         let (retry, old) = if self.is_exclusive(&root) {
             (
@@ -127,7 +126,7 @@ impl<'a> Memory<'a> {
             )
         } else {
             let word = self.prepare_atomic(place, true)?;
-            let field = self.field(place, word.bits());
+            let field = self.field(place, 0, word.bits());
             let pointer = self.word_pointer(&root, field.word);
             let first = self.read(&root, pointer, word, Extent::Partial);
             let repeat = self.b.begin_loop();
@@ -139,11 +138,16 @@ impl<'a> Memory<'a> {
     }
 
     /// Stores `new` unless the word has changed, in which case the update is repeated. Gives the value that was replaced.
-    pub(in crate::lower) fn end_exchange(&self, place: Place<'a>, exchange: Exchange, new: Num<'a>) -> Result<Num<'a>> {
-        let [low, high] = exchange.old.map(|id| self.b.val(id));
-        let old = Num::of_words(new.repr(), low, high);
+    pub(in crate::lower) fn end_exchange(
+        &self,
+        place: &Place<'a>,
+        exchange: Exchange,
+        new: Num<'a>,
+    ) -> Result<Num<'a>> {
+        let old = Num::of_words(new.repr(), self.b.val(exchange.old[0]), self.b.val(exchange.old[1]));
         let Some(retry) = exchange.retry else { return self.store(place, self.values.one_chunk(new)?).map(|()| old) };
-        let [pointer, shift, expected] = [retry.pointer, retry.shift, retry.expected].map(|id| self.b.val(id));
+        let (pointer, shift, expected) =
+            (self.b.val(retry.pointer), self.b.val(retry.shift), self.b.val(retry.expected));
         let [bits, _] = self.math.encode(new, expected.ty());
         let mask = self.b.constant(expected.ty(), !u64::MAX.unbounded_shl(place.bits)) << shift;
         self.swap_or_retry(
@@ -153,7 +157,7 @@ impl<'a> Memory<'a> {
             expected,
             expected & !mask | bits << shift,
         );
-        Ok(old.map(|word| self.b.exit(retry.repeat, word.id)))
+        Ok(old.after(retry.repeat))
     }
 
     /// Ends a loop that carries `expected`. It is left once `desired` has replaced that in memory.

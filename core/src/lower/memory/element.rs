@@ -21,27 +21,27 @@ lowers! { Memory:
 
 impl<'a> Memory<'a> {
     fn memref_load(&self, op: ops::Load) -> Result {
-        self.load_element(Subscript::new(op.memref(), op.indices(), op.alignment()), op.result())
+        self.load_element(&Subscript::new(op.memref(), op.indices(), op.alignment()), op.result())
     }
 
     fn affine_load(&self, op: ops::AffineLoad) -> Result {
-        self.load_element(Subscript::affine(op.memref(), op.map(), op.indices()), op.result())
+        self.load_element(&Subscript::affine(op.memref(), op.map(), op.indices()), op.result())
     }
 
     fn tensor_extract(&self, op: ops::TensorExtract) -> Result {
-        self.load_element(Subscript::new(op.tensor(), op.indices(), None), op.result())
+        self.load_element(&Subscript::new(op.tensor(), op.indices(), None), op.result())
     }
 
     fn memref_store(&self, op: ops::Store) -> Result {
-        self.store_element(Subscript::new(op.memref(), op.indices(), op.alignment()), op.value())
+        self.store_element(&Subscript::new(op.memref(), op.indices(), op.alignment()), op.value())
     }
 
     fn affine_store(&self, op: ops::AffineStore) -> Result {
-        self.store_element(Subscript::affine(op.memref(), op.map(), op.indices()), op.value())
+        self.store_element(&Subscript::affine(op.memref(), op.map(), op.indices()), op.value())
     }
 
-    fn load_element(&self, element: Subscript, result: Value) -> Result {
-        let place = self.place(element)?;
+    fn load_element(&self, element: &Subscript, result: Value) -> Result {
+        let place = &self.place(element)?;
         if self.ir.type_of(result) == Type::I64
             && self.survey.uses_low_half_only(self.values, result, 2)
             && let Some(low) = self.load_low_half(place)?
@@ -51,8 +51,8 @@ impl<'a> Memory<'a> {
         self.values.define_lanes(result, self.load(place, self.values.shape_of(result)?))
     }
 
-    fn store_element(&self, element: Subscript, value: Value) -> Result {
-        self.store(self.place(element)?, self.values.lanes(value)?)
+    fn store_element(&self, element: &Subscript, value: Value) -> Result {
+        self.store(&self.place(element)?, self.values.lanes(value)?)
     }
 
     /// Hints, and the freeing of memory that ends with the kernel anyway.
@@ -88,12 +88,12 @@ impl<'a> Memory<'a> {
                 // It counts up to a size, so its multiple does not wrap.
                 index.assume_zeros(1 + count.trailing_zeros() as u8, 0);
                 let first = if count > 1 { index << count.trailing_zeros() } else { index };
-                source = self.step_along(source, from, dimension, first);
-                destination = self.step_along(destination, to, dimension, first);
+                self.step_along(&mut source, from, dimension, first);
+                self.step_along(&mut destination, to, dimension, first);
                 loops.push((repeat, index)).ok().or_internal(self.reporter)?;
             }
         }
-        self.store(destination, self.load(source, moved)?)?;
+        self.store(&destination, self.load(&source, moved)?)?;
         for &(repeat, index) in loops.iter().rev() {
             self.b.set_next(index.id, (index + 1).id);
             self.b.end_loop(repeat);

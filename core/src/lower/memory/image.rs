@@ -17,7 +17,7 @@ impl<'a> Memory<'a> {
         &self,
         root: &Root,
         image: ImageStorage,
-        place: Place<'a>,
+        place: &Place<'a>,
         shape: Shape,
     ) -> Result<Lanes> {
         self.note_read(place.root);
@@ -31,7 +31,7 @@ impl<'a> Memory<'a> {
         })
     }
 
-    pub(super) fn store_texels(&self, root: &Root, image: ImageStorage, place: Place<'a>, value: Lanes) -> Result {
+    pub(super) fn store_texels(&self, root: &Root, image: ImageStorage, place: &Place<'a>, value: Lanes) -> Result {
         let (lanes, handle) = (self.texel_lanes(root)?, self.image_handle(root, image)?);
         let Texel { numeric, bits, .. } = image.format.texel();
         image.is_storage.then_some(()).or_internal(self.reporter)?;
@@ -78,7 +78,7 @@ impl<'a> Memory<'a> {
     }
 
     /// The coordinates of the `nth` texel from `place` on. They start with x, which is the memref's last dimension.
-    fn coordinates(&self, root: &Root, place: Place<'a>, nth: u32) -> Result<Val<'a>> {
+    fn coordinates(&self, root: &Root, place: &Place<'a>, nth: u32) -> Result<Val<'a>> {
         let whole = self.whole_image(root)?;
         let all = match place.coordinates.map(|ids| ids.map(|id| self.b.val(id))) {
             Some([x, y, z]) => [x + nth, y, z],
@@ -89,7 +89,7 @@ impl<'a> Memory<'a> {
     }
 
     /// How many texels lie before `place`.
-    fn texel_number(&self, root: &Root, place: Place<'a>) -> Result<Val<'a>> {
+    fn texel_number(&self, root: &Root, place: &Place<'a>) -> Result<Val<'a>> {
         let lanes = self.texel_lanes(root)?.get();
         Ok(match place.position.divide(lanes) {
             Some((texels, _)) => self.total(texels),

@@ -24,30 +24,38 @@ pub(crate) struct Place<'a> {
 
 impl<'a> Place<'a> {
     /// Moves on by `index` times `stride` elements.
-    pub fn step(self, index: Val<'a>, stride: Val<'a>) -> Self {
-        let position = self.position.step(index, stride, self.element_lanes, self.packed.then_some(self.bits));
-        Self { position, ..self.linear() }
+    pub fn step(&mut self, index: Val<'a>, stride: Val<'a>) {
+        self.position = self.position.step(index, stride, self.element_lanes, self.packed.then_some(self.bits));
+        self.coordinates = None;
     }
 
-    /// The same place, for accesses that may run on past the end of a row.
-    pub(super) fn linear(self) -> Self {
-        Self { coordinates: None, ..self }
+    /// The place that is `index` times `stride` elements further on.
+    pub fn stepped(mut self, index: Val<'a>, stride: Val<'a>) -> Self {
+        self.step(index, stride);
+        self
     }
 
-    /// Moves on by so many scalars.
-    pub fn skip(self, scalars: u32) -> Self {
-        Self { position: self.position.plus(scalars.into()), ..self.linear() }
+    /// The position of a later scalar.
+    pub fn position_of(&self, scalar: u32) -> Sum<'a> {
+        self.position.plus(scalar.into())
+    }
+
+    /// The place that is so many scalars further on.
+    pub fn skip(&self, scalars: u32) -> Self {
+        Self { position: self.position_of(scalars), coordinates: None, ..*self }
     }
 
     /// Takes the program's word that the address is a multiple of `bytes`.
-    pub fn aligned_to(self, bytes: u64) -> Self {
+    pub fn assume_alignment(&mut self, bytes: u64) {
         let zeros = (bytes.trailing_zeros() + 3).saturating_sub(self.bits.trailing_zeros()).min(8);
-        let skew = self.skew.filter(|_| bytes < u64::from(self.bits / 8));
-        Self { position: if self.packed { self.position.promise(zeros) } else { self.position }, skew, ..self }
+        self.skew = self.skew.filter(|_| bytes < u64::from(self.bits / 8));
+        if self.packed {
+            self.position = self.position.promise(zeros);
+        }
     }
 
     /// The same place, as one that holds bytes.
-    pub fn in_bytes(self, byte: Repr) -> Self {
+    pub fn in_bytes(&self, byte: Repr) -> Self {
         let whole = self.position.times(self.bits / 8);
         let position = self.skew.map_or(whole, |skew| whole.add(skew, 1));
         Self {

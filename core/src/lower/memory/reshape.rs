@@ -36,7 +36,7 @@ impl<'a> Memory<'a> {
     }
 
     /// An entry of one of MLIR's mixed lists: the number itself, or if that is dynamic the next of its operands.
-    fn mixed(&self, entry: i64, operands: &mut dyn Iterator<Item = &Value>) -> Result<Val<'a>> {
+    fn mixed(&self, entry: i64, operands: &mut core::slice::Iter<Value>) -> Result<Val<'a>> {
         if entry == DYNAMIC {
             self.values.word(*operands.next().or_internal(self.reporter)?)
         } else {
@@ -75,15 +75,16 @@ impl<'a> Memory<'a> {
 
     fn subview(&self, op: ops::SubView) -> Result {
         let (offsets, sizes, steps) = (op.static_offsets(), op.static_sizes(), op.static_strides());
-        let layout_of = |value| self.ir.memref(self.ir.type_of(value)).map(|memref| self.ir.strides(memref).0);
-        let (mut strides, kept_strides) =
-            layout_of(op.source()).zip(layout_of(op.result())).or_internal(self.reporter)?;
+        let strides_of = |value| {
+            self.ir.memref(self.ir.type_of(value)).map(|memref| self.ir.strides(memref).0).or_internal(self.reporter)
+        };
+        let (mut strides, kept_strides) = (strides_of(op.source())?, strides_of(op.result())?);
         strides.iter_mut().zip(steps).for_each(|(stride, &step)| *stride = times(*stride, step));
         let kept_with = |kept_strides| kept_dimensions(sizes, &strides, self.ir.shape_of(op.result()), kept_strides);
         let is_kept = kept_with(Some(&kept_strides)).or_else(|| kept_with(None)).or_internal(self.reporter)?;
         self.derive(op.source(), op.result(), &|from, to| {
-            let [mut dynamic_offsets, mut dynamic_sizes, mut dynamic_steps] =
-                [op.offsets(), op.sizes(), op.strides()].map(<[Value]>::iter);
+            let (mut dynamic_offsets, mut dynamic_sizes, mut dynamic_steps) =
+                (op.offsets().iter(), op.sizes().iter(), op.strides().iter());
             let (mut offset, mut kept) = (self.part(from, View::OFFSET), 0);
             let bits = Some(scalar_width(self.values, op.source())).filter(|_| self.b.simplifies());
             let mut terms = self.terms_of(offset).unwrap_or_else(|| Sum::default().add(offset, 1));
@@ -122,7 +123,7 @@ impl<'a> Memory<'a> {
         self.derive(op.source(), op.result(), &|from, to| {
             let (bytes, bits) = (self.start_of(from)?, self.start_of(to)?.bits);
             self.require_array(bytes.root, "`memref.view`")?;
-            let start = bytes.step(self.values.word(op.byte_shift())?, self.address(1)).position;
+            let start = bytes.stepped(self.values.word(op.byte_shift())?, self.address(1)).position;
             let size = (bits / 8).max(1);
             let (base, skew) = match start.times((8 / self.values.divisor(bits)?).max(1)).divide(size) {
                 Some((scalars, skew)) => (self.total(scalars), self.address(skew.into())),
@@ -193,7 +194,7 @@ impl<'a> Memory<'a> {
 
     fn extract_strided_metadata(&self, op: ops::ExtractStridedMetadata) -> Result {
         self.derive(op.source(), op.base_buffer(), &|from, _| {
-            let numbers = [op.offset()].into_iter().chain(op.sizes().iter()).chain(op.strides().iter());
+            let numbers = op.operation().results().iter().skip(1);
             (View::OFFSET..)
                 .zip(numbers)
                 .try_for_each(|(n, result)| self.values.define(result, self.as_index(self.part(from, n))))

@@ -69,20 +69,20 @@ impl<'a> Memory<'a> {
     }
 
     fn store_runs(&self, value: Lanes, runs: Runs, locate: Locator<'_, 'a>) -> Result {
-        let store_if = |accessed, place, lanes| {
+        let store_if = |accessed, place: &Place<'a>, lanes| {
             let mut stored = self.values.spend(1);
             self.b.when(accessed, &mut || stored = stored.and_then(|()| self.store(place, lanes)));
             stored
         };
         for run in 0..value.shape.lanes / self.values.divisor(runs.length)? {
             let (place, all) = self.locate_run(runs, run, locate)?;
-            store_if(all, place, self.values.pick(value, runs.length, &|nth| runs.lane(run, nth))?)?;
+            store_if(all, &place, self.values.pick(value, runs.length, &|nth| runs.lane(run, nth))?)?;
             if runs.is_divisible {
                 let mut stored = Ok(());
                 self.b.when(!all, &mut || {
                     stored = (0..runs.length).map(|nth| runs.lane(run, nth)).try_for_each(|lane| {
                         let (place, accessed) = locate(lane)?;
-                        store_if(accessed, place, self.values.pick(value, 1, &|_| lane)?)
+                        store_if(accessed, &place, self.values.pick(value, 1, &|_| lane)?)
                     });
                 });
                 stored?;
@@ -113,11 +113,12 @@ impl<'a> Memory<'a> {
         locate: Locator<'_, 'a>,
     ) -> Result<Lanes> {
         let (place, all) = self.locate_run(runs, run, locate)?;
-        let Some(padding) = padding.filter(|_| all.constant() != Some(1)) else { return self.load(place, shape) };
+        let Some(padding) = padding.filter(|_| all.constant() != Some(1)) else { return self.load(&place, shape) };
         let period = self.values.divisor(padding.shape.lanes)?;
         let mut stand_ins = self.values.pick(padding, shape.lanes, &|nth| runs.lane(run, nth) % period)?;
         let branch = all.constant().is_none().then(|| self.b.begin_if(all));
-        let loaded = branch.map(|branch| self.load(place, shape).inspect(|_| self.b.begin_else(branch))).transpose()?;
+        let loaded =
+            branch.map(|branch| self.load(&place, shape).inspect(|_| self.b.begin_else(branch))).transpose()?;
         if runs.is_divisible {
             let one = Shape { lanes: 1, ..shape };
             stand_ins = self.values.build(shape, &mut |nth| {

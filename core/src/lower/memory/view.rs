@@ -148,17 +148,18 @@ impl<'a> Memory<'a> {
     }
 
     /// Moves a place in a view on by `index` elements along a dimension, without passing its end.
-    pub(super) fn step_along(&self, place: Place<'a>, view: View, dimension: u32, index: Val<'a>) -> Place<'a> {
+    pub(super) fn step_along(&self, place: &mut Place<'a>, view: View, dimension: u32, index: Val<'a>) {
         let mut coordinates = place.coordinates;
         if let Some(coordinate) = coordinates.iter_mut().flatten().nth((view.rank - 1 - dimension) as usize) {
             *coordinate = (self.b.val(*coordinate) + index).id;
         }
-        Place { coordinates, ..place.step(index, self.part(view, view.stride(dimension))) }
+        place.step(index, self.part(view, view.stride(dimension)));
+        place.coordinates = coordinates;
     }
 
     pub(in crate::lower) fn place(
         &self,
-        Subscript { memref, indices, map, alignment, is_start }: Subscript,
+        &Subscript { memref, indices, map, alignment, is_start }: &Subscript,
     ) -> Result<Place<'a>> {
         let view = self.view(memref)?;
         let mapped = map.map(|map| affine::evaluate(self.values, map, indices)).transpose()?;
@@ -168,9 +169,12 @@ impl<'a> Memory<'a> {
                 Some(results) => results.nth(self.values, dimension).low(),
                 None => self.values.word(*indices.get(dimension as usize).or_internal(self.reporter)?)?,
             };
-            place = self.step_along(place, view, dimension, index);
+            self.step_along(&mut place, view, dimension, index);
         }
-        Ok(alignment.map_or(place, |bytes| place.aligned_to(bytes as u64)))
+        if let Some(bytes) = alignment {
+            place.assume_alignment(bytes as u64);
+        }
+        Ok(place)
     }
 
     /// A view on `root` with its base, skew and offset 0, and its sizes and strides still to be set.

@@ -39,7 +39,7 @@ impl<'a> Memory<'a> {
     }
 
     /// Those of `lanes` lanes at `place` that are known to fill words, if moving them as words can gain anything.
-    pub(super) fn filled(&self, root: &Root, place: Place<'a>, lanes: u32) -> Option<Filled<'a>> {
+    pub(super) fn filled(&self, root: &Root, place: &Place<'a>, lanes: u32) -> Option<Filled<'a>> {
         let element = root.word();
         if lanes == 1 && place.bits <= element.bits() || !self.b.simplifies() || root.needs.atomics {
             return None;
@@ -71,7 +71,7 @@ impl<'a> Memory<'a> {
         })
     }
 
-    pub(super) fn load_words(&self, root: &Root, place: Place<'a>, filled: Filled<'a>) -> Result<Lanes> {
+    pub(super) fn load_words(&self, root: &Root, place: &Place<'a>, filled: &Filled<'a>) -> Result<Lanes> {
         self.values.spend((filled.words / 4).into())?;
         let words = self.values.reserve(filled.words)?;
         let mut next = 0;
@@ -101,7 +101,7 @@ impl<'a> Memory<'a> {
     }
 
     /// Loads the low half of a 64-bit integer and leaves the rest 0, if its memory has 32-bit words.
-    pub(super) fn load_low_half(&self, place: Place<'a>) -> Result<Option<Num<'a>>> {
+    pub(super) fn load_low_half(&self, place: &Place<'a>) -> Result<Option<Num<'a>>> {
         let (root, word) = (self.roots.at(place.root), place.position.times(2));
         let low = match root.word().lane() {
             _ if place.skew.is_some() => return Ok(None),
@@ -115,7 +115,7 @@ impl<'a> Memory<'a> {
     }
 
     /// Stores `value`, which has only the lanes that fill the words.
-    pub(super) fn store_words(&self, root: &Root, place: Place<'a>, filled: Filled<'a>, value: Lanes) -> Result {
+    pub(super) fn store_words(&self, root: &Root, place: &Place<'a>, filled: &Filled<'a>, value: Lanes) -> Result {
         let (width, bits) = (self.values.divisor(filled.word.bits())?, place.bits);
         self.values.spend(value.shape.lanes.into())?;
         let words = self.values.reserve(filled.words)?;
@@ -123,8 +123,9 @@ impl<'a> Memory<'a> {
         for lane in 0..filled.lanes {
             let (nth, shift) = (lane * bits / width, lane * bits % width);
             if bits > width.get() {
-                let halves = self.math.encode(self.values.lane(value, lane), filled.word);
-                (nth..).zip(halves).for_each(|(nth, half)| self.values.set(words, nth, half));
+                let [low, high] = self.math.encode(self.values.lane(value, lane), filled.word);
+                self.values.set(words, nth, low);
+                self.values.set(words, nth + 1, high);
                 continue;
             } else if lane % 4 == 0 {
                 encoded = self.math.encode(self.values.chunk(value, lane / 4), filled.word);
@@ -151,10 +152,10 @@ impl<'a> Memory<'a> {
     fn widest(
         &self,
         root: &Root,
-        Filled { word, start, words, .. }: Filled<'a>,
+        &Filled { word, start, words, .. }: &Filled<'a>,
         nth: u32,
     ) -> Result<(Ty, Option<Val<'a>>)> {
-        for lanes in [4, 2, 1].into_iter().filter(|&lanes| lanes <= words - nth) {
+        for &lanes in [4, 2, 1].iter().filter(|&&lanes| lanes <= words - nth) {
             let ty = word.with_lanes(lanes);
             let is_own = ty == root.word();
             let can_alias = self.has_aliases(root) && lanes * word.bits() <= WIDEST_BITS;

@@ -146,7 +146,7 @@ pub(super) fn float_to_integer(x: Num, extend: Extend, to: Repr) -> Num {
     }
     let magnitude = if extend == Extend::Sign { value.abs() } else { value.lt(0.0).select(value.real(0.0), value) };
     let upper = (magnitude * (1.0 / WORD)).floor();
-    let [low, high] = [magnitude - upper * WORD, upper].map(|part| part.convert(Op::ConvertFToU, Ty::I32));
-    let whole = Num::of_words(to, low, high);
+    let low = (magnitude - upper * WORD).convert(Op::ConvertFToU, Ty::I32);
+    let whole = Num::of_words(to, low, upper.convert(Op::ConvertFToU, Ty::I32));
     if extend == Extend::Sign { whole.negate_if(value.lt(0.0)) } else { whole }
 }

@@ -75,8 +75,8 @@ impl<'b> Math<'b> {
     }
 
     fn is_equal(self, z: Val<'b>, w: Val<'b>) -> Val<'b> {
-        let [re, im] = [0, 1].map(|part| self.compare(Op::FOrdEqual, z.lane(part), w.lane(part)));
-        re & im
+        let agrees = |part| self.compare(Op::FOrdEqual, z.lane(part), w.lane(part));
+        agrees(0) & agrees(1)
     }
 
     /// Scaled first, so that no square overflows or vanishes.

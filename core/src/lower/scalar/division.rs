@@ -17,7 +17,8 @@ pub(super) fn unsigned_quotient<'b>(x: Num<'b>, y: Num<'b>) -> Num<'b> {
     let (b, lanes) = (x.low().b, x.low().lanes());
     // Calls are shared, so both words of a lane come from one.
     let quotient = |lane: u32| {
-        let words = [x.low(), x.high(), y.low(), y.high()].map(|word| word.lane(lane));
+        let (x, y) = (x.lane(lane), y.lane(lane));
+        let words = [x.low(), x.high(), y.low(), y.high()];
         b.call_helper(Helper::LongDivision as u32, Ty::I32.with_lanes(2), &words, &long_division)
     };
     let word = |n: u32| b.vector(lanes, &mut |lane| quotient(lane).lane(n));

@@ -17,10 +17,12 @@ pub(super) fn join<'b>(first: Val<'b>, second: Val<'b>) -> Val<'b> {
 /// The lower and upper words of each 64-bit lane. It needs no `Int64`.
 pub(super) fn split_words(x: Val) -> [Val; 2] {
     if let Some(lanes) = x.constant_lanes() {
-        return [0, 32].map(|shift| x.b.constant_lanes(x.ty().with_lane(Ty::I32), lanes.map(|lane| lane >> shift)));
+        let ty = x.ty().with_lane(Ty::I32);
+        return [x.b.constant_lanes(ty, lanes), x.b.constant_lanes(ty, lanes.map(|lane| lane >> 32))];
     }
     let words = |lane| x.b.op(Op::Bitcast, Ty::I32.with_lanes(2), &[x.lane(lane)]);
-    [0, 1].map(|word| x.b.vector(x.lanes(), &mut |lane| words(lane).lane(word)))
+    let word = |n| x.b.vector(x.lanes(), &mut |lane| words(lane).lane(n));
+    [word(0), word(1)]
 }
 
 /// The inverse of [`split_words`].
@@ -150,7 +152,8 @@ impl<'b> Val<'b> {
     fn merge_sign(self, other: Self, has_sign: bool) -> Self {
         let (repr, lanes) = (self.bits_repr(), self.lanes());
         let top = 1u64.unbounded_shl(repr.bits().wrapping_sub(1));
-        let [sign_mask, value_mask] = [top, !top].map(|mask| Num::of_bits(self.b, repr, lanes, [mask; 4]));
+        let mask = |bits| Num::of_bits(self.b, repr, lanes, [bits; 4]);
+        let (sign_mask, value_mask) = (mask(top), mask(!top));
         let (value, sign) = (self.to_bits(), other.to_bits());
         (if has_sign { value & value_mask } else { value } | sign & sign_mask).to_float_like(self)
     }

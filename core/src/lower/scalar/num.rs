@@ -3,7 +3,7 @@
 use super::recipe::Extend;
 use crate::convert::{Element, Repr};
 use crate::ir::FloatKind;
-use crate::spv::{Emitter, Id, Ty, Val};
+use crate::spv::{Emitter, Id, Loop, Ty, Val};
 
 /// One to four lanes of a source type. A complex number is two lanes: the real part, then the imaginary one.
 #[derive(Clone, Copy)]
@@ -51,6 +51,32 @@ impl<'b> Num<'b> {
     /// Changes each word in the same way.
     pub fn map(self, mut change: impl FnMut(Val<'b>) -> Val<'b>) -> Self {
         Self::by_words(self.repr(), change(self.low()), || change(self.high()))
+    }
+
+    /// One of the lanes.
+    pub fn lane(self, lane: u32) -> Self {
+        self.map(|word| word.lane(lane))
+    }
+
+    /// A scalar in each of so many lanes.
+    pub fn spread(self, lanes: u32) -> Self {
+        self.map(|word| word.spread(lanes))
+    }
+
+    /// A value that the innermost loop carries, starting from this one.
+    pub fn carry(self) -> Self {
+        self.map(|word| self.b.carry(word))
+    }
+
+    /// Gives a carried value that of the next iteration.
+    pub fn set_next(self, next: Self) {
+        self.b.set_next(self.low, next.low);
+        self.b.set_next(self.high, next.high);
+    }
+
+    /// What a value of a loop is once the loop has ended.
+    pub fn after(self, repeat: Loop) -> Self {
+        self.map(|word| self.b.exit(repeat, word.id))
     }
 
     /// `self` where `condition` holds, else `other`.

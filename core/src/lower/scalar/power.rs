@@ -3,7 +3,7 @@
 use super::Num;
 use super::recipe::Extend;
 use crate::convert::Repr;
-use crate::spv::{Loop, Val};
+use crate::spv::Val;
 use spirv::Op;
 
 /// The magnitude of a signed exponent in containers of at least 32 bits, and whether it is negative.
@@ -42,26 +42,13 @@ pub(super) fn repeat<'b>(
     }
     let b = base.low().b;
     let rounds = b.begin_loop();
-    let [product, square, rest] = [one, base, count].map(carry);
+    let (product, square, rest) = (one.carry(), base.carry(), count.carry());
     let bits = rest.low() | rest.high();
     let any_bits = (1..bits.lanes()).fold(bits.lane(0), |any, lane| any | bits.lane(lane));
     b.loop_while(rounds, any_bits.ne(0));
-    set_next(product, multiply(product, square).if_else((rest.low() & 1).ne(0), product));
-    set_next(square, multiply(square, square));
-    set_next(rest, rest >> 1);
+    product.set_next(multiply(product, square).if_else((rest.low() & 1).ne(0), product));
+    square.set_next(multiply(square, square));
+    rest.set_next(rest >> 1);
     b.end_loop(rounds);
-    exit(rounds, product)
-}
-
-fn carry(first: Num) -> Num {
-    first.map(|word| word.b.carry(word))
-}
-
-fn set_next(carried: Num, next: Num) {
-    carried.low().b.set_next(carried.low().id, next.low().id);
-    carried.low().b.set_next(carried.high().id, next.high().id);
-}
-
-fn exit(rounds: Loop, carried: Num) -> Num {
-    carried.map(|word| word.b.exit(rounds, word.id))
+    product.after(rounds)
 }

@@ -21,7 +21,7 @@ impl<'b> Arithmetic<'b> {
         operands: [Num<'b>; 3],
         result: Repr,
     ) -> Result<Option<[Num<'b>; 2]>> {
-        let [first, second, _] = operands;
+        let [first, second, third] = operands;
         let repr = first.repr();
         let (math, class) = (Math { b: self.b, fast: modifiers.fastmath }, Class::of(kind));
         if repr.container() == Ty::F64 && class >= Class::Transcendental {
@@ -36,7 +36,8 @@ impl<'b> Arithmetic<'b> {
         let widens = repr.container().kind() == Kind::BFloat
             || matches!(class, Class::Remainder | Class::Compound | Class::Approximated)
             || matches!(class, Class::Root | Class::Transcendental) && !math.takes_instructions();
-        let [x, y, z] = operands.map(|n| if widens && n.repr() == repr { n.low().widened() } else { n.low() });
+        let operand = |n: Num<'b>| if widens && n.repr() == repr { n.low().widened() } else { n.low() };
+        let (x, y, z) = (operand(first), operand(second), operand(third));
         let finish = |value: Val<'b>| {
             let value = match result.container() {
                 Ty::BOOL => value,
@@ -46,7 +47,7 @@ impl<'b> Arithmetic<'b> {
             Num::new(result, value)
         };
         let value = match kind {
-            OpKind::SinCos => return Ok(Some([OpKind::Sin, OpKind::Cos].map(|part| finish(math.of(part, x))))),
+            OpKind::SinCos => return Ok(Some([finish(math.of(OpKind::Sin, x)), finish(math.of(OpKind::Cos, x))])),
             OpKind::CmpF => Some(math.predicate(modifiers.predicate, x, y)),
             OpKind::IsNormal => Some(is_normal(x, repr.float_kind())),
             OpKind::FPowI => Some(math.integer_power(x, second)),

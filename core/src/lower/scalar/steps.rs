@@ -37,13 +37,20 @@ impl Modifiers {
 
 impl<'b> Arithmetic<'b> {
     /// An elementwise step with a result like its first operand.
-    pub fn compute(&self, kind: OpKind, operands: &[Num<'b>]) -> Result<Num<'b>> {
-        self.compute_with(kind, Modifiers::default(), operands)
-    }
-
-    pub fn compute_with(&self, kind: OpKind, modifiers: Modifiers, operands: &[Num<'b>]) -> Result<Num<'b>> {
+    pub fn compute(&self, kind: OpKind, modifiers: Modifiers, operands: &[Num<'b>]) -> Result<Num<'b>> {
         let repr = operands.first().or_internal(self.reporter)?.repr();
         self.apply(kind, modifiers, operands, repr).map(|[result, _]| result)
+    }
+
+    /// As [`Arithmetic::compute`], on two operands.
+    pub fn combine(&self, kind: OpKind, modifiers: Modifiers, x: Num<'b>, y: Num<'b>) -> Result<Num<'b>> {
+        self.compute(kind, modifiers, &[x, y])
+    }
+
+    /// The same on integers or bools, which every target can compute with.
+    pub fn on_integers(&self, kind: OpKind, x: Num<'b>, y: Num<'b>) -> Num<'b> {
+        let refused = |_| Num::new(x.repr(), self.b.internal("an operation on integers is refused"));
+        self.combine(kind, Modifiers::default(), x, y).unwrap_or_else(refused)
     }
 
     /// `cast` of a value, unless it is a `to` already.

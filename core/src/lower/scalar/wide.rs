@@ -60,7 +60,8 @@ pub(super) fn product<'b>(op: Op, x: Val<'b>, y: Val<'b>) -> Num<'b> {
 /// The upper half of [`product`], from products that fit one container.
 fn upper_by_halves<'b>(op: Op, x: Val<'b>, y: Val<'b>) -> Val<'b> {
     let half = x.bits() / 2;
-    let [(x_low, x_high), (y_low, y_high)] = [x, y].map(|whole| (whole.zero_extend_from(half), whole >> half));
+    let (x_low, x_high) = (x.zero_extend_from(half), x >> half);
+    let (y_low, y_high) = (y.zero_extend_from(half), y >> half);
     let first = x_high * y_low + ((x_low * y_low) >> half);
     let second = x_low * y_high + first.zero_extend_from(half);
     let unsigned = x_high * y_high + (first >> half) + (second >> half);

@@ -1,18 +1,18 @@
 //! Where the lanes of a vector of several dimensions lie.
 
-use crate::base::{PerDimension, collect_dimensions};
+use crate::base::{OrInternal, PerDimension, Reporter, Result};
 
 /// Walks the positions of a shape in row-major order, and says where each lies in some other flat value.
-#[derive(Clone)]
+#[derive(Default)]
 pub(in crate::lower) struct Indexer {
     /// A size and a stride for each dimension.
     dimensions: PerDimension<(u32, u32)>,
 }
 
 impl Indexer {
-    /// From a size and a stride for each dimension, unless there are more than any shape has.
-    pub fn new(dimensions: impl Iterator<Item = (i64, u32)>) -> Option<Self> {
-        Some(Self { dimensions: collect_dimensions(dimensions.map(|(size, stride)| (size as u32, stride)))? })
+    /// Adds a dimension inside the others.
+    pub fn push(&mut self, size: i64, stride: u32, reporter: &Reporter) -> Result {
+        self.dimensions.push((size as u32, stride)).ok().or_internal(reporter)
     }
 
     pub fn count(&self) -> u32 {
@@ -31,7 +31,8 @@ impl Indexer {
 
 /// The lanes between neighbours along one dimension of a vector.
 pub(in crate::lower) fn stride(sizes: &[i64], dimension: usize) -> u32 {
-    sizes.iter().skip(dimension).skip(1).fold(1, |stride, &size| stride.wrapping_mul(size as u32))
+    let inner = sizes.get(dimension.saturating_add(1)..).unwrap_or_default();
+    inner.iter().fold(1, |stride, &size| stride.wrapping_mul(size as u32))
 }
 
 /// Where a lane lies along one dimension of a vector. One of rank 0 counts as a row of one lane.

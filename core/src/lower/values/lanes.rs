@@ -41,7 +41,7 @@ impl<'a> ValueMap<'a> {
     }
 
     pub fn lane(&self, value: Lanes, lane: u32) -> Num<'a> {
-        self.chunk(value, lane / 4).map(|word| word.lane(lane % 4))
+        self.chunk(value, lane / 4).lane(lane % 4)
     }
 
     /// A value whose chunks are still to be set.

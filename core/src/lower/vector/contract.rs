@@ -7,7 +7,7 @@ use crate::ir::ops::{self, CombiningKind, OpView};
 use crate::ir::{AffineStep, Op, OpKind, Value};
 use crate::lower::dispatch::lowers;
 use crate::lower::scalar::Num;
-use crate::lower::values::{Indexer, Lanes, ValueMap, stride};
+use crate::lower::values::{Indexer, Lanes, ValueMap};
 
 lowers! { ValueMap:
     Contract => unmasked_contract,
@@ -26,11 +26,10 @@ fn loops(values: &ValueMap, dimensions: impl Iterator<Item = usize>) -> Result<L
 struct Contraction<'a> {
     op: &'a Op,
     kind: CombiningKind,
-    left: (Value, Loops),
-    /// The other factor, if the terms are products.
-    right: Option<(Value, Loops)>,
+    /// One value, or two if the terms are products, each with its loops.
+    factors: &'a [(Value, &'a [u8])],
     accumulator: Option<Value>,
-    result: Loops,
+    result: &'a [u8],
     mask: Option<Lanes>,
 }
 
@@ -52,8 +51,9 @@ pub(in crate::lower) fn contract<'a>(values: &ValueMap<'a>, op: ops::Contract<'a
         let input = |step: &AffineStep| if let AffineStep::Input(input) = *step { Some(input as usize) } else { None };
         loops(values, values.ir.affine_steps.list(map.steps).iter().filter_map(input))
     };
-    let (left, right, result) = ((op.lhs(), loops_of(0)?), Some((op.rhs(), loops_of(1)?)), loops_of(2)?);
-    Contraction { op: op.operation(), kind: op.kind(), left, right, accumulator: Some(op.acc()), result, mask }
+    let (left, right, result) = (&loops_of(0)?, &loops_of(1)?, &loops_of(2)?);
+    let factors = &[(op.lhs(), left.as_slice()), (op.rhs(), right)];
+    Contraction { op: op.operation(), kind: op.kind(), factors, accumulator: Some(op.acc()), result, mask }
         .lower(values)
 }
 
@@ -62,10 +62,10 @@ pub(in crate::lower) fn outer_product<'a>(
     op: ops::OuterProduct<'a>,
     mask: Option<Lanes>,
 ) -> Result {
-    let rank = 1 + values.ir.shape_of(op.rhs()).len();
-    let (left, right) = ((op.lhs(), loops(values, 0..1)?), Some((op.rhs(), loops(values, 1..rank)?)));
-    let result = loops(values, 0..rank)?;
-    Contraction { op: op.operation(), kind: op.kind(), left, right, accumulator: op.acc(), result, mask }.lower(values)
+    let (right, result): (&[u8], &[u8]) =
+        if values.ir.shape_of(op.rhs()).is_empty() { (&[], &[0]) } else { (&[1], &[0, 1]) };
+    let factors = &[(op.lhs(), [0].as_slice()), (op.rhs(), right)];
+    Contraction { op: op.operation(), kind: op.kind(), factors, accumulator: op.acc(), result, mask }.lower(values)
 }
 
 pub(in crate::lower) fn multi_reduction<'a>(
@@ -74,9 +74,10 @@ pub(in crate::lower) fn multi_reduction<'a>(
     mask: Option<Lanes>,
 ) -> Result {
     let all = 0..values.ir.shape_of(op.source()).len();
-    let (left, accumulator) = ((op.source(), loops(values, all.clone())?), Some(op.acc()));
-    let result = loops(values, all.filter(|&dimension| !op.reduction_dims().contains(&(dimension as i64))))?;
-    Contraction { op: op.operation(), kind: op.kind(), left, right: None, accumulator, result, mask }.lower(values)
+    let (source, accumulator) = (&loops(values, all.clone())?, Some(op.acc()));
+    let result = &loops(values, all.filter(|&dimension| !op.reduction_dims().contains(&(dimension as i64))))?;
+    Contraction { op: op.operation(), kind: op.kind(), factors: &[(op.source(), source)], accumulator, result, mask }
+        .lower(values)
 }
 
 /// A value that the loop nest reads.
@@ -93,46 +94,52 @@ impl Term {
     }
 }
 
-impl<'a> Contraction<'a> {
-    fn factors(&self) -> impl Iterator<Item = &(Value, Loops)> {
-        core::iter::once(&self.left).chain(&self.right)
+impl Contraction<'_> {
+    /// How often each loop runs.
+    fn trip_counts(&self, values: &ValueMap) -> Result<PerDimension<i64>> {
+        let mut trips = PerDimension::new();
+        for &(factor, loops) in self.factors {
+            for (&dimension, &size) in loops.iter().zip(values.ir.shape_of(factor)) {
+                while trips.len() <= dimension.into() {
+                    trips.push(1).ok().or_internal(values.reporter)?;
+                }
+                *trips.get_mut(usize::from(dimension)).or_internal(values.reporter)? = size;
+            }
+        }
+        Ok(trips)
     }
 
-    fn loop_count(&self) -> u8 {
-        self.factors().flat_map(|(_, loops)| loops).max().map_or(0, |last| last + 1)
-    }
-
-    fn trip_count(&self, values: &ValueMap, dimension: u8) -> i64 {
-        let mut sizes = self.factors().flat_map(|(factor, loops)| loops.iter().zip(values.ir.shape_of(*factor)));
-        sizes.find(|&(&own, _)| own == dimension).map_or(1, |(_, &size)| size)
-    }
-
-    fn term(&self, values: &ValueMap, value: Lanes, own: &Loops) -> Result<Term> {
-        let size = |dimension| self.trip_count(values, dimension);
-        let sizes = collect_dimensions(own.iter().copied().map(size)).or_internal(values.reporter)?;
-        let step = |dimension| own.iter().position(|&own| own == dimension).map_or(0, |own| stride(&sizes, own));
-        let indexer = |dimensions: &mut dyn Iterator<Item = u8>| {
-            Indexer::new(dimensions.map(|dimension| (size(dimension), step(dimension)))).or_internal(values.reporter)
+    fn term(&self, values: &ValueMap, trips: &[i64], value: Lanes, own: &[u8]) -> Result<Term> {
+        let size = |dimension: u8| trips.get(usize::from(dimension)).copied().unwrap_or(1);
+        let add = |indexer: &mut Indexer, dimension| {
+            let stride = own
+                .iter()
+                .fold(0u32, |stride, &own| if own == dimension { 1 } else { stride.wrapping_mul(size(own) as u32) });
+            indexer.push(size(dimension), stride, values.reporter)
         };
-        let reduced = indexer(&mut (0..self.loop_count()).filter(|dimension| !self.result.contains(dimension)))?;
-        Ok(Term { value, parallel: indexer(&mut self.result.iter().copied())?, reduced })
+        let mut term = Term { value, parallel: Indexer::default(), reduced: Indexer::default() };
+        self.result.iter().try_for_each(|&dimension| add(&mut term.parallel, dimension))?;
+        let mut reduced = (0..trips.len() as u8).filter(|dimension| !self.result.contains(dimension));
+        reduced.try_for_each(|dimension| add(&mut term.reduced, dimension))?;
+        Ok(term)
     }
 
-    fn lower(&self, values: &ValueMap<'a>) -> Result {
+    fn lower<'a>(&self, values: &ValueMap<'a>) -> Result {
         let (result, modifiers) = (self.op.first_result, values.modifiers(self.op));
         let (shape, combiner) =
             (values.shape_of(result)?, self.kind.combiner(values.ir.element(values.ir.type_of(result))));
+        let trips = &self.trip_counts(values)?;
         let factor =
-            |(factor, loops): &(Value, Loops)| self.term(values, promoted(values, *factor, shape.repr)?, loops);
-        let (left, right) = (factor(&self.left)?, self.right.as_ref().map(factor).transpose()?);
-        let all_loops = loops(values, 0..self.loop_count().into())?;
-        let mask = self.mask.map(|mask| self.term(values, mask, &all_loops)).transpose()?;
+            |&(factor, loops): &(Value, &[u8])| self.term(values, trips, promoted(values, factor, shape.repr)?, loops);
+        let left = factor(self.factors.first().or_internal(values.reporter)?)?;
+        let right = self.factors.get(1).map(factor).transpose()?;
+        let mask = self.mask.map(|mask| self.term(values, trips, mask, &loops(values, 0..trips.len())?)).transpose()?;
         let (start, steps) = (values.optional_lanes(self.accumulator)?, left.reduced.count());
         values.spend(u64::from(shape.lanes) * u64::from(steps))?;
         let may_dot =
             combiner == OpKind::AddI && shape.repr == Repr::I32 && mask.is_none() && has_byte_dot(&values.b.target);
         let multiply = if matches!(shape.repr.element(), Element::Int(_)) { OpKind::MulI } else { OpKind::MulF };
-        let compute = |kind, operands: &[Num<'a>]| values.math.compute_with(kind, modifiers, operands);
+        let combine = |kind, x: Num<'a>, y| values.math.combine(kind, modifiers, x, y);
 
         let made = values.build_chunks(shape, &mut |first, count| {
             let (mut total, mut step) = (start.map(|start| values.chunk(start, first / 4)), 0);
@@ -144,14 +151,14 @@ impl<'a> Contraction<'a> {
                 let across = |term: &Term| values.join(first, count, &mut |n| term.lane(values, n, step));
                 let (one, other) = (across(&left)?, right.as_ref().map(across).transpose()?);
                 let next = match (total, dots, other) {
-                    (Some(total), Some(dots), _) => compute(combiner, &[total, dots])?,
-                    (Some(total), _, None) => compute(combiner, &[total, one])?,
+                    (Some(total), Some(dots), _) => combine(combiner, total, dots),
+                    (Some(total), _, None) => combine(combiner, total, one),
                     (Some(total), _, Some(other)) if combiner == OpKind::AddF => {
-                        compute(OpKind::Fma, &[one, other, total])?
+                        values.math.compute(OpKind::Fma, modifiers, &[one, other, total])
                     }
-                    (Some(total), _, Some(other)) => compute(combiner, &[total, compute(multiply, &[one, other])?])?,
-                    (None, _, other) => compute(multiply, &[one, other.or_internal(values.reporter)?])?,
-                };
+                    (Some(total), _, Some(other)) => combine(combiner, total, combine(multiply, one, other)?),
+                    (None, _, other) => combine(multiply, one, other.or_internal(values.reporter)?),
+                }?;
                 total = Some(match (&mask, total) {
                     (Some(mask), Some(total)) => next.if_else(across(mask)?.low(), total),
                     _ => next,
@@ -168,8 +175,8 @@ impl<'a> Contraction<'a> {
 fn dots<'a>(values: &ValueMap<'a>, terms: [&Term; 2], first: u32, count: u32, step: u32) -> Result<Option<Num<'a>>> {
     let mut all_bytes = true;
     let dots = values.join(first, count, &mut |n| {
-        let [left, right] = terms.map(|term| values.join(step, 4, &mut |step| term.lane(values, n, step)));
-        let dot = byte_dot(left?.low(), right?.low());
+        let four_steps = |term: &Term| values.join(step, 4, &mut |step| term.lane(values, n, step)).map(Num::low);
+        let dot = byte_dot(four_steps(terms[0])?, four_steps(terms[1])?);
         all_bytes &= dot.is_some();
         Ok(Num::new(Repr::I32, dot.unwrap_or_else(|| values.b.word(0))))
     })?;

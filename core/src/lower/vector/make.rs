@@ -44,7 +44,7 @@ fn mask<'a>(values: &ValueMap<'a>, result: Value, bound: &dyn Fn(usize) -> Resul
             let bound = bound(dimension)?;
             let along = [0, 1, 2, 3].map(|n| coordinate(sizes, dimension, first + n).into());
             let along = values.math.constant(values.index, count, along);
-            inside = inside & along.compare_by(CmpIPredicate::Slt, bound.map(|word| word.spread(count)));
+            inside = inside & along.compare_by(CmpIPredicate::Slt, bound.spread(count));
         }
         Ok(Num::new(Repr::BOOL, inside))
     });

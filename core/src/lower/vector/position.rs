@@ -1,6 +1,6 @@
 //! Operations that take a part out of a vector, or put one in.
 
-use crate::base::{OrInternal, Result};
+use crate::base::Result;
 use crate::convert::{Repr, Shape};
 use crate::ir::{DYNAMIC, OpKind, Value, ops};
 use crate::lower::dispatch::lowers;
@@ -55,10 +55,13 @@ fn extract<'a>(values: &ValueMap<'a>, op: ops::Extract) -> Result {
             let take = |word: Val<'a>| values.b.op(Spv::VectorExtractDynamic, word.ty().lane(), &[word, lane]);
             values.one_chunk(values.chunk(source, 0).map(take))
         }
-        Position::Computed(wanted) => (1..source.shape.lanes / values.divisor(shape.lanes)?)
-            .try_fold(part(0)?, |found, n| {
-                values.blend(values.one_chunk(Num::new(Repr::BOOL, wanted.eq(n)))?, part(n)?, found)
-            }),
+        Position::Computed(wanted) => {
+            let mut found = part(0)?;
+            for n in 1..source.shape.lanes / values.divisor(shape.lanes)? {
+                found = values.blend(values.one_chunk(Num::new(Repr::BOOL, wanted.eq(n)))?, part(n)?, found)?;
+            }
+            Ok(found)
+        }
     };
     values.define_lanes(op.result(), made)
 }
@@ -95,10 +98,18 @@ fn slice_start(offsets: &[i64], sizes: &[i64]) -> u32 {
     lanes.fold(0, u32::wrapping_add)
 }
 
+/// Where the lanes of a slice lie from its start. It runs along the innermost dimensions of the whole.
+fn slice_lanes(values: &ValueMap, slice: &[i64], whole: &[i64]) -> Result<Indexer> {
+    let mut places = Indexer::default();
+    for (dimension, &size) in (whole.len().saturating_sub(slice.len())..).zip(slice) {
+        places.push(size, stride(whole, dimension), values.reporter)?;
+    }
+    Ok(places)
+}
+
 fn extract_slice(values: &ValueMap, op: ops::ExtractStridedSlice) -> Result {
     let (from, to) = (values.ir.shape_of(op.source()), values.ir.shape_of(op.result()));
-    let places = Indexer::new(to.iter().enumerate().map(|(dimension, &size)| (size, stride(from, dimension))));
-    let (start, places) = (slice_start(op.offsets(), from), places.or_internal(values.reporter)?);
+    let (start, places) = (slice_start(op.offsets(), from), slice_lanes(values, to, from)?);
     let made = values.pick(values.lanes(op.source())?, places.count(), &|n| start.wrapping_add(places.at(n)));
     values.define_lanes(op.result(), made)
 }
@@ -107,8 +118,7 @@ fn insert_slice(values: &ValueMap, op: ops::InsertStridedSlice) -> Result {
     let (part, whole) = (values.lanes(op.value_to_store())?, values.lanes(op.dest())?);
     let (from, to) = (values.ir.shape_of(op.value_to_store()), values.ir.shape_of(op.dest()));
     let (start, leading) = (slice_start(op.offsets(), to), to.len().saturating_sub(from.len()));
-    let places = Indexer::new((leading..).zip(from).map(|(dimension, &size)| (size, stride(to, dimension))));
-    let last = start + places.or_internal(values.reporter)?.at(part.shape.lanes - 1);
+    let last = start + slice_lanes(values, from, to)?.at(part.shape.lanes - 1);
     let own_lane = |lane: u32| {
         (leading..).zip(from).try_fold(0, |own, (dimension, &size)| {
             let along = coordinate(to, dimension, lane).checked_sub(coordinate(to, dimension, start));

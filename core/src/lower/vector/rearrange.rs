@@ -35,9 +35,10 @@ fn transpose(values: &ValueMap, op: ops::Transpose) -> Result {
 
 /// Defines `result` as lanes of `source`, which lie `step(dimension)` apart along each of the result's dimensions.
 fn gather_lanes(values: &ValueMap, source: Value, result: Value, step: &dyn Fn(usize) -> Option<u32>) -> Result {
-    let sizes = values.ir.shape_of(result).iter().enumerate();
-    let places = Indexer::new(sizes.map_while(|(dimension, &size)| Some((size, step(dimension)?))));
-    let (places, source) = (places.or_internal(values.reporter)?, values.lanes(source)?);
+    let (mut places, source) = (Indexer::default(), values.lanes(source)?);
+    for (dimension, &size) in values.ir.shape_of(result).iter().enumerate() {
+        places.push(size, step(dimension).or_internal(values.reporter)?, values.reporter)?;
+    }
     values.define_lanes(result, values.pick(source, values.shape_of(result)?.lanes, &|n| places.at(n)))
 }
 

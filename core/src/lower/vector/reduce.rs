@@ -29,25 +29,23 @@ pub(in crate::lower) fn reduction<'a>(values: &ValueMap<'a>, op: ops::Reduction,
         let identity = values.math.identity(combiner, shape.repr, modifiers.fastmath);
         source = values.blend(mask, source, values.build(shape, &mut |_| Ok(identity))?)?;
     }
-    let combine = |total: Option<Num<'a>>, term| match total {
-        Some(total) => values.math.compute_with(combiner, modifiers, &[total, term]).map(Some),
-        None => Ok(Some(term)),
+    let add = |total: &mut Option<Num<'a>>, term| {
+        *total = Some(total.map_or(Ok(term), |total| values.math.combine(combiner, modifiers, total, term))?);
+        Ok(())
     };
+    let add_lanes =
+        |total: &mut _, chunk: Num<'a>| (0..chunk.low().lanes()).try_for_each(|n| add(total, chunk.lane(n)));
     let regroups = matches!(shape.repr.element(), Element::Int(_)) || modifiers.fastmath.contains(FastMath::REASSOC);
     let (mut total, mut columns) = (op.acc().map(|start| values.num(start)).transpose()?, None);
     for chunk in (0..shape.lanes.div_ceil(4)).map(|chunk| values.chunk(source, chunk)) {
         match sum_of_products(combiner, modifiers, chunk) {
-            Some(sum) => total = combine(total, sum)?,
-            None if regroups && chunk.low().lanes() == 4 => columns = combine(columns, chunk)?,
-            None => total = each_lane(chunk).try_fold(total, combine)?,
+            Some(sum) => add(&mut total, sum)?,
+            None if regroups && chunk.low().lanes() == 4 => add(&mut columns, chunk)?,
+            None => add_lanes(&mut total, chunk)?,
         }
     }
-    total = columns.into_iter().flat_map(each_lane).try_fold(total, combine)?;
+    columns.map_or(Ok(()), |columns| add_lanes(&mut total, columns))?;
     values.define(op.dest(), total.or_internal(values.reporter)?)
-}
-
-fn each_lane(chunk: Num) -> impl Iterator<Item = Num> {
-    (0..chunk.low().lanes()).map(move |lane| chunk.map(|word| word.lane(lane)))
 }
 
 /// The sum of a chunk in one instruction, if it is a product that the target has one for.
@@ -80,7 +78,7 @@ fn scan(values: &ValueMap, op: ops::Scan) -> Result {
             _ => {
                 let term = values.lane(source, if op.inclusive() { n } else { n - step.get() });
                 let modifiers = values.modifiers(op.operation());
-                values.math.compute_with(combiner, modifiers, &[values.chunk(totals, line(n)), term])?
+                values.math.combine(combiner, modifiers, values.chunk(totals, line(n)), term)?
             }
         };
         values.set_chunk(totals, line(n), total);

@@ -80,12 +80,12 @@ fn index_list(parser: &mut OpParser, open: u8, dynamic: u8, list: AttrSlot) -> R
 }
 
 fn subscripts(parser: &mut OpParser, group: u8, slot: AttrSlot) -> Result {
-    map_of_values(parser, group, slot, |affine, operands, _| affine.subscripts(operands))
+    map_of_values(parser, group, slot, &|affine, operands, _| affine.subscripts(operands))
 }
 
 fn grouped_bounds(parser: &mut OpParser, group: u8, map: u8) -> Result {
     let keyword = if parser.builder.attribute(AttrSlot(map - 1)).is_none() { "max" } else { "min" };
-    map_of_values(parser, group, AttrSlot(map), |affine, operands, sizes| affine.grouped(keyword, operands, sizes))?;
+    map_of_values(parser, group, AttrSlot(map), &|affine, operands, sizes| affine.grouped(keyword, operands, sizes))?;
     parser.set_integers(AttrSlot(map + 1))
 }
 
@@ -94,7 +94,7 @@ fn map_of_values(
     parser: &mut OpParser,
     group: u8,
     slot: AttrSlot,
-    read: impl FnOnce(&mut AffineParser, &mut Pool<ValueUse>, &mut Pool<i64>) -> Result<AffineMap>,
+    read: &dyn Fn(&mut AffineParser, &mut Pool<ValueUse>, &mut Pool<i64>) -> Result<AffineMap>,
 ) -> Result {
     let OpParser { lexer, builder, scratch, .. } = parser;
     scratch.subscripts.clear();

@@ -71,7 +71,7 @@ fn version_and_features(lexer: &mut Lexer) -> Result<Target> {
     };
     let mut target = Target::new(version.ok_or_else(|| lexer.expected(&"a version from `v1.0` to `v1.6`"))?);
     lexer.word();
-    for _ in ["capabilities", "extensions"] {
+    for _ in &["capabilities", "extensions"] {
         lexer.expect(b',')?;
         let mut items = lexer.list(b'[')?;
         while lexer.next_item(&mut items)? {

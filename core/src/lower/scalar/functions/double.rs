@@ -26,8 +26,9 @@ impl<'b> Math<'b> {
         let series = (1..=13).rev().fold(one, |sum, n| multiply_add(r * (1.0 / f64::from(n)), sum, one));
         // In two factors, each of which is a normal number.
         let whole = k.convert(Op::ConvertFToS, Ty::I32);
-        let [first, second] =
-            [whole.sar(1), whole - whole.sar(1)].map(|part| ((part + BIAS) << SHIFT).as_top_of(Ty::F64));
+        let (half, rest) = (whole.sar(1), whole - whole.sar(1));
+        let power = |part: Val<'b>| ((part + BIAS) << SHIFT).as_top_of(Ty::F64);
+        let (first, second) = (power(half), power(rest));
         self.infinite_if(x.gt(OVERFLOW), series * first * second)
     }
 

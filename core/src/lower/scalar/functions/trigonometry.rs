@@ -50,7 +50,7 @@ impl<'b> Math<'b> {
 
     /// The angle of the point (`x`, `y`), from an arctangent in the first octant.
     pub(super) fn angle(self, y: Val<'b>, x: Val<'b>) -> Val<'b> {
-        let [rise, run] = [y, x].map(|side| side.bitcast(Ty::I32) & !SIGN);
+        let (rise, run) = (y.bitcast(Ty::I32) & !SIGN, x.bitcast(Ty::I32) & !SIGN);
         let (shorter, longer) = (rise.unsigned_min(run), rise.unsigned_max(run));
         let float = |bits: Val<'b>| bits.bitcast(Ty::F32);
         let mut slope = if self.assumes(FastMath::AFN) {
@@ -86,7 +86,8 @@ fn reduce<'b>(angle: Val<'b>) -> (Val<'b>, Val<'b>) {
         Some(_) => reduce_moderate(lane),
         None => b.call_helper(Helper::AngleReduction as u32, Ty::I32.with_lanes(2), &[lane], &reduce_any),
     };
-    let [rest, quarters] = [0, 1].map(|part| b.vector(angle.lanes(), &mut |n| both(angle.lane(n)).lane(part)));
+    let part = |part| b.vector(angle.lanes(), &mut |n| both(angle.lane(n)).lane(part));
+    let (rest, quarters) = (part(0), part(1));
     (rest.bitcast(Ty::F32), quarters)
 }
 
@@ -126,8 +127,8 @@ fn reduce_huge<'b>(angle: Val<'b>) -> Val<'b> {
         let window = b.constant_lanes(digits.ty(), window);
         digits = if n == 0 { window } else { skipped.ult(32 * n).select(digits, window) };
     }
-    let [upper, middle, lower] =
-        [0, 1, 2].map(|n| wide::shift_left(Num::pair(digits.lane(n + 1), digits.lane(n)), skipped & 31).high());
+    let word = |n| wide::shift_left(Num::pair(digits.lane(n + 1), digits.lane(n)), skipped & 31).high();
+    let (upper, middle, lower) = (word(0), word(1), word(2));
     let times = |word| wide::product(Op::UMulExtended, significand, word);
     // Quarter turns, with 62 bits after the point.
     let turns = times(middle) + Num::pair(times(lower).high(), significand * upper);
