@@ -32,6 +32,12 @@ impl Reporter {
         self.fail(Error::Internal, "internal error: {}\nplease report it, with this input", &[&what])
     }
 
+    #[cold]
+    #[cfg_attr(debug_assertions, track_caller)]
+    fn missing(&self) -> Failed {
+        self.internal("something that was checked before is missing")
+    }
+
     /// Moves the place of any refusal.
     pub fn on(&self, span: Span) -> &Self {
         self.at.set(span);
@@ -81,7 +87,7 @@ impl<T> OrInternal<T> for Option<T> {
     fn or_internal(self, reporter: &Reporter) -> Result<T> {
         match self {
             Some(value) => Ok(value),
-            None => Err(reporter.internal("something that was checked before is missing")),
+            None => Err(reporter.missing()),
         }
     }
 }

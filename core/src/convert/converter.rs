@@ -63,7 +63,7 @@ impl<'c> Converter<'c> {
     /// Under the default rules, a value that takes more than four containers is an array of them.
     pub fn signature(&self, types: &mut Types, ty: Type) -> Result<Ty> {
         match self.ir.ty(ty) {
-            TypeData::MemRef(memref) => self.pointer(types, memref, self.class(ty)?),
+            TypeData::MemRef(ref memref) => self.pointer(types, memref, self.class(ty)?),
             TypeData::Matrix { rows, columns, element, role } => {
                 self.require(ty, Capability::CooperativeMatrixKHR)?;
                 let element = self.signature(types, element)?;

@@ -9,13 +9,15 @@ use spirv::StorageClass::UniformConstant;
 
 impl Converter<'_> {
     /// How a memref is stored as a storage image, or else a sampled one, with `sizes` in place of its shape.
-    pub fn image(&self, types: &mut Types, memref: MemRef, sizes: &[i64], is_storage: bool) -> Result<Storage> {
+    pub fn image(&self, types: &mut Types, memref: &MemRef, sizes: &[i64], is_storage: bool) -> Result<Storage> {
         if !(1..=3).contains(&sizes.len()) {
-            return self.refuse_memref(memref, "an image has 1 to 3 dimensions");
+            return Err(self.refuse_memref(memref, "an image has 1 to 3 dimensions"));
         } else if sizes.contains(&0) {
-            return self.refuse_memref(memref, "an image cannot be empty");
+            return Err(self.refuse_memref(memref, "an image cannot be empty"));
         } else if memref.layout.is_some() {
-            return self.refuse_memref(memref, "an image has no layout\npass the whole image, and take a view of it");
+            return Err(
+                self.refuse_memref(memref, "an image has no layout\npass the whole image, and take a view of it")
+            );
         }
         let format = self.format(memref)?;
         if let Some(capability) = format.storage_capability().filter(|&it| is_storage && !self.target.allows(it)) {
@@ -41,7 +43,7 @@ impl Converter<'_> {
     }
 
     /// As in MLIR, signless integers have a signed format. Few devices have three channels, so three lanes take four.
-    fn format(&self, memref: MemRef) -> Result<ImageFormat> {
+    fn format(&self, memref: &MemRef) -> Result<ImageFormat> {
         let (element, lanes) = self.lanes(memref.element)?;
         let numeric = match (element, self.ir.element(memref.element).scalar()) {
             (_, Some(Scalar::Int(_, Sign::Unsigned))) => Some(Numeric::Unsigned),
@@ -52,6 +54,6 @@ impl Converter<'_> {
         let rule = "a texel has 1 to 4 lanes of f16, f32, or integers of 8, 16 or 32 bits\npass it as a buffer";
         numeric
             .and_then(|numeric| ImageFormat::with_texel(Texel { channels, numeric, bits }))
-            .map_or_else(|| self.refuse_memref(memref, rule), Ok)
+            .map_or_else(|| Err(self.refuse_memref(memref, rule)), Ok)
     }
 }

@@ -51,12 +51,12 @@ impl Converter<'_> {
         let bits = |ty| self.lanes(ty).map(|(element, lanes)| u64::from(self.stored_bits(element)) * u64::from(lanes));
         let (word, length) = innermost(types, converted);
         match self.ir.ty(ty) {
-            TypeData::MemRef(memref) => {
+            TypeData::MemRef(ref memref) => {
                 let class = self.class(ty)?;
                 layout.element_bits = bits(memref.element)?;
                 let word_bits = match types.data(word) {
                     TyData::OddVector { element, length, .. } => element.bits() * length,
-                    _ => word.bits() * word.lanes(),
+                    _ => word.total_bits(),
                 };
                 layout.word_bytes = word_bits / 8;
                 layout.elements_per_word = u64::from(word_bits).checked_div(layout.element_bits).unwrap_or(0) as u32;

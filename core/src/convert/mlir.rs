@@ -42,7 +42,7 @@ impl Value<'_> {
 
     pub fn bits(self) -> u32 {
         match self {
-            Self::Simple(ty) => ty.bits() * ty.lanes(),
+            Self::Simple(ty) => ty.total_bits(),
             Self::Vector(lane, sizes) => sizes.iter().fold(lane.bits(), |bits, &size| bits.saturating_mul(size as u32)),
             Self::Array(element, length) => element.bits().saturating_mul(length),
         }
@@ -149,9 +149,9 @@ impl<'c> Converter<'c> {
     }
 
     /// The array that holds a memref.
-    pub(super) fn mlir_array(&self, memref: MemRef, sizes: &[i64], class: StorageClass) -> Result<Array<Value<'c>>> {
+    pub(super) fn mlir_array(&self, memref: &MemRef, sizes: &[i64], class: StorageClass) -> Result<Array<Value<'c>>> {
         let element = memref.element;
-        let refuse = |rule| self.refuse_memref(memref, rule);
+        let refuse = |rule| Err(self.refuse_memref(memref, rule));
         let (word, packed_bits) = match self.ir.ty(element) {
             TypeData::Scalar(Scalar::Int(1, _)) if self.bool_bits != 8 => {
                 return refuse(emulated!("MLIR stores an i1 in 8 bits only"));
@@ -172,7 +172,7 @@ impl<'c> Converter<'c> {
         }
         let (scalar, lanes) = self.lanes(element)?;
         // MLIR overlooks the layout of packed elements.
-        let memref = MemRef { layout: memref.layout.filter(|_| packed_bits.is_none()), ..memref };
+        let memref = &MemRef { layout: memref.layout.filter(|_| packed_bits.is_none()), ..*memref };
         let Some(elements) = self.mlir_extent(memref, sizes) else {
             return refuse(emulated!("in MLIR, a static shape needs a static offset and strides"));
         };
@@ -185,7 +185,7 @@ impl<'c> Converter<'c> {
     }
 
     /// The elements that MLIR allots to a static memref: the offset, and the largest product of a size and its stride.
-    pub(super) fn mlir_extent(&self, memref: MemRef, sizes: &[i64]) -> Option<u64> {
+    pub(super) fn mlir_extent(&self, memref: &MemRef, sizes: &[i64]) -> Option<u64> {
         let known = |number: i64| (number != DYNAMIC).then_some(number);
         let mut sizes = sizes.iter().copied().map(known);
         let extent = match memref.layout.filter(|_| sizes.len() > 0) {

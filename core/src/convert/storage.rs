@@ -3,7 +3,7 @@
 use super::converter::EMULATION_IS_OFF;
 use super::mlir::{Array, Value};
 use super::{Converter, Element, Layout};
-use crate::base::{OrInternal, Result, fail};
+use crate::base::{Error, Failed, OrInternal, Result};
 use crate::ir::{DYNAMIC, FloatKind, MemRef, Space, Type, TypeData, stored_bits};
 use crate::options::TypeRules;
 use crate::spv::{Block, Member, Ty, TyData, Types};
@@ -117,13 +117,13 @@ impl Converter<'_> {
     pub fn storage(
         &self,
         types: &mut Types,
-        memref: MemRef,
+        memref: &MemRef,
         sizes: &[i64],
         class: StorageClass,
         words: Words,
     ) -> Result<Storage> {
         let Array { word, length } = match self.rules {
-            _ if class == Image => return self.refuse_memref(memref, ONLY_ARGUMENTS_ARE_IMAGES),
+            _ if class == Image => return Err(self.refuse_memref(memref, ONLY_ARGUMENTS_ARE_IMAGES)),
             TypeRules::Default => self.default_array(memref, sizes, class, words)?,
             TypeRules::Mlir => match self.mlir_array(memref, sizes, class)? {
                 Array { word: Value::Simple(word), length }
@@ -134,7 +134,7 @@ impl Converter<'_> {
                 }
                 _ => {
                     let rule = "MLIR's array for it cannot be loaded and stored in a valid module\nset the option `type_rules` to its default (drop --type-rules mlir)";
-                    return self.refuse_memref(memref, rule);
+                    return Err(self.refuse_memref(memref, rule));
                 }
             },
         };
@@ -153,12 +153,12 @@ impl Converter<'_> {
     }
 
     /// The bytes that a memref spans, padded to four, if its type says.
-    pub(super) fn bytes(&self, memref: MemRef, sizes: &[i64], element_bits: u64) -> Option<u64> {
+    pub(super) fn bytes(&self, memref: &MemRef, sizes: &[i64], element_bits: u64) -> Option<u64> {
         Layout::dense_bytes(element_bits, &[self.extent(memref, sizes)?])
     }
 
     /// The type of a memref parameter.
-    pub(super) fn pointer(&self, types: &mut Types, memref: MemRef, class: StorageClass) -> Result<Ty> {
+    pub(super) fn pointer(&self, types: &mut Types, memref: &MemRef, class: StorageClass) -> Result<Ty> {
         let sizes = self.ir.ints.list(memref.shape);
         if self.rules == TypeRules::Mlir && self.is_unchecked && class != Image {
             return Ok(self.point_at(types, self.mlir_array(memref, sizes, class)?, class)?.0);
@@ -186,7 +186,7 @@ impl Converter<'_> {
     }
 
     /// The default rules: MLIR's array where a valid module can load and store it, and otherwise one that it can.
-    fn default_array(&self, memref: MemRef, sizes: &[i64], class: StorageClass, words: Words) -> Result<Array<Ty>> {
+    fn default_array(&self, memref: &MemRef, sizes: &[i64], class: StorageClass, words: Words) -> Result<Array<Ty>> {
         let as_words = words.are_integers;
         let (element, lanes) = self.lanes(memref.element)?;
         self.repr(element)?;
@@ -205,7 +205,7 @@ impl Converter<'_> {
         {
             return Err(self.lacks(memref.element, capability, EMULATION_IS_OFF));
         }
-        let lane = [native, integer].into_iter().find(stores).unwrap_or(Ty::I32);
+        let lane = [native, integer].iter().copied().find(stores).unwrap_or(Ty::I32);
         let is_plain = !as_words && lane.bits() == element.bits();
         let word = match lanes {
             // The stride of a uniform array is a multiple of 16.
@@ -220,28 +220,27 @@ impl Converter<'_> {
         };
         // Atomics replace the parts of emulated words, and those are best left as scalars.
         let can_widen = |&wider: &Ty| {
-            let (width, bytes) =
-                (wider.bits() * wider.lanes(), || self.bytes(memref, sizes, u64::from(lanes) * u64::from(bits)));
+            let (width, bytes) = (wider.total_bits(), || self.bytes(memref, sizes, u64::from(lanes) * u64::from(bits)));
             let is_wanted = width <= words.widest && wider.lanes() > word.lanes() && word.lanes() != 3;
             is_wanted
                 && (as_words || lane.bits() <= bits)
                 && bytes().is_some_and(|bytes| bytes.is_multiple_of((width / 8).into()))
         };
-        let word = [4, 2].map(|lanes| lane.with_lanes(lanes)).into_iter().find(can_widen).unwrap_or(word);
+        let word = [lane.with_lanes(4), lane.with_lanes(2)].iter().copied().find(can_widen).unwrap_or(word);
         let allotted = self.mlir_extent(memref, sizes).filter(|_| element.bits() >= 8).unwrap_or(0);
         let length = self.extent(memref, sizes).and_then(|elements| {
             let total = elements.max(allotted).checked_mul(u64::from(lanes) * u64::from(bits))?;
-            u32::try_from(total.div_ceil(u64::from(word.bits() * word.lanes()).max(1)).max(1)).ok()
+            u32::try_from(total.div_ceil(u64::from(word.total_bits()).max(1)).max(1)).ok()
         });
         if length.is_none() && !matches!(class, StorageBuffer | PhysicalStorageBuffer) && !self.target.is_opencl() {
             let rule = "only a storage buffer can have a dynamic size, offset or stride, or 2^32 words";
-            return self.refuse_memref(memref, rule);
+            return Err(self.refuse_memref(memref, rule));
         }
         Ok(Array { word, length })
     }
 
     /// The elements from the start of the buffer to the end of the memref, if its type says.
-    fn extent(&self, memref: MemRef, sizes: &[i64]) -> Option<u64> {
+    fn extent(&self, memref: &MemRef, sizes: &[i64]) -> Option<u64> {
         let known = |number: i64| (number != DYNAMIC).then_some(number.max(0).unsigned_abs());
         let mut sizes = sizes.iter().copied().map(known);
         let count = sizes.clone().try_fold(1u64, |all, size| all.checked_mul(size?));
@@ -253,16 +252,13 @@ impl Converter<'_> {
     }
 
     #[cold]
-    pub(super) fn refuse_memref<T>(&self, memref: MemRef, rule: &str) -> Result<T> {
-        match self.ir.types.find(&TypeData::MemRef(memref)) {
-            Some(ty) => Err(self.refuse(ty, rule)),
-            None => fail!(
-                self.reporter,
-                Unsupported,
-                "a memref of {} has no SPIR-V type: {}",
-                self.ir.spell(memref.element),
-                rule
-            ),
+    pub(super) fn refuse_memref(&self, memref: &MemRef, rule: &str) -> Failed {
+        match self.ir.types.find(&TypeData::MemRef(*memref)) {
+            Some(ty) => self.refuse(ty, rule),
+            None => {
+                let template = "a memref of {} has no SPIR-V type: {}";
+                self.reporter.fail(Error::Unsupported, template, &[&self.ir.spell(memref.element), &rule])
+            }
         }
     }
 }

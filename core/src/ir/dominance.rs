@@ -77,10 +77,8 @@ impl DominatorTree {
 
     /// Whether every path to `below` goes through `above`. A block dominates itself, if it is reachable.
     pub fn dominates(&self, above: BlockId, below: BlockId) -> bool {
-        let [Some(above), Some(below)] = [above, below].map(|block| self.number(block).map(|n| self.nodes.at(n)))
-        else {
-            return false;
-        };
+        let node = |block| self.number(block).map(|n| self.nodes.at(n));
+        let (Some(above), Some(below)) = (node(above), node(below)) else { return false };
         below.preorder.wrapping_sub(above.preorder) < above.size
     }
 

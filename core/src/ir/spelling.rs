@@ -41,7 +41,7 @@ impl Spelling<'_> {
         self.inner(self.ir.element(self.ty)).show(out);
     }
 
-    fn show_memref_tail(&self, memref: MemRef, out: &mut dyn Sink) {
+    fn show_memref_tail(&self, memref: &MemRef, out: &mut dyn Sink) {
         if let Some(Strided { strides, offset }) = memref.layout {
             out.put(b", strided<[");
             for (n, &stride) in self.ir.ints.list(strides).iter().enumerate() {
@@ -86,7 +86,7 @@ impl Show for Spelling<'_> {
             TypeData::Tensor { .. } => self.show_shaped("tensor", out),
             TypeData::MemRef(memref) => {
                 self.show_shaped("memref", out);
-                self.show_memref_tail(memref, out);
+                self.show_memref_tail(&memref, out);
             }
             TypeData::Matrix { rows, columns, element, role } => {
                 let role = ["A", "B"].get(role as usize).unwrap_or(&"C");

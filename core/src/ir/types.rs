@@ -330,8 +330,8 @@ impl Ir {
         ty.scalar().map_or_else(|| self.types.at(ty), TypeData::Scalar)
     }
 
-    pub fn memref(&self, ty: Type) -> Option<MemRef> {
-        match *self.types.get(ty)? {
+    pub fn memref(&self, ty: Type) -> Option<&MemRef> {
+        match self.types.get(ty)? {
             TypeData::MemRef(memref) => Some(memref),
             _ => None,
         }
@@ -363,7 +363,7 @@ impl Ir {
     }
 
     /// The strides and offset that a memref's type states, or that its shape implies.
-    pub fn strides(&self, memref: MemRef) -> (PerDimension<i64>, i64) {
+    pub fn strides(&self, memref: &MemRef) -> (PerDimension<i64>, i64) {
         let copy = |list| collect_dimensions(self.ints.list(list).iter().copied()).unwrap_or_else(|| self.broken());
         if let Some(layout) = memref.layout {
             return (copy(layout.strides), layout.offset);

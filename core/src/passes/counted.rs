@@ -80,13 +80,16 @@ impl CountedLoop {
     /// Its trips, if they are known and fit [`Trips`].
     pub fn trips(&self, subject: &Subject) -> Option<Trips> {
         let ir = subject.ir();
-        let [lower, upper, step] = self.limits(ir)?.map(|limit| match limit {
-            Limit::Value(value) => constant(subject, value),
-            Limit::Number(number) => Some(number),
-        });
+        let [lower, upper, step] = &self.limits(ir)?;
         // Below a quarter of the type's range, signed and unsigned agree, and one step past the end still fits.
         let bound = 1 << ir.type_of(self.counter()).bits(32).min(32).checked_sub(2)?;
-        let small = |number: Option<i64>| number.filter(|number| (0..bound).contains(number));
+        let small = |limit: &Limit| {
+            let number = match *limit {
+                Limit::Value(value) => constant(subject, value)?,
+                Limit::Number(number) => number,
+            };
+            (0..bound).contains(&number).then_some(number)
+        };
         let (first, upper, step) = (small(lower)?, small(upper)?, small(step)?);
         let count = ((upper - first + step - 1).max(0) as u32).checked_div(step as u32)?;
         Some(Trips { first, step, count })

@@ -103,7 +103,7 @@ impl Planner<'_> {
         let nested = ir.nested_in(id);
         let mut trips = None;
         // Places come second, when the addresses of all their accesses have been hoisted.
-        for seeks_places in [false, true] {
+        for &seeks_places in &[false, true] {
             if seeks_places && !self.has_accesses {
                 break;
             }
@@ -257,7 +257,7 @@ fn is_harmless(ir: &Ir, op: &Op) -> bool {
 
 /// The lanes of an operation's first result, or else of what it stores.
 fn lanes_of(ir: &Ir, op: &Op) -> i64 {
-    let ty = ir.types_of(op.results()).chain(ir.types_of(ir.operands(op))).next();
+    let ty = op.results().get(0).or(ir.operands(op).first().copied()).map(|value| ir.type_of(value));
     ty.filter(|&ty| ir.is_vector(ty)).map_or(1, |vector| element_count(ir.shape(vector)))
 }
 
@@ -352,7 +352,7 @@ fn begin_guard(rewriter: &mut Rewriter, plan: Plan) -> Result {
     let limits = CountedLoop::of(ir, op).and_then(|counted| counted.limits(ir)).or_internal(reporter)?;
     let is_unsigned = op.kind == OpKind::For && ops::For::of(ir, op).unsigned_cmp();
     let mut bounds = [Value::NONE; 2];
-    for (bound, limit) in bounds.iter_mut().zip(limits) {
+    for (bound, &limit) in bounds.iter_mut().zip(&limits) {
         *bound = match limit {
             Limit::Value(value) => rewriter.look_up(value)?,
             Limit::Number(number) => rewriter.constant(Type::INDEX, number)?,

@@ -154,7 +154,7 @@ struct Roller<'a, 'r, 'b> {
 }
 
 impl Roller<'_, '_, '_> {
-    fn contraction(&mut self, op: &Op, rolling @ &Rolling { width, factors, .. }: &Rolling) -> Result<Value> {
+    fn contraction(&mut self, op: &Op, rolling @ &Rolling { width, ref factors, .. }: &Rolling) -> Result<Value> {
         let mut copies = [Value::NONE; 2];
         for (copy, factor) in copies.iter_mut().zip(factors).filter(|(_, factor)| factor.load.is_none()) {
             let vector = self.rewriter.look_up(factor.vector)?;
@@ -164,7 +164,7 @@ impl Roller<'_, '_, '_> {
         let mut total = [self.rewriter.look_up(start)?];
         let counter = self.begin_loop(rolling, &mut total)?;
         let mut operands = [total[0]; 3];
-        for ((operand, factor), copy) in operands.iter_mut().zip(factors).zip(copies) {
+        for ((operand, factor), &copy) in operands.iter_mut().zip(factors).zip(&copies) {
             *operand = self.slice(factor, copy, counter, width)?;
         }
         self.rewriter.start_like(op, &operands)?;
@@ -183,7 +183,7 @@ impl Roller<'_, '_, '_> {
             *copy = self.spill(flattened)?;
         }
         let counter = self.begin_loop(rolling, &mut [])?;
-        for (loaded, copy) in slices.iter_mut().zip(copies).take(count) {
+        for (loaded, &copy) in slices.iter_mut().zip(&copies).take(count) {
             *loaded = self.rewriter.build(VectorLoad, &[copy, counter], slice)?;
         }
         self.rewriter.start_like(op, slices.get(..count).or_internal(self.rewriter.builder.reporter)?)?;
@@ -232,7 +232,7 @@ impl Roller<'_, '_, '_> {
     /// The slice of an operand that starts at `counter`.
     fn slice(
         &mut self,
-        Source { vector, dimension, load, cast }: Source,
+        &Source { vector, dimension, load, cast }: &Source,
         copy: Value,
         counter: Value,
         width: i64,

@@ -10,7 +10,7 @@ use crate::base::{OrInternal, Pool, Result, pools};
 use crate::ir::ops::Effect;
 use crate::ir::ops::attributes::Unroll;
 use crate::ir::rewrite::{Action, Rewriter};
-use crate::ir::{Ir, Op, OpId, OpKind, Space, Type, Value, element_count};
+use crate::ir::{Ir, Op, OpId, OpKind, Space, Type, TypesOf, Value, element_count};
 use crate::options::BoolBits;
 use spirv::StorageClass;
 
@@ -146,8 +146,9 @@ fn size(ir: &Ir, op: &Op) -> Option<u32> {
     if op.kind.is_branch() || op.kind == OpKind::Assert || op.kind.effects().iter().any(is_unique) {
         return None;
     }
-    let vectors = ir.types_of(op.results()).chain(ir.types_of(ir.operands(op))).filter(|&ty| ir.is_vector(ty));
-    Some(vectors.map(|ty| element_count(ir.shape(ty)).min(1 << 16) as u32).max().unwrap_or(1).div_ceil(4))
+    let lanes = |ty| if ir.is_vector(ty) { element_count(ir.shape(ty)).min(1 << 16) as u32 } else { 1 };
+    let widest = |types: TypesOf| types.map(lanes).fold(1, u32::max);
+    Some(widest(ir.types_of(op.results())).max(widest(ir.types_of(ir.operands(op)))).div_ceil(4))
 }
 
 impl UnrollPools {

@@ -152,6 +152,10 @@ impl Emitter {
         self.with_module(|module| make(&mut module.types))
     }
 
+    pub fn intern_ty(&self, data: TyData) -> Ty {
+        self.ty(|types| types.intern(data))
+    }
+
     pub fn ty_data(&self, ty: Ty) -> TyData {
         self.view(|module| module.types.data(ty))
     }

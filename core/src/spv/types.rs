@@ -74,6 +74,11 @@ impl Ty {
         if self.0 < Self::AGGREGATES { (self.0 & 3) + 1 } else { 1 }
     }
 
+    /// The width of all its lanes together.
+    pub fn total_bits(self) -> u32 {
+        self.bits() * self.lanes()
+    }
+
     /// The same lane type, from 1 to 4 times.
     pub fn with_lanes(self, lanes: u32) -> Self {
         if self.0 < Self::AGGREGATES { Self(self.0 & !3 | lanes.wrapping_sub(1) & 3) } else { self }

@@ -8,7 +8,7 @@ struct Preset {
     version: u8,
     capabilities: &'static [&'static [Capability]],
     extensions: &'static [Extension],
-    limits: DeviceLimits,
+    limits: &'static DeviceLimits,
 }
 
 const UNSTATED: DeviceLimits = DeviceLimits {
@@ -96,23 +96,23 @@ const ANDROID_17: &[Capability] = &[Float16, Int64Atomics, UniformAndStorageBuff
 const OPENCL: &[Capability] = &[Kernel, Addresses, Int8, Int16, Int64, Float16Buffer, Vector16];
 const ROTATE: &[Extension] = &[Extension::SubgroupRotate];
 
-const FALLBACK: Preset = preset("vulkan1.0\0", 0, &[VULKAN_1_0], &[], VULKAN_LIMITS);
+const FALLBACK: Preset = preset("vulkan1.0\0", 0, &[VULKAN_1_0], &[], &VULKAN_LIMITS);
 
 #[rustfmt::skip]
 const PRESETS: &[Preset] = &[
     FALLBACK,
-    preset("vulkan1.1\0",    3, &[VULKAN_1_1], &[], VULKAN_LIMITS),
-    preset("vulkan1.2\0",    5, &[VULKAN_1_1], &[], VULKAN_LIMITS),
-    preset("vulkan1.3\0",    6, &[VULKAN_1_3], &[], VULKAN_LIMITS),
-    preset("vulkan1.4\0",    6, &[VULKAN_1_3, NARROW_TYPES, VULKAN_1_4], ROTATE, VULKAN_1_4_LIMITS),
-    preset("opencl1.2\0",    0, &[OPENCL], &[], OPENCL_LIMITS),
-    preset("opencl2.0\0",    0, &[OPENCL, &[GenericPointer, Groups]], &[], OPENCL_LIMITS),
-    preset("android-2021\0", 0, &[VULKAN_1_0], &[Extension::StorageBufferStorageClass], VULKAN_LIMITS),
-    preset("android-2022\0", 3, &[VULKAN_1_1, &[Int16]], &[], VULKAN_LIMITS),
-    preset("android-2025\0", 3, &[VULKAN_1_1, &[Int16, StorageImageExtendedFormats]], &[], ANDROID_2025_LIMITS),
-    preset("android-15\0",   6, &[VULKAN_1_3, NARROW_TYPES, ANDROID_15], &[], ANDROID_15_LIMITS),
-    preset("android-16\0",   6, &[VULKAN_1_3, NARROW_TYPES, ANDROID_15, VULKAN_1_4], ROTATE, ANDROID_16_LIMITS),
-    preset("android-17\0",   6, &[VULKAN_1_3, NARROW_TYPES, VULKAN_1_4, ANDROID_17], ROTATE, ANDROID_17_LIMITS),
+    preset("vulkan1.1\0",    3, &[VULKAN_1_1], &[], &VULKAN_LIMITS),
+    preset("vulkan1.2\0",    5, &[VULKAN_1_1], &[], &VULKAN_LIMITS),
+    preset("vulkan1.3\0",    6, &[VULKAN_1_3], &[], &VULKAN_LIMITS),
+    preset("vulkan1.4\0",    6, &[VULKAN_1_3, NARROW_TYPES, VULKAN_1_4], ROTATE, &VULKAN_1_4_LIMITS),
+    preset("opencl1.2\0",    0, &[OPENCL], &[], &OPENCL_LIMITS),
+    preset("opencl2.0\0",    0, &[OPENCL, &[GenericPointer, Groups]], &[], &OPENCL_LIMITS),
+    preset("android-2021\0", 0, &[VULKAN_1_0], &[Extension::StorageBufferStorageClass], &VULKAN_LIMITS),
+    preset("android-2022\0", 3, &[VULKAN_1_1, &[Int16]], &[], &VULKAN_LIMITS),
+    preset("android-2025\0", 3, &[VULKAN_1_1, &[Int16, StorageImageExtendedFormats]], &[], &ANDROID_2025_LIMITS),
+    preset("android-15\0",   6, &[VULKAN_1_3, NARROW_TYPES, ANDROID_15], &[], &ANDROID_15_LIMITS),
+    preset("android-16\0",   6, &[VULKAN_1_3, NARROW_TYPES, ANDROID_15, VULKAN_1_4], ROTATE, &ANDROID_16_LIMITS),
+    preset("android-17\0",   6, &[VULKAN_1_3, NARROW_TYPES, VULKAN_1_4, ANDROID_17], ROTATE, &ANDROID_17_LIMITS),
 ];
 
 const fn preset(
@@ -120,7 +120,7 @@ const fn preset(
     version: u8,
     capabilities: &'static [&'static [Capability]],
     extensions: &'static [Extension],
-    limits: DeviceLimits,
+    limits: &'static DeviceLimits,
 ) -> Preset {
     Preset { name: without_nul(name), version, capabilities, extensions, limits }
 }
@@ -140,7 +140,7 @@ impl Target {
         let mut target = Self::new(Version(preset.version));
         preset.capabilities.iter().copied().flatten().for_each(|&capability| target.add_capability(capability));
         preset.extensions.iter().for_each(|&extension| target.add_extension(extension));
-        (target.preset, target.limits) = (Some(preset.name), preset.limits);
+        (target.preset, target.limits) = (Some(preset.name), *preset.limits);
         target
     }
 

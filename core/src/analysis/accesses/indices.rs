@@ -52,7 +52,7 @@ impl Walk<'_> {
                 return truth.map_or(Ok(()), |truth| self.define(result, Slot::literal(truth.into())));
             }
             (kind, &[left, right]) if ir.type_of(left) == ir.type_of(result) => {
-                self.combine(kind, result, [left, right].map(|operand| self.found.integer(operand)))?
+                self.combine(kind, result, [self.found.integer(left), self.found.integer(right)])?
             }
             (OpKind::Select, &[_, yes, no]) => {
                 unknown(self.found.integer(yes).trailing_zeros().min(self.found.integer(no).trailing_zeros()))
@@ -104,7 +104,9 @@ impl Walk<'_> {
         for &coordinate in op.multi_index().iter().rev() {
             let term = self.multiply(self.found.integer(coordinate), stride)?;
             sum = self.add(sum, term)?;
-            stride = sizes.next().map_or(Ok(stride), |&size| self.multiply(stride, self.mixed(size, &mut dynamic)))?;
+            if let Some(&size) = sizes.next() {
+                stride = self.multiply(stride, self.mixed(size, &mut dynamic))?;
+            }
         }
         Ok(sum)
     }

@@ -14,12 +14,12 @@ pub(super) fn binary(kind: OpKind, a: Range, b: Range, overflow: u32) -> Range {
     let ((a_low, a_high), (b_low, b_high)) = (a.unsigned(), b.unsigned());
     let unsigned = |min, max| Range::from_unsigned(min, max, a.bits);
     match kind {
-        AddI | IndexAdd => wrapping(a, b, overflow, sum),
-        SubI | IndexSub => wrapping(a, b, overflow, |a, (least, greatest)| sum(a, (-greatest, -least))),
-        MulI | IndexMul => wrapping(a, b, overflow, product),
+        AddI | IndexAdd => wrapping(a, b, overflow, &sum),
+        SubI | IndexSub => wrapping(a, b, overflow, &|a, (least, greatest)| sum(a, (-greatest, -least))),
+        MulI | IndexMul => wrapping(a, b, overflow, &product),
         ShLI | IndexShl if b_high < a.bits.into() => {
             let factor = (1u64.wrapping_shl(b_low as u32).into(), 1u64.wrapping_shl(b_high as u32).into());
-            wrapping(a, b, overflow, |a, _| product(a, factor))
+            wrapping(a, b, overflow, &|a, _| product(a, factor))
         }
         ShRUI | IndexShrU if b_high < a.bits.into() => {
             unsigned(a_low.wrapping_shr(b_high as u32), a_high.wrapping_shr(b_low as u32))
@@ -60,12 +60,18 @@ fn sum((a_min, a_max): Exact, (b_min, b_max): Exact) -> Exact {
 
 /// Only unsigned factors can saturate, and those are then cut to their width.
 fn product((a_min, a_max): Exact, (b_min, b_max): Exact) -> Exact {
-    let corners = [(a_min, b_min), (a_min, b_max), (a_max, b_min), (a_max, b_max)].map(|(a, b)| a.saturating_mul(b));
-    corners.into_iter().fold((i128::MAX, i128::MIN), |(min, max), corner| (min.min(corner), max.max(corner)))
+    let (mut least, mut greatest) = (i128::MAX, i128::MIN);
+    for a in &[a_min, a_max] {
+        for &b in &[b_min, b_max] {
+            let corner = a.saturating_mul(b);
+            (least, greatest) = (least.min(corner), greatest.max(corner));
+        }
+    }
+    (least, greatest)
 }
 
 /// An operation whose `exact` result wraps, unless a flag rules that out.
-fn wrapping(a: Range, b: Range, overflow: u32, exact: impl Fn(Exact, Exact) -> Exact) -> Range {
+fn wrapping(a: Range, b: Range, overflow: u32, exact: &dyn Fn(Exact, Exact) -> Exact) -> Range {
     let signed = exact(a.ends(true), b.ends(true));
     let result = if overflow & NO_SIGNED_WRAP == 0 {
         Range::wrapping(signed, a.bits)
@@ -78,14 +84,16 @@ fn wrapping(a: Range, b: Range, overflow: u32, exact: impl Fn(Exact, Exact) -> E
 /// A signed division. `round` takes the sign of the fraction that truncation drops, and says what to add for it.
 fn quotient(a: Range, b: Range, round: fn(i64) -> i64) -> Range {
     // The extremes lie at the ends of the divisor's negative part and of its positive part.
-    let divisors = [b.min, -1, 1, b.max].into_iter().filter(|&by| by != 0 && (b.min..=b.max).contains(&by));
-    let divide = |n: i64, by: i64| {
-        let quotient = n.checked_div(by)? + round(n.checked_rem(by)?.signum() * by.signum());
-        Some(Range::constant(quotient, a.bits))
-    };
-    let corners = divisors.flat_map(|by| [divide(a.min, by), divide(a.max, by)]);
-    let may_overflow = a.min == Range::full(a.bits).min && (b.min..=b.max).contains(&-1);
-    corners.flatten().reduce(Range::union).filter(|_| !may_overflow).unwrap_or(Range::full(a.bits))
+    let (full, has) = (Range::full(a.bits), |by: i64| (b.min..=b.max).contains(&by));
+    let divide = |n: i64, by: i64| Some(n.checked_div(by)? + round(n.checked_rem(by)?.signum() * by.signum()));
+    let (mut min, mut max) = (i64::MAX, i64::MIN);
+    for &by in [b.min, -1, 1, b.max].iter().filter(|&&by| has(by)) {
+        for quotient in [a.min, a.max].iter().filter_map(|&n| divide(n, by)) {
+            (min, max) = (min.min(quotient), max.max(quotient));
+        }
+    }
+    let may_overflow = a.min == full.min && has(-1);
+    if may_overflow || min > max { full } else { Range { min, max, ..a } }
 }
 
 /// An operation on single bits keeps the sign bits that both operands have to spare.

@@ -29,8 +29,10 @@ impl Analyzer<'_> {
     }
 
     fn scf_for(&mut self, op: ops::For, arguments: Values) -> Result {
-        let bounds = [op.lower_bound(), op.upper_bound(), op.step()].map(|bound| self.facts().of(bound));
-        let [Some(lower), Some(upper), Some(step)] = bounds else { return Ok(()) };
+        let of = |bound| self.facts().of(bound);
+        let (Some(lower), Some(upper), Some(step)) = (of(op.lower_bound()), of(op.upper_bound()), of(op.step())) else {
+            return Ok(());
+        };
         self.define(arguments.first, &[counter(lower, upper, step, !op.unsigned_cmp())])
     }
 
@@ -41,8 +43,8 @@ impl Analyzer<'_> {
     }
 
     fn forall(&mut self, op: ops::Forall, arguments: Values) -> Result {
-        let [mut lowers, mut uppers, mut steps] =
-            [op.dynamic_lower_bound(), op.dynamic_upper_bound(), op.dynamic_step()].map(<[_]>::iter);
+        let (mut lowers, mut uppers, mut steps) =
+            (op.dynamic_lower_bound().iter(), op.dynamic_upper_bound().iter(), op.dynamic_step().iter());
         let bounds = op.static_lower_bound().iter().zip(op.static_upper_bound()).zip(op.static_step());
         arguments.iter().zip(bounds).try_for_each(|(argument, ((&lower, &upper), &step))| {
             let (lower, upper) = (self.mixed(lower, &mut lowers), self.mixed(upper, &mut uppers));

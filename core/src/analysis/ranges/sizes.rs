@@ -75,8 +75,11 @@ impl Analyzer<'_> {
         let (mut groups, mut members) = (op.reassociation().iter(), 0..self.ir.shape_of(op.src()).len());
         self.define_sizes(op.result(), &mut |this, _| {
             let group = members.by_ref().take(groups.next().map_or(0, |&count| count as usize));
-            let sizes = group.map(|member| this.facts().size(op.src(), member));
-            sizes.fold(this.stated(1), |product, size| binary(OpKind::MulI, product, size, NO_SIGNED_WRAP))
+            let mut product = this.stated(1);
+            for member in group {
+                product = binary(OpKind::MulI, product, this.facts().size(op.src(), member), NO_SIGNED_WRAP);
+            }
+            product
         })
     }
 

@@ -68,6 +68,14 @@ impl Block {
         Ok(first)
     }
 
+    /// Gives the block `len` items, and says where the new ones are and how many. The caller must write those.
+    fn set_len(&mut self, item_size: usize, len: usize) -> Result<(NonNull<u8>, usize)> {
+        let extra = len.saturating_sub(self.len as usize);
+        let room = self.claim(item_size, extra)?;
+        self.len = len as u32;
+        Ok((room, extra))
+    }
+
     /// Appends `count` items.
     ///
     /// # Safety
@@ -171,11 +179,9 @@ impl<T: Copy> Pool<T> {
 
     /// Truncates the pool, or pads it with `filler`.
     pub fn resize(&mut self, len: usize, filler: T) -> Result {
-        let extra = len.saturating_sub(self.len());
-        let room = self.block.claim(size_of::<T>(), extra)?.cast::<T>();
+        let (room, extra) = self.block.set_len(size_of::<T>(), len)?;
         // SAFETY: it is room for `extra` items.
-        (0..extra).for_each(|offset| unsafe { room.add(offset).write(filler) });
-        self.block.len = len as u32;
+        (0..extra).for_each(|offset| unsafe { room.cast::<T>().add(offset).write(filler) });
         Ok(())
     }
 

@@ -65,7 +65,8 @@ impl Ir {
     }
 
     pub fn is_identity(&self, map: AffineMap) -> bool {
-        self.affine_steps.list(map.steps).iter().copied().eq((0..map.dimensions).map(AffineStep::Input))
+        let mut steps = self.affine_steps.list(map.steps).iter().zip(0..map.dimensions);
+        map.steps.len == map.dimensions && steps.all(|(&step, n)| step == AffineStep::Input(n))
     }
 
     /// The strides and offset of a memref's layout, if it is linear.

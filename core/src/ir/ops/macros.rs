@@ -241,12 +241,10 @@ macro_rules! operation_kinds {
         impl OpKind {
             pub const ALL: &[Self] = &[$(Self::$kind),*];
             const NAMES: &[&str] = &[$($name),*];
+            const JOINED_NAMES: &str = concat!($($name),*);
             const RECORDS: &[&Record] = &[$($kind::RECORD),*];
 
-            /// MLIR's name, with the dialect.
-            pub fn name(self) -> &'static str {
-                Self::NAMES.get(self as usize).copied().unwrap_or_default()
-            }
+
 
             pub fn record(self) -> &'static Record {
                 // The tables have an entry for each kind, but indexing them would link a panic.

@@ -170,7 +170,7 @@ fn geometries<'ir>(check: &Checker<'ir>, source: Value, result: Value) -> Result
     check.require(source.element == result.element, "cannot change the element type")?;
     check.require(source.space == result.space, "cannot change the memory space")?;
     let geometry = |memref: &MemRef| {
-        let (strides, offset) = check.ir.strides(*memref);
+        let (strides, offset) = check.ir.strides(memref);
         Geometry { sizes: check.ir.ints.list(memref.shape), strides, offset }
     };
     Ok([geometry(source), geometry(result)])

@@ -18,6 +18,7 @@ pub(crate) use record::{Arity, AttrSlot, Effect, Record, Slot, Trait};
 pub(crate) use view::OpView;
 
 use crate::base::same_text;
+use core::ops::Range;
 
 /// Takes the files of the operations that are always there, and of those that only the planner needs.
 macro_rules! dialects {
@@ -72,6 +73,18 @@ dialects! {
 }
 
 impl OpKind {
+    /// MLIR's name, with the dialect.
+    pub fn name(self) -> &'static str {
+        Self::JOINED_NAMES.get(self.name_range()).unwrap_or_default()
+    }
+
+    fn name_range(self) -> Range<usize> {
+        NAME_STARTS
+            .get(self as usize..)
+            .and_then(<[u16]>::first_chunk)
+            .map_or(0..0, |&[start, end]| start.into()..end.into())
+    }
+
     pub fn has(self, wanted: Trait) -> bool {
         self.record().has(wanted)
     }
@@ -93,13 +106,24 @@ impl OpKind {
         let mut bucket = first_bucket(name);
         loop {
             let kind = (*BY_NAME.get(bucket)?)?;
-            if same_text(kind.name().as_bytes(), name) {
+            if same_text(Self::JOINED_NAMES.as_bytes().get(kind.name_range())?, name) {
                 return Some(kind);
             }
             bucket = (bucket + 1) % BUCKETS;
         }
     }
 }
+
+/// Where each name starts in `JOINED_NAMES`, and where the last ends. It is an eighth of a table of slices.
+#[allow(clippy::indexing_slicing, reason = "evaluated at compile time")]
+static NAME_STARTS: [u16; OpKind::ALL.len() + 1] = {
+    let (mut starts, mut n) = ([0; OpKind::ALL.len() + 1], 0);
+    while n < OpKind::ALL.len() {
+        starts[n + 1] = starts[n] + OpKind::NAMES[n].len() as u16;
+        n += 1;
+    }
+    starts
+};
 
 const BUCKETS: usize = (2 * OpKind::ALL.len()).next_power_of_two();
 

@@ -1,6 +1,6 @@
 //! Looks at one operation, and words what is wrong with it.
 
-use crate::base::{Error, Failed, PerDimension, Reporter, Result, Sentence, Show, Sink, Span, write};
+use crate::base::{Error, Failed, OrInternal, PerDimension, Reporter, Result, Sentence, Show, Sink, Span, write};
 use crate::ir::{Function, Ir, MemRef, Op, OpId, ScopeId, Size, Symbol, Type, TypeData, Value, ValueData};
 
 #[derive(Clone, Copy)]
@@ -44,10 +44,7 @@ impl<'ir> Checker<'ir> {
 
     /// The type of a value whose constraint makes it a memref.
     pub fn memref(&self, value: Value) -> Result<&'ir MemRef> {
-        match self.ir.types.get(self.type_of(value)) {
-            Some(TypeData::MemRef(memref)) => Ok(memref),
-            _ => Err(self.reporter.internal("a memref has another type")),
-        }
+        self.ir.memref(self.type_of(value)).or_internal(self.reporter)
     }
 
     /// Refuses the operation. The template goes on from its name.

@@ -93,9 +93,9 @@ impl Checker<'_> {
     pub fn are_contiguous_in_one_space(&self, source: Value, result: Value) -> Result {
         let (source, result) = (self.memref(source)?, self.memref(result)?);
         self.require(source.space == result.space, "cannot change the memory space")?;
-        let strides = |memref| self.ir.strides(memref).0;
+        let strides = |memref: &MemRef| self.ir.strides(memref).0;
         let is_contiguous =
-            |&memref: &MemRef| all_compatible(&strides(memref), &strides(MemRef { layout: None, ..memref }));
+            |memref: &MemRef| all_compatible(&strides(memref), &strides(&MemRef { layout: None, ..*memref }));
         self.require(is_contiguous(source) && is_contiguous(result), "needs contiguous memrefs")
     }
 

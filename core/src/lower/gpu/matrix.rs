@@ -190,7 +190,7 @@ impl<'a> Gpu<'a> {
         let TypeData::Matrix { rows, columns, role, .. } = self.ir.ty(matrix) else {
             return Err(self.reporter.internal("not a matrix"));
         };
-        Ok(self.b.ty(|types| types.intern(TyData::Matrix { element, rows, columns, role })))
+        Ok(self.b.intern_ty(TyData::Matrix { element, rows, columns, role }))
     }
 
     fn as_element_of(&self, matrix: Value, scalar: Value) -> Result<Val<'a>> {

@@ -60,7 +60,7 @@ impl<'a> Gpu<'a> {
         }
         let lead = (lead as u64).saturating_mul(place.element_lanes.into());
         self.note_alignment(matrix, place, lead, by_columns)?;
-        let per_word = root.word().bits() * root.word().lanes() / self.values.divisor(place.bits)?;
+        let per_word = root.word().total_bits() / self.values.divisor(place.bits)?;
         let stride = lead.checked_div(per_word.into()).filter(|stride| stride * u64::from(per_word) == lead);
         let (Some((word, 0)), Some(stride)) = (place.position.divide(per_word), stride) else {
             let cause = "the rows of this matrix are not known to start at whole words, and {} cannot store its elements singly";

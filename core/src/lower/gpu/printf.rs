@@ -65,8 +65,7 @@ impl<'a> Gpu<'a> {
         words.clear();
         self.values.types.require_capability("gpu.printf", Capability::Int8)?;
         text.iter().chain(&[0]).try_for_each(|&byte| words.push(self.b.constant(BYTE, byte.into()).id.0))?;
-        let array =
-            self.b.ty(|types| types.intern(TyData::Array { element: BYTE, length: Some(words.count()), stride: 0 }));
+        let array = self.b.intern_ty(TyData::Array { element: BYTE, length: Some(words.count()), stride: 0 });
         let bytes = self.b.composite(array, &words.borrow()?);
         let variable = self.b.variable(self.b.pointer_ty(array, CLASS), Variable::new(CLASS), Some(bytes.id));
         Ok(self.b.op(Spv::AccessChain, self.b.pointer_ty(BYTE, CLASS), &[variable, self.b.word(0)]))

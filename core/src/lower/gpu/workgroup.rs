@@ -103,8 +103,7 @@ impl<'a> Gpu<'a> {
             *array = match known {
                 Some(known) => known.variable,
                 None => {
-                    let ty =
-                        self.b.ty(|types| types.intern(TyData::Array { element, length: Some(length), stride: 0 }));
+                    let ty = self.b.intern_ty(TyData::Array { element, length: Some(length), stride: 0 });
                     let pointer = self.b.pointer_ty(ty, StorageClass::Workgroup);
                     let variable = self.b.variable(pointer, Variable::new(StorageClass::Workgroup), None).id;
                     self.scratch_bytes

@@ -30,7 +30,7 @@ impl Interface<'_> {
                 Passing::Buffer(class) if self.is_opencl() => {
                     let value = values.nth(position);
                     let needs = self.memory.needs(Base::Value(value), value, class)?;
-                    let storage = self.memory.storage(needs, self.as_memref(ty), &self.sizes(argument)?, class)?;
+                    let storage = self.memory.storage(needs, &self.as_memref(ty), &self.sizes(argument)?, class)?;
                     self.pools.members.push(Member { ty: storage.pointer, offset: 0 })?;
                 }
                 Passing::Slot if self.is_opencl() => self.plan_value(argument)?,
@@ -70,7 +70,7 @@ impl Interface<'_> {
 
     /// A value's buffer is a memref of rank 0. A tensor counts as a value here, so that it is refused.
     fn as_memref(&self, ty: Type) -> MemRef {
-        self.ir.memref(ty).unwrap_or(MemRef { element: ty, ..MemRef::default() })
+        self.ir.memref(ty).copied().unwrap_or(MemRef { element: ty, ..MemRef::default() })
     }
 
     /// Binds an argument's value, but for the parts that its slots will fill in.
@@ -91,7 +91,7 @@ impl Interface<'_> {
 
     fn declare_buffer(&mut self, argument: Argument, value: Value, class: StorageClass) -> Result {
         let Argument { position, ty, place: (set, binding), .. } = argument;
-        let (memref, sizes) = (self.as_memref(ty), self.sizes(argument)?);
+        let (memref, sizes) = (&self.as_memref(ty), self.sizes(argument)?);
         let needs = self.memory.needs(Base::Value(value), value, class)?;
         let (element, storage) =
             (self.values.shape(memref.element)?, self.memory.storage(needs, memref, &sizes, class)?);
@@ -139,7 +139,7 @@ impl Interface<'_> {
 
     /// Binds a memref to the address in the slot `row` of the reflection, but for the parts that later slots fill in.
     pub(super) fn declare_address(&self, argument: Argument, value: Value, address: Num, row: u32) -> Result {
-        let (memref, sizes) = (self.as_memref(argument.ty), self.sizes(argument)?);
+        let (memref, sizes) = (&self.as_memref(argument.ty), self.sizes(argument)?);
         self.values.shape(memref.element)?;
         let needs = self.memory.needs(Base::Value(value), value, PhysicalStorageBuffer)?;
         let storage = self.memory.storage(needs, memref, &sizes, PhysicalStorageBuffer)?;

@@ -1,7 +1,7 @@
 //! Arguments that the caller fixed.
 
 use super::layer::{Argument, Interface};
-use crate::base::{List, OrInternal, PerDimension, Result, fail};
+use crate::base::{Error, Failed, List, OrInternal, PerDimension, Result, fail};
 use crate::convert::Element;
 use crate::ir::{DYNAMIC, MemRef, Type, compatible};
 use crate::lower::memory::View;
@@ -56,11 +56,11 @@ impl<'a> Interface<'a> {
                     (core::slice::from_mut(&mut offset), core::slice::from_ref(given))
                 }
                 Bound::Strides(given) if memref.is_some() && given.len() == strides.len() => (&mut *strides, *given),
-                _ => return self.misfit(argument),
+                _ => return Err(self.misfit(argument)),
             };
             for (part, &given) in parts.iter_mut().zip(given).filter(|&(_, &given)| given != DYNAMIC) {
                 if !compatible(*part, given) || !self.values.fits_index(given) {
-                    return self.misfit(argument);
+                    return Err(self.misfit(argument));
                 }
                 *part = given;
             }
@@ -69,7 +69,7 @@ impl<'a> Interface<'a> {
     }
 
     /// The view of all of an argument's buffer, in which what is bound is constant.
-    pub(super) fn argument_view(&self, argument: Argument, memref: MemRef, root: Val, sizes: &[i64]) -> Result<View> {
+    pub(super) fn argument_view(&self, argument: Argument, memref: &MemRef, root: Val, sizes: &[i64]) -> Result<View> {
         let view = self.memory.whole_view(memref, root, sizes)?;
         if memref.layout.is_some() {
             let (offset, strides) = self.layout(argument)?;
@@ -101,13 +101,13 @@ impl<'a> Interface<'a> {
             None => stated,
             Some(Bound::Shape(given)) => given,
             Some(Bound::Integer(size @ 0..)) => core::slice::from_ref(size),
-            Some(_) => return self.misfit(argument),
+            Some(_) => return Err(self.misfit(argument)),
         };
         let fits = |(&given, &stated): (&i64, &i64)| {
             given < 0 || given == stated || stated == DYNAMIC && self.values.fits_index(given)
         };
         if given.len() != stated.len() || !given.iter().zip(stated).all(fits) {
-            return self.misfit(argument);
+            return Err(self.misfit(argument));
         }
         let mut sizes = PerDimension::new();
         for (&given, &stated) in given.iter().zip(stated) {
@@ -120,18 +120,18 @@ impl<'a> Interface<'a> {
         let repr = self.values.shape(argument.ty)?.repr;
         let fits = |value: i64, width: u32| (-(1i128 << (width - 1))..1 << width).contains(&value.into());
         let bits = match (value, repr.element()) {
-            _ if argument.ty.scalar().is_none() => return self.misfit(argument),
+            _ if argument.ty.scalar().is_none() => return Err(self.misfit(argument)),
             (Bound::Integer(value), _) if argument.ty == Type::INDEX => self.values.check_index(value)? as u64,
             (Bound::Integer(value), Element::Int(width @ 1..=64)) if fits(value, width) => value as u64,
             (Bound::Integer(value), Element::Float(kind)) => kind.encode(value as f64),
             (Bound::Float(value), Element::Float(kind)) => kind.encode(value),
-            _ => return self.misfit(argument),
+            _ => return Err(self.misfit(argument)),
         };
         Ok(self.values.math.constant(repr, 1, [bits; 4]))
     }
 
-    fn misfit<T>(&self, Argument { position, ty, .. }: Argument) -> Result<T> {
+    fn misfit(&self, Argument { position, ty, .. }: Argument) -> Failed {
         let cause = "what the option `bind` (--bind) gives argument {} does not fit its type, {}";
-        fail!(self.reporter, Usage, cause, position, self.ir.spell(ty))
+        self.reporter.fail(Error::Usage, cause, &[&position, &self.ir.spell(ty)])
     }
 }

@@ -1,6 +1,6 @@
 //! Which functions become entry points, under what names, and for which target.
 
-use crate::base::{Index, List, Reporter, Result, fail, pools};
+use crate::base::{Index, List, OrInternal, Reporter, Result, fail, pools};
 use crate::ir::{Function, FunctionId, Ir, ScopeId};
 use crate::options::{Entry, Options};
 use crate::reflect::Reflection;
@@ -128,17 +128,19 @@ impl<'k> Kernels<'k> {
         if let Some(&given) = options.target {
             return Ok(given);
         }
-        let stated = |function: &Function| function.target.map(|target| self.ir.targets.at(target));
+        let stated = |function: &Function| {
+            function.target.map(|n| self.ir.targets.get(n as usize).or_internal(self.reporter)).transpose()
+        };
         let mut first = None;
         for (_, function) in self.iter() {
-            let own = stated(function);
+            let own = stated(function)?;
             if *first.get_or_insert(own) != own {
                 let cause = "this kernel has another target than the first one\n\
                              choose one with the option `entry` (--entry), or set the option `target` (--target)";
                 return fail!(self.reporter.on(function.span), Unsupported, cause);
             }
         }
-        Ok(first.flatten().unwrap_or_else(Target::fallback))
+        Ok(first.flatten().copied().unwrap_or_else(Target::fallback))
     }
 
     /// Finds the kernels that share their name with another.

@@ -109,7 +109,7 @@ impl<'a> Memory<'a> {
             return self.bind_whole(result, table, self.ir.shape(ty));
         }
         // With strides of 0, a splat may have more elements than addresses can count.
-        let view = self.new_view(self.memref_like(ty)?, table)?;
+        let view = self.new_view(&self.memref_like(ty)?, table)?;
         self.set_part(view, View::OFFSET, self.address(0));
         for (dimension, &size) in (0..).zip(self.ir.shape(ty)) {
             self.set_part(view, view.size(dimension), self.address(size));
@@ -134,7 +134,7 @@ impl<'a> Memory<'a> {
             _ => Base::Value(value),
         };
         let (ty, needs) = (self.ir.type_of(value), self.needs(base, value, class)?);
-        let memref = self.memref_like(ty)?;
+        let memref = &self.memref_like(ty)?;
         let (element, lanes) = self.values.types.lanes(memref.element)?;
         let scalars = sizes.iter().fold(u64::from(lanes), |all, &size| all.saturating_mul(size as u64));
         let data = initial.map(|initial| Dense::new(self.values, initial, ty, scalars)).transpose()?;
@@ -142,7 +142,7 @@ impl<'a> Memory<'a> {
         let repeats = data.is_some_and(|data| data.is_splat());
         let period = [(32 / self.values.divisor(self.values.types.stored_bits(element))?).max(1).into()];
         let storage = match repeats {
-            true => self.storage(needs, MemRef { layout: None, ..memref }, &period, class)?,
+            true => self.storage(needs, &MemRef { layout: None, ..*memref }, &period, class)?,
             false => self.storage(needs, memref, sizes, class)?,
         };
         let Some(length) = storage.length else {
@@ -189,7 +189,7 @@ impl<'a> Memory<'a> {
     }
 
     fn bind_whole(&self, value: Value, pointer: Val, sizes: &[i64]) -> Result {
-        let view = self.whole_view(self.memref_like(self.ir.type_of(value))?, pointer, sizes)?;
+        let view = self.whole_view(&self.memref_like(self.ir.type_of(value))?, pointer, sizes)?;
         self.values.bind(value, view.ids);
         Ok(())
     }

@@ -44,7 +44,7 @@ impl Memory<'_> {
         self.set_static_parts(view, memref).map(|()| self.values.bind(op.memref(), view.ids))
     }
 
-    fn check_room(&self, ty: Type, memref: MemRef, bounds: &[i64], class: StorageClass) -> Result {
+    fn check_room(&self, ty: Type, memref: &MemRef, bounds: &[i64], class: StorageClass) -> Result {
         let (space, most) = match (class, self.b.target.limits.workgroup_memory) {
             (StorageClass::Workgroup, 0) => ("workgroup", i32::MAX as u64),
             (StorageClass::Workgroup, limit) => ("workgroup", limit.into()),

@@ -98,7 +98,7 @@ impl<'a> Memory<'a> {
     }
 
     /// How a root is to be stored.
-    pub fn storage(&self, needs: Needs, memref: MemRef, sizes: &[i64], class: StorageClass) -> Result<Storage> {
+    pub fn storage(&self, needs: Needs, memref: &MemRef, sizes: &[i64], class: StorageClass) -> Result<Storage> {
         self.b.with_types(|types| {
             if class == StorageClass::Image {
                 return self.values.types.image(types, memref, sizes, needs.storage_image);

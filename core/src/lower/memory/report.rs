@@ -11,7 +11,8 @@ impl Memory<'_> {
     /// Declares the word, and gives its root. The interface chooses its binding.
     pub(in crate::lower) fn declare_report(&self) -> Result<u32> {
         const CLASS: StorageClass = StorageClass::StorageBuffer;
-        let storage = self.storage(Needs::default(), MemRef { element: Type::I32, ..MemRef::default() }, &[], CLASS)?;
+        let storage =
+            self.storage(Needs::default(), &MemRef { element: Type::I32, ..MemRef::default() }, &[], CLASS)?;
         let (pointer, number) =
             (self.b.variable(storage.pointer, Variable::new(storage.class), None), self.roots.count());
         if self.values.debug_info {

@@ -80,7 +80,7 @@ impl<'a> Memory<'a> {
     }
 
     /// Refuses a layout whose known sizes and strides alone lead past what an address can count.
-    fn check_extent(&self, memref: MemRef, sizes: &[i64]) -> Result {
+    fn check_extent(&self, memref: &MemRef, sizes: &[i64]) -> Result {
         let last = match memref.layout {
             None => sizes.iter().filter(|&&size| size != DYNAMIC).fold(1i64, |all, &size| all.saturating_mul(size)) - 1,
             Some(layout) => last_position(sizes, layout.offset, self.ir.ints.list(layout.strides)),
@@ -129,7 +129,7 @@ impl<'a> Memory<'a> {
         let (shape, root) = (self.values.shape(view.element)?, self.root_number(self.part(view, View::ROOT))?);
         let (bits, memory) = (self.values.types.stored_bits(shape.repr.element()), self.roots.at(root));
         let (word, coordinates) = (memory.word(), self.origin_of(&memory, view)?);
-        let packed = bits < word.bits() * word.lanes() || (is_start || shape.lanes > 1) && self.has_aliases(&memory);
+        let packed = bits < word.total_bits() || (is_start || shape.lanes > 1) && self.has_aliases(&memory);
         let (base, offset) = (self.part(view, View::BASE), self.part(view, View::OFFSET));
         let position = match packed.then(|| self.terms_of(offset)).flatten() {
             Some(terms) => terms.times(shape.lanes).add(base, 1),
@@ -178,7 +178,7 @@ impl<'a> Memory<'a> {
     }
 
     /// A view on `root` with its base, skew and offset 0, and its sizes and strides still to be set.
-    pub fn new_view(&self, memref: MemRef, root: Val) -> Result<View> {
+    pub fn new_view(&self, memref: &MemRef, root: Val) -> Result<View> {
         let rank = memref.shape.len;
         let (view, zero) =
             (View { ids: self.values.reserve(view_width(rank))?, rank, element: memref.element }, self.address(0));
@@ -188,7 +188,7 @@ impl<'a> Memory<'a> {
     }
 
     /// The view of a whole root. What neither `sizes` nor the type say is still to be set.
-    pub(in crate::lower) fn whole_view(&self, memref: MemRef, root: Val, sizes: &[i64]) -> Result<View> {
+    pub(in crate::lower) fn whole_view(&self, memref: &MemRef, root: Val, sizes: &[i64]) -> Result<View> {
         let view = self.new_view(memref, root)?;
         for (dimension, &size) in (0..).zip(sizes) {
             self.set_part(view, view.size(dimension), self.stated(size.max(0))?);
@@ -223,14 +223,14 @@ impl<'a> Memory<'a> {
     }
 
     /// Sets the sizes, strides and offset that a view's type states or implies.
-    pub fn set_static_parts(&self, view: View, memref: MemRef) -> Result {
+    pub fn set_static_parts(&self, view: View, memref: &MemRef) -> Result {
         let sizes = self.ir.ints.list(memref.shape);
         self.check_extent(memref, sizes)?;
         self.set_unless_dynamic(view, view.size(0), sizes)?;
         self.set_static_layout(view, memref)
     }
 
-    fn set_static_layout(&self, view: View, MemRef { layout, .. }: MemRef) -> Result {
+    fn set_static_layout(&self, view: View, &MemRef { layout, .. }: &MemRef) -> Result {
         self.set_unless_dynamic(view, View::OFFSET, &[layout.map_or(0, |layout| layout.offset)])?;
         if let Some(layout) = layout {
             return self.set_unless_dynamic(view, view.stride(0), self.ir.ints.list(layout.strides));

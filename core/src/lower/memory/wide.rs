@@ -175,7 +175,7 @@ impl<'a> Memory<'a> {
     /// A pointer to an element of the alias whose array holds `ty`. The interface gives the alias its binding.
     fn alias_pointer(&self, root: &Root, ty: Ty, element: Val<'a>) -> Result<Val<'a>> {
         let mut root = self.roots.at(root.number);
-        let (storage, slot) = (root.storage, (ty.bits() * ty.lanes() / 64) as usize);
+        let (storage, slot) = (root.storage, (ty.total_bits() / 64) as usize);
         let alias = root.aliases.get_mut(slot).or_internal(self.reporter)?;
         if *alias == Id::NONE {
             let pointer = self.b.with_types(|types| self.values.types.alias(types, storage, ty))?;

@@ -62,14 +62,14 @@ impl Writer<'_, '_> {
     ) -> Result<Value> {
         let (expected, ir) = (self.out.ty(expected)?, &mut *self.out.builder.ir);
         let layout = Some(Strided { strides: ir.ints.intern(strides)?, offset: DYNAMIC });
-        let memref = ir.memref(expected).unwrap_or(MemRef {
+        let memref = ir.memref(expected).copied().unwrap_or(MemRef {
             shape: ir.ints.intern(shape)?,
             element: ir.element(expected),
             layout,
             space: Space::Default,
         });
         let (ty, (stated_strides, stated_offset)) =
-            (ir.intern_type(TypeData::MemRef(MemRef { space: Space::Default, ..memref }))?, ir.strides(memref));
+            (ir.intern_type(TypeData::MemRef(MemRef { space: Space::Default, ..memref }))?, ir.strides(&memref));
         let stated = [
             ("static_offsets", ir.ints.intern(&[stated_offset])?),
             ("static_sizes", memref.shape),

@@ -156,8 +156,11 @@ impl AffineParser<'_, '_> {
     }
 
     fn inputs_named(&self, used: ValueUse) -> impl Iterator<Item = Input> {
-        let identity = |used: ValueUse| (used.number, self.lexer.text(used.name));
-        self.scratch.inputs.iter().copied().filter(move |input| identity(input.used) == identity(used))
+        self.scratch.inputs.iter().copied().filter(move |input| self.is_same(input.used, used))
+    }
+
+    fn is_same(&self, one: ValueUse, other: ValueUse) -> bool {
+        one.number == other.number && self.lexer.text(one.name) == self.lexer.text(other.name)
     }
 
     fn add_input(&mut self, used: ValueUse, is_symbol: bool) -> Result<Input> {

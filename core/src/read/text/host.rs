@@ -109,7 +109,7 @@ impl HostScanner<'_, '_> {
             return Ok(None);
         }
         // These come before the number in one form or another.
-        for filler in ["(", ")", "<", "{", "value", "="] {
+        for filler in &["(", ")", "<", "{", "value", "="] {
             lexer.eat_word(filler);
         }
         lexer.peek().is_ascii_digit().then(|| lexer.digits(true)).transpose()

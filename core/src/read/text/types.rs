@@ -3,7 +3,7 @@
 use super::affine::{self, AffineParser};
 use super::aliases::Aliases;
 use super::lexer::Lexer;
-use crate::base::{List, Pool, Result, fail, pools, utf8};
+use crate::base::{List, Pool, Result, fail, pools, same_text, utf8};
 use crate::ir::affine::Linear;
 use crate::ir::ops::attributes::{EnumDef, EnumStorage};
 use crate::ir::{DYNAMIC, FloatKind, Ir, MemRef, Scalar, Sign, Space, Strided, Type, TypeData, check_rank};
@@ -16,6 +16,27 @@ const ADDRESS_SPACES: EnumDef = EnumDef {
     cases: &[("global", 1), ("workgroup", 2), ("private", 3)],
     storage: EnumStorage::Dialect("#gpu.address_space<"),
 };
+
+/// A type that has an element type between angle brackets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Container {
+    MemRef,
+    Vector,
+    Tensor,
+    Complex,
+}
+
+impl Container {
+    fn named(word: &[u8]) -> Option<Self> {
+        const ALL: &[(&str, Container)] = &[
+            ("memref", Container::MemRef),
+            ("vector", Container::Vector),
+            ("tensor", Container::Tensor),
+            ("complex", Container::Complex),
+        ];
+        ALL.iter().find(|(name, _)| same_text(name.as_bytes(), word)).map(|&(_, container)| container)
+    }
+}
 
 pools! {
     pub(super) struct Scratch {
@@ -58,11 +79,15 @@ impl<'s> TypeParser<'_, 's> {
             return Ok(ty);
         }
         let (start, position) = (self.lexer.offset(), self.lexer.position());
-        let data = match (word, self.lexer.peek()) {
-            (b"memref" | b"vector" | b"tensor" | b"complex", _) if depth < DEEPEST => self.shaped(word, depth)?,
+        let data = match (Container::named(word), self.lexer.peek()) {
+            (Some(container), _) if depth < DEEPEST => {
+                self.lexer.advance(word.len());
+                self.shaped(container, depth)?
+            }
             (_, b'!') if depth < DEEPEST && self.lexer.eat_word("!gpu.mma_matrix") => Some(self.matrix()?),
             (_, b'(') if depth == 0 => Some(self.function_type()?),
-            (b"memref" | b"vector" | b"tensor" | b"complex" | b"tuple" | b"none", _) | (_, b'!' | b'(') => None,
+            (Some(_), _) | (_, b'!' | b'(') => None,
+            _ if matches!(utf8(word), "tuple" | "none") => None,
             _ => return Err(self.lexer.expected(&"a type")),
         };
         if let Some(data) = data {
@@ -95,20 +120,21 @@ impl<'s> TypeParser<'_, 's> {
         self.scratch.sizes.push(size)
     }
 
-    /// Takes a memref, vector, tensor or complex type, unless it is one that nothing lowers.
-    fn shaped(&mut self, keyword: &[u8], depth: u32) -> Result<Option<TypeData>> {
-        self.lexer.advance(keyword.len());
+    /// Takes the rest of a memref, vector, tensor or complex type, unless it is one that nothing lowers.
+    fn shaped(&mut self, container: Container, depth: u32) -> Result<Option<TypeData>> {
         self.lexer.expect(b'<')?;
-        let shape = if keyword == b"complex" { Some(List::default()) } else { self.shape()? };
+        let shape = if container == Container::Complex { Some(List::default()) } else { self.shape()? };
         let Some(shape) = shape else { return Ok(None) };
         let element = self.type_at(depth + 1)?;
-        let data = match (keyword, self.ir.ty(element)) {
-            (b"complex", TypeData::Scalar(Scalar::Int(..) | Scalar::Float(_))) => Some(TypeData::Complex(element)),
-            (b"vector", TypeData::Scalar(_)) => Some(TypeData::Vector { shape, element }),
-            (b"tensor", TypeData::Scalar(_) | TypeData::Complex(_)) if self.lexer.peek() != b',' => {
+        let data = match (container, self.ir.ty(element)) {
+            (Container::Complex, TypeData::Scalar(Scalar::Int(..) | Scalar::Float(_))) => {
+                Some(TypeData::Complex(element))
+            }
+            (Container::Vector, TypeData::Scalar(_)) => Some(TypeData::Vector { shape, element }),
+            (Container::Tensor, TypeData::Scalar(_) | TypeData::Complex(_)) if self.lexer.peek() != b',' => {
                 Some(TypeData::Tensor { shape, element })
             }
-            (b"memref", TypeData::Scalar(_) | TypeData::Complex(_) | TypeData::Vector { .. }) => {
+            (Container::MemRef, TypeData::Scalar(_) | TypeData::Complex(_) | TypeData::Vector { .. }) => {
                 self.layout_and_space(MemRef { shape, element, ..MemRef::default() })?.map(TypeData::MemRef)
             }
             _ => None,
@@ -125,12 +151,12 @@ impl<'s> TypeParser<'_, 's> {
             match self.lexer.peek_word() {
                 b"strided" | b"offset" => {
                     let layout = self.strided()?;
-                    self.check_layout_rank(memref, layout.strides.len, start)?;
+                    self.check_layout_rank(&memref, layout.strides.len, start)?;
                     memref.layout = Some(layout);
                 }
                 b"affine_map" => {
                     let map = self.affine().map()?;
-                    self.check_layout_rank(memref, map.dimensions, start)?;
+                    self.check_layout_rank(&memref, map.dimensions, start)?;
                     if !self.ir.is_identity(map) {
                         memref.layout = self.ir.strides_of(map, &mut self.scratch.linear, self.lexer.reporter)?;
                         is_strided &= memref.layout.is_some();
@@ -143,7 +169,7 @@ impl<'s> TypeParser<'_, 's> {
         Ok(is_strided.then_some(memref))
     }
 
-    fn check_layout_rank(&self, memref: MemRef, rank: u32, start: u32) -> Result {
+    fn check_layout_rank(&self, memref: &MemRef, rank: u32, start: u32) -> Result {
         if memref.shape.len == rank {
             return Ok(());
         }
