@@ -91,7 +91,8 @@ impl<'a, 'm> Reader<'a, 'm> {
     }
 
     fn stop(&mut self, fault: Fault) {
-        (self.rest, self.fault) = (&[], self.fault.or(Some(fault)));
+        self.rest = &[];
+        self.fault.get_or_insert(fault);
     }
 
     /// A number that is at most `most`.
@@ -239,7 +240,7 @@ impl<'m, T: Persist<'m> + Copy> Persist<'m> for Pool<T> {
     fn load(input: &mut Reader<'_, 'm>) -> Self {
         let mut pool = Self::new(input.heap());
         input.list(&mut |input| {
-            let pushed = pool.push(T::load(input));
+            let pushed = pool.extend(&[T::load(input)]);
             input.allocated(pushed);
         });
         pool

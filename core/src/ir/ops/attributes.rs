@@ -1,7 +1,8 @@
 //! The kinds of attribute that operations have, under the names that MLIR's ODS gives them.
 
+use super::slot::AttrSlot;
 use crate::base::List;
-use crate::ir::{AffineMap, Attr, AttrData, Ir, Symbol, Type};
+use crate::ir::{AffineMap, Attr, AttrData, Ir, Op, Symbol, Type};
 use core::marker::PhantomData;
 
 /// The cases of an enumeration or of a set of flags.
@@ -135,6 +136,11 @@ pub(crate) trait AttrType {
 
     /// `None` if the operation's data does not fit this type.
     fn decode(ir: &Ir, data: Option<AttrData>) -> Option<Self::Value<'_>>;
+
+    /// The body of each accessor of this type.
+    fn read<'ir>(ir: &'ir Ir, op: &Op, slot: AttrSlot) -> Self::Value<'ir> {
+        Self::decode(ir, ir.stored(op, slot)).unwrap_or_else(|| ir.broken())
+    }
 }
 
 pub(crate) struct Optional<T>(PhantomData<T>);

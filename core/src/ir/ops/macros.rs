@@ -148,8 +148,7 @@ macro_rules! operation {
                 $($(accessor!(result $result, Results::$result as u8, $result_head);)*)?
 
                 $($(pub fn $attribute(self) -> <$attribute_type as AttrType>::Value<'ir> {
-                    let data = self.ir.stored(self.op, AttrSlot(Attributes::$attribute as u8));
-                    <$attribute_type>::decode(self.ir, data).unwrap_or_else(|| self.ir.broken())
+                    <$attribute_type>::read(self.ir, self.op, AttrSlot(Attributes::$attribute as u8))
                 })*)?
 
                 $($(pub fn $region(self) -> Option<$crate::ir::BlockId> {

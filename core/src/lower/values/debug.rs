@@ -72,7 +72,7 @@ impl<'a> ValueMap<'a> {
         Ok((line, offset.saturating_sub(self.line_starts.at(line - 1)) + 1))
     }
 
-    /// Finds where the lines of the text start, and puts them into the module. A line ends in LF, CR or both.
+    /// Finds where the lines of the text start, and puts them into the module.
     fn index_text(&self) -> Result {
         let source = self.types.source;
         let text = source.strip_prefix("\u{feff}".as_bytes()).unwrap_or(source);
@@ -81,17 +81,13 @@ impl<'a> ValueMap<'a> {
         let spans = self.ir.spans.iter().copied().chain(self.ir.functions.iter().map(|function| function.span));
         let end = spans.filter(|span| span.is_text()).map(|span| span.end as usize).max();
         let text = end.filter(|_| !is_embedded).and_then(|end| text.get(..end)).unwrap_or(text);
-        let lines = text.split_inclusive(|&byte| byte == b'\n').flat_map(|line| {
-            let line = line.strip_suffix(b"\n").unwrap_or(line);
-            line.strip_suffix(b"\r").unwrap_or(line).split(|&byte| byte == b'\r')
-        });
-        for line in lines.clone() {
+        for line in lines(text) {
             self.line_starts.push((line.as_ptr().addr() - source.as_ptr().addr()) as u32)?;
         }
         if self.line_starts.is_empty() {
             self.line_starts.push(0)?;
         } else if is_embedded {
-            self.b.embed_file(&TEXT_FILE, &mut lines.clone());
+            self.b.embed_file(&TEXT_FILE, &mut lines(text));
         }
         Ok(())
     }
@@ -120,4 +116,25 @@ impl<'a> ValueMap<'a> {
             self.ids.items(self.run(value).slice(0, most)).for_each(|id| self.b.name(id, &name));
         }
     }
+}
+
+/// The lines of a text, each of which ends in LF, CR or both.
+fn lines(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
+    core::iter::from_fn(move || {
+        let length = rest.iter().position(|&byte| byte == b'\n' || byte == b'\r').unwrap_or(rest.len());
+        let (line, end) = rest.split_at_checked(length).filter(|_| !rest.is_empty())?;
+        let ([b'\r', b'\n', after @ ..] | [_, after @ ..] | after @ []) = end;
+        rest = after;
+        Some(line)
+    })
+}
+
+#[cfg(test)]
+#[test]
+fn a_line_ends_in_lf_cr_or_both() {
+    let expected: [&[u8]; 6] = [b"a", b"b", b"c", b"", b"", b"d"];
+    for text in [&b"a\nb\r\nc\r\r\n\nd"[..], b"a\rb\nc\n\n\rd\r\n"] {
+        assert!(lines(text).eq(expected));
+    }
+    assert_eq!(lines(b"").count(), 0);
 }

@@ -30,7 +30,7 @@ impl Writer<'_> {
         for extension in self.features.extensions() {
             self.put_named(words, Op::Extension, &[], extension.name().as_bytes())?;
         }
-        for (set, name) in self.libraries.into_iter().zip(["GLSL.std.450", "OpenCL.std", "NonSemantic.DebugPrintf"]) {
+        for (&set, name) in self.libraries.iter().zip(&["GLSL.std.450", "OpenCL.std", "NonSemantic.DebugPrintf"]) {
             if set != 0 {
                 self.put_named(words, Op::ExtInstImport, &[set], name.as_bytes())?;
             }
@@ -66,7 +66,7 @@ impl Writer<'_> {
         let wanted = self.environment.preserve_special_floats && target.allows(Capability::SignedZeroInfNanPreserve);
         let computed =
             move |ty: Ty| self.type_ids.at(ty.number()) != 0 && ty.capability().is_none_or(|c| target.allows(c));
-        [16, 32, 64].into_iter().filter(move |&bits| wanted && computed(Ty::float(bits)))
+        [16, 32, 64].iter().copied().filter(move |&bits| wanted && computed(Ty::float(bits)))
     }
 
     /// A conversion rounds too, so an f16 that is only stored counts.
@@ -74,7 +74,7 @@ impl Writer<'_> {
         let target = self.environment.target;
         let has = |bits| self.type_ids.at(Ty::float(bits).number()) != 0;
         if has(16) && !target.is_opencl() && !(target.limits.f16_modes_tied_to_f64 && has(64)) {
-            for (capability, _) in F16_MODES.into_iter().filter(|&(capability, _)| target.allows(capability)) {
+            for &(capability, _) in F16_MODES.iter().filter(|&&(capability, _)| target.allows(capability)) {
                 self.features.add_capability(capability);
             }
         }
@@ -127,7 +127,7 @@ impl Writer<'_> {
         if self.exact && self.environment.target.is_opencl() {
             put(words, Op::ExecutionMode, &[function, ExecutionMode::ContractionOff as u32])?;
         }
-        for (_, mode) in F16_MODES.into_iter().filter(|&(capability, _)| self.features.has_capability(capability)) {
+        for &(_, mode) in F16_MODES.iter().filter(|&&(capability, _)| self.features.has_capability(capability)) {
             put(words, Op::ExecutionMode, &[function, mode as u32, 16])?;
         }
         let preserve = ExecutionMode::SignedZeroInfNanPreserve as u32;
