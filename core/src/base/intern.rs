@@ -178,7 +178,7 @@ impl<T: Copy + Eq + Hash> ListInterner<T> {
         Self { items: Pool::new(heap), lists: Runs { runs: Pool::new(heap), index: Index::new(heap) } }
     }
 
-    #[cfg(feature = "printer")]
+    #[cfg(any(feature = "plan", feature = "printer"))]
     pub fn find(&self, items: &[T]) -> Option<List<T>> {
         self.find_hashed(items, self.lists.index.hash(items))
     }

@@ -36,6 +36,8 @@ pub(crate) use invariant::{BrokenFlag, stop_in_tests};
 pub use limits::Limits;
 pub(crate) use limits::{MAX_RANK, PerDimension, collect_dimensions};
 pub(crate) use list::List;
+#[cfg(feature = "plan")]
+pub(crate) use memory::Shelf;
 pub use memory::{FixedBuffer, Metered};
 pub(crate) use memory::{Heap, Lazy, Lease, Pool};
 pub(crate) use persist::{Fault, Persist, Reader, Writer, persist};

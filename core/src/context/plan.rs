@@ -15,7 +15,7 @@ impl<'m> Context<'m> {
     pub fn signature(&mut self, program: &Program, options: &PlanOptions) -> Result<Signature<'m>, Error> {
         let mut signature = Signature::new(&self.lease);
         let done = self.with_setting(program, options, |setting, entry, _| {
-            plan::signature(&setting, entry, options, &mut signature)
+            plan::signature(setting, entry, options, &mut signature)
         });
         self.conclude_in(done, program).map(|()| signature)
     }
@@ -41,7 +41,7 @@ impl<'m> Context<'m> {
     pub fn plan(&mut self, program: &Program, options: &PlanOptions) -> Result<Plan<'m>, Error> {
         let lease = self.lease.clone();
         let done = self.with_setting(program, options, |setting, entry, pipeline| {
-            let Setting { ir, source, limits, reporter, .. } = setting;
+            let &Setting { ir, source, limits, reporter, .. } = setting;
             let lower: plan::Lower =
                 &mut |kernel, options, module| pipeline.run(kernel, (ir, source), options, limits, reporter, module);
             plan::plan(setting, entry, options, &lease, lower)
@@ -70,7 +70,7 @@ impl<'m> Context<'m> {
         &mut self,
         program: &Program,
         options: &PlanOptions,
-        work: impl FnOnce(Setting, &Function, &mut Pipeline) -> Result<T>,
+        work: impl FnOnce(&Setting, &Function, &mut Pipeline) -> Result<T>,
     ) -> Result<T> {
         let (ir, Self { limits, pipeline, reporter, lease, .. }) = (&program.ir, self);
         let entry = plan::find_entry(ir, options, reporter)?;
@@ -88,6 +88,6 @@ impl<'m> Context<'m> {
         );
         let measure = &|ty| types.lanes(ty).map(|(element, lanes)| (types.stored_bits(element), lanes));
         let (source, index_bits, heap) = (program.source(), types.index_bits, lease.heap());
-        work(Setting { ir, source, target: &target, index_bits, measure, limits, reporter, heap }, entry, pipeline)
+        work(&Setting { ir, source, target: &target, index_bits, measure, limits, reporter, heap }, entry, pipeline)
     }
 }

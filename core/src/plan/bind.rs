@@ -1,7 +1,8 @@
 //! Decides how a kernel reaches its storages. Each has a binding of its own if the target has enough, and else those in
 //! one buffer share a binding, and push constants say where each starts.
 
-use super::graph::{Graph, Nest};
+use super::graph::Graph;
+use super::nest::Nest;
 use super::place::{ALIGNMENT, Place};
 use super::product::BufferRange;
 use super::sizes::Sizes;
@@ -51,7 +52,7 @@ pools! {
 }
 
 impl Bindings {
-    /// Binds a task's storages, and gives its nest with parameters in place of tensors. Equal kernels have equal nests.
+    /// Binds a task's storages, and puts parameters in place of the tensors of its nest. Equal kernels have equal nests.
     pub fn bind(
         &mut self,
         graph: &mut Graph,
@@ -59,8 +60,9 @@ impl Bindings {
         places: &Pool<Option<Place>>,
         sizes: &Sizes,
         task: &Task,
-    ) -> Result<Nest> {
-        let (setting, nest) = (graph.setting, graph.steps.at(task.step).nest);
+        nest: &mut Nest,
+    ) -> Result {
+        let setting = graph.setting;
         self.clear();
         for (id, is_written) in assignment.accesses(task) {
             if let Some(member) = self.members.iter_mut().find(|member| member.storage == id) {
@@ -76,7 +78,7 @@ impl Bindings {
             self.members.push(Member { storage: id, place, bytes: storage.bytes, home: storage.home, parameter })?;
         }
         let room = setting.most_bindings().saturating_sub(nest.has_assertions(&graph.terms).into());
-        for sharing in [Sharing::Nothing, Sharing::WeightsThatAreRead, Sharing::AllThatIsRead, Sharing::Everything] {
+        for &sharing in &[Sharing::Nothing, Sharing::WeightsThatAreRead, Sharing::AllThatIsRead, Sharing::Everything] {
             self.group(sharing)?;
             if self.ranges.count() <= room {
                 break;
@@ -93,13 +95,10 @@ impl Bindings {
         }
         self.share(setting.index_bits)?;
 
-        graph.walk.start();
-        nest.map(&mut graph.terms, &mut |terms, root| {
-            graph.walk.rewrite(terms, root, Depends::MEMORY, &mut |terms, old, copy| {
-                let Operator::Tensor(tensor) = terms.operator(old) else { return Ok(copy) };
-                let member = self.members.iter().find(|member| Some(member.storage) == assignment.of(tensor));
-                terms.term(Operator::Parameter(member.or_internal(terms.reporter)?.parameter), terms.ty(old), &[])
-            })
+        nest.rewrite(&mut graph.terms, &mut graph.walk, Depends::MEMORY, &mut |terms, old, copy| {
+            let Some(tensor) = terms.tensor(old) else { return Ok(copy) };
+            let member = self.members.iter().find(|member| Some(member.storage) == assignment.of(tensor));
+            terms.term(Operator::Parameter(member.or_internal(terms.reporter)?.parameter), terms.ty(old), &[])
         })
     }
 
@@ -142,13 +141,15 @@ impl Bindings {
             members.iter().filter(|member| member.parameter.binding == binding).count() > 1
         };
         for range in self.ranges.iter() {
-            let mut members = self.members.iter().map(|it| it.parameter).filter(|it| it.binding == range.binding);
-            let size = match (members.next(), members.next()) {
-                (_, Some(_)) => range.bytes as u32,
-                (Some(only), None) if only.is_dynamic => only.elements,
+            let size = match self.members.iter().find(|member| member.parameter.binding == range.binding) {
+                _ if is_shared(&self.members, range.binding) => range.bytes as u32,
+                Some(only) if only.parameter.is_dynamic => only.parameter.elements,
                 _ => continue,
             };
-            [size, 0].into_iter().take(index_bits as usize / 32).try_for_each(|word| self.push_constants.push(word))?;
+            self.push_constants.push(size)?;
+            if index_bits > 32 {
+                self.push_constants.push(0)?;
+            }
         }
         let sizes = self.push_constants.count();
         for position in 0..self.members.count() {

@@ -1,8 +1,9 @@
 //! Makes the dispatches of each task: it lowers each distinct kernel once, and puts barriers where accesses conflict.
 
 use super::bind::Bindings;
-use super::graph::{Graph, Nest};
+use super::graph::Graph;
 use super::kernel::{self, write_kernel};
+use super::nest::Nest;
 use super::options::PlanOptions;
 use super::place::Place;
 use super::product::{AssertionRow, BufferKind, BufferRange, DispatchRow, Plan, PlanBuffer, SourceOp};
@@ -84,7 +85,7 @@ impl<'d, 'a, 'm> Dispatcher<'d, 'a, 'm> {
     }
 
     pub fn run(&mut self, assignment: &Assignment, places: &Pool<Option<Place>>) -> Result {
-        for is_setup in [true, false] {
+        for &is_setup in &[true, false] {
             self.unordered.clear();
             assignment
                 .tasks
@@ -99,10 +100,11 @@ impl<'d, 'a, 'm> Dispatcher<'d, 'a, 'm> {
     }
 
     fn task(&mut self, assignment: &Assignment, places: &Pool<Option<Place>>, task: &Task) -> Result {
-        let (step, ir) = (self.graph.steps.at(task.step), self.graph.setting.ir);
+        let (mut step, ir) = (self.graph.steps.at(task.step), self.graph.setting.ir);
         self.graph.work_on(&step);
-        let nest = self.bindings.bind(self.graph, assignment, places, &self.sizes, task)?;
-        let id = self.nests.intern(nest)?;
+        let nest = &mut step.nest;
+        self.bindings.bind(self.graph, assignment, places, &self.sizes, task, nest)?;
+        let id = self.nests.intern(*nest)?;
         if id.0 == self.lowered.count() {
             let lowered = self.lower_nest(nest)?;
             self.lowered.push(lowered)?;
@@ -111,10 +113,9 @@ impl<'d, 'a, 'm> Dispatcher<'d, 'a, 'm> {
         if has_assertions {
             let (binding, buffer) =
                 (self.bindings.ranges.count(), *self.assertion_buffer.get_or_insert(rows.buffers.count()));
-            rows.buffers.resize(
-                rows.buffers.len().max(buffer as usize + 1),
-                PlanBuffer { kind: BufferKind::Assertions, bytes: 4 },
-            )?;
+            if buffer == rows.buffers.count() {
+                rows.buffers.push(PlanBuffer { kind: BufferKind::Assertions, bytes: 4 })?;
+            }
             self.bindings.ranges.push(BufferRange { binding, buffer, offset: 0, bytes: 4, written: true })?;
         }
         let (bindings, start) = (rows.bindings.extend(&self.bindings.ranges)?, rows.sources.count());
@@ -162,18 +163,20 @@ impl<'d, 'a, 'm> Dispatcher<'d, 'a, 'm> {
         self.unordered.extend(&self.bindings.ranges).map(|_| is_needed)
     }
 
-    fn lower_nest(&mut self, nest: Nest) -> Result<Lowered> {
+    fn lower_nest(&mut self, nest: &Nest) -> Result<Lowered> {
         let (Graph { setting, terms: all_terms, walk, .. }, rows) = (&mut *self.graph, &mut self.plan.rows);
         let terms = &mut self.terms;
         terms.clear();
         terms.swap_lists(all_terms);
-        let (nest, [walk, other]) = (nest.transfer(all_terms, terms, walk)?, &mut self.walks);
+        let mut kernel = Kernel { bound: *nest, ..Kernel::default() };
+        kernel.bound.transfer(all_terms, terms, walk)?;
+        let [walk, other] = &mut self.walks;
         let (offsets, rounds) = (self.bindings.offset_count(), u32::from(nest.all_turns.is_some()));
         let taken = self.bindings.push_constants.count() + rounds;
         self.sizes.begin_kernel(offsets, setting.most_push_constants().saturating_sub(taken));
-        let kernel = Scheduler { setting, terms, walk, sizes: &mut self.sizes }.schedule(nest, other)?;
-        let (bindings, scalars) = (self.bindings.ranges.count(), offsets + self.sizes.values.count() + rounds);
-        let kernel = Kernel { bound: nest, bindings, scalars, ..kernel };
+        Scheduler { setting, terms, walk, sizes: &mut self.sizes }.schedule(&mut kernel, other)?;
+        (kernel.bindings, kernel.scalars) =
+            (self.bindings.ranges.count(), offsets + self.sizes.values.count() + rounds);
         write_kernel(setting, terms, &kernel, self.plan.modules.count(), &mut self.kernels)?;
         terms.swap_lists(all_terms);
         if terms.is_broken() {

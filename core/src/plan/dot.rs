@@ -81,8 +81,8 @@ impl Plan<'_> {
         write(out, template, &[&node, &style, &dispatch.module, &x, &y, &z]);
         dispatch.show_sources(r"\n", out);
         out.put(b"\"];\n");
-        let kernel = self.module(dispatch.module).and_then(|module| module.entry_points().next());
-        for read in kernel.iter().flat_map(|kernel| kernel.bindings()).filter(|binding| binding.read) {
+        let Some(kernel) = self.module(dispatch.module).and_then(|module| module.entry_points().next()) else { return };
+        for read in kernel.bindings().iter().filter(|binding| binding.read) {
             if let Some(range) = dispatch.bindings.get(read.binding as usize) {
                 self.show_writers(out, step, range, ("step", node));
             }

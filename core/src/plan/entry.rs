@@ -1,14 +1,33 @@
 //! Which function is the program, and what its inputs and outputs are.
 
-use super::graph::{Setting, product};
+use super::graph::Setting;
 use super::options::PlanOptions;
 use super::signature::{PortRow, Ports};
+use super::term::product;
 use crate::base::{Reporter, Result, fail};
 use crate::ir::{BlockId, DYNAMIC, Function, Ir, Type, TypeData, Visibility};
 use crate::options::{Bound, Entry};
 
 /// The size of a dimension that is not known yet.
 const UNKNOWN: i64 = -1;
+
+/// The functions that pass some test, by the first of them.
+#[derive(Clone, Copy)]
+enum Found<'ir> {
+    Nothing,
+    One(&'ir Function),
+    Several(&'ir Function),
+}
+
+impl<'ir> Found<'ir> {
+    fn add(&mut self, function: &'ir Function, passes: bool) {
+        *self = match *self {
+            Self::Nothing if passes => Self::One(function),
+            Self::One(first) if passes => Self::Several(first),
+            same => same,
+        };
+    }
+}
 
 /// The function that the options name; else the only public one; else `main`. With group counts, kernels come first.
 pub(crate) fn find_entry<'ir>(ir: &'ir Ir, options: &PlanOptions, reporter: &Reporter) -> Result<&'ir Function> {
@@ -26,21 +45,19 @@ pub(crate) fn find_entry<'ir>(ir: &'ir Ir, options: &PlanOptions, reporter: &Rep
         _ if is_device_code(function) => function.is_kernel,
         _ => function.visibility == Visibility::Public || is_called(function, b"main"),
     };
-    let candidates = || ir.functions.iter().filter(|&function| is_candidate(function));
-    let prefers_device = if candidates().any(|function| is_device_code(function) == wants_kernel) {
-        wants_kernel
-    } else {
-        !wants_kernel
-    };
-    let preferred = || candidates().filter(|&function| is_device_code(function) == prefers_device);
-    let only = |all: &mut dyn Iterator<Item = &'ir Function>| all.next().filter(|_| all.next().is_none());
-    let public = only(&mut preferred().filter(|function| function.visibility == Visibility::Public));
-    let function = match (
-        only(&mut preferred()).or(public).or_else(|| only(&mut preferred().filter(|it| is_called(it, b"main")))),
-        preferred().next(),
-    ) {
-        (Some(function), _) => function,
-        (None, Some(first)) => {
+    // Device code and host code each have their candidates: all of them, the public ones, and those called `main`.
+    let mut sides = [[Found::Nothing; 3]; 2];
+    for function in ir.functions.iter().filter(|&function| is_candidate(function)) {
+        let [wanted, other] = &mut sides;
+        let [all, public, main] = if is_device_code(function) == wants_kernel { wanted } else { other };
+        all.add(function, true);
+        public.add(function, function.visibility == Visibility::Public);
+        main.add(function, is_called(function, b"main"));
+    }
+    let ([[Found::Nothing, ..], found] | [found, _]) = sides;
+    let function = match found {
+        [Found::One(function), ..] | [_, Found::One(function), _] | [.., Found::One(function)] => function,
+        [Found::Several(first), ..] => {
             return fail!(
                 reporter,
                 Usage,
@@ -48,7 +65,7 @@ pub(crate) fn find_entry<'ir>(ir: &'ir Ir, options: &PlanOptions, reporter: &Rep
                 ir.name(first.name)
             );
         }
-        (None, None) => {
+        [Found::Nothing, ..] => {
             return match options.compile.entry {
                 Entry::Named(name) => fail!(reporter, Usage, "no function is called `{}`", name.as_bytes()),
                 _ => ir.refuse_contents(reporter).map_or_else(
@@ -93,7 +110,7 @@ pub(super) fn describe(setting: &Setting, function: &Function, options: &PlanOpt
     for (position, &ty) in (0..u32::MAX).zip(arguments) {
         let mut port = PortRow { argument: Some(position), ..port(setting, ty, ports)? };
         let input = options.inputs.get(position as usize).and_then(|input| input.shape);
-        input.map_or(Ok(()), |shape| refine(setting, ty, port, shape, ports))?;
+        input.map_or(Ok(()), |shape| refine(setting, ty, &port, shape, ports))?;
         for bind in options.compile.bound.iter().filter(|bind| bind.argument == position) {
             match bind.value {
                 Bound::Offset(_) | Bound::Strides(_) | Bound::Address(_) => {
@@ -102,8 +119,8 @@ pub(super) fn describe(setting: &Setting, function: &Function, options: &PlanOpt
                     return fail!(reporter, Usage, cause, position);
                 }
                 _ if !is_shaped(ir, ty) => port.is_fixed = true,
-                Bound::Shape(shape) => refine(setting, ty, port, shape, ports)?,
-                Bound::Integer(size) => refine(setting, ty, port, &[size], ports)?,
+                Bound::Shape(shape) => refine(setting, ty, &port, shape, ports)?,
+                Bound::Integer(size) => refine(setting, ty, &port, &[size], ports)?,
                 Bound::Float(_) => {
                     return fail!(reporter, Usage, "argument {} has a shape, and cannot be bound to a float", position);
                 }
@@ -157,7 +174,7 @@ fn port(setting: &Setting, ty: Type, ports: &mut Ports) -> Result<PortRow> {
 }
 
 /// Fills in a port's unknown sizes. A negative size says nothing.
-fn refine(setting: &Setting, ty: Type, port: PortRow, shape: &[i64], ports: &mut Ports) -> Result {
+fn refine(setting: &Setting, ty: Type, port: &PortRow, shape: &[i64], ports: &mut Ports) -> Result {
     let (position, ty) = (port.argument.unwrap_or(0), setting.ir.spell(ty));
     if shape.len() != port.shape.len as usize {
         return fail!(
@@ -172,7 +189,7 @@ fn refine(setting: &Setting, ty: Type, port: PortRow, shape: &[i64], ports: &mut
     for (dimension, (known, &size)) in
         ports.sizes.iter_mut().skip(port.shape.start as usize).zip(shape).enumerate().filter(|it| *it.1.1 >= 0)
     {
-        if ![UNKNOWN, size].contains(known) {
+        if *known != UNKNOWN && *known != size {
             let cause = "argument {} is a `{}`, and its dimension {} is given the size {} in place of {}";
             return fail!(setting.reporter, Usage, cause, position, ty, dimension, size, *known);
         }

@@ -4,10 +4,12 @@
 //! that step reads each total for a whole row, as a softmax does, the reduction becomes a fold in its terms. The
 //! operations stay as they are, so no value changes.
 
-use super::graph::{Graph, Nest, Setting, Source, Step, StepId, Tensor, divide_up};
+use super::graph::{Graph, Setting, Source, Step, StepId, Tensor};
 use super::liveness::{Uses, remove_dead_steps};
+use super::nest::Nest;
+use super::shape::divide_up;
 use super::term::{Depends, Operator, TensorId, Term, Terms, Walk};
-use crate::base::{Arena, MAX_RANK, Pool, Result};
+use crate::base::{Arena, List, MAX_RANK, Pool, Result};
 use crate::ir::{OpId, OpKind};
 
 /// The most terms that fusion gives one step. This also keeps the pass linear.
@@ -31,7 +33,7 @@ enum Round {
 type Tensors = heapless::Vec<TensorId, MOST_TENSORS>;
 
 /// What it takes to compute one element of a step.
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Summary {
     terms: u32,
     loads: u32,
@@ -40,15 +42,20 @@ struct Summary {
     cost: u32,
     /// The width of the elements of the largest tensor that it reads.
     source_bits: u32,
-    /// The tensors that it reads, unless they are too many.
-    tensors: Option<Tensors>,
+    /// The tensors that it reads, or none if they are too many.
+    tensors: Tensors,
+    reads_too_many: bool,
 }
 
 pub(super) fn fuse(graph: &mut Graph) -> Result {
     let (mut outer, mut inner) = (Walk::new(graph.setting.heap), Walk::new(graph.setting.heap));
     // A round can leave a tensor with one use where it had several.
-    let first_rounds = [Round::Elementwise, Round::Elementwise, Round::Reductions];
-    for round in first_rounds.into_iter().chain([Round::Rows; MOST_FOLDS as usize]) {
+    for number in 0..3 + MOST_FOLDS {
+        let round = match number {
+            0 | 1 => Round::Elementwise,
+            2 => Round::Reductions,
+            _ => Round::Rows,
+        };
         let mut has_changed = false;
         let uses = remove_dead_steps(graph, &mut outer)?;
         let mut sizes = Pool::new(graph.setting.heap);
@@ -57,7 +64,7 @@ pub(super) fn fuse(graph: &mut Graph) -> Result {
             let Graph { setting, terms, tensors, steps, origins, walk, order, .. } = graph;
             let (id, step) = (order.at(position), steps.at(order.at(position)));
             let is_simple = step.nest.is_elementwise() && !step.nest.depends(terms).meets(Depends::EXCERPTS);
-            let own = summarize(&step.nest, terms, tensors, &mut inner)?;
+
             let own_origins = origins.list(step.origins).iter().copied().take(MOST_ORIGINS);
             let mut consumer = Consumer {
                 setting,
@@ -66,8 +73,8 @@ pub(super) fn fuse(graph: &mut Graph) -> Result {
                 all_origins: origins,
                 uses: &uses,
                 sizes: &sizes,
-                nest: step.nest,
-                own,
+                nest: &step.nest,
+                own: Summary::default(),
                 origins: heapless::Vec::new(),
                 takes_reduction: round == Round::Reductions && step.nest.is_elementwise(),
                 rows: Some(step.nest.rows(terms, &mut inner)?).filter(|_| round == Round::Rows && is_simple),
@@ -75,19 +82,20 @@ pub(super) fn fuse(graph: &mut Graph) -> Result {
                 substitution: walk,
                 inner: &mut inner,
             };
+            consumer.own.add(&step.nest, terms, tensors, consumer.inner)?;
             own_origins.for_each(|op| consumer.add_origin(op));
-            outer.start();
-            let mut nest = step.nest.map(terms, &mut |terms, root| {
-                let wanted = if round != Round::Rows || is_simple { Depends::MEMORY } else { Depends::default() };
-                outer.rewrite(terms, root, wanted, &mut |terms, old, copy| consumer.replace(terms, old, copy))
-            })?;
-            if let Some(Nest { serial, initial, next, .. }) = consumer.reduction {
-                nest = Nest { serial, initial, next, ..nest };
+            let mut nest = step.nest;
+            let wanted = if round != Round::Rows || is_simple { Depends::MEMORY } else { Depends::default() };
+            nest.rewrite(terms, &mut outer, wanted, &mut |terms, old, copy| consumer.replace(terms, old, copy))?;
+            if let Some(reduction) = consumer.reduction {
+                (nest.serial, nest.initial, nest.next) = reduction;
             }
             let fused_origins = consumer.origins;
-            let origins = if nest == step.nest { step.origins } else { origins.extend(&fused_origins)? };
-            has_changed |= nest != step.nest;
-            steps.edit(id, |old| *old = Step { nest, origins, ..step });
+            if nest != step.nest {
+                let origins = origins.extend(&fused_origins)?;
+                steps.edit(id, |step| (step.nest, step.origins) = (nest, origins));
+                has_changed = true;
+            }
             nest.visit(terms, &mut inner, Depends::ANYTHING)?;
             sizes.set(id.0, inner.order.count());
         }
@@ -98,26 +106,33 @@ pub(super) fn fuse(graph: &mut Graph) -> Result {
     Ok(())
 }
 
-fn summarize(nest: &Nest, terms: &Terms, tensors: &Arena<TensorId, Tensor>, walk: &mut Walk) -> Result<Summary> {
-    nest.visit(terms, walk, Depends::ANYTHING)?;
-    let (mut summary, mut largest) =
-        (Summary { terms: walk.order.count(), tensors: Some(Tensors::new()), ..Summary::default() }, 0);
-    for &term in walk.order.iter() {
-        summary.cost = summary.cost.saturating_add(cost(terms, term));
-        summary.loads += u32::from(terms.operator(term) == Operator::Load);
-        summary.folds += u32::from(matches!(terms.operator(term), Operator::Fold { .. }));
-        if let Some(id) = terms.tensor_of(term) {
-            summary.tensors = summary.tensors.and_then(|all| with(all, id));
-            if tensors.at(id).count > largest {
-                (largest, summary.source_bits) = (tensors.at(id).count, tensors.at(id).element.storage_bits());
+impl Summary {
+    /// Fills an empty summary.
+    fn add(&mut self, nest: &Nest, terms: &Terms, tensors: &Arena<TensorId, Tensor>, walk: &mut Walk) -> Result {
+        nest.visit(terms, walk, Depends::ANYTHING)?;
+        self.terms = walk.order.count();
+        let mut largest = 0;
+        for &term in walk.order.iter() {
+            self.cost = self.cost.saturating_add(cost(terms, term));
+            self.loads += u32::from(terms.is_load(term));
+            self.folds += u32::from(matches!(terms.operator(term), Operator::Fold { .. }));
+            let Some(id) = terms.tensor_of(term) else { continue };
+            self.reads_too_many |= !insert(&mut self.tensors, id);
+            let Tensor { count, element, .. } = tensors.at(id);
+            if count > largest {
+                (largest, self.source_bits) = (count, element.storage_bits());
             }
         }
+        if self.reads_too_many {
+            self.tensors.clear();
+        }
+        Ok(())
     }
-    Ok(summary)
 }
 
-fn with(mut tensors: Tensors, tensor: TensorId) -> Option<Tensors> {
-    (tensors.contains(&tensor) || tensors.push(tensor).is_ok()).then_some(tensors)
+/// Says whether there is room.
+fn insert(tensors: &mut Tensors, tensor: TensorId) -> bool {
+    tensors.contains(&tensor) || tensors.push(tensor).is_ok()
 }
 
 /// Index arithmetic is free, and so is choosing by position, as padding does.
@@ -144,39 +159,40 @@ struct Consumer<'c, 'a> {
     uses: &'c Pool<Uses>,
     /// By step: its terms.
     sizes: &'c Pool<u32>,
-    nest: Nest,
+    nest: &'c Nest,
     own: Summary,
     origins: heapless::Vec<OpId, MOST_ORIGINS>,
     takes_reduction: bool,
     /// If it takes in folds: the loops that those which it has depend on.
     rows: Option<Depends>,
-    /// The serial loops that it has taken over.
-    reduction: Option<Nest>,
+    /// The serial loops that it has taken over, with their initial and next values.
+    reduction: Option<(List<i64>, List<Term>, List<Term>)>,
     substitution: &'c mut Walk,
     inner: &'c mut Walk,
 }
 
 impl Consumer<'_, '_> {
     fn replace(&mut self, terms: &mut Terms, old: Term, load: Term) -> Result<Term> {
-        let Some(id) = terms.tensor_of(old).filter(|_| terms.operator(old) == Operator::Load) else { return Ok(load) };
+        let Some(id) = terms.tensor_of(old).filter(|_| terms.is_load(old)) else { return Ok(load) };
         let (tensor, address) = (self.tensors.at(id), terms.operand(load, 1));
         let Source::Step(step) = tensor.source else {
-            return Ok(self.setting.fold_load(terms, tensor, address)?.unwrap_or(load));
+            return Ok(self.setting.fold_load(terms, &tensor, address)?.unwrap_or(load));
         };
-        let Step { nest: producer, origins, .. } = self.steps.at(step);
+        let Step { nest: mut producer, origins, .. } = self.steps.at(step);
         let is_candidate = tensor.base.is_none() && producer.effects.len == 0 && producer.values.len == 1;
         let takes_loops = self.takes_reduction || self.rows.is_some();
         if !is_candidate || self.sizes.at(step.0) > MOST_TERMS || producer.serial.len > 0 && !takes_loops {
             return Ok(load);
         }
-        let summary = summarize(&producer, terms, self.tensors, self.inner)?;
-        let point = terms.delinearize(address, &terms.sizes(producer.parallel))?;
+        let mut summary = Summary::default();
+        summary.add(&producer, terms, self.tensors, self.inner)?;
+        let point = terms.delinearize(address, producer.parallel)?;
         let (mut rows, folds) = (self.rows, self.own.folds + summary.folds + u32::from(producer.serial.len > 0));
         let pays = if self.rows.is_some() {
-            rows = self.rows_with(terms, id, &producer, &summary, &point)?;
+            rows = self.rows_with(terms, id, &producer, &summary, point)?;
             rows.is_some() && folds <= MOST_FOLDS
         } else {
-            self.pays(terms, id, &producer, &summary, address, &point)
+            self.pays(terms, id, &producer, &summary, address, point)
         };
         if !pays || !self.make_room(id, &summary) {
             return Ok(load);
@@ -186,31 +202,29 @@ impl Consumer<'_, '_> {
             self.all_origins.list(origins).iter().for_each(|&op| self.add_origin(op));
         }
         if producer.serial.len == 0 {
-            return self.substitution.instantiate(terms, terms.item(producer.values, 0), &point);
+            return self.substitution.instantiate(terms, terms.item(producer.values, 0), point);
         } else if self.rows.is_some() {
-            return self.fold(terms, &producer, &point);
+            return self.fold(terms, &producer, point);
         }
-        let mut indices = point;
-        for (number, size) in (self.nest.parallel.len..u32::MAX).zip(terms.sizes(producer.serial)) {
-            let index = terms.index(number, size)?;
-            terms.append(&mut indices, index)?;
-        }
-        let moved = producer.instantiate(terms, self.substitution, &indices)?;
-        (self.reduction, self.takes_reduction) = (Some(moved), false);
-        Ok(terms.item(moved.values, 0))
+        let turn = terms.indices_from(self.nest.parallel.len, producer.serial)?;
+        let indices = terms.join_points(point, turn)?;
+        producer.instantiate(terms, self.substitution, indices)?;
+        (self.reduction, self.takes_reduction) = (Some((producer.serial, producer.initial, producer.next)), false);
+        Ok(terms.item(producer.values, 0))
     }
 
     /// The value of a reduction at one of its points.
-    fn fold(&mut self, terms: &mut Terms, reduction: &Nest, point: &[Term]) -> Result<Term> {
-        let mut at = |terms: &mut Terms, list, indices: &[Term], total| {
+    fn fold(&mut self, terms: &mut Terms, reduction: &Nest, point: List<Term>) -> Result<Term> {
+        let mut at = |terms: &mut Terms, list: List<Term>, indices, total| {
+            let total = terms.list_of(total)?;
             self.substitution.start();
-            self.substitution.substitute(terms, terms.item(list, 0), indices, &mut |_, _, _| Ok(total))
+            self.substitution.substitute(terms, terms.item(list, 0), indices, total)
         };
         let initial = at(terms, reduction.initial, point, Term::NONE)?;
-        let total = terms.fold_loop(reduction.turns(terms), initial, &mut |terms, turn, total| {
-            let inner = terms.delinearize(turn, &terms.sizes(reduction.serial))?;
-            at(terms, reduction.next, &terms.collect(point.iter().copied().chain(inner))?, total)
-        })?;
+        let fold = terms.begin_fold(reduction.turns(terms), initial)?;
+        let indices = reduction.variables(terms, point, fold.turn)?;
+        let next = at(terms, reduction.next, indices, fold.total)?;
+        let total = terms.end_fold(&fold, next)?;
         at(terms, reduction.values, point, total)
     }
 
@@ -221,7 +235,7 @@ impl Consumer<'_, '_> {
         id: TensorId,
         producer: &Nest,
         summary: &Summary,
-        point: &[Term],
+        point: List<Term>,
     ) -> Result<Option<Depends>> {
         /// Work between two reductions is repeated in each fold that reads it.
         const MOST_REPEATED: u32 = 32;
@@ -239,22 +253,22 @@ impl Consumer<'_, '_> {
             return Ok(self.rows);
         }
         let own = if is_reduction { Depends::LOOPS } else { producer.rows(terms, self.inner)? };
-        let selected = |loops: Depends| (0..u32::MAX).map(move |n| loops.meets(Depends::on_loop(n)));
-        let indices = point.iter().zip(selected(own)).filter(|it| it.1);
-        let depends = indices.fold(Depends::default(), |all, (&index, _)| all.with(terms.depends(index)));
+        let selected = |loops: Depends, count| (0..count).filter(move |&n| loops.meets(Depends::on_loop(n)));
+        let depends =
+            selected(own, point.len).fold(Depends::default(), |all, n| all.with(terms.depends(terms.item(point, n))));
         let rows = depends.among(Depends::LOOPS);
         let points_of = |nest: &Nest, loops| -> i64 {
-            terms.ints.list(nest.parallel).iter().zip(selected(loops)).filter(|it| it.1).map(|it| it.0).product()
+            selected(loops, nest.parallel.len).map(|n| terms.int(nest.parallel, n)).product()
         };
-        let columns = divide_up(points, points_of(&self.nest, rows));
+        let columns = divide_up(points, points_of(self.nest, rows));
         // A longer reduction may be a matrix product, which needs its tile. Narrow elements are stored as whole words.
         let word = self.setting.element(terms.ty(terms.item(self.nest.values, 0)))?.per_word();
         let is_last = !rows.meets(Depends::on_loop(self.nest.parallel.len.saturating_sub(1)));
         let fits = (2..=LONGEST_ROW).contains(&columns)
             && producer.turns(terms) <= LONGEST_ROW.min(2 * columns)
             && (word == 1 || is_last && columns.checked_rem(word.into()) == Some(0));
-        let is_once = !depends.meets(Depends::FOLD_TURN.with(Depends::MEMORY))
-            && points_of(&self.nest, rows) <= points_of(producer, own);
+        let is_once = !depends.meets(Depends::FOLD_TURN.with(Depends::MEMORY)) && points_of(self.nest, rows)
+            <= points_of(producer, own);
         Ok(Some(rows).filter(|_| fits && is_once && (self.own.folds == 0 || self.rows == Some(rows))))
     }
 
@@ -266,7 +280,7 @@ impl Consumer<'_, '_> {
         producer: &Nest,
         summary: &Summary,
         address: Term,
-        point: &[Term],
+        point: List<Term>,
     ) -> bool {
         let (tensor, uses) = (self.tensors.at(id), self.uses.at(id.0));
         let is_in_loop = terms.depends(address).meets(Depends::on_loops_from(self.nest.parallel.len));
@@ -274,8 +288,11 @@ impl Consumer<'_, '_> {
         let (is_repeated, &Summary { cost, loads, .. }) = (reads > tensor.count, summary);
         if producer.serial.len > 0 {
             // Divided indices would hide from the schedule which loads its points share.
-            let is_loop = |(term, _)| matches!(terms.operator(term), Operator::Index { .. });
-            let is_linear = point.iter().all(|&index| terms.addends(index).0.all(is_loop));
+            let is_linear = terms
+                .lists
+                .list(point)
+                .iter()
+                .all(|&index| terms.addends(index).all(|(term, _)| terms.loop_of(term).is_some()));
             let has_loops =
                 (self.nest.parallel.len.max(producer.parallel.len) + producer.serial.len) as usize <= MAX_RANK;
             return uses.loads == 1 && !uses.is_stored && !is_repeated && is_linear && has_loops;
@@ -300,7 +317,7 @@ impl Consumer<'_, '_> {
 
     /// Whether a producer will itself take in a reduction, which would be stored if the producer were copied.
     fn is_epilogue(&self, points: i64, producer: &Summary) -> bool {
-        producer.tensors.iter().flatten().any(|&id| {
+        producer.tensors.iter().any(|&id| {
             let tensor = self.tensors.at(id);
             let is_reduced = matches!(tensor.source, Source::Step(step) if self.steps.at(step).nest.serial.len > 0);
             is_reduced && tensor.count == points && self.uses.at(id.0).loads == 1
@@ -312,27 +329,36 @@ impl Consumer<'_, '_> {
         if producer.terms <= 2 {
             return true;
         }
-        let Some((own, added)) = self.own.tensors.as_ref().zip(producer.tensors.as_ref()) else { return false };
-        let kept = own.iter().filter(|&&tensor| tensor != replaced);
-        let Some(all) = kept.chain(added).try_fold(Tensors::new(), |all, &tensor| with(all, tensor)) else {
+        let (own, mut all) = (&self.own.tensors, Tensors::new());
+        if self.own.reads_too_many
+            || producer.reads_too_many
+            || !own.iter().all(|&tensor| tensor == replaced || insert(&mut all, tensor))
+            || !producer.tensors.iter().all(|&tensor| insert(&mut all, tensor))
+        {
             return false;
-        };
+        }
         // A view adds about as many terms as it takes away.
         let terms =
             self.own.terms.saturating_add(if producer.cost == 0 && producer.loads <= 1 { 0 } else { producer.terms });
         let fits = terms <= MOST_TERMS && self.bindings(&all) <= self.bindings(own).max(self.setting.most_bindings());
         if fits {
-            (self.own.tensors, self.own.terms) = (Some(all), terms);
+            (self.own.tensors, self.own.terms) = (all, terms);
         }
         fits
     }
 
     /// Each argument takes a binding. Weights can share one, and so can scratch memory. One more is for the output.
     fn bindings(&self, tensors: &Tensors) -> u32 {
-        let sources = || tensors.iter().map(|&tensor| self.tensors.at(tensor).source);
-        let arguments = sources().filter(|source| matches!(source, Source::Argument(_))).count() as u32;
-        let has_weights = sources().any(|source| matches!(source, Source::Constant(_) | Source::State(_)));
-        arguments + u32::from(has_weights) + u32::from(sources().any(|source| matches!(source, Source::Step(_)))) + 1
+        let (mut arguments, mut has_weights, mut has_scratch) = (0, false, false);
+        for &tensor in tensors {
+            match self.tensors.at(tensor).source {
+                Source::Argument(_) => arguments += 1,
+                Source::Constant(_) | Source::State(_) => has_weights = true,
+                Source::Step(_) => has_scratch = true,
+                Source::Undefined => {}
+            }
+        }
+        arguments + u32::from(has_weights) + u32::from(has_scratch) + 1
     }
 
     fn add_origin(&mut self, op: OpId) {

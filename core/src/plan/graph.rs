@@ -3,9 +3,11 @@
 //! No tensor changes once it is made. A write to a memref or a slice makes a new tensor from a *base*, and `storage`
 //! later lets the two share memory where nothing can tell.
 
+use super::nest::Nest;
+use super::shape::{Layout, LayoutData, Shape};
 use super::signature::Element;
-use super::term::{Depends, Operator, TensorId, Term, Terms, Walk};
-use crate::base::{Arena, Heap, Limits, List, PerDimension, Pool, Reporter, Result, Span, fail, handle};
+use super::term::{Operator, TensorId, Term, Terms, Walk};
+use crate::base::{Arena, Heap, Interner, Limits, List, Pool, Reporter, Result, Span, fail, handle};
 use crate::ir::{AttrData, Elements, Ir, OpId, Space, Type};
 use crate::target::Target;
 use spirv::StorageClass;
@@ -32,7 +34,6 @@ pub(super) fn is_local(space: Space) -> bool {
 }
 
 /// What every pass may ask about the source and the target.
-#[derive(Clone, Copy)]
 pub(crate) struct Setting<'a> {
     pub ir: &'a Ir,
     /// The bytes that `ir` was read from.
@@ -134,117 +135,6 @@ pub(super) struct Tensor {
     pub span: Span,
 }
 
-/// The workgroups of a kernel that the source wrote.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(super) struct Launch {
-    pub groups: [u32; 3],
-    pub workgroup_size: [u32; 3],
-    pub subgroup_size: Option<u32>,
-    pub dynamic_shared_memory: Option<u32>,
-}
-
-/// A nest of loops. Each point of the parallel ones does this, independently of the others:
-///
-/// ```text
-/// accumulators = initial
-/// for each point of the serial loops, in order:  effects;  accumulators = next
-/// targets[the parallel point, in row-major order] = values
-/// ```
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(super) struct Nest {
-    /// The loops are numbered from 0, the parallel ones first. None is empty.
-    pub parallel: List<i64>,
-    pub serial: List<i64>,
-    pub initial: List<Term>,
-    pub next: List<Term>,
-    pub effects: List<Term>,
-    pub targets: List<Term>,
-    pub values: List<Term>,
-    /// If its one serial loop is spread over several dispatches: the turns of them all.
-    pub all_turns: Option<i64>,
-    /// If it has no loops, and its one effect is the body of a launch.
-    pub launch: Option<Launch>,
-}
-
-impl Nest {
-    pub fn roots<'t>(&self, terms: &'t Terms) -> impl Iterator<Item = Term> + use<'t> {
-        let lists = [self.initial, self.next, self.effects, self.values, self.targets];
-        lists.into_iter().flat_map(|list| terms.lists.list(list)).copied()
-    }
-
-    /// Lists in `walk` the terms that depend on `wanted`.
-    pub fn visit(&self, terms: &Terms, walk: &mut Walk, wanted: Depends) -> Result {
-        walk.start();
-        self.roots(terms).try_for_each(|root| walk.visit(terms, root, wanted))
-    }
-
-    pub fn map<'a>(
-        mut self,
-        terms: &mut Terms<'a>,
-        change: &mut dyn FnMut(&mut Terms<'a>, Term) -> Result<Term>,
-    ) -> Result<Self> {
-        for list in [&mut self.initial, &mut self.next, &mut self.effects, &mut self.values, &mut self.targets] {
-            *list = terms.map_list(*list, change)?;
-        }
-        Ok(self)
-    }
-
-    /// The same in another table of terms.
-    pub fn transfer(mut self, from: &Terms, to: &mut Terms, walk: &mut Walk) -> Result<Self> {
-        walk.start();
-        for list in [&mut self.initial, &mut self.next, &mut self.effects, &mut self.values, &mut self.targets] {
-            *list = walk.transfer(from, *list, to)?;
-        }
-        Ok(self)
-    }
-
-    /// The same with `indices` in place of the loops' variables.
-    pub fn instantiate(self, terms: &mut Terms, walk: &mut Walk, indices: &[Term]) -> Result<Self> {
-        walk.start();
-        self.map(terms, &mut |terms, root| walk.substitute(terms, root, indices, &mut |_, same, _| Ok(same)))
-    }
-
-    pub fn depends(&self, terms: &Terms) -> Depends {
-        self.roots(terms).fold(Depends::default(), |all, root| all.with(terms.depends(root)))
-    }
-
-    /// The loops that its folds depend on. The points that differ only in the others are a row.
-    pub fn rows(&self, terms: &Terms, walk: &mut Walk) -> Result<Depends> {
-        self.visit(terms, walk, Depends::FOLDS)?;
-        let folds = walk.order.iter().filter(|&&term| matches!(terms.operator(term), Operator::Fold { .. }));
-        Ok(folds.fold(Depends::default(), |all, &fold| all.with(terms.depends(fold))).among(Depends::LOOPS))
-    }
-
-    /// The number of the parallel point, in row-major order.
-    pub fn point_number(&self, terms: &mut Terms) -> Result<Term> {
-        let (sizes, start) = (terms.sizes(self.parallel), terms.number(0)?);
-        let point = terms.indices(&sizes)?;
-        terms.linearize(start, &point, &dense_strides(&sizes))
-    }
-
-    pub fn points(&self, terms: &Terms) -> i64 {
-        product(terms.ints.list(self.parallel))
-    }
-
-    pub fn turns(&self, terms: &Terms) -> i64 {
-        product(terms.ints.list(self.serial))
-    }
-
-    /// How many dispatches it takes.
-    pub fn rounds(&self, terms: &Terms) -> i64 {
-        self.all_turns.map_or(1, |all| divide_up(all, self.turns(terms)))
-    }
-
-    /// Whether it only gives each element of one tensor by a formula.
-    pub fn is_elementwise(&self) -> bool {
-        self.serial.len == 0 && self.effects.len == 0 && self.values.len == 1
-    }
-
-    pub fn has_assertions(&self, terms: &Terms) -> bool {
-        self.depends(terms).meets(Depends::ASSERTIONS)
-    }
-}
-
 #[derive(Clone, Copy, Default)]
 pub(super) struct Step {
     pub nest: Nest,
@@ -263,9 +153,10 @@ pub(super) struct Outcome {
 }
 
 pub(super) struct Graph<'a> {
-    pub setting: Setting<'a>,
+    pub setting: &'a Setting<'a>,
     pub terms: Terms<'a>,
     pub tensors: Arena<TensorId, Tensor>,
+    pub layouts: Interner<Layout, LayoutData>,
     pub steps: Arena<StepId, Step>,
     /// The steps that run, in order.
     pub order: Pool<StepId>,
@@ -279,30 +170,14 @@ pub(super) struct Graph<'a> {
     pub walk: Walk,
 }
 
-/// The product of sizes, or a huge number if that overflows.
-pub(super) fn product(sizes: &[i64]) -> i64 {
-    sizes.iter().fold(1, |count, &size| size.saturating_mul(count))
-}
-
-/// A quotient of positive numbers, rounded up.
-pub(super) fn divide_up(dividend: i64, divisor: i64) -> i64 {
-    dividend.unsigned_abs().div_ceil(divisor.unsigned_abs().max(1)) as i64
-}
-
-/// The strides of a dense, row-major shape.
-pub(super) fn dense_strides(shape: &PerDimension<i64>) -> PerDimension<i64> {
-    let mut strides = shape.clone();
-    strides.iter_mut().rfold(1i64, |inner, stride| inner.saturating_mul(core::mem::replace(stride, inner)));
-    strides
-}
-
 impl<'a> Graph<'a> {
-    pub fn new(setting: Setting<'a>) -> Self {
+    pub fn new(setting: &'a Setting<'a>) -> Self {
         let heap = setting.heap;
         Self {
             setting,
             terms: Terms::new(heap, setting.reporter),
             tensors: Arena::new(heap),
+            layouts: Interner::new(heap),
             steps: Arena::new(heap),
             order: Pool::new(heap),
             outcomes: Pool::new(heap),
@@ -314,7 +189,11 @@ impl<'a> Graph<'a> {
     }
 
     pub fn is_broken(&self) -> bool {
-        self.terms.is_broken() || self.tensors.is_broken() || self.steps.is_broken() || self.order.is_broken()
+        self.terms.is_broken()
+            || self.tensors.is_broken()
+            || self.layouts.is_broken()
+            || self.steps.is_broken()
+            || self.order.is_broken()
     }
 
     /// Refuses more elements or turns than an index can count.
@@ -342,14 +221,20 @@ impl<'a> Graph<'a> {
         self.terms.term(Operator::Tensor(tensor), self.tensors.at(tensor).element, &[])
     }
 
-    /// The tensors that a step makes.
-    pub fn outputs(&self, step: &Step) -> impl Iterator<Item = TensorId> + use<'_, 'a> {
-        let targets =
-            self.terms.lists.list(step.nest.targets).iter().filter_map(|&target| match self.terms.operator(target) {
-                Operator::Tensor(tensor) => Some(tensor),
-                _ => None,
-            });
-        targets.chain(self.updated.list(step.updated).iter().copied())
+    /// One of the tensors that a step makes: those of its values, and then those that it updates.
+    pub fn output(&self, step: &Step, n: u32) -> Option<TensorId> {
+        match n.checked_sub(step.nest.targets.len) {
+            Some(n) => self.updated.list(step.updated).get(n as usize).copied(),
+            None => self.terms.tensor(self.terms.item(step.nest.targets, n)),
+        }
+    }
+
+    pub fn outputs(&self, step: &Step) -> impl Iterator<Item = TensorId> {
+        (0..u32::MAX).map_while(move |n| self.output(step, n))
+    }
+
+    pub fn set_nest(&mut self, id: StepId, nest: &Nest) {
+        self.steps.edit(id, |step| step.nest = *nest);
     }
 
     /// Makes new steps, and refusals, come from where this step does.
@@ -360,17 +245,17 @@ impl<'a> Graph<'a> {
     }
 
     /// Appends a step, and makes a tensor for each of its values. Those tensors are consecutive, and it gives the first.
-    pub fn add_step(&mut self, mut nest: Nest, updated: List<TensorId>) -> Result<TensorId> {
-        let (first, start, points) = (self.tensors.next(), self.terms.pending.count(), nest.points(&self.terms));
+    pub fn add_step(&mut self, nest: &Nest, updated: List<TensorId>) -> Result<TensorId> {
+        let (first, start, points) = (self.tensors.next(), self.terms.start_list(), nest.points(&self.terms));
         self.check_count(points, "points in a parallel loop")?;
         self.check_count(nest.turns(&self.terms), "turns of a loop")?;
         let source = Source::Step(self.steps.next());
         for n in 0..nest.values.len {
             let tensor = self.add_tensor(self.terms.ty(self.terms.item(nest.values, n)), points, source)?;
             let target = self.memory(tensor)?;
-            self.terms.pending.push(target)?;
+            self.terms.push(target)?;
         }
-        nest.targets = self.terms.finish_list(start)?;
+        let nest = Nest { targets: self.terms.finish_list(start)?, ..*nest };
         for &tensor in self.updated.list(updated) {
             self.tensors.edit(tensor, |tensor| tensor.source = source);
         }
@@ -379,12 +264,42 @@ impl<'a> Graph<'a> {
     }
 
     /// A tensor whose elements a term gives, in the variables of loops over a shape.
-    pub fn elementwise(&mut self, shape: &[i64], value: Term) -> Result<TensorId> {
-        if shape.contains(&0) {
+    pub fn elementwise(&mut self, shape: Shape, value: Term) -> Result<TensorId> {
+        if self.terms.is_empty(shape) {
             return self.add_tensor(self.terms.ty(value), 0, Source::Undefined);
         }
-        let (parallel, values) = (self.terms.ints.intern(shape)?, self.terms.lists.intern(&[value])?);
-        self.add_step(Nest { parallel, values, ..Nest::default() }, List::default())
+        let values = self.terms.list_of(value)?;
+        self.add_step(&Nest { parallel: shape, values, ..Nest::default() }, List::default())
+    }
+
+    /// The same for one loop.
+    pub fn row(&mut self, count: i64, value: Term) -> Result<TensorId> {
+        let shape = self.terms.shape_of(count)?;
+        self.elementwise(shape, value)
+    }
+
+    /// Appends a step that only has effects, at each point of some loops.
+    pub fn add_effects(&mut self, parallel: Shape, effects: &[Term], updated: List<TensorId>) -> Result {
+        let effects = self.terms.lists.intern(effects)?;
+        self.add_step(&Nest { parallel, effects, ..Nest::default() }, updated).map(drop)
+    }
+
+    /// Appends a step whose values are the totals of its accumulators, and gives the first of its tensors.
+    pub fn add_reduction(
+        &mut self,
+        parallel: Shape,
+        serial: Shape,
+        initial: List<Term>,
+        next: List<Term>,
+    ) -> Result<TensorId> {
+        let values = self.totals(initial)?;
+        self.add_step(&Nest { parallel, serial, initial, next, values, ..Nest::default() }, List::default())
+    }
+
+    /// The same for one accumulator.
+    pub fn reduce(&mut self, parallel: Shape, serial: Shape, initial: Term, next: Term) -> Result<TensorId> {
+        let (initial, next) = (self.terms.list_of(initial)?, self.terms.list_of(next)?);
+        self.add_reduction(parallel, serial, initial, next)
     }
 
     /// A new tensor with the same elements.
@@ -392,20 +307,22 @@ impl<'a> Graph<'a> {
         let count = self.tensors.at(tensor).count;
         let index = self.terms.index(0, count)?;
         let value = self.load(tensor, index)?;
-        self.elementwise(&[count], value)
+        self.row(count, value)
     }
 
     /// The totals of accumulators that start with these values.
     pub fn totals(&mut self, initial: List<Term>) -> Result<List<Term>> {
-        let mut numbers = 0..u32::MAX;
-        self.terms.map_list(initial, &mut |terms, first| {
-            terms.term(Operator::Total(numbers.next().unwrap_or(u32::MAX)), terms.ty(first), &[])
-        })
+        let (start, terms) = (self.terms.start_list(), &mut self.terms);
+        for n in 0..initial.len {
+            let total = terms.term(Operator::Total(n), terms.ty(terms.item(initial, n)), &[])?;
+            terms.push(total)?;
+        }
+        terms.finish_list(start)
     }
 
     pub fn load(&mut self, tensor: TensorId, address: Term) -> Result<Term> {
         let data = self.tensors.at(tensor);
-        if let Some(value) = self.setting.fold_load(&mut self.terms, data, address)? {
+        if let Some(value) = self.setting.fold_load(&mut self.terms, &data, address)? {
             return Ok(value);
         }
         let memory = self.memory(tensor)?;
@@ -426,7 +343,7 @@ impl<'a> Setting<'a> {
     }
 
     /// The value of a load that needs no memory.
-    pub(super) fn fold_load(&self, terms: &mut Terms, tensor: Tensor, address: Term) -> Result<Option<Term>> {
+    pub(super) fn fold_load(&self, terms: &mut Terms, tensor: &Tensor, address: Term) -> Result<Option<Term>> {
         match (tensor.source, terms.integer(address)) {
             (Source::Undefined, _) => terms.undefined(tensor.element).map(Some),
             _ if tensor.count == 0 => terms.undefined(tensor.element).map(Some),

@@ -1,9 +1,10 @@
 //! A plan as JSON.
 
-use super::product::{BufferKind, Dispatch, Plan, SourceOp};
+use super::product::{BufferKind, Dispatch, Plan, PlanBuffer, SourceOp};
 use super::signature::Port;
 use crate::base::{Sentence, Show, Sink, write};
 use crate::reflect::json::{OrNull, Quoted, boolean};
+use crate::reflect::{EntryPoint, Module};
 
 /// An array on one line, whose items a function writes.
 struct Array<'a, T>(&'a [T], fn(&T, &mut dyn Sink));
@@ -19,19 +20,34 @@ impl<T> Show for Array<'_, T> {
     }
 }
 
-/// Writes a member that is an array with one item to a line.
-fn rows<T>(out: &mut dyn Sink, key: &str, items: impl Iterator<Item = T>, row: &dyn Fn(&mut dyn Sink, usize, T)) {
-    write(out, ",\n  \"{}\": [", &[&key]);
-    let count = items.fold(0, |position, item| {
-        out.put(if position == 0 { b"\n    " } else { b",\n    " });
-        row(out, position, item);
-        position + 1
-    });
-    out.put(if count == 0 { b"]" } else { b"\n  ]" });
+/// The open member of the plan, which is an array with one item to a line.
+struct Rows<'o> {
+    out: &'o mut dyn Sink,
+    count: usize,
 }
 
-fn port(out: &mut dyn Sink, _: usize, it: Port) {
-    let [argument, buffer] = [it.argument, it.buffer].map(|number| OrNull(number.map(u64::from)));
+impl Rows<'_> {
+    /// Starts an item.
+    fn row(&mut self) -> &mut dyn Sink {
+        self.out.put(if self.count == 0 { b"\n    " } else { b",\n    " });
+        self.count += 1;
+        self.out
+    }
+
+    fn close(&mut self) {
+        self.out.put(if self.count == 0 { b"]" } else { b"\n  ]" });
+    }
+
+    /// Ends this member, and starts the next.
+    fn next(&mut self, key: &str) {
+        self.close();
+        write(self.out, ",\n  \"{}\": [", &[&key]);
+        self.count = 0;
+    }
+}
+
+fn port(out: &mut dyn Sink, it: &Port) {
+    let (argument, buffer) = (OrNull(it.argument.map(u64::from)), OrNull(it.buffer.map(u64::from)));
     write(
         out,
         r#"{"argument": {}, "buffer": {}, "scalar": {}, "scalar_bits": {}, "lanes": {}, "shape": {}, "fixed": {}}"#,
@@ -51,7 +67,7 @@ fn source(it: &SourceOp, out: &mut dyn Sink) {
     write(out, r#"{"operation": "{}", "line": {}, "column": {}}"#, &[&it.name, &it.line, &it.column]);
 }
 
-fn dispatch(out: &mut dyn Sink, _: usize, it: Dispatch) {
+fn dispatch(out: &mut dyn Sink, it: &Dispatch) {
     let bindings = Array(it.bindings, |it, out| {
         let template = r#"{"binding": {}, "buffer": {}, "offset": {}, "bytes": {}, "written": {}}"#;
         write(out, template, &[&it.binding, &it.buffer, &it.offset, &it.bytes, &boolean(it.written)]);
@@ -70,67 +86,62 @@ fn dispatch(out: &mut dyn Sink, _: usize, it: Dispatch) {
     );
 }
 
+fn buffer(out: &mut dyn Sink, number: usize, it: &PlanBuffer) {
+    let (kind, file) = match it.kind {
+        BufferKind::Input => ("input", ""),
+        BufferKind::Output => ("output", ""),
+        BufferKind::InOut => ("in_out", ""),
+        BufferKind::Weights => ("weights", r#", "file": "weights_{}.bin""#),
+        BufferKind::Scratch => ("scratch", ""),
+        BufferKind::Assertions => ("assertions", ""),
+    };
+    write(out, r#"{"kind": "{}", "bytes": {}{}}"#, &[&kind, &it.bytes, &Sentence(file, &[&number])]);
+}
+
+fn module(out: &mut dyn Sink, number: usize, it: &Module, entry: &EntryPoint) {
+    let template =
+        r#"{"file": "kernel_{}.spv", "entry": "main", "workgroup_size": {}, "subgroup_size": {}, "vulkan_features": ["#;
+    let subgroup_size = OrNull(entry.subgroup_size().map(u64::from));
+    write(out, template, &[&number, &Array(&entry.workgroup_size(), u32::show), &subgroup_size]);
+    let quote =
+        |out: &mut dyn Sink, position, name| write(out, if position == 0 { "{}" } else { ", {}" }, &[&Quoted(name)]);
+    if let Some(needs) = it.vulkan() {
+        needs.features().enumerate().for_each(|(position, name)| quote(out, position, name));
+    }
+    out.put(br#"], "vulkan_extensions": ["#);
+    if let Some(needs) = it.vulkan() {
+        needs.extensions().enumerate().for_each(|(position, extension)| quote(out, position, extension.name()));
+    }
+    out.put(b"]}");
+}
+
 impl Plan<'_> {
     /// Writes the plan as JSON, piece by piece.
     ///
     /// It calls module N `kernel_N.spv`, and buffer N `weights_N.bin` if that holds weights.
     pub fn write_json(&self, mut out: &mut dyn FnMut(&[u8])) {
         let out: &mut dyn Sink = &mut out;
-        write(out, "{\n  \"entry\": {}", &[&Quoted(self.signature().name())]);
-        rows(out, "inputs", self.signature().inputs(), &port);
-        rows(out, "outputs", self.signature().outputs(), &port);
-        rows(out, "buffers", self.buffers().iter(), &|out, number, buffer| {
-            let (kind, file) = match buffer.kind {
-                BufferKind::Input => ("input", ""),
-                BufferKind::Output => ("output", ""),
-                BufferKind::InOut => ("in_out", ""),
-                BufferKind::Weights => ("weights", r#", "file": "weights_{}.bin""#),
-                BufferKind::Scratch => ("scratch", ""),
-                BufferKind::Assertions => ("assertions", ""),
-            };
-            write(out, r#"{"kind": "{}", "bytes": {}{}}"#, &[&kind, &buffer.bytes, &Sentence(file, &[&number])]);
-        });
-        rows(
-            out,
-            "modules",
-            self.modules().flat_map(|module| module.entry_points().map(move |entry| (module, entry))),
-            &|out, number, (module, entry)| {
-                let template = r#"{"file": "kernel_{}.spv", "entry": "main", "workgroup_size": {}, "subgroup_size": {}, "vulkan_features": ["#;
-                write(
-                    out,
-                    template,
-                    &[
-                        &number,
-                        &Array(&entry.workgroup_size(), u32::show),
-                        &OrNull(entry.subgroup_size().map(u64::from)),
-                    ],
-                );
-                let quote = |out: &mut dyn Sink, (position, name)| {
-                    write(out, if position == 0 { "{}" } else { ", {}" }, &[&Quoted(name)])
-                };
-                module
-                    .vulkan()
-                    .into_iter()
-                    .flat_map(|needs| needs.features())
-                    .enumerate()
-                    .for_each(|item| quote(out, item));
-                out.put(br#"], "vulkan_extensions": ["#);
-                module
-                    .vulkan()
-                    .into_iter()
-                    .flat_map(|needs| needs.extensions())
-                    .map(|it| it.name())
-                    .enumerate()
-                    .for_each(|item| quote(out, item));
-                out.put(b"]}");
-            },
-        );
-        rows(out, "setup", self.setup(), &dispatch);
-        rows(out, "dispatches", self.dispatches(), &dispatch);
-        rows(out, "assertions", self.assertions(), &|out, position, it| {
+        write(out, "{\n  \"entry\": {},\n  \"inputs\": [", &[&Quoted(self.signature().name())]);
+        let mut rows = Rows { out, count: 0 };
+        self.signature().inputs().for_each(|it| port(rows.row(), &it));
+        rows.next("outputs");
+        self.signature().outputs().for_each(|it| port(rows.row(), &it));
+        rows.next("buffers");
+        self.buffers().iter().enumerate().for_each(|(number, it)| buffer(rows.row(), number, it));
+        rows.next("modules");
+        for (number, it) in self.modules().enumerate() {
+            it.entry_points().for_each(|entry| module(rows.row(), number, it, &entry));
+        }
+        rows.next("setup");
+        self.setup().for_each(|it| dispatch(rows.row(), &it));
+        rows.next("dispatches");
+        self.dispatches().for_each(|it| dispatch(rows.row(), &it));
+        rows.next("assertions");
+        for (position, it) in self.assertions().enumerate() {
             let template = r#"{"number": {}, "message": {}, "line": {}, "column": {}}"#;
-            write(out, template, &[&(position + 1), &Quoted(it.message), &it.source.line, &it.source.column]);
-        });
+            write(rows.row(), template, &[&(position + 1), &Quoted(it.message), &it.source.line, &it.source.column]);
+        }
+        rows.close();
         out.put(b"\n}\n");
     }
 }

@@ -1,8 +1,9 @@
 //! Counts the uses of each tensor, and removes the steps that have none.
 
-use super::graph::{Graph, Nest};
-use super::term::{Depends, Operator, TensorId, Walk};
-use crate::base::{Pool, Result};
+use super::graph::Graph;
+use super::nest::Nest;
+use super::term::{Depends, Operator, TensorId, Term, Terms, Walk};
+use crate::base::{List, Pool, Result};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Uses {
@@ -35,9 +36,9 @@ pub(super) fn remove_dead_steps(graph: &mut Graph, walk: &mut Walk) -> Result<Po
         if !step.nest.has_assertions(&graph.terms) && !graph.outputs(&step).any(|output| uses.at(output.0).is_live()) {
             continue;
         }
-        step.nest = without_dead_values(graph, step.nest, &uses)?;
-        step.nest = without_dead_accumulators(graph, step.nest, walk)?;
-        graph.steps.edit(id, |old| *old = step);
+        remove_dead_values(&mut graph.terms, &mut step.nest, &uses)?;
+        remove_dead_accumulators(graph, &mut step.nest, walk)?;
+        graph.set_nest(id, &step.nest);
         live.push(id)?;
 
         let mut note = |tensor: TensorId, is_load: bool| {
@@ -52,7 +53,7 @@ pub(super) fn remove_dead_steps(graph: &mut Graph, walk: &mut Walk) -> Result<Po
         };
         step.nest.visit(&graph.terms, walk, Depends::MEMORY)?;
         for (term, tensor) in walk.order.iter().filter_map(|&term| Some((term, graph.terms.tensor_of(term)?))) {
-            note(tensor, graph.terms.operator(term) == Operator::Load);
+            note(tensor, graph.terms.is_load(term));
         }
         graph
             .updated
@@ -64,28 +65,31 @@ pub(super) fn remove_dead_steps(graph: &mut Graph, walk: &mut Walk) -> Result<Po
     live.iter().rev().try_for_each(|&id| graph.order.push(id)).map(|()| uses)
 }
 
-fn without_dead_values(graph: &mut Graph, mut nest: Nest, uses: &Pool<Uses>) -> Result<Nest> {
-    let (terms, targets) = (&mut graph.terms, nest.targets);
-    for list in [&mut nest.values, &mut nest.targets].into_iter().filter(|_| nest.all_turns.is_none()) {
-        let start = terms.pending.count();
-        for n in 0..list.len {
-            if matches!(terms.operator(terms.item(targets, n)), Operator::Tensor(tensor) if uses.at(tensor.0).is_live())
-            {
-                terms.pending.push(terms.item(*list, n))?;
+fn remove_dead_values(terms: &mut Terms, nest: &mut Nest, uses: &Pool<Uses>) -> Result {
+    let targets = nest.targets;
+    let is_live = |terms: &Terms, n| terms.tensor(terms.item(targets, n)).is_some_and(|it| uses.at(it.0).is_live());
+    if nest.all_turns.is_none() {
+        for list in &mut [&mut nest.values, &mut nest.targets] {
+            let start = terms.start_list();
+            for n in 0..list.len {
+                if is_live(terms, n) {
+                    terms.push(terms.item(**list, n))?;
+                }
             }
+            **list = terms.finish_list(start)?;
         }
-        *list = terms.finish_list(start)?;
     }
-    Ok(nest)
+    Ok(())
 }
 
 /// Frameworks compute a maximum together with its position, and then ignore that.
-fn without_dead_accumulators(graph: &mut Graph, mut nest: Nest, walk: &mut Walk) -> Result<Nest> {
+fn remove_dead_accumulators(graph: &mut Graph, nest: &mut Nest, walk: &mut Walk) -> Result {
     if nest.next.len < 2 || nest.effects.len > 0 {
-        return Ok(nest);
+        return Ok(());
     }
     let (terms, mut kept, mut done) = (&mut graph.terms, Pool::new(graph.setting.heap), 0);
-    Nest { values: nest.values, ..Nest::default() }.visit(terms, walk, Depends::ACCUMULATORS)?;
+    walk.start();
+    walk.visit_all(terms, nest.values, Depends::ACCUMULATORS)?;
     while let Some(&term) = walk.order.get(done) {
         if let Operator::Accumulator(n) | Operator::Total(n) = terms.operator(term)
             && !kept.contains(&n)
@@ -96,19 +100,21 @@ fn without_dead_accumulators(graph: &mut Graph, mut nest: Nest, walk: &mut Walk)
         done += 1;
     }
     if kept.is_empty() || kept.count() == nest.next.len {
-        return Ok(nest);
+        return Ok(());
     }
-    for list in [&mut nest.initial, &mut nest.next] {
-        let start = terms.pending.count();
-        kept.iter().try_for_each(|&n| terms.pending.push(terms.item(*list, n)))?;
-        *list = terms.finish_list(start)?;
-    }
-    walk.start();
-    nest.map(terms, &mut |terms, root| {
-        walk.substitute(terms, root, &[], &mut |terms, old, n| {
-            let new = kept.iter().take_while(|&&other| other != n).count() as u32;
-            let is_total = terms.operator(old) == Operator::Total(n);
-            terms.term(if is_total { Operator::Total(new) } else { Operator::Accumulator(new) }, terms.ty(old), &[])
-        })
+    let mut keep = |list: List<Term>| {
+        let start = terms.start_list();
+        kept.iter().try_for_each(|&n| terms.push(terms.item(list, n)))?;
+        terms.finish_list(start)
+    };
+    (nest.initial, nest.next) = (keep(nest.initial)?, keep(nest.next)?);
+    let renumber = |n| kept.iter().take_while(|&&other| other != n).count() as u32;
+    nest.rewrite(terms, walk, Depends::ACCUMULATORS, &mut |terms, old, copy| {
+        let operator = match terms.operator(old) {
+            Operator::Accumulator(n) => Operator::Accumulator(renumber(n)),
+            Operator::Total(n) => Operator::Total(renumber(n)),
+            _ => return Ok(copy),
+        };
+        terms.term(operator, terms.ty(old), &[])
     })
 }

@@ -11,6 +11,7 @@ mod json;
 mod kernel;
 mod layout;
 mod liveness;
+mod nest;
 mod options;
 mod place;
 mod planner;
@@ -19,7 +20,8 @@ mod product;
 mod reduction;
 mod saved;
 mod schedule;
-mod shelf;
+
+mod shape;
 mod signature;
 mod sizes;
 mod split;

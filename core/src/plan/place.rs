@@ -1,9 +1,10 @@
 //! Gives each storage a buffer and an offset. Scratch storages whose lifetimes do not meet may share memory.
 
-use super::graph::{Setting, product};
+use super::graph::Setting;
 use super::product::{BufferKind, PlanBuffer, Rows, Weight};
 use super::signature::Ports;
 use super::storage::{Assignment, Home, StorageId};
+use super::term::product;
 use crate::base::{Pool, Result};
 
 /// The greatest alignment of a binding's offset that Vulkan lets a device ask for.
@@ -40,7 +41,7 @@ pub(super) fn place(
     rows: &mut Rows,
 ) -> Result<Pool<Option<Place>>> {
     let first_result = ports.inputs.count();
-    for is_input in [true, false] {
+    for &is_input in &[true, false] {
         let own = if is_input { &mut ports.inputs } else { &mut ports.outputs };
         for port in own.iter_mut() {
             port.buffer = port.argument.or(Some(rows.buffers.count()));
@@ -122,19 +123,14 @@ impl Placer<'_> {
             }
         }
         let (first_buffer, mut tenants) = (self.rows.buffers.count(), Pool::<Tenant>::new(setting.heap));
-        for start in (0..waiting.len()).step_by(WINDOW) {
-            let window = waiting.iter().skip(start).take(WINDOW);
-            let now = waiting.at(start as u32).1.lifetime.0;
+        for window in waiting.chunks(WINDOW) {
+            let now = window.first().map_or(0, |(_, first)| first.lifetime.0);
             let kept = (0..tenants.count()).fold(0, |kept, old| {
                 tenants.set(kept, tenants.at(old));
                 kept + u32::from(tenants.at(old).lifetime.1 >= now)
             });
             tenants.truncate(kept);
-            while let Some(&(id, new)) = window
-                .clone()
-                .filter(|(id, _)| self.places.at(id.0).is_none())
-                .min_by_key(|(_, it)| u64::MAX - it.bytes)
-            {
+            while let Some((id, new)) = self.largest_unplaced(window) {
                 let place = self.lowest_gap(&tenants, new, first_buffer);
                 if place.buffer == self.rows.buffers.count() {
                     self.new_buffer(BufferKind::Scratch)?;
@@ -147,6 +143,16 @@ impl Placer<'_> {
             }
         }
         Ok(())
+    }
+
+    /// The first of them, if several are as large.
+    fn largest_unplaced(&self, window: &[(StorageId, Tenant)]) -> Option<(StorageId, Tenant)> {
+        let unplaced = window.iter().filter(|(id, _)| self.places.at(id.0).is_none());
+        unplaced
+            .fold(None, |largest: Option<&(_, Tenant)>, it| {
+                largest.filter(|largest| largest.1.bytes >= it.1.bytes).or(Some(it))
+            })
+            .copied()
     }
 
     /// `tenants` are in the order of their places.

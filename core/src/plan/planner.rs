@@ -20,7 +20,7 @@ pub(crate) fn signature(
 }
 
 pub(crate) fn plan<'m>(
-    setting: Setting,
+    setting: &Setting,
     function: &Function,
     options: &PlanOptions,
     lease: &Lease<'m>,
@@ -31,23 +31,24 @@ pub(crate) fn plan<'m>(
     }
     let mut plan = Plan::new(lease, (setting.source.len(), setting.ir.ops.len()));
     let ports = &mut plan.signature.ports;
-    entry::describe(&setting, function, options, ports)?;
-    entry::require_shapes(&setting, options, ports)?;
+    entry::describe(setting, function, options, ports)?;
+    entry::require_shapes(setting, options, ports)?;
 
-    let mut graph = evaluate::evaluate(setting, function, options, ports)?;
+    let mut graph = Graph::new(setting);
+    evaluate::evaluate(&mut graph, function, options, ports)?;
     fuse::fuse(&mut graph)?;
-    let mut sizes = Sizes::new(&setting, function)?;
+    let mut sizes = Sizes::new(setting, function)?;
     if options.f16_tensors {
         precision::store_as_f16(&mut graph, &sizes)?;
     }
     let slow = split::split_long_loops(&mut graph)?;
     layout::interleave_weights(&mut graph, &mut sizes)?;
     let assignment = storage::assign(&mut graph)?;
-    let places = place::place(&setting, &assignment, ports, &mut plan.rows)?;
+    let places = place::place(setting, &assignment, ports, &mut plan.rows)?;
     Dispatcher::new(&mut graph, &mut plan, sizes, lease, lower, options).run(&assignment, &places)?;
 
     warn(&mut graph, &slow, &mut plan)?;
-    find_lines(&setting, &mut plan.rows.sources)?;
+    find_lines(setting, &mut plan.rows.sources)?;
     if graph.is_broken() || plan.rows.is_broken() || plan.signature.ports.is_broken() {
         return Err(setting.reporter.internal("a lookup failed"));
     }

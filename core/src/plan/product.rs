@@ -1,9 +1,9 @@
 //! A finished plan: modules, buffers and a list of dispatches.
 
 use super::graph::Literal;
-use super::shelf::Shelf;
+
 use super::signature::{Element, Signature};
-use crate::base::{Buffer, Diagnostic, Lease, List, Pool, Span, pools, utf8};
+use crate::base::{Buffer, Diagnostic, Lease, List, Pool, Shelf, Span, pools, utf8};
 use crate::reflect::Module;
 
 /// What a buffer of a plan holds.

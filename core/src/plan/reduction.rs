@@ -1,24 +1,25 @@
 //! Recognises reductions that may be regrouped: those by one associative and commutative operation.
 
-use super::graph::Nest;
+use super::nest::Nest;
 use super::term::{Depends, Node, Operator, Term, Terms};
 use crate::base::Result;
 use crate::ir::{OpKind, Scalar};
 
-/// What `next` combines the `carried` value with, if that is by an associative and commutative operation.
-pub(super) fn contribution(terms: &Terms, next: Term, carried: Operator) -> Option<Term> {
+/// What `next` combines the accumulator of this number with, if that is by an associative and commutative operation.
+fn contribution(terms: &Terms, next: Term, number: u32) -> Option<Term> {
     use OpKind::*;
     let kind = terms.kind(next)?;
     let is_on_integers = matches!(kind, AddI | MulI | AndI | OrI | XOrI | MinSI | MaxSI | MinUI | MaxUI);
     let is_on_floats = matches!(kind, AddF | MulF | MinimumF | MaximumF | MinNumF | MaxNumF | ComplexAdd | ComplexMul);
     let &[left, right] = terms.operands(next) else { return None };
-    let (_, other) = [(left, right), (right, left)].into_iter().find(|pair| terms.operator(pair.0) == carried)?;
+    let is_carried = |term| matches!(terms.operator(term), Operator::Accumulator(own) if own == number);
+    let other = if is_carried(left) { right } else { Some(left).filter(|_| is_carried(right))? };
     Some(other).filter(|&other| (is_on_integers || is_on_floats) && !terms.depends(other).meets(Depends::ACCUMULATORS))
 }
 
 impl Nest {
     pub fn contribution(&self, terms: &Terms, number: u32) -> Option<Term> {
-        contribution(terms, terms.item(self.next, number), Operator::Accumulator(number))
+        contribution(terms, terms.item(self.next, number), number)
     }
 
     pub fn is_regroupable(&self, terms: &Terms) -> bool {

@@ -2,12 +2,13 @@
 //!
 //! A new field needs its name in a list here. If it refers to something else, it also needs a rule below.
 
-use super::graph::{Interleave, Literal, product};
+use super::graph::{Interleave, Literal};
 use super::place::ALIGNMENT;
 use super::product::{AssertionRow, BufferKind, BufferRange, DispatchRow, Plan, PlanBuffer, Rows, SourceOp, Weight};
-use super::shelf::Shelf;
+
 use super::signature::{Element, PortRow, Ports, ScalarKind, Signature};
-use crate::base::{List, Persist, Reader, Writer, persist};
+use super::term::product;
+use crate::base::{List, Persist, Reader, Shelf, Writer, persist};
 use crate::ir::{AttrData, BlobId, Ir, OpKind, Type};
 
 /// Sizes in bits then fit in 63.
@@ -69,10 +70,10 @@ fn is_consistent(plan: &Plan) -> bool {
         let before = core::mem::replace(&mut end, (it.buffer, it.offset.saturating_add(it.bytes)));
         holds(it.buffer, it.offset, it.bytes) && before <= (it.buffer, it.offset)
     };
-    ports.inputs.iter().chain(&*ports.outputs).all(is_port)
+    [&ports.inputs, &ports.outputs].iter().all(|ports| ports.iter().all(is_port))
         && plan.modules().all(|module| module.entry_points().len() == 1)
         && rows.bindings.iter().all(|it| holds(it.buffer, it.offset, it.bytes))
-        && rows.setup.iter().chain(&*rows.dispatches).all(|row| suits_its_module(plan, row))
+        && [&rows.setup, &rows.dispatches].iter().all(|rows| rows.iter().all(|row| suits_its_module(plan, row)))
         && rows.assertions.iter().all(|it| it.message.is_text_in(&rows.messages) && it.source < rows.sources.count())
         && rows.weights.iter().all(is_next_weight)
 }

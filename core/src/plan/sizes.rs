@@ -4,13 +4,12 @@
 //! static dimensions of some type of the source multiply to it. A wrong guess costs a push constant or a module, and
 //! never changes a value.
 
-use super::graph::{Nest, Setting};
+use super::graph::Setting;
+use super::nest::Nest;
 use super::term::{Depends, Operator, Term, Terms, Walk};
-use crate::base::{Interner, Pool, Result, handle};
+use crate::base::{ListInterner, Pool, Result};
 use crate::ir::ops::CmpIPredicate;
 use crate::ir::{DYNAMIC, Function, OpKind, Type};
-
-handle!(StaticId);
 
 /// Numbers up to this stay in the code.
 const SMALL: i64 = 4;
@@ -20,7 +19,8 @@ const ALIGNED: i64 = 16;
 pub(super) struct Sizes {
     /// Some argument of the program has a dynamic shape.
     pub is_dynamic: bool,
-    statics: Interner<StaticId, i64>,
+    /// Each is a list of one number.
+    statics: ListInterner<i64>,
     /// The values of the open kernel's variables, which of its scalar arguments is the first, and how many fit.
     pub values: Pool<u32>,
     first: u32,
@@ -29,14 +29,14 @@ pub(super) struct Sizes {
 
 impl Sizes {
     pub fn new(setting: &Setting, entry: &Function) -> Result<Self> {
-        let (ir, heap, mut statics) = (setting.ir, setting.heap, Interner::new(setting.heap));
+        let (ir, heap, mut statics) = (setting.ir, setting.heap, ListInterner::new(setting.heap));
         let is_dynamic = ir.type_lists.list(entry.inputs).iter().any(|&ty| ir.shape(ty).contains(&DYNAMIC));
         for shape in (0..ir.types.len() as u32).filter(|_| is_dynamic).map(|ty| ir.shape(Type(ty))) {
             for first in 0..shape.len() {
                 let mut count = 1i64;
                 for &size in shape.iter().skip(first).take_while(|&&size| size != DYNAMIC) {
                     count = count.saturating_mul(size);
-                    statics.intern(count)?;
+                    statics.intern(&[count])?;
                 }
             }
         }
@@ -45,7 +45,7 @@ impl Sizes {
 
     /// Notes a number that follows from static sizes alone.
     pub fn keep_static(&mut self, number: i64) -> Result {
-        self.statics.intern(number).map(drop)
+        self.statics.intern(&[number]).map(drop)
     }
 
     pub fn begin_kernel(&mut self, first: u32, room: u32) {
@@ -54,7 +54,7 @@ impl Sizes {
     }
 
     pub fn is_variable(&self, number: i64) -> bool {
-        self.is_dynamic && (SMALL + 1..=i32::MAX.into()).contains(&number) && self.statics.find(&number).is_none()
+        self.is_dynamic && (SMALL + 1..=i32::MAX.into()).contains(&number) && self.statics.find(&[number]).is_none()
     }
 
     /// The greatest divisor of a number that code may rely on.
@@ -85,14 +85,11 @@ impl Sizes {
     }
 
     /// Replaces the variable numbers in a nest's index arithmetic.
-    pub fn make_variable<'a>(&mut self, terms: &mut Terms<'a>, walk: &mut Walk, nest: Nest) -> Result<Nest> {
+    pub fn make_variable<'a>(&mut self, terms: &mut Terms<'a>, walk: &mut Walk, nest: &mut Nest) -> Result {
         if !self.is_dynamic {
-            return Ok(nest);
+            return Ok(());
         }
-        walk.start();
-        nest.map(terms, &mut |terms, root| {
-            walk.rewrite(terms, root, Depends::ANYTHING, &mut |terms, _, term| self.replace(terms, term))
-        })
+        nest.rewrite(terms, walk, Depends::ANYTHING, &mut |terms, _, term| self.replace(terms, term))
     }
 
     fn replace(&mut self, terms: &mut Terms, term: Term) -> Result<Term> {
@@ -110,7 +107,7 @@ impl Sizes {
                 let mut sum =
                     self.term(terms, constant.wrapping_abs()).and_then(|it| terms.scale(it, constant.signum(), 0))?;
                 for n in 0..coefficients.len {
-                    let coefficient = terms.ints.list(coefficients).get(n as usize).copied().unwrap_or(0);
+                    let coefficient = terms.int(coefficients, n);
                     let factor = self.term(terms, coefficient)?;
                     let addend = terms.binary(OpKind::MulI, terms.operand(term, n), factor)?;
                     sum = terms.scale_and_add(addend, 1, sum)?;
@@ -141,7 +138,7 @@ impl Terms<'_> {
     pub fn less(&mut self, index: Term, size: Term) -> Result<Term> {
         match self.integer(size) {
             Some(size) => self.below(index, size),
-            None => self.apply_with(OpKind::CmpI, CmpIPredicate::Ult as u8, Type::I1, &[index, size]),
+            None => self.compare(CmpIPredicate::Ult, index, size),
         }
     }
 }

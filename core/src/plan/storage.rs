@@ -1,8 +1,9 @@
 //! Gives each tensor a storage: updates happen in place where nothing can tell, and outcomes are computed where they
 //! belong. Copies are added where that cannot be, or where a kernel would need too many bindings.
 
-use super::graph::{Graph, Literal, Nest, Outcome, Source, Step, StepId};
+use super::graph::{Graph, Literal, Outcome, Source, Step, StepId};
 use super::liveness::{Uses, remove_dead_steps};
+use super::nest::Nest;
 use super::term::{Depends, Operator, TensorId, Term, Walk};
 use crate::base::{Arena, List, OrInternal, Pool, Result, Span, fail, handle};
 use crate::ir::Type;
@@ -75,8 +76,18 @@ impl Assignment {
     }
 
     /// The storages that a task uses, each with whether it is written. One may come twice.
-    pub fn accesses(&self, task: &Task) -> impl Iterator<Item = (StorageId, bool)> + Clone + use<'_> {
+    pub fn accesses(&self, task: &Task) -> impl Iterator<Item = (StorageId, bool)> + use<'_> {
         self.accesses.list(task.accesses).iter().map(|access| (self.current(access.storage), access.is_written))
+    }
+}
+
+/// The distinct buffers that a step reaches. `None` is one that a storage would have to itself.
+type Homes = heapless::Vec<Option<Home>, MOST_TENSORS>;
+
+fn note_home(homes: &mut Homes, home: Option<Home>) {
+    if !homes.contains(&home) {
+        // A list that is full is too long for any target already.
+        let _ = homes.push(home);
     }
 }
 
@@ -159,7 +170,7 @@ impl Assigner<'_, '_> {
         nest.visit(&self.graph.terms, &mut self.walk, Depends::MEMORY)?;
         let mut tensors = Pool::new(self.graph.setting.heap);
         for &term in self.walk.order.iter() {
-            if let Operator::Tensor(tensor) = self.graph.terms.operator(term) {
+            if let Some(tensor) = self.graph.terms.tensor(term) {
                 tensors.push(tensor)?;
             }
         }
@@ -187,8 +198,8 @@ impl Assigner<'_, '_> {
                 self.put(tensor, storage)?;
             }
         }
-        step.nest = self.stage_arguments(&step)?;
-        self.graph.steps.edit(id, |old| *old = step);
+        self.stage_arguments(&mut step)?;
+        self.graph.set_nest(id, &step.nest);
         self.add_task(id, true)
     }
 
@@ -201,10 +212,7 @@ impl Assigner<'_, '_> {
             return Ok(false);
         }
         let terms = &self.graph.terms;
-        let is_its_store =
-            |&&effect: &&Term| terms.operator(effect) == Operator::Store && terms.tensor_of(effect) == Some(tensor);
-        let written =
-            terms.lists.list(step.nest.effects).iter().find(is_its_store).map(|&store| terms.operand(store, 1));
+        let written = terms.store_to(tensor, step.nest.effects).map(|store| terms.operand(store, 1));
         self.reads_only_at(&step.nest, storage, written)
     }
 
@@ -213,7 +221,7 @@ impl Assigner<'_, '_> {
         let terms = &self.graph.terms;
         nest.visit(terms, &mut self.walk, Depends::MEMORY)?;
         let reads = |&&term: &&Term| terms.tensor_of(term).is_some_and(|tensor| self.done.of(tensor) == Some(storage));
-        let is_own = |&read: &Term| terms.operator(read) == Operator::Load && Some(terms.operand(read, 1)) == written;
+        let is_own = |&read: &Term| terms.is_load(read) && Some(terms.operand(read, 1)) == written;
         Ok(self.walk.order.iter().filter(reads).all(|read| nest.serial.len == 0 && is_own(read)))
     }
 
@@ -225,22 +233,23 @@ impl Assigner<'_, '_> {
     }
 
     /// Copies arguments to scratch memory, where they can share a binding, until a step has bindings enough.
-    fn stage_arguments(&mut self, step: &Step) -> Result<Nest> {
-        let (mut nest, tensors) = (step.nest, self.tensors(&step.nest)?);
+    fn stage_arguments(&mut self, step: &mut Step) -> Result {
+        let (tensors, nest) = (self.tensors(&step.nest)?, &mut step.nest);
         // The arguments that are only read go first, since those need no copy back.
-        for takes_written in [false, true] {
+        for &takes_written in &[false, true] {
             for &tensor in tensors.iter().rev() {
                 let (storage, is_written) =
                     (self.storage(tensor)?, self.graph.updated.list(step.updated).contains(&tensor));
                 if !matches!(self.home(storage), Home::Argument(_)) || is_written != takes_written {
                     continue;
                 }
-                let mut storages = Pool::new(self.graph.setting.heap);
-                self.tensors(&nest)?
-                    .iter()
-                    .try_for_each(|&tensor| self.storage(tensor).and_then(|storage| storages.push(storage)))?;
-                if self.least_bindings(&nest, storages.iter().copied(), None) <= self.graph.setting.most_bindings() {
-                    return Ok(nest);
+                let mut homes = Homes::new();
+                for &tensor in self.tensors(nest)?.iter() {
+                    let storage = self.storage(tensor)?;
+                    note_home(&mut homes, Some(self.home(storage)));
+                }
+                if self.has_bindings_for(nest, &homes) {
+                    return Ok(());
                 }
                 let copy = self.copy(tensor, None)?;
                 if is_written {
@@ -249,29 +258,17 @@ impl Assigner<'_, '_> {
                     continue;
                 }
                 let (old, new) = (self.graph.memory(tensor)?, self.graph.memory(copy)?);
-                self.walk.start();
-                nest = nest.map(&mut self.graph.terms, &mut |terms, root| {
-                    self.walk.rewrite(terms, root, Depends::MEMORY, &mut |_, term, same| {
-                        Ok(if term == old { new } else { same })
-                    })
+                nest.rewrite(&mut self.graph.terms, &mut self.walk, Depends::MEMORY, &mut |_, term, same| {
+                    Ok(if term == old { new } else { same })
                 })?;
             }
         }
-        Ok(nest)
+        Ok(())
     }
 
-    /// The bindings that a nest needs if all weights share one and all scratch memory another, except for `apart`.
-    fn least_bindings(
-        &self,
-        nest: &Nest,
-        storages: impl Iterator<Item = StorageId> + Clone,
-        apart: Option<StorageId>,
-    ) -> u32 {
-        let homes = storages.map(|storage| (Some(storage) != apart).then(|| self.home(storage))).enumerate();
-        let is_first = |&(position, home): &(usize, Option<Home>)| {
-            homes.clone().find(|other| other.1 == home).is_some_and(|first| first.0 == position)
-        };
-        homes.clone().filter(is_first).count() as u32 + u32::from(nest.has_assertions(&self.graph.terms))
+    /// Whether a nest has bindings enough if all that lies in one buffer shares one.
+    fn has_bindings_for(&self, nest: &Nest, homes: &Homes) -> bool {
+        homes.len() as u32 + u32::from(nest.has_assertions(&self.graph.terms)) <= self.graph.setting.most_bindings()
     }
 
     fn add_task(&mut self, id: StepId, may_be_setup: bool) -> Result {
@@ -348,13 +345,17 @@ impl Assigner<'_, '_> {
 
     /// Whether every task that uses some scratch memory has a binding to spare for it.
     fn can_be_apart(&self, storage: StorageId) -> bool {
-        let at = |access: u32| self.done.accesses.at(access);
-        core::iter::successors(self.done.storages.at(storage).last_access.map(at), |access| access.previous.map(at))
-            .all(|access| {
-                let task = self.done.tasks.at(access.task);
-                let storages = self.done.accesses(&task).map(|(storage, _)| storage);
-                self.least_bindings(&self.graph.steps.at(task.step).nest, storages, Some(storage))
-                    <= self.graph.setting.most_bindings()
-            })
+        let mut next = self.done.storages.at(storage).last_access;
+        while let Some(access) = next.map(|access| self.done.accesses.at(access)) {
+            let (task, mut homes) = (self.done.tasks.at(access.task), Homes::new());
+            for (other, _) in self.done.accesses(&task) {
+                note_home(&mut homes, (other != storage).then(|| self.home(other)));
+            }
+            if !self.has_bindings_for(&self.graph.steps.at(task.step).nest, &homes) {
+                return false;
+            }
+            next = access.previous;
+        }
+        true
     }
 }

@@ -38,9 +38,11 @@ impl Scalars<'_> {
             let wide = wide.get_mut(..(skipped + part.len()).div_ceil(2) * 4).or_internal(reporter)?;
             self.elements.read(start / 2 * 4, wide, reporter)?;
             start += part.len() as u64;
+            let mut narrow = [[0; 2]; STRETCH / 2 + 1];
+            narrow.iter_mut().zip(wide.as_chunks().0).for_each(|(to, from)| *to = halve(from));
             part.iter_mut()
-                .zip(wide.as_chunks().0.iter().flat_map(halve).skip(skipped))
-                .for_each(|(to, from)| *to = from);
+                .zip(narrow.as_flattened().get(skipped..).unwrap_or_default())
+                .for_each(|(to, &from)| *to = from);
         }
         Ok(())
     }

@@ -6,9 +6,13 @@ mod heap;
 mod lazy;
 mod metered;
 mod pool;
+#[cfg(feature = "plan")]
+mod shelf;
 
 pub use fixed::FixedBuffer;
 pub(crate) use heap::{Heap, Lease};
 pub(crate) use lazy::Lazy;
 pub use metered::Metered;
 pub(crate) use pool::Pool;
+#[cfg(feature = "plan")]
+pub(crate) use shelf::Shelf;

@@ -2,46 +2,47 @@
 
 use super::control::Machine;
 use super::state::{Allocation, AllocationId, Evaluator, Item, Obstacle};
-use crate::base::{Arena, PerDimension, Pool, Result, fail};
+use crate::base::{Arena, List, Pool, Result, fail};
 use crate::ir::{Function, GlobalId, Literal, Magnitude, Value, compatible};
 use crate::options::Bound;
-use crate::plan::graph::{Graph, Launch, Outcome, Setting, Source, dense_strides};
+use crate::plan::graph::{Graph, Outcome, Setting, Source};
+use crate::plan::nest::Launch;
 use crate::plan::options::PlanOptions;
+use crate::plan::shape::Shape;
 use crate::plan::signature::Ports;
 use crate::plan::term::{TensorId, Term};
 
-/// The graph of a program whose inputs have the shapes in `ports`. It gives the outputs theirs.
+/// Fills an empty graph with a program whose inputs have the shapes in `ports`. It gives the outputs theirs.
 ///
 /// Tensor N of the graph is argument N.
-pub(in crate::plan) fn evaluate<'a>(
-    setting: Setting<'a>,
+pub(in crate::plan) fn evaluate(
+    graph: &mut Graph,
     function: &Function,
     options: &PlanOptions,
     ports: &mut Ports,
-) -> Result<Graph<'a>> {
+) -> Result {
     const STEPS_PER_OPERATION: u64 = 256;
-    let Setting { ir, heap, reporter, limits, .. } = setting;
+    let setting @ &Setting { ir, heap, reporter, limits, .. } = graph.setting;
     let (mut changed_globals, mut fixed) = (Pool::new(heap), Pool::new(heap));
     fixed.resize(ports.inputs.len(), false)?;
     let mut fuel = u64::from(limits.expansion) + STEPS_PER_OPERATION * ir.ops.len() as u64;
     // A global is a constant until it turns out to be written. Then all starts again.
     loop {
-        let mut graph = Graph::new(setting);
         let mut evaluator = Evaluator {
-            graph: &mut graph,
+            graph,
             ir,
             reporter,
             scope: function.scope,
             items: Pool::new(heap),
             allocations: Arena::new(heap),
             globals: Pool::new(heap),
-            changed_globals: &changed_globals,
+            changed_globals: &mut changed_globals,
             inputs: options.inputs,
             fixed: &mut fixed,
             known: Pool::new(heap),
             obstacle: Obstacle::Argument(0),
             guard: None,
-            loop_indices: PerDimension::new(),
+            loop_indices: List::default(),
             assertions: Pool::new(heap),
             marks: Pool::new(heap),
             excerpts: 0,
@@ -50,13 +51,13 @@ pub(in crate::plan) fn evaluate<'a>(
             fuel,
         };
         evaluator.program(function, options, ports)?;
-        let newly_changed = evaluator.newly_changed_globals()?;
+        let starts_again = evaluator.note_changed_globals()?;
         fuel = evaluator.fuel;
-        if newly_changed.is_empty() {
+        if !starts_again {
             ports.inputs.iter_mut().zip(fixed.iter()).for_each(|(port, &is_fixed)| port.is_fixed |= is_fixed);
-            return Ok(graph);
+            return Ok(());
         }
-        changed_globals.extend(&newly_changed)?;
+        *graph = Graph::new(setting);
     }
 }
 
@@ -67,9 +68,9 @@ impl Evaluator<'_, '_> {
         self.globals.resize(self.ir.globals.len(), None)?;
         self.reporter.at.set(function.span);
         for (position, argument) in (0..ports.inputs.count()).zip(self.ir.blocks.at(function.body).arguments.iter()) {
-            let shape = self.graph.terms.collect(ports.sizes.list(ports.inputs.at(position).shape).iter().copied())?;
+            let shape = self.graph.terms.ints.intern(ports.sizes.list(ports.inputs.at(position).shape))?;
             let bound = options.compile.bound.iter().rfind(|bind| bind.argument == position).map(|bind| bind.value);
-            self.argument(position, argument, &shape, bound)?;
+            self.argument(position, argument, shape, bound)?;
         }
         let memref_arguments = self.allocations.next().0;
         let returned = match options.groups {
@@ -81,35 +82,37 @@ impl Evaluator<'_, '_> {
         let mut is_taken = Pool::new(self.graph.setting.heap);
         for (position, &value) in (0..u32::MAX).zip(returned) {
             let view = match self.item(value) {
-                Item::Scalar(term) => self.graph.generate(&PerDimension::new(), term)?,
+                Item::Scalar(term) => self.graph.generate(Shape::default(), term)?,
                 _ => self.view(value)?,
             };
-            let (tensor, shape) = (self.graph.dense(view)?, ports.sizes.extend(&self.graph.shape(view.layout))?);
+            let (tensor, shape) = (self.graph.dense(view)?, ports.sizes.extend(self.graph.sizes(view.layout))?);
             ports.outputs.edit(position, |port| port.shape = shape);
             self.finish(tensor, None, &mut is_taken)?;
         }
-        let globals = (0..self.globals.count()).filter_map(|global| self.globals.at(global));
-        let mut lasting = Pool::new(self.graph.setting.heap);
-        (0..memref_arguments).map(AllocationId).chain(globals).try_for_each(|allocation| lasting.push(allocation))?;
-        for &allocation in lasting.iter() {
-            let Allocation { first, current, .. } = self.allocations.at(allocation);
-            if first != current && self.lasts(first) {
-                self.finish(current, Some(first), &mut is_taken)?;
-            }
+        (0..memref_arguments).try_for_each(|id| self.finish_allocation(AllocationId(id), &mut is_taken))?;
+        for global in 0..self.globals.count() {
+            self.globals.at(global).map_or(Ok(()), |id| self.finish_allocation(id, &mut is_taken))?;
         }
         Ok(())
     }
 
-    fn argument(&mut self, position: u32, value: Value, shape: &PerDimension<i64>, bound: Option<Bound>) -> Result {
+    /// Lists the new contents of an argument or a global as an outcome.
+    fn finish_allocation(&mut self, id: AllocationId, is_taken: &mut Pool<bool>) -> Result {
+        let Allocation { first, current, .. } = self.allocations.at(id);
+        if first != current && self.lasts(first) { self.finish(current, Some(first), is_taken) } else { Ok(()) }
+    }
+
+    fn argument(&mut self, position: u32, value: Value, shape: Shape, bound: Option<Bound>) -> Result {
         let ty = self.ir.type_of(value);
         let element = if self.is_shaped(value) { self.ir.element(ty) } else { ty };
         let view = self.graph.fresh(element, shape, Source::Argument(position))?;
         if let Some(memref) = self.ir.memref(ty) {
-            let ((strides, offset), dense) = (self.ir.strides(memref), dense_strides(shape));
-            let mut dimensions = strides.iter().zip(dense).zip(shape);
+            let (strides, offset) = self.ir.strides(memref);
+            let (sizes, dense) = (self.graph.sizes(view.layout), self.graph.strides(view.layout));
+            let mut dimensions = strides.iter().zip(dense).zip(sizes);
             if memref.layout.is_some()
                 && !(compatible(offset, 0)
-                    && dimensions.all(|((&stride, dense), &size)| size <= 1 || compatible(stride, dense)))
+                    && dimensions.all(|((&stride, &dense), &size)| size <= 1 || compatible(stride, dense)))
             {
                 let cause = "argument {} is not dense and row-major, as a plan's buffers are\npass the whole memref, and take a `memref.subview` of it";
                 return fail!(self.reporter, Unsupported, cause, position);
@@ -120,7 +123,7 @@ impl Evaluator<'_, '_> {
         }
         let term = match bound {
             Some(bound) => self.bound_scalar(value, bound)?,
-            None => self.graph.read(view, &[])?,
+            None => self.graph.read(view, List::default())?,
         };
         self.set_scalar(value, term);
         Ok(())
@@ -161,7 +164,7 @@ impl Evaluator<'_, '_> {
         }
         let launch =
             Launch { groups, workgroup_size, dynamic_shared_memory: kernel.dynamic_shared_memory, subgroup_size: None };
-        self.run_kernel(kernel, launch)
+        self.run_kernel(kernel, &launch)
     }
 
     /// Lists a tensor as an outcome. It is copied first unless it can be computed right where it belongs.
@@ -182,14 +185,15 @@ impl Evaluator<'_, '_> {
         matches!(self.graph.tensors.at(tensor).source, Source::Argument(_) | Source::State(_))
     }
 
-    fn newly_changed_globals(&self) -> Result<Pool<GlobalId>> {
-        let mut changed = Pool::new(self.graph.setting.heap);
-        for (global, allocation) in (0..u32::MAX).map(GlobalId).zip(self.globals.iter()) {
-            let allocation = allocation.map(|allocation| self.allocations.at(allocation));
+    /// Lists the globals that were taken for constants and have been written, and says whether there are any.
+    fn note_changed_globals(&mut self) -> Result<bool> {
+        let before = self.changed_globals.len();
+        for global in 0..self.globals.count() {
+            let allocation = self.globals.at(global).map(|allocation| self.allocations.at(allocation));
             if allocation.is_some_and(|it| it.first != it.current && !self.lasts(it.first)) {
-                changed.push(global)?;
+                self.changed_globals.push(GlobalId(global))?;
             }
         }
-        Ok(changed)
+        Ok(self.changed_globals.len() > before)
     }
 }

@@ -4,10 +4,10 @@
 //! of its tensors a copy for every turn. If that cannot be, as when the turns' shapes differ, the loop is unrolled.
 
 use super::state::{AllocationId, Evaluator, Item, SharedWrite};
-use super::tensor::triple;
-use crate::base::{List, OrInternal, Pool, Result, fail};
+
+use crate::base::{OrInternal, Pool, Result, fail};
 use crate::ir::{Op, Type, Value, ops};
-use crate::plan::graph::{Nest, Source, Step, StepId, Tensor};
+use crate::plan::graph::{Source, StepId};
 use crate::plan::term::{Depends, Node, Operator, TensorId, Term, Walk};
 use crate::plan::view::View;
 
@@ -36,7 +36,7 @@ impl Evaluator<'_, '_> {
             first_tensor: self.graph.tensors.next(),
             allocations: self.allocations.next(),
             shared: self.shared.count(),
-            pending: self.graph.terms.pending.count(),
+            pending: self.graph.terms.start_list(),
         })
     }
 
@@ -60,10 +60,9 @@ impl Evaluator<'_, '_> {
         }
         // A global that the body was first to name has lost the step that fills it.
         self.globals.iter_mut().for_each(|global| *global = global.filter(|&id| id < batch.allocations));
-        self.allocations
-            .iter_mut()
-            .flat_map(|allocation| &mut allocation.bytes)
-            .for_each(|bytes| bytes.agreed = TensorId::NONE);
+        for bytes in self.allocations.iter_mut().filter_map(|allocation| allocation.bytes.as_mut()) {
+            bytes.agreed = TensorId::NONE;
+        }
         self.batches -= 1;
         self.shared.truncate(batch.shared);
         self.graph.order.truncate(batch.steps);
@@ -74,7 +73,7 @@ impl Evaluator<'_, '_> {
     /// A `tensor.parallel_insert_slice` into a result of the loop, which is a whole tensor.
     pub fn insert_from_each_turn(&mut self, insert: &Op, result: Value) -> Result {
         let insert = ops::ParallelInsertSlice::of(self.ir, insert);
-        let (old, new) = (self.view(result)?, self.insert_slice(insert.source(), result, triple!(insert))?);
+        let (old, new) = (self.view(result)?, self.insert_slice(insert.source(), result, insert.op)?);
         self.set(result, Item::Tensor(View { tensor: new.tensor, ..old }));
         if old.tensor == new.tensor {
             Ok(())
@@ -100,10 +99,10 @@ impl Evaluator<'_, '_> {
             }
             is_shared.set(write.new.0 - batch.first_tensor.0, true);
         }
-        let new_globals =
-            self.globals.iter().flatten().filter(|&&id| id >= batch.allocations).map(|&id| self.allocations.at(id));
-        if new_globals.into_iter().any(|global| global.first != global.current) {
-            return self.refuse_batch();
+        for id in self.globals.iter().filter_map(|&id| id.filter(|&id| id >= batch.allocations)) {
+            if self.allocations.at(id).first != self.allocations.at(id).current {
+                return self.refuse_batch();
+            }
         }
         let (mut body, mut walk) = (Pool::new(heap), Walk::new(heap));
         body.extend(self.graph.order.list(self.graph.order.since(batch.steps)))?;
@@ -111,7 +110,7 @@ impl Evaluator<'_, '_> {
         for &id in body.iter() {
             self.spend(16)?;
             strides.resize(self.graph.tensors.len() - batch.first_tensor.0 as usize, None)?;
-            self.batch_step(id, batch, &mut strides, &is_shared, &mut walk)?;
+            self.batch_step(id, &batch, &mut strides, &is_shared, &mut walk)?;
             self.graph.order.push(id)?;
         }
         // A loop around this one sees its results as any other tensors.
@@ -124,19 +123,19 @@ impl Evaluator<'_, '_> {
         Ok(())
     }
 
-    fn refuse_batch<T>(&self) -> Result<T> {
+    fn refuse_batch(&self) -> Result {
         fail!(self.reporter, Unsupported, "the turns of this loop cannot run together")
     }
 
     fn batch_step(
         &mut self,
         id: StepId,
-        batch: Batch,
+        batch: &Batch,
         strides: &mut Pool<Option<i64>>,
         is_shared: &[bool],
         walk: &mut Walk,
     ) -> Result {
-        let (step, slot) =
+        let (mut step, slot) =
             (self.graph.steps.at(id), |tensor: TensorId| tensor.0.wrapping_sub(batch.first_tensor.0) as usize);
         let stride_of = |strides: &[Option<i64>], tensor| strides.get(slot(tensor)).copied().flatten();
         step.nest.visit(&self.graph.terms, walk, Depends::ANYTHING)?;
@@ -150,12 +149,11 @@ impl Evaluator<'_, '_> {
         }
 
         self.graph.work_on(&step);
-        let mut outputs = Pool::new(self.graph.setting.heap);
-        self.graph
-            .outputs(&step)
-            .filter(|&it| is_shared.get(slot(it)) != Some(&true))
-            .try_for_each(|it| outputs.push(it))?;
-        for &output in outputs.iter() {
+        for n in 0..step.nest.targets.len + step.updated.len {
+            let output = self.graph.output(&step, n).or_internal(self.reporter)?;
+            if is_shared.get(slot(output)) == Some(&true) {
+                continue;
+            }
             let mut tensor = self.graph.tensors.at(output);
             let (stride, count) = (tensor.count, tensor.count.saturating_mul(batch.count));
             if self.graph.setting.element(tensor.element)?.bytes_for(count as u64) > self.graph.setting.most_bytes() {
@@ -167,45 +165,38 @@ impl Evaluator<'_, '_> {
                 let base = match self.graph.tensors.at(base).source {
                     _ if own => base,
                     Source::Undefined => self.graph.add_tensor(tensor.element, count, Source::Undefined)?,
-                    _ => self
-                        .graph
-                        .load(base, index)
-                        .and_then(|element| self.graph.elementwise(&[batch.count, stride], element))?,
+                    _ => {
+                        let element = self.graph.load(base, index)?;
+                        let shape = self.graph.terms.ints.intern(&[batch.count, stride])?;
+                        self.graph.elementwise(shape, element)?
+                    }
                 };
                 (tensor.base, tensor.root) = (Some(base), self.graph.tensors.at(base).root);
             }
-            self.graph.tensors.edit(output, |old| *old = Tensor { count, ..tensor });
+            self.graph.tensors.edit(output, |old| (old.count, old.base, old.root) = (count, tensor.base, tensor.root));
             *strides.get_mut(slot(output)).or_internal(self.reporter)? = Some(stride);
         }
 
-        let terms = &mut self.graph.terms;
-        let (turn, parallel) = (
-            terms.index(0, batch.count)?,
-            terms.collect([batch.count].into_iter().chain(terms.sizes(step.nest.parallel)))?,
-        );
-        terms.collect(parallel.iter().chain(terms.ints.list(step.nest.serial)))?;
-        walk.start();
-        let nest = step.nest.map(terms, &mut |terms, root| {
-            walk.rewrite(terms, root, Depends::ANYTHING, &mut |terms, old, copy| match terms.operator(old) {
-                _ if old == batch.turn => Ok(turn),
-                Operator::Index { number, size } => terms.index(number + 1, size),
-                _ => match terms.tensor_of(old).and_then(|tensor| stride_of(strides, tensor)) {
-                    // The second operand of a load, a store or a view says where it is.
-                    Some(stride) => {
-                        let (node, moved, mut positions) =
-                            (terms.node(copy), terms.scale_and_add(turn, stride, terms.operand(copy, 1))?, 0..u32::MAX);
-                        let operands: List<Term> = terms.map_list(node.operands, &mut |_, it| {
-                            Ok(if positions.next() == Some(1) { moved } else { it })
-                        })?;
-                        terms.intern(Node { operands, ..node })
-                    }
-                    None => Ok(copy),
-                },
-            })
+        let (terms, nest) = (&mut self.graph.terms, &mut step.nest);
+        let (turn, turns) = (terms.index(0, batch.count)?, terms.shape_of(batch.count)?);
+        nest.parallel = terms.join_shapes(turns, nest.parallel)?;
+        terms.check_rank(nest.parallel.len + nest.serial.len)?;
+        nest.rewrite(terms, walk, Depends::ANYTHING, &mut |terms, old, copy| {
+            if old == batch.turn {
+                return Ok(turn);
+            } else if let Some((number, size)) = terms.loop_of(old) {
+                return terms.index(number + 1, size);
+            }
+            let Some(stride) = terms.tensor_of(old).and_then(|tensor| stride_of(strides, tensor)) else {
+                return Ok(copy);
+            };
+            // The second operand of a load, a store or a view says where it is.
+            let (node, moved) = (terms.node(copy), terms.scale_and_add(turn, stride, terms.operand(copy, 1))?);
+            let operands = terms.with_item(node.operands, 1, moved)?;
+            terms.intern(Node { operands, ..node })
         })?;
-        let nest = Nest { parallel: terms.ints.intern(&parallel)?, ..nest };
         self.graph.check_count(nest.points(&self.graph.terms), "points in a parallel loop")?;
-        self.graph.steps.edit(id, |old| *old = Step { nest, ..step });
+        self.graph.set_nest(id, nest);
         Ok(())
     }
 }

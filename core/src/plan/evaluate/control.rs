@@ -1,14 +1,15 @@
 //! Walks the host's code. Calls, branches and unrolled loops wait on a stack, so nothing recurses.
 
 use super::batch::Batch;
-use super::excerpt::{is_counted_loop, is_parallel_loop};
+use super::excerpt::{is_counted_loop, is_parallel_loop, operations_of};
 use super::known::Effort;
 use super::loops::Ranges;
 use super::state::{AllocationId, Evaluator};
-use super::tensor::triple;
+
 use crate::base::{Failed, Limits, OrInternal, Pool, Result, fail};
 use crate::ir::ops::{self, Trait};
 use crate::ir::{BlockId, Function, Op, OpId, OpKind, ScopeId, Type, Value};
+use crate::plan::shape::Shape;
 use crate::plan::term::{TensorId, Term};
 
 /// What happens when a region ends.
@@ -69,7 +70,7 @@ impl<'m, 'e, 'a> Machine<'m, 'e, 'a> {
                 return Ok(ir.operands(op));
             }
             machine.next = op.end;
-            let done = machine.step(id, op).and_then(|()| machine.it.check_assertions(&[]));
+            let done = machine.step(id, op).and_then(|()| machine.it.check_assertions(Shape::default()));
             done.or_else(|failure| machine.unroll_batch(failure))?;
         }
     }
@@ -97,7 +98,7 @@ impl<'m, 'e, 'a> Machine<'m, 'e, 'a> {
             OpKind::If | OpKind::AffineIf => self.branch(id, op),
             OpKind::IndexSwitch => self.switch(id, op),
             OpKind::While if self.it.survey(id)?.needs_host => {
-                self.it.pass(self.it.ir.operands(op).iter().copied(), self.it.ir.blocks.at(op.blocks).arguments)?;
+                self.it.pass(self.it.ir.operands(op), self.it.ir.blocks.at(op.blocks).arguments)?;
                 self.enter(id, op.blocks, Resume::While)
             }
             OpKind::ExecuteRegion | OpKind::AllocaScope => self.enter(id, op.blocks, Resume::Results),
@@ -119,7 +120,7 @@ impl<'m, 'e, 'a> Machine<'m, 'e, 'a> {
             self.it.end_batch(batch)?;
         }
         self.open.pop();
-        let (owner, values) = (ir.op(id), ir.operands(terminator).iter().copied());
+        let (owner, values) = (ir.op(id), ir.operands(terminator));
         self.next = owner.end;
         match resume {
             Resume::Results => self.it.pass(values, owner.results()),
@@ -130,11 +131,12 @@ impl<'m, 'e, 'a> Machine<'m, 'e, 'a> {
             }
             Resume::Turn(turn) => self.end_turn(owner, terminator).and_then(|()| self.turn(id, turn)),
             Resume::While if terminator.kind == OpKind::Condition => {
+                let passed = values.get(1..).or_internal(self.it.reporter)?;
                 let after = ir.region(owner, 1).or_internal(self.it.reporter)?;
                 if self.it.integer_of(self.it.operand(terminator, 0)?, "whether this loop goes on")? == 0 {
-                    return self.it.pass(values.skip(1), owner.results());
+                    return self.it.pass(passed, owner.results());
                 }
-                self.it.pass(values.skip(1), ir.blocks.at(after).arguments)?;
+                self.it.pass(passed, ir.blocks.at(after).arguments)?;
                 self.enter(id, after, resume)
             }
             Resume::While => {
@@ -145,7 +147,7 @@ impl<'m, 'e, 'a> Machine<'m, 'e, 'a> {
                 self.it.pass(values, owner.results())?;
                 self.other_side(id, fork)
             }
-            Resume::Else(fork) => self.join(owner, ir.operands(terminator), fork),
+            Resume::Else(fork) => self.join(owner, values, fork),
         }
     }
 
@@ -161,13 +163,7 @@ impl<'m, 'e, 'a> Machine<'m, 'e, 'a> {
                 "`{}` has no body, and a plan can call nothing else",
                 ir.name(callee.name)
             );
-        } else if ir
-            .ops_of(&callee)
-            .next()
-            .zip(ir.ops_of(&callee).next_back())
-            .is_some_and(|(first, last)| (first..=last).contains(&id))
-            || self.open.iter().any(|open| open.1 == callee.body)
-        {
+        } else if operations_of(ir, &callee).contains(&id.0) || self.open.iter().any(|open| open.1 == callee.body) {
             return fail!(
                 reporter,
                 Unsupported,
@@ -175,7 +171,7 @@ impl<'m, 'e, 'a> Machine<'m, 'e, 'a> {
                 ir.name(callee.name)
             );
         }
-        self.it.pass(ir.operands(op).iter().copied(), ir.blocks.at(callee.body).arguments)?;
+        self.it.pass(ir.operands(op), ir.blocks.at(callee.body).arguments)?;
         let caller = core::mem::replace(&mut self.it.scope, callee.scope);
         self.enter(id, callee.body, Resume::Return(caller))
     }
@@ -194,7 +190,8 @@ impl<'m, 'e, 'a> Machine<'m, 'e, 'a> {
             ir.successors(op).take(chosen).map(|block| ir.blocks.at(block).arguments.count as usize).sum();
         let block = ir.blocks.at(ir.successors(op).nth(chosen).or_internal(self.it.reporter)?);
         self.next = block.first_op;
-        self.it.pass(ir.operands(op).iter().copied().skip(usize::from(chooses) + skipped), block.arguments)
+        let passed = ir.operands(op).get(usize::from(chooses) + skipped..).or_internal(self.it.reporter)?;
+        self.it.pass(passed, block.arguments)
     }
 
     /// The selector of a branch, if it is known, or if the branch needs the host and so its inputs may be asked for.
@@ -215,7 +212,7 @@ impl<'m, 'e, 'a> Machine<'m, 'e, 'a> {
                 let region = switch.cases().iter().position(|&case| case == value).map_or(0, |case| case as u32 + 1);
                 self.enter(id, self.it.ir.region(op, region).or_internal(self.it.reporter)?, Resume::Results)
             }
-            None if self.it.survey(id)?.needs_host => self.it.refuse_unknown("this branch"),
+            None if self.it.survey(id)?.needs_host => Err(self.it.refuse_unknown("this branch")),
             None => self.it.run_as_excerpt(id),
         }
     }
@@ -225,10 +222,11 @@ impl<'m, 'e, 'a> Machine<'m, 'e, 'a> {
         let condition = if op.kind == OpKind::If {
             self.it.scalar(ops::If::of(ir, op).condition())?
         } else {
-            let mut constraints = self.it.affine_of(ops::AffineIf::of(ir, op).condition(), ir.operands(op))?;
+            let constraints = self.it.affine_of(ops::AffineIf::of(ir, op).condition(), ir.operands(op))?;
             let always = self.it.graph.terms.boolean(true)?;
-            self.it.graph.terms.append(&mut constraints, always)?;
-            self.it.combine_all(OpKind::AndI, &constraints)?
+            let always = self.it.graph.terms.list_of(always)?;
+            let constraints = self.it.graph.terms.join_points(constraints, always)?;
+            self.it.combine_all(OpKind::AndI, constraints)?
         };
         if let Some(holds) = self.selector(id, condition)? {
             return ir.region(op, u32::from(holds == 0)).map_or(Ok(()), |block| self.enter(id, block, Resume::Results));
@@ -274,8 +272,8 @@ impl<'m, 'e, 'a> Machine<'m, 'e, 'a> {
         for (allocation, slot) in (0..u32::MAX).map(AllocationId).zip(fork.saved..self.saved.count()) {
             let (then, otherwise) = (self.saved.at(slot), self.it.allocations.at(allocation).current);
             if then != otherwise && self.it.allocations.at(allocation).bytes.is_none() {
-                let shape = self.it.graph.terms.collect([self.it.graph.tensors.at(then).count])?;
-                let (then, otherwise) = (self.it.graph.whole(then, &shape)?, self.it.graph.whole(otherwise, &shape)?);
+                let count = self.it.graph.tensors.at(then).count;
+                let (then, otherwise) = (self.it.graph.flat(then, count)?, self.it.graph.flat(otherwise, count)?);
                 let chosen = self.it.choose_elements(fork.condition, then, otherwise)?;
                 self.it.set_contents(allocation, chosen.tensor)?;
             }
@@ -290,54 +288,54 @@ impl<'m, 'e, 'a> Machine<'m, 'e, 'a> {
         let needs_bounds = inside.needs_host || inside.has_parallel_loops || is_parallel;
         let Some(ranges) = self.it.ranges(id, if needs_bounds { Effort::Full } else { Effort::Light })? else {
             return if inside.needs_host {
-                self.it.refuse_unknown("this loop's number of turns")
+                Err(self.it.refuse_unknown("this loop's number of turns"))
             } else {
                 self.it.run_as_excerpt(id)
             };
         };
         let has_reductions = op.kind != OpKind::Forall && op.result_count > 0;
         let may_batch = is_parallel_loop(op.kind) && !has_reductions && !inside.has_float_atomics;
-        if inside.needs_host && may_batch && (2..=i32::MAX.into()).contains(&ranges.count()) {
-            return self.batch(id, op, &ranges);
+        if inside.needs_host && may_batch && (2..=i32::MAX.into()).contains(&ranges.count) {
+            return self.batch(id, op, ranges);
         }
-        let is_short = ranges.count() <= SHORT_LOOP && (!inside.writes || body.has_loops);
-        if ranges.count() == 0 || inside.needs_host || !is_parallel && (is_short || body.has_parallel_loops) {
+        let is_short = ranges.count <= SHORT_LOOP && (!inside.writes || body.has_loops);
+        if ranges.count == 0 || inside.needs_host || !is_parallel && (is_short || body.has_parallel_loops) {
             return self.it.start_results(op).and_then(|()| self.turn(id, 0));
         }
         self.it.run_nest(id, ranges)
     }
 
-    fn batch(&mut self, id: OpId, op: &'a Op, ranges: &Ranges) -> Result {
+    fn batch(&mut self, id: OpId, op: &'a Op, ranges: Ranges) -> Result {
         for (result, &initial) in op.results().iter().zip(self.it.initial_operands(op)) {
-            let view = self.it.view(initial).and_then(|view| self.it.own_tensor(view))?;
+            let view = self.it.view(initial).and_then(|view| self.it.graph.own_tensor(view))?;
             self.it.define(result, view)?;
         }
         let start = Start { scope: self.it.scope, guard: self.it.guard, saved: self.saved.count() };
-        let batch = self.it.begin_batch(ranges.count())?;
-        let indices = self.it.graph.terms.delinearize(batch.turn, &ranges.trips)?;
-        let carried = self.it.set_variables(op, ranges, &indices)?;
-        self.it.pass(op.results().iter(), carried)?;
-        self.enter(id, op.blocks, Resume::Batch(batch, start))
+        let batch = self.it.begin_batch(ranges.count)?;
+        self.enter_turn(id, ranges, batch.turn, Resume::Batch(batch, start))
     }
 
     /// Starts a turn of an unrolled loop, whose results hold what it has carried so far.
     fn turn(&mut self, id: OpId, turn: i64) -> Result {
-        let op = self.it.ir.op(id);
         let ranges = self.it.ranges(id, Effort::Full)?.or_internal(self.it.reporter)?;
-        if turn >= ranges.count() {
+        if turn >= ranges.count {
             return Ok(());
         }
         let number = self.it.graph.terms.number(turn)?;
-        let indices = self.it.graph.terms.delinearize(number, &ranges.trips)?;
-        let carried = self.it.set_variables(op, &ranges, &indices)?;
-        self.it.pass(op.results().iter(), carried)?;
-        self.enter(id, op.blocks, Resume::Turn(turn + 1))
+        self.enter_turn(id, ranges, number, Resume::Turn(turn + 1))
+    }
+
+    fn enter_turn(&mut self, id: OpId, ranges: Ranges, turn: Term, resume: Resume) -> Result {
+        let (op, indices) = (self.it.ir.op(id), self.it.graph.terms.delinearize(turn, ranges.trips)?);
+        let carried = self.it.set_variables(op, ranges, indices)?;
+        self.it.pass(op.results(), carried)?;
+        self.enter(id, op.blocks, resume)
     }
 
     fn end_turn(&mut self, op: &'a Op, terminator: &'a Op) -> Result {
         let (ir, it) = (self.it.ir, &mut *self.it);
         if !is_parallel_loop(op.kind) {
-            return it.pass(ir.operands(terminator).iter().copied(), op.results());
+            return it.pass(ir.operands(terminator), op.results());
         }
         for (number, &value) in (0..u32::MAX).zip(ir.operands(terminator)) {
             let (total, value) = (it.scalar(op.results().nth(number))?, it.scalar(value)?);
@@ -346,7 +344,7 @@ impl<'m, 'e, 'a> Machine<'m, 'e, 'a> {
         }
         self.insert_slices(op, terminator, |it, insert, result| {
             let insert = ops::ParallelInsertSlice::of(it.ir, insert);
-            it.insert_slice(insert.source(), result, triple!(insert)).and_then(|view| it.define(result, view))
+            it.insert_slice(insert.source(), result, insert.op).and_then(|view| it.define(result, view))
         })
     }
 
@@ -358,18 +356,14 @@ impl<'m, 'e, 'a> Machine<'m, 'e, 'a> {
         insert: fn(&mut Evaluator<'e, 'a>, &Op, Value) -> Result,
     ) -> Result {
         let (ir, it) = (self.it.ir, &mut *self.it);
-        let inserts = (op.kind == OpKind::Forall).then(|| ir.region(terminator, 0)).flatten();
-        for id in inserts
-            .into_iter()
-            .flat_map(|block| ir.ops_in(block))
-            .filter(|&id| ir.op(id).kind == OpKind::ParallelInsertSlice)
-        {
+        let (OpKind::Forall, Some(block)) = (op.kind, ir.region(terminator, 0)) else { return Ok(()) };
+        for id in ir.ops_in(block).filter(|&id| ir.op(id).kind == OpKind::ParallelInsertSlice) {
             it.enter_operation(id)?;
             let (destination, arguments) =
                 (ops::ParallelInsertSlice::of(ir, ir.op(id)).dest(), ir.blocks.at(op.blocks).arguments);
-            let Some((_, result)) =
-                arguments.iter().rev().zip(op.results().iter().rev()).find(|pair| pair.0 == destination)
-            else {
+            // The last arguments stand for the results.
+            let first = (arguments.first.0 + arguments.count).wrapping_sub(op.result_count.into());
+            let Some(result) = op.results().get(destination.0.wrapping_sub(first)) else {
                 return fail!(it.reporter, Invalid, "this must insert into one of the loop's `shared_outs`");
             };
             insert(it, ir.op(id), result)?;

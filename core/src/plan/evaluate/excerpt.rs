@@ -4,9 +4,11 @@ use super::known::Effort;
 use super::state::{AllocationId, Evaluator, Item};
 use crate::base::{List, Pool, Result, fail};
 use crate::ir::ops::{self, AtomicRmwKind, Effect, Trait};
-use crate::ir::{BlockId, Op, OpId, OpKind, Type, Value};
-use crate::plan::graph::{Literal, Nest, is_workgroup_memory};
+use crate::ir::{BlockId, Function, Ir, Op, OpId, OpKind, Type, Value};
+use crate::plan::graph::{Literal, is_workgroup_memory};
+use crate::plan::nest::Nest;
 use crate::plan::term::{Depends, Excerpt, Node, Operator, TensorId, Term};
+use core::ops::Range;
 
 /// What some operations hold.
 #[derive(Clone, Copy, Default)]
@@ -42,6 +44,12 @@ pub(super) fn is_counted_loop(kind: OpKind) -> bool {
     is_parallel_loop(kind) || matches!(kind, OpKind::For | OpKind::AffineFor)
 }
 
+/// The numbers of a function's operations.
+pub(super) fn operations_of(ir: &Ir, function: &Function) -> Range<u32> {
+    let mut ids = ir.ops_of(function);
+    ids.clone().next().map_or(0, |id| id.0)..ids.next_back().map_or(0, |id| id.0 + 1)
+}
+
 impl Evaluator<'_, '_> {
     /// What an operation is or holds, with the functions that it calls.
     pub fn survey(&mut self, id: OpId) -> Result<Contents> {
@@ -64,8 +72,7 @@ impl Evaluator<'_, '_> {
             }
             if let Some(callee) = callees.get(done).map(|&callee| ir.functions.at(callee)) {
                 ir.check(callee.defect, self.reporter)?;
-                let (mut ids, start) = (ir.ops_of(&callee), ir.ops_of(&callee).next().map_or(0, |id| id.0));
-                (next, done) = (Some((start..ids.next_back().map_or(0, |id| id.0 + 1), callee.scope)), done + 1);
+                (next, done) = (Some((operations_of(ir, &callee), callee.scope)), done + 1);
             }
         }
         Ok(contents)
@@ -79,10 +86,10 @@ impl Evaluator<'_, '_> {
             matches!(kind, TensorExtract | Load | AffineLoad | TensorDim | Dim | Constant | Assert | LinalgIndex);
         let is_loop_part =
             is_parallel_loop(kind) || matches!(kind, ScfReduce | ReduceReturn | InParallel | UnrealizedCast);
-        let gives_tensor = kind != Constant && ir.types_of(op.results()).any(|ty| self.is_tensor_type(ty));
+        let gives_tensor = kind != Constant && ir.types_of(op.results()).any(|ty| self.ir.is_tensor(ty));
         let passes_shaped =
             (kind.has(Trait::Terminator) || kind == Select) && ir.operands(op).iter().any(|&it| self.is_shaped(it));
-        let calls_on_tensor = kind == Call && ir.types_of(ir.operands(op)).any(|ty| self.is_tensor_type(ty));
+        let calls_on_tensor = kind == Call && ir.types_of(ir.operands(op)).any(|ty| self.ir.is_tensor(ty));
         contents.needs_host |=
             kind.has(Trait::Host) && !is_read && !is_loop_part || gives_tensor || passes_shaped || calls_on_tensor;
         contents.has_loops |= is_counted_loop(kind) || kind == While;
@@ -137,7 +144,7 @@ impl Evaluator<'_, '_> {
     /// Runs one operation on one invocation. If it writes nothing, it is only a term.
     pub fn run_as_excerpt(&mut self, id: OpId) -> Result {
         let op = self.ir.op(id);
-        if op.results().iter().any(|result| self.is_shaped(result)) || self.survey(id)?.needs_host {
+        if self.gives_shaped(op) || self.survey(id)?.needs_host {
             return fail!(self.reporter, Unsupported, "`{}` cannot be planned here", self.ir.op_name(op));
         }
         let mut results = Pool::new(self.graph.setting.heap);
@@ -145,31 +152,37 @@ impl Evaluator<'_, '_> {
         let captured = self.capture(id, op.end, None, &results)?;
         let mut outputs = captured.outputs;
         if captured.updated.len > 0 {
-            let first = self.run_captured(&captured, Nest { values: outputs, ..Nest::default() })?;
+            let first = self.run_captured(&captured, &mut Nest { values: outputs, ..Nest::default() })?;
             outputs = self.first_elements(first, outputs.len)?;
         } else if self.graph.terms.depends(captured.term).meets(Depends::ASSERTIONS) {
             self.assertions.push(captured.term)?;
         }
-        (0..outputs.len).for_each(|n| self.set_scalar(op.results().nth(n), self.graph.terms.item(outputs, n)));
+        self.set_scalars(op.results(), outputs);
         Ok(())
     }
 
     /// The first element of each of some consecutive tensors.
     pub fn first_elements(&mut self, first: TensorId, count: u32) -> Result<List<Term>> {
-        let (start, address) = (self.graph.terms.pending.count(), self.graph.terms.number(0)?);
+        let (start, address) = (self.graph.terms.start_list(), self.graph.terms.number(0)?);
         for tensor in (first.0..first.0 + count).map(TensorId) {
             let element = self.graph.load(tensor, address)?;
-            self.graph.terms.pending.push(element)?;
+            self.graph.terms.push(element)?;
         }
         self.graph.terms.finish_list(start)
     }
 
+    pub fn set_first_element(&mut self, value: Value, tensor: TensorId) -> Result {
+        let element = self.first_elements(tensor, 1)?;
+        self.set_scalar(value, self.graph.terms.item(element, 0));
+        Ok(())
+    }
+
     /// Makes a step that runs an excerpt at each point of a nest, and gives the first of its tensors.
-    pub fn run_captured(&mut self, captured: &Captured, nest: Nest) -> Result<TensorId> {
-        let effects = self.graph.terms.lists.intern(&[captured.term])?;
-        let first = self.graph.add_step(Nest { effects, ..nest }, captured.updated)?;
-        for (slot, &allocation) in captured.updated.range().zip(captured.allocations.iter()) {
-            self.set_contents(allocation, self.graph.updated.at(slot as u32))?;
+    pub fn run_captured(&mut self, captured: &Captured, nest: &mut Nest) -> Result<TensorId> {
+        nest.effects = self.graph.terms.list_of(captured.term)?;
+        let first = self.graph.add_step(nest, captured.updated)?;
+        for (n, &allocation) in captured.allocations.iter().enumerate() {
+            self.set_contents(allocation, self.graph.updated.at(captured.updated.start + n as u32))?;
         }
         Ok(first)
     }
@@ -183,7 +196,7 @@ impl Evaluator<'_, '_> {
         outputs: &[Value],
     ) -> Result<Captured> {
         if self.guard.is_some() {
-            return self.refuse_unknown("the branch around this");
+            return Err(self.refuse_unknown("the branch around this"));
         }
         let (contents, turns) = (self.survey_range(first, end)?, self.count_turns(first, end)?);
         self.mark_writes(first, end)?;
@@ -200,18 +213,17 @@ impl Evaluator<'_, '_> {
             .try_for_each(|&allocation| self.graph.add_version(self.allocations.at(allocation).current).map(drop))?;
         let updated = self.graph.updated.since(start);
 
-        let operands = self.operand_list(&inputs, &mut |this, input| {
-            let version = match this.item(input) {
+        let start = self.graph.terms.start_list();
+        for &input in inputs.iter() {
+            let version = match self.item(input) {
                 Item::MemRef(allocation, _) => allocations.iter().position(|&written| written == allocation),
-                Item::Tensor(_) => None,
-                Item::Scalar(_) | Item::Nothing => return this.scalar(input),
+                _ => None,
             };
-            let view = this.view(input)?;
-            let memory = this.graph.memory(version.map_or(view.tensor, |n| this.graph.updated.at(start + n as u32)))?;
-            let operator = Operator::View { shape: view.layout.shape, strides: view.layout.strides };
-            this.graph.terms.term(operator, this.ir.type_of(input), &[memory, view.layout.offset])
-        })?;
+            let term = self.input_term(input, version.map(|n| self.graph.updated.at(updated.start + n as u32)))?;
+            self.graph.terms.push(term)?;
+        }
         let terms = &mut self.graph.terms;
+        let operands = terms.finish_list(start)?;
         let Contents { has_assertions, needs_own_workgroup, .. } = contents;
         let (inputs, listed) = (terms.values.intern(&inputs)?, terms.values.intern(outputs)?);
         let excerpt = Excerpt {
@@ -226,15 +238,23 @@ impl Evaluator<'_, '_> {
             turns,
         };
         let operator = Operator::Excerpt(terms.excerpts.intern(excerpt)?);
-        let (term, mut numbers) = (terms.intern(Node { operator, ty: Type::NONE, operands })?, 0..u32::MAX);
-        let outputs = self.operand_list(outputs, &mut |this, output| {
-            this.graph.terms.term(
-                Operator::Result(numbers.next().unwrap_or(u32::MAX)),
-                this.ir.type_of(output),
-                &[term],
-            )
-        })?;
-        Ok(Captured { term, outputs, updated, allocations })
+        let term = terms.intern(Node { operator, ty: Type::NONE, operands })?;
+        for (n, &output) in outputs.iter().enumerate() {
+            let result = terms.term(Operator::Result(n as u32), self.ir.type_of(output), &[term])?;
+            terms.push(result)?;
+        }
+        Ok(Captured { term, outputs: terms.finish_list(start)?, updated, allocations })
+    }
+
+    /// What an excerpt gets for a value from outside. If it writes there, that is in a new `version` of the tensor.
+    fn input_term(&mut self, input: Value, version: Option<TensorId>) -> Result<Term> {
+        if let Item::Scalar(_) | Item::Nothing = self.item(input) {
+            return self.scalar(input);
+        }
+        let view = self.view(input)?;
+        let (memory, layout) = (self.graph.memory(version.unwrap_or(view.tensor))?, self.graph.layouts.at(view.layout));
+        let operator = Operator::View { shape: layout.shape, strides: layout.strides };
+        self.graph.terms.term(operator, self.ir.type_of(input), &[memory, layout.offset])
     }
 
     /// The values that come from outside. Globals and large tables count as such, wherever they are named.
@@ -284,9 +304,11 @@ impl Evaluator<'_, '_> {
         const LARGE: u64 = 1 << 10;
         let literal =
             Literal::new(ops::Constant::of(self.ir, constant).value(), self.ir.type_of(constant.first_result));
-        let elements =
-            self.is_tensor_type(literal.ty).then(|| self.graph.setting.elements(literal, self.reporter.at.get()));
-        Ok(elements.transpose()?.is_some_and(|elements| !elements.is_splat() && elements.byte_count() > LARGE))
+        if !self.ir.is_tensor(literal.ty) {
+            return Ok(false);
+        }
+        let elements = self.graph.setting.elements(literal, self.reporter.at.get())?;
+        Ok(!elements.is_splat() && elements.byte_count() > LARGE)
     }
 
     fn written_allocations(&mut self, inputs: &[Value]) -> Result<Pool<AllocationId>> {
@@ -313,12 +335,13 @@ impl Evaluator<'_, '_> {
 
     /// Whether two allocations share bytes.
     fn overlap(&self, one: AllocationId, other: AllocationId) -> bool {
-        let [one, other] = [one, other].map(|id| {
+        let extent = |id| {
             let own = self.allocations.at(id);
             let tensor = self.graph.tensors.at(own.current);
             let size = tensor.count.saturating_mul((tensor.element.storage_bits() / 8).into());
             own.bytes.map_or((id, 0..i64::MAX), |bytes| (bytes.allocation, bytes.offset..bytes.offset + size))
-        });
+        };
+        let (one, other) = (extent(one), extent(other));
         one.0 == other.0 && one.1.start < other.1.end && other.1.start < one.1.end
     }
 
@@ -334,7 +357,7 @@ impl Evaluator<'_, '_> {
                 |value: Value| self.ir.constant_of(value).is_some() || !self.is_defined_in(value, first, end);
             let are_known = self.bound_operands(self.ir.op(id)).iter().copied().all(is_known);
             let own = if are_known { self.ranges(id, Effort::Light)? } else { None };
-            let runs = own.map_or(1, |ranges| ranges.count()).saturating_mul(open.last().map_or(1, |outer| outer.1));
+            let runs = own.map_or(1, |ranges| ranges.count).saturating_mul(open.last().map_or(1, |outer| outer.1));
             turns = turns.saturating_add(runs);
             open.push((self.ir.op(id).end, runs))?;
         }

@@ -47,8 +47,7 @@ impl Evaluator<'_, '_> {
                 }
                 _ => 0,
             });
-            let (shape, strides) = (self.graph.shape(layout), self.graph.strides(layout));
-            if common == 0 || !is_injective(shape.iter().copied().zip(strides.iter().copied())) {
+            if common == 0 || !is_injective(self.graph.sizes(layout), self.graph.strides(layout)) {
                 return Ok(false);
             }
         }

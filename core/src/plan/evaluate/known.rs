@@ -1,10 +1,12 @@
 //! Computes, on the host, the few numbers that shapes, launches and branches depend on.
 
 use super::state::{Evaluator, Obstacle};
-use crate::base::{List, PerDimension, Pool, Result, fail};
+use crate::base::{Error, Failed, List, PerDimension, Pool, Result, fail};
 use crate::ir::{DYNAMIC, OpKind, Type, Value, ops::CmpIPredicate};
-use crate::plan::graph::{Nest, Source};
-use crate::plan::term::{Node, Operator, TensorId, Term, Terms};
+use crate::plan::graph::Source;
+use crate::plan::nest::Nest;
+use crate::plan::shape::Shape;
+use crate::plan::term::{Node, Operator, TensorId, Term};
 
 /// How far the evaluator goes to know a value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,16 +52,18 @@ impl Evaluator<'_, '_> {
             if effort == Effort::Full {
                 self.spend(1)?;
             }
-            match equal.map_or_else(|| self.need(wanted, effort), |equal| Ok(Need::Equal(equal)))? {
+            let need = equal.map_or_else(|| self.need(wanted, effort), |equal| Ok(Need::Equal(equal)))?;
+            let (equal, first) = match need {
                 Need::Impossible => return Ok(None),
-                Need::Operand(operand) => stack.extend(&[(wanted, None), (operand, None)]).map(drop)?,
-                Need::Equal(equal) => match self.constant_for(equal) {
-                    None => stack.extend(&[(wanted, Some(equal)), (equal, None)]).map(drop)?,
-                    constant => {
-                        self.known.resize(self.graph.terms.count(), None)?;
-                        self.known.set(wanted.0, constant);
-                    }
-                },
+                Need::Operand(operand) => (None, operand),
+                Need::Equal(equal) => (Some(equal), equal),
+            };
+            if let constant @ Some(_) = equal.and_then(|equal| self.constant_for(equal)) {
+                self.known.resize(self.graph.terms.count(), None)?;
+                self.known.set(wanted.0, constant);
+            } else {
+                stack.push((wanted, equal))?;
+                stack.push((first, None))?;
             }
         }
         Ok(self.constant_for(term).and_then(|constant| self.graph.terms.integer(constant)))
@@ -67,7 +71,7 @@ impl Evaluator<'_, '_> {
 
     /// The value of an integer that `what` depends on.
     pub fn integer(&mut self, term: Term, what: &str) -> Result<i64> {
-        self.try_integer(term, Effort::Full)?.map_or_else(|| self.refuse_unknown(what), Ok)
+        self.try_integer(term, Effort::Full)?.ok_or_else(|| self.refuse_unknown(what))
     }
 
     pub fn integer_of(&mut self, value: Value, what: &str) -> Result<i64> {
@@ -76,16 +80,17 @@ impl Evaluator<'_, '_> {
     }
 
     /// Refuses `what`, for the reason that the last value could not be known.
-    pub fn refuse_unknown<T>(&self, what: &str) -> Result<T> {
+    pub fn refuse_unknown(&self, what: &str) -> Failed {
         match self.obstacle {
             Obstacle::Argument(n) => {
-                fail!(self.reporter, Usage, "{} depends on the values of argument {}\ngive them with --input", what, n)
+                let cause = "{} depends on the values of argument {}\ngive them with --input";
+                self.reporter.fail(Error::Usage, cause, &[&what, &n])
             }
             Obstacle::Device(term) => {
                 let name = self.graph.terms.kind(term).map_or("a kernel", OpKind::name);
                 let cause =
                     "{} depends on what {} computes on the device\ncompute it outside the program, and pass it in";
-                let refusal = fail!(self.reporter, Unsupported, cause, what, name);
+                let refusal = self.reporter.fail(Error::Unsupported, cause, &[&what, &name]);
                 self.reporter.note(self.graph.terms.span(term), "it is computed here", &[]);
                 refusal
             }
@@ -93,35 +98,41 @@ impl Evaluator<'_, '_> {
     }
 
     /// A list whose `DYNAMIC` entries are given by operands.
-    pub fn mixed(&mut self, entries: &[i64], operands: &[Value]) -> Result<PerDimension<Term>> {
-        let (mut terms, mut operands) = (PerDimension::new(), operands.iter());
+    pub fn mixed(&mut self, entries: &[i64], operands: &[Value]) -> Result<List<Term>> {
+        let (start, mut operands) = (self.graph.terms.start_list(), operands.iter());
         for &entry in entries {
             let term = match (entry == DYNAMIC).then(|| operands.next()).flatten() {
                 Some(&operand) => self.scalar(operand)?,
                 None => self.graph.terms.number(entry)?,
             };
-            self.graph.terms.append(&mut terms, term)?;
+            self.graph.terms.push(term)?;
         }
-        Ok(terms)
+        self.graph.terms.finish_point(start)
     }
 
     /// The same, as numbers.
-    pub fn integers(&mut self, entries: &[i64], operands: &[Value]) -> Result<PerDimension<i64>> {
-        let mut integers = PerDimension::new();
-        for term in self.mixed(entries, operands)? {
-            let integer = self.integer(term, "this shape")?;
+    pub fn integers(&mut self, entries: &[i64], operands: &[Value]) -> Result<List<i64>> {
+        let (terms, mut integers) = (self.mixed(entries, operands)?, PerDimension::new());
+        for n in 0..terms.len {
+            let integer = self.integer(self.graph.terms.item(terms, n), "this shape")?;
             self.graph.terms.append(&mut integers, integer)?;
         }
-        Ok(integers)
+        self.graph.terms.ints.intern(&integers)
     }
 
     /// The same, as sizes.
-    pub fn sizes(&mut self, entries: &[i64], operands: &[Value]) -> Result<PerDimension<i64>> {
+    pub fn sizes(&mut self, entries: &[i64], operands: &[Value]) -> Result<Shape> {
         let sizes = self.integers(entries, operands)?;
-        self.check_sizes(&sizes).map(|()| sizes)
+        self.check_sizes(self.graph.terms.ints.list(sizes)).map(|()| sizes)
     }
 
-    pub fn check_sizes(&self, sizes: &[i64]) -> Result {
+    /// The shape with these sizes, if a tensor can have it.
+    pub fn checked_shape(&mut self, sizes: &[i64]) -> Result<Shape> {
+        self.check_sizes(sizes)?;
+        self.graph.terms.ints.intern(sizes)
+    }
+
+    fn check_sizes(&self, sizes: &[i64]) -> Result {
         match sizes.iter().find(|&&size| size < 0) {
             Some(size) => fail!(self.reporter, Invalid, "this shape has the size {}", size),
             None => sizes.iter().try_for_each(|&size| self.graph.check_count(size, "elements in a dimension")),
@@ -142,17 +153,18 @@ impl Evaluator<'_, '_> {
             Operator::Excerpt(_) => None,
             _ => Some(operands),
         };
-        if let Some(&operand) = needed.into_iter().flatten().find(|&&operand| self.constant_for(operand).is_none()) {
+        if let Some(&operand) = needed.unwrap_or_default().iter().find(|&&operand| self.constant_for(operand).is_none())
+        {
             return Ok(Need::Operand(operand));
         }
-        let start = terms.pending.count();
+        let start = terms.start_list();
         for n in 0..node.operands.len {
             let operand = self.graph.terms.item(node.operands, n);
-            self.graph.terms.pending.push(self.constant_for(operand).unwrap_or(operand))?;
+            self.graph.terms.push(self.constant_for(operand).unwrap_or(operand))?;
         }
         let operands = self.graph.terms.finish_list(start)?;
         self.obstacle = Obstacle::Device(term);
-        let equal = match self.graph.terms.tensor_of(term).filter(|_| node.operator == Operator::Load) {
+        let equal = match self.graph.terms.tensor_of(term).filter(|_| matches!(node.operator, Operator::Load)) {
             Some(tensor) => self.element(tensor, self.graph.terms.item(operands, 1), effort)?,
             None => Some(self.graph.terms.make(Node { operands, ..node })?),
         };
@@ -165,7 +177,7 @@ impl Evaluator<'_, '_> {
         let step = match tensor.source {
             Source::Argument(n) => return self.input_element(n, tensor.element, address, effort),
             Source::Step(step) => self.graph.steps.at(step),
-            _ => return self.graph.setting.fold_load(&mut self.graph.terms, tensor, address),
+            _ => return self.graph.setting.fold_load(&mut self.graph.terms, &tensor, address),
         };
         let (points, turns) = (step.nest.points(&self.graph.terms), step.nest.turns(&self.graph.terms));
         let work = if tensor.base.is_some() { points } else { turns };
@@ -174,10 +186,10 @@ impl Evaluator<'_, '_> {
         }
         self.spend(work as u64)?;
         match tensor.base {
-            Some(base) => self.stored_element(step.nest, id, base, address),
+            Some(base) => self.stored_element(&step.nest, id, base, address),
             None => {
                 let position = self.graph.outputs(&step).position(|output| output == id).unwrap_or(usize::MAX);
-                self.computed_element(step.nest, position as u32, address).map(Some)
+                self.computed_element(&step.nest, position as u32, address).map(Some)
             }
         }
     }
@@ -201,43 +213,28 @@ impl Evaluator<'_, '_> {
     }
 
     /// Unrolls the serial loops of one parallel point.
-    fn computed_element(&mut self, nest: Nest, position: u32, address: Term) -> Result<Term> {
+    fn computed_element(&mut self, nest: &Nest, position: u32, address: Term) -> Result<Term> {
         let (terms, walk) = (&mut self.graph.terms, &mut self.graph.walk);
-        let point = terms.delinearize(address, &terms.sizes(nest.parallel))?;
-        let mut carried = terms.map_list(nest.initial, &mut |terms, first| walk.instantiate(terms, first, &point))?;
-        let mut advance = |terms: &mut Terms, list, indices: &[Term], carried: List<Term>| {
-            walk.start();
-            terms.map_list(list, &mut |terms, term| {
-                walk.substitute(terms, term, indices, &mut |terms, _, n| Ok(terms.item(carried, n)))
-            })
-        };
+        let point = terms.delinearize(address, nest.parallel)?;
+        let mut carried = walk.substitute_list(terms, nest.initial, point, List::default())?;
         for turn in 0..nest.turns(terms) {
             let turn = terms.number(turn)?;
-            let inner = terms.delinearize(turn, &terms.sizes(nest.serial))?;
-            let indices = terms.collect(point.iter().copied().chain(inner))?;
-            carried = advance(terms, nest.next, &indices, carried)?;
+            let indices = nest.variables(terms, point, turn)?;
+            carried = walk.substitute_list(terms, nest.next, indices, carried)?;
         }
-        let values = advance(terms, nest.values, &point, carried)?;
+        let values = walk.substitute_list(terms, nest.values, point, carried)?;
         Ok(terms.item(values, position))
     }
 
     /// Looks for the store that reaches an address.
-    fn stored_element(&mut self, nest: Nest, tensor: TensorId, base: TensorId, address: Term) -> Result<Option<Term>> {
+    fn stored_element(&mut self, nest: &Nest, tensor: TensorId, base: TensorId, address: Term) -> Result<Option<Term>> {
         let mut element = self.graph.load(base, address)?;
         let (terms, walk) = (&mut self.graph.terms, &mut self.graph.walk);
-        let is_its_store =
-            |&effect: &Term| terms.operator(effect) == Operator::Store && terms.tensor_of(effect) == Some(tensor);
-        let Some(store) = terms.lists.list(nest.effects).iter().copied().find(is_its_store) else { return Ok(None) };
+        let Some(store) = terms.store_to(tensor, nest.effects) else { return Ok(None) };
         for point in 0..nest.points(terms) {
-            let point = terms.number(point)?;
-            let indices = terms.delinearize(point, &terms.sizes(nest.parallel))?;
-            let store = walk.instantiate(terms, store, &indices)?;
-            let is_here = terms.apply_with(
-                OpKind::CmpI,
-                CmpIPredicate::Eq as u8,
-                Type::I1,
-                &[terms.operand(store, 1), address],
-            )?;
+            let indices = terms.point_at(point, nest.parallel)?;
+            let store = walk.instantiate(terms, store, indices)?;
+            let is_here = terms.compare(CmpIPredicate::Eq, terms.operand(store, 1), address)?;
             element = terms.select(is_here, terms.operand(store, 3), element)?;
         }
         Ok(Some(element))

@@ -6,21 +6,19 @@ use super::state::Evaluator;
 use crate::base::{List, OrInternal, PerDimension, Result, fail};
 use crate::ir::ops;
 use crate::ir::{Op, OpId, OpKind, Scalar, Type, Value, Values};
-use crate::plan::graph::{Nest, divide_up, product};
+use crate::plan::nest::Nest;
+use crate::plan::shape::{Shape, divide_up};
 use crate::plan::term::{Operator, TensorId, Term};
 
 /// The values that the variables of a loop take.
-#[derive(Clone, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Ranges {
     /// For each variable, its first value and its step.
-    progressions: PerDimension<(i64, i64)>,
-    pub trips: PerDimension<i64>,
-}
-
-impl Ranges {
-    pub fn count(&self) -> i64 {
-        product(&self.trips)
-    }
+    firsts: List<i64>,
+    steps: List<i64>,
+    pub trips: Shape,
+    /// The turns of them all.
+    pub count: i64,
 }
 
 impl<'a> Evaluator<'_, 'a> {
@@ -37,7 +35,7 @@ impl<'a> Evaluator<'_, 'a> {
     }
 
     /// The lower bounds, the upper bounds and the steps of a loop.
-    fn bounds(&mut self, op: &'a Op) -> Result<[PerDimension<Term>; 3]> {
+    fn bounds(&mut self, op: &'a Op) -> Result<[List<Term>; 3]> {
         let ir = self.ir;
         Ok(match op.kind {
             OpKind::For => {
@@ -46,7 +44,7 @@ impl<'a> Evaluator<'_, 'a> {
             }
             OpKind::Parallel => {
                 let op = ops::Parallel::of(ir, op);
-                [self.scalars(op.lower_bound())?, self.scalars(op.upper_bound())?, self.scalars(op.step())?]
+                [self.point(op.lower_bound())?, self.point(op.upper_bound())?, self.point(op.step())?]
             }
             OpKind::Forall => {
                 let op = ops::Forall::of(ir, op);
@@ -61,41 +59,42 @@ impl<'a> Evaluator<'_, 'a> {
                 let op = ops::AffineFor::of(ir, op);
                 let lower = self.affine_extreme(OpKind::MaxSI, op.lower_bound_map(), op.lower_bound_operands())?;
                 let upper = self.affine_extreme(OpKind::MinSI, op.upper_bound_map(), op.upper_bound_operands())?;
-                [self.graph.terms.collect([lower])?, self.graph.terms.collect([upper])?, self.mixed(&[op.step()], &[])?]
+                [self.graph.terms.list_of(lower)?, self.graph.terms.list_of(upper)?, self.mixed(&[op.step()], &[])?]
             }
             _ => {
                 let op = ops::AffineParallel::of(ir, op);
                 let lower = self.affine_of(op.lower_bounds_map(), op.lower_bound_operands())?;
                 let upper = self.affine_of(op.upper_bounds_map(), op.upper_bound_operands())?;
-                let lower = self.combine_groups(OpKind::MaxSI, &lower, op.lower_bounds_groups())?;
+                let lower = self.combine_groups(OpKind::MaxSI, lower, op.lower_bounds_groups())?;
                 [
                     lower,
-                    self.combine_groups(OpKind::MinSI, &upper, op.upper_bounds_groups())?,
+                    self.combine_groups(OpKind::MinSI, upper, op.upper_bounds_groups())?,
                     self.mixed(op.steps(), &[])?,
                 ]
             }
         })
     }
 
-    fn combine_groups(&mut self, kind: OpKind, mut terms: &[Term], lengths: &[i64]) -> Result<PerDimension<Term>> {
-        let mut combined = PerDimension::new();
+    fn combine_groups(&mut self, kind: OpKind, mut terms: List<Term>, lengths: &[i64]) -> Result<List<Term>> {
+        let start = self.graph.terms.start_list();
         for &length in lengths {
-            let (group, rest) = terms.split_at_checked(length as usize).or_internal(self.reporter)?;
-            let bound = self.combine_all(kind, group)?;
-            self.graph.terms.append(&mut combined, bound)?;
-            terms = rest;
+            let bound = self.combine_all(kind, terms.slice(0, length as u32))?;
+            self.graph.terms.push(bound)?;
+            terms = terms.slice(length as u32, u32::MAX);
         }
-        Ok(combined)
+        self.graph.terms.finish_point(start)
     }
 
     /// The ranges of a loop, if they can be known.
     pub fn ranges(&mut self, id: OpId, effort: Effort) -> Result<Option<Ranges>> {
         let op = self.ir.op(id);
-        let ([lower, upper, steps], mut ranges) = (self.bounds(op)?, Ranges::default());
+        let bounds @ [lower, upper, step] = self.bounds(op)?;
+        let (mut firsts, mut steps, mut trips) = (PerDimension::new(), PerDimension::new(), PerDimension::new());
         let is_unsigned = op.kind == OpKind::For && ops::For::of(self.ir, op).unsigned_cmp();
-        for ((lower, upper), step) in lower.into_iter().zip(upper).zip(steps) {
+        for n in 0..lower.len.min(upper.len).min(step.len) {
             let mut numbers = [0; 3];
-            for (number, term) in numbers.iter_mut().zip([lower, upper, step]) {
+            for (number, &list) in numbers.iter_mut().zip(&bounds) {
+                let term = self.graph.terms.item(list, n);
                 let Some(known) = self.try_integer(term, effort)? else { return Ok(None) };
                 let width = self.graph.terms.ty(term).storage_bits();
                 *number = if is_unsigned && known < 0 {
@@ -113,31 +112,36 @@ impl<'a> Evaluator<'_, 'a> {
                     step
                 );
             }
-            self.graph.terms.append(&mut ranges.progressions, (first, step))?;
-            self.graph.terms.append(&mut ranges.trips, divide_up(end.saturating_sub(first).max(0), step))?;
+            self.graph.terms.append(&mut firsts, first)?;
+            self.graph.terms.append(&mut steps, step)?;
+            self.graph.terms.append(&mut trips, divide_up(end.saturating_sub(first).max(0), step))?;
         }
-        Ok(Some(ranges))
+        let ints = &mut self.graph.terms.ints;
+        let (firsts, steps, trips) = (ints.intern(&firsts)?, ints.intern(&steps)?, ints.intern(&trips)?);
+        Ok(Some(Ranges { firsts, steps, trips, count: self.graph.terms.product(trips) }))
     }
 
     /// Sets a loop's variables for the turn with these indices, and gives the other arguments of its body.
-    pub fn set_variables(&mut self, op: &Op, ranges: &Ranges, turn: &[Term]) -> Result<Values> {
+    pub fn set_variables(&mut self, op: &Op, ranges: Ranges, turn: List<Term>) -> Result<Values> {
         let arguments = self.ir.blocks.at(op.blocks).arguments;
-        for ((variable, &(first, step)), &index) in arguments.iter().zip(&ranges.progressions).zip(turn) {
+        for n in 0..turn.len {
+            let variable = arguments.nth(n);
             let (ty, terms) = (self.ir.type_of(variable), &mut self.graph.terms);
-            let index = if ty == Type::INDEX { index } else { terms.apply(OpKind::IndexCast, ty, &[index])? };
-            let (first, step) = (terms.constant_of_bits(ty, first as u64)?, terms.constant_of_bits(ty, step as u64)?);
+            let index = terms.convert(OpKind::IndexCast, ty, terms.item(turn, n))?;
+            let first = terms.constant_of_bits(ty, terms.int(ranges.firsts, n) as u64)?;
+            let step = terms.constant_of_bits(ty, terms.int(ranges.steps, n) as u64)?;
             let distance = terms.binary(OpKind::MulI, index, step)?;
             let value = terms.binary(OpKind::AddI, first, distance)?;
             self.set_scalar(variable, value);
         }
-        let count = turn.len() as u32;
+        let count = turn.len;
         Ok(Values { first: Value(arguments.first.0.wrapping_add(count)), count: arguments.count.saturating_sub(count) })
     }
 
     /// Gives a loop's results the values that they have after no turn.
     pub fn start_results(&mut self, op: &'a Op) -> Result {
         if op.kind != OpKind::AffineParallel {
-            return self.pass(self.initial_operands(op).iter().copied(), op.results());
+            return self.pass(self.initial_operands(op), op.results());
         }
         for (result, kind) in op.results().iter().zip(ops::AffineParallel::of(self.ir, op).reduction_kinds()) {
             let ty = self.ir.type_of(result);
@@ -166,7 +170,8 @@ impl<'a> Evaluator<'_, 'a> {
             );
         }
         let reduce = self.ir.op(self.ir.blocks.at(op.blocks).terminator);
-        let combined = self.body_of(self.ir.region(reduce, number), &[total, value])?;
+        let arguments = self.graph.terms.lists.intern(&[total, value])?;
+        let combined = self.body_of(self.ir.region(reduce, number), arguments)?;
         if !self.assertions.is_empty() {
             return fail!(self.reporter, Unsupported, "a reduction cannot have an assertion");
         }
@@ -188,22 +193,20 @@ impl<'a> Evaluator<'_, 'a> {
     /// loops, and the innermost body is an excerpt.
     pub fn run_nest(&mut self, id: OpId, ranges: Ranges) -> Result {
         let (ir, outer) = (self.ir, self.ir.op(id));
-        let (mut parallel, mut serial) = (PerDimension::new(), PerDimension::new());
+        let (mut parallel, mut serial) = (Shape::default(), Shape::default());
         let (mut next, mut body, mut carried) = (Some((id, ranges)), outer.blocks, Values::default());
         while let Some((id, ranges)) = next {
-            let is_parallel = serial.is_empty() && self.is_parallel(id)?;
-            let mut turn = PerDimension::new();
-            for &trips in &ranges.trips {
-                let index = self.graph.terms.index((parallel.len() + serial.len()) as u32, trips)?;
-                self.graph.terms.append(&mut turn, index)?;
-                self.graph.terms.append(if is_parallel { &mut parallel } else { &mut serial }, trips)?;
-            }
-            (body, carried) = (ir.op(id).blocks, self.set_variables(ir.op(id), &ranges, &turn)?);
+            let (is_parallel, terms) = (serial.len == 0 && self.is_parallel(id)?, &mut self.graph.terms);
+            let turn = terms.indices_from(parallel.len + serial.len, ranges.trips)?;
+            let loops = if is_parallel { &mut parallel } else { &mut serial };
+            *loops = terms.join_shapes(*loops, ranges.trips)?;
+            (body, carried) = (ir.op(id).blocks, self.set_variables(ir.op(id), ranges, turn)?);
             next = if outer.result_count == 0 { self.only_inner_loop(id)? } else { None };
-            let room = i64::from(i32::MAX).checked_div(product(&parallel).saturating_mul(product(&serial)));
-            next = next.filter(|(_, inner)| Some(inner.count()) <= room && inner.count() > 0);
+            let turns = self.graph.terms.product(parallel).saturating_mul(self.graph.terms.product(serial));
+            next = next
+                .filter(|(_, inner)| Some(inner.count) <= i64::from(i32::MAX).checked_div(turns) && inner.count > 0);
         }
-        if is_parallel_loop(outer.kind) && outer.result_count > 0 && !serial.is_empty() {
+        if is_parallel_loop(outer.kind) && outer.result_count > 0 && serial.len > 0 {
             return self.run_as_excerpt(id);
         }
 
@@ -214,18 +217,16 @@ impl<'a> Evaluator<'_, 'a> {
         }
         let block = ir.blocks.at(body);
         let captured = self.capture(block.first_op, block.terminator, None, ir.operands(ir.op(block.terminator)))?;
-        let terms = &mut self.graph.terms;
-        let nest =
-            Nest { parallel: terms.ints.intern(&parallel)?, serial: terms.ints.intern(&serial)?, ..Nest::default() };
+        let mut nest = Nest { parallel, serial, values: captured.outputs, ..Nest::default() };
         if is_parallel_loop(outer.kind) {
-            let first = self.run_captured(&captured, Nest { values: captured.outputs, ..nest })?;
+            let first = self.run_captured(&captured, &mut nest)?;
             return (0..outer.results().count).try_for_each(|n| self.reduce_all(outer, n, TensorId(first.0 + n)));
         }
-        let initial = self.operand_list(self.initial_operands(outer), &mut Self::scalar)?;
-        let values = self.graph.totals(initial)?;
-        let first = self.run_captured(&captured, Nest { initial, next: captured.outputs, values, ..nest })?;
-        let totals = self.first_elements(first, values.len)?;
-        (0..totals.len).for_each(|n| self.set_scalar(outer.results().nth(n), self.graph.terms.item(totals, n)));
+        nest.initial = self.scalars(self.initial_operands(outer))?;
+        (nest.next, nest.values) = (captured.outputs, self.graph.totals(nest.initial)?);
+        let first = self.run_captured(&captured, &mut nest)?;
+        let totals = self.first_elements(first, nest.values.len)?;
+        self.set_scalars(outer.results(), totals);
         Ok(())
     }
 
@@ -250,14 +251,9 @@ impl<'a> Evaluator<'_, 'a> {
         let (first, index) = (self.scalar(result)?, self.graph.terms.index(0, tensor.count)?);
         let (total, value) =
             (self.graph.terms.term(Operator::Accumulator(0), tensor.element, &[])?, self.graph.load(given, index)?);
-        let (next, terms) = (self.reduce(op, number, total, value)?, &mut self.graph.terms);
-        let (serial, initial, next) =
-            (terms.ints.intern(&[tensor.count])?, terms.lists.intern(&[first])?, terms.lists.intern(&[next])?);
-        let values = self.graph.totals(initial)?;
-        let total = self.graph.add_step(Nest { serial, initial, next, values, ..Nest::default() }, List::default())?;
-        let total = self.first_elements(total, 1)?;
-        self.set_scalar(result, self.graph.terms.item(total, 0));
-        Ok(())
+        let (next, serial) = (self.reduce(op, number, total, value)?, self.graph.terms.shape_of(tensor.count)?);
+        let total = self.graph.reduce(Shape::default(), serial, first, next)?;
+        self.set_first_element(result, total)
     }
 }
 

@@ -1,13 +1,14 @@
 //! Memrefs on the host: allocations, globals, copies and views, and the operations between tensors and memrefs.
 
 use super::state::{AllocationId, Bytes, Evaluator, Item};
-use super::tensor::triple;
-use crate::base::{OrInternal, PerDimension, Result, fail};
+
+use crate::base::{List, OrInternal, PerDimension, Result, fail};
 use crate::ir::ops::{self};
 use crate::ir::{AffineStep, AttrData, Op, OpId, OpKind, Scalar, Sign, Type, Value};
-use crate::plan::graph::{Literal, Source, product};
+use crate::plan::graph::{Literal, Source};
+use crate::plan::shape::Shape;
 use crate::plan::term::TensorId;
-use crate::plan::view::{Layout, Slice, View};
+use crate::plan::view::{Slice, View};
 
 impl Evaluator<'_, '_> {
     /// Evaluates an operation if it gives a view of a memref or of a global.
@@ -21,7 +22,7 @@ impl Evaluator<'_, '_> {
                 pairs.try_for_each(|(result, &source)| self.set_layout(result, source, self.layout(source)?))?;
             }
             OpKind::SubView => {
-                let layout = self.slice(self.layout(source)?, triple!(ops::SubView::of(ir, op)), ir.type_of(result))?;
+                let layout = self.slice(self.layout(source)?, op, ir.type_of(result))?;
                 self.set_layout(result, source, layout)?;
             }
             OpKind::ReinterpretCast => self.reinterpret_cast(ops::ReinterpretCast::of(ir, op))?,
@@ -29,12 +30,16 @@ impl Evaluator<'_, '_> {
             OpKind::ExpandShape => {
                 let expand = ops::ExpandShape::of(ir, op);
                 let shape = self.sizes(expand.static_output_shape(), expand.output_shape())?;
-                self.reshape(source, result, &shape)?;
+                self.reshape(source, result, shape)?;
             }
             OpKind::MemRefTranspose => {
                 let steps = ir.affine_steps.list(ops::MemRefTranspose::of(ir, op).permutation().steps);
-                let dimension = |&step| if let AffineStep::Input(n) = step { Some(n as usize) } else { None };
-                let order = self.graph.terms.collect(steps.iter().filter_map(dimension))?;
+                let mut order = PerDimension::new();
+                for &step in steps {
+                    if let AffineStep::Input(n) = step {
+                        self.graph.terms.append(&mut order, n.into())?;
+                    }
+                }
                 let layout = self.graph.permute(self.layout(source)?, &order)?;
                 self.set_layout(result, source, layout)?;
             }
@@ -57,7 +62,7 @@ impl Evaluator<'_, '_> {
                     ops::Alloc::of(ir, op).dynamic_sizes()
                 };
                 let shape = self.result_shape(result, sizes)?;
-                self.allocate(result, &shape, Source::Undefined)?;
+                self.allocate(result, shape, Source::Undefined)?;
             }
             Store | AffineStore => self.store(op)?,
             Copy | Materialize => self.copy(self.operand(op, 0)?, self.operand(op, 1)?, op)?,
@@ -65,7 +70,7 @@ impl Evaluator<'_, '_> {
             GpuMemset => {
                 let set = ops::GpuMemset::of(ir, op);
                 let value = self.scalar(set.value())?;
-                let filled = self.graph.generate(&self.shape(set.dst())?, value)?;
+                let filled = self.graph.generate(self.shape(set.dst())?, value)?;
                 self.overwrite(set.dst(), None, filled)?;
             }
             ToTensor | ToBuffer | BufferClone => {
@@ -87,20 +92,19 @@ impl Evaluator<'_, '_> {
     }
 
     /// Gives a memref new memory, in the layout that its type states.
-    fn allocate(&mut self, result: Value, shape: &PerDimension<i64>, source: Source) -> Result {
+    fn allocate(&mut self, result: Value, shape: Shape, source: Source) -> Result {
         let memref = self.ir.memref(self.ir.type_of(result)).or_internal(self.reporter)?;
         let view = self.graph.fresh(memref.element, shape, source)?;
         self.define(result, view)?;
         let (strides, offset) = self.ir.strides(memref);
-        if memref.layout.is_some() && strides.iter().chain([&offset]).all(|&entry| entry >= 0) {
-            let last = shape
-                .iter()
-                .zip(&strides)
-                .fold(offset, |at, (size, stride)| at.saturating_add(stride.saturating_mul(size - 1)));
-            let count = self.graph.terms.collect([last.saturating_add(1).max(0)])?;
-            let (view, offset) = (self.graph.fresh(memref.element, &count, source)?, self.graph.terms.number(offset)?);
+        if memref.layout.is_some() && offset >= 0 && strides.iter().all(|&stride| stride >= 0) {
+            let strides = self.graph.terms.ints.intern(&strides)?;
+            let reach = |n| self.graph.terms.int(strides, n).saturating_mul(self.graph.terms.int(shape, n) - 1);
+            let last = (0..shape.len.min(strides.len)).map(reach).fold(offset, i64::saturating_add);
+            let all = self.graph.terms.shape_of(last.saturating_add(1).max(0))?;
+            let (view, offset) = (self.graph.fresh(memref.element, all, source)?, self.graph.terms.number(offset)?);
             self.update(result, None, view.tensor)?;
-            let layout = self.graph.layout(offset, shape, &strides)?;
+            let layout = self.graph.layout(offset, shape, strides)?;
             self.set_layout(result, result, layout)?;
         }
         Ok(())
@@ -114,10 +118,8 @@ impl Evaluator<'_, '_> {
     fn reallocate(&mut self, op: &Op) -> Result {
         let old = self.view(self.operand(op, 0)?)?;
         let shape = self.result_shape(op.first_result, self.ir.operands(op).get(1..).or_internal(self.reporter)?)?;
-        let indices = self.graph.terms.indices(&shape)?;
-        let value = self.graph.read(old, &indices)?;
-        let view = self.graph.generate(&shape, value)?;
-        self.define(op.first_result, view)
+        let value = self.graph.read_over(old, shape)?;
+        self.generate(op.first_result, shape, value)
     }
 
     fn global(&mut self, get: ops::GetGlobal) -> Result {
@@ -126,7 +128,7 @@ impl Evaluator<'_, '_> {
         self.ir.check(global.defect, self.reporter)?;
         let shape = self.result_shape(result, &[])?;
         if let Some(allocation) = self.globals.at(id.0) {
-            let layout = self.graph.whole(self.allocations.at(allocation).first, &shape)?.layout;
+            let layout = self.graph.whole(self.allocations.at(allocation).first, shape)?.layout;
             self.set(result, Item::MemRef(allocation, layout));
             return Ok(());
         }
@@ -140,7 +142,7 @@ impl Evaluator<'_, '_> {
         let literal = (data != AttrData::Unit).then_some(Literal::new(data, global.ty));
         let view = match literal {
             _ if self.changed_globals.contains(&id) => {
-                self.graph.fresh(self.element_type(result), &shape, Source::State(literal))?
+                self.graph.fresh(self.element_type(result), shape, Source::State(literal))?
             }
             Some(literal) => self.constant(literal)?,
             None => self.undefined(result, &[])?,
@@ -150,31 +152,32 @@ impl Evaluator<'_, '_> {
     }
 
     fn reinterpret_cast(&mut self, cast: ops::ReinterpretCast) -> Result {
-        let [offsets, sizes, strides] = triple!(cast);
-        let offset = *self.mixed(offsets.0, offsets.1)?.first().or_internal(self.reporter)?;
-        let (shape, strides) = (self.sizes(sizes.0, sizes.1)?, self.integers(strides.0, strides.1)?);
+        let (offsets, shape, strides) = self.offsets_sizes_and_strides(cast.op)?;
+        let offset = *self.graph.terms.lists.list(offsets).first().or_internal(self.reporter)?;
         // All its elements, as one dimension of which the view is a slice.
-        let reaches = shape.iter().zip(&strides).map(|(size, stride)| stride.saturating_mul(size - 1));
-        let behind = reaches.clone().fold(0i64, |all, reach| all.saturating_sub(reach.min(0)));
-        let extent = reaches.fold(1i64, |all, reach| all.saturating_add(reach.saturating_abs()));
+        let (mut behind, mut extent) = (0i64, 1i64);
+        for n in 0..shape.len.min(strides.len) {
+            let reach = self.graph.terms.int(strides, n).saturating_mul(self.graph.terms.int(shape, n) - 1);
+            (behind, extent) = (behind.saturating_sub(reach.min(0)), extent.saturating_add(reach.saturating_abs()));
+        }
         let tensor = self.view(cast.source())?.tensor;
-        let all = self.graph.whole(tensor, &self.graph.terms.collect([self.graph.tensors.at(tensor).count])?)?;
-        let (lowest, size) = (self.graph.terms.scale(offset, 1, -behind)?, if shape.contains(&0) { 0 } else { extent });
+        let all = self.graph.flat(tensor, self.graph.tensors.at(tensor).count)?;
+        let lowest = self.graph.terms.scale(offset, 1, -behind)?;
+        let size = if self.graph.terms.is_empty(shape) { 0 } else { extent };
         let span = self.graph.slice(all.layout, &[Slice { offset: lowest, size, stride: 1 }])?;
-        let offset = self.graph.terms.scale(span.offset, 1, behind)?;
-        let layout = self.graph.layout(offset, &shape, &strides)?;
+        let offset = self.graph.terms.scale(self.graph.offset(span), 1, behind)?;
+        let layout = self.graph.layout(offset, shape, strides)?;
         self.set_layout(cast.result(), cast.source(), layout)
     }
 
     fn metadata(&mut self, extract: ops::ExtractStridedMetadata) -> Result {
-        let layout = self.layout(extract.source())?;
-        let start = self.graph.terms.number(0)?;
-        self.set_layout(extract.base_buffer(), extract.source(), Layout { offset: start, ..Layout::default() })?;
+        let (layout, start) = (self.graph.layouts.at(self.layout(extract.source())?), self.graph.terms.number(0)?);
+        let base = self.graph.layout(start, Shape::default(), List::default())?;
+        self.set_layout(extract.base_buffer(), extract.source(), base)?;
         self.set_scalar(extract.offset(), layout.offset);
-        let numbers = self.graph.shape(layout).into_iter().chain(self.graph.strides(layout));
-        for (result, number) in extract.sizes().iter().chain(extract.strides().iter()).zip(numbers) {
-            let term = self.graph.terms.number(number)?;
-            self.set_scalar(result, term);
+        for &(results, numbers) in &[(extract.sizes(), layout.shape), (extract.strides(), layout.strides)] {
+            let terms = self.graph.terms.numbers(numbers)?;
+            self.set_scalars(results, terms);
         }
         Ok(())
     }
@@ -197,7 +200,7 @@ impl Evaluator<'_, '_> {
             return fail!(self.reporter, Unsupported, cause);
         }
         let offset = self.integer_of(view.byte_shift(), "this view")?;
-        let size = product(&shape).saturating_mul((element.bits / 8).into());
+        let size = self.graph.terms.product(shape).saturating_mul((element.bits / 8).into());
         if offset < 0 || offset.saturating_add(size) > self.graph.count(bytes) {
             return fail!(
                 self.reporter,
@@ -206,8 +209,8 @@ impl Evaluator<'_, '_> {
                 self.graph.count(bytes)
             );
         }
-        let (own, offset) = (self.allocations.next(), offset + self.integer(bytes.offset, "this view")?);
-        self.allocate(result, &shape, Source::Undefined)?;
+        let (own, offset) = (self.allocations.next(), offset + self.integer(self.graph.offset(bytes), "this view")?);
+        self.allocate(result, shape, Source::Undefined)?;
         self.allocations.edit(own, |own| own.bytes = Some(Bytes { allocation, offset, agreed: TensorId::NONE }));
         Ok(())
     }
@@ -217,7 +220,7 @@ impl Evaluator<'_, '_> {
         let tensor = self.graph.tensors.at(tensor);
         let bits = self.graph.setting.element(tensor.element)?.bits;
         let (offset, width) = (self.graph.terms.number(bytes.offset)?, i64::from(bits / 8));
-        let layout = self.graph.layout(offset, &[tensor.count, width], &[width, 1])?;
+        let layout = self.graph.layout_of(offset, &[tensor.count, width], &[width, 1])?;
         Ok((
             View { tensor: self.allocations.at(bytes.allocation).current, layout },
             Type::of(Scalar::Int(bits, Sign::Signless)),
@@ -235,14 +238,14 @@ impl Evaluator<'_, '_> {
         let (row, mut bits) = (self.graph.terms.index(0, old.count)?, self.graph.terms.constant(integer, 0)?);
         for position in 0..u64::from(integer.storage_bits() / 8) {
             let column = self.graph.terms.number(position as i64)?;
-            let (byte, terms) = (self.graph.read(rows, &[row, column])?, &mut self.graph.terms);
-            let wide = if integer == Type::I8 { byte } else { terms.apply(OpKind::ExtUI, integer, &[byte])? };
+            let (byte, terms) = (self.graph.read_at(rows, &[row, column])?, &mut self.graph.terms);
+            let wide = terms.convert(OpKind::ExtUI, integer, byte)?;
             let shift = terms.constant(integer, 8 * position)?;
             let shifted = terms.binary(OpKind::ShLI, wide, shift)?;
             bits = terms.binary(OpKind::OrI, bits, shifted)?;
         }
         let value = self.reinterpret(bits, old.element)?;
-        let (current, bytes) = (self.graph.elementwise(&[old.count], value)?, Bytes { agreed: rows.tensor, ..bytes });
+        let (current, bytes) = (self.graph.row(old.count, value)?, Bytes { agreed: rows.tensor, ..bytes });
         self.allocations.edit(id, |own| (own.current, own.bytes) = (current, Some(bytes)));
         Ok(current)
     }
@@ -253,16 +256,15 @@ impl Evaluator<'_, '_> {
         let Some(bytes) = self.allocations.at(id).bytes else { return Ok(()) };
         let (rows, integer) = self.bytes_of(bytes, tensor)?;
         let shape = self.graph.shape(rows.layout);
-        let &[row, column] = self.graph.terms.indices(&shape)?.as_slice() else {
-            return Err(self.reporter.internal("no rows"));
-        };
+        let indices = self.graph.terms.indices(shape)?;
+        let (row, column) = (self.graph.terms.item(indices, 0), self.graph.terms.item(indices, 1));
         let element = self.graph.load(tensor, row)?;
         let (bits, terms) = (self.reinterpret(element, integer)?, &mut self.graph.terms);
         let shift = terms.scale(column, 8, 0)?;
         let shift = terms.apply(OpKind::IndexCast, integer, &[shift])?;
         let shifted = terms.binary(OpKind::ShRUI, bits, shift)?;
-        let byte = if integer == Type::I8 { shifted } else { terms.apply(OpKind::TruncI, Type::I8, &[shifted])? };
-        let split = self.graph.generate(&shape, byte)?;
+        let byte = terms.convert(OpKind::TruncI, Type::I8, shifted)?;
+        let split = self.graph.generate(shape, byte)?;
         let agreed = self.graph.insert(split, rows)?;
         self.note_write(bytes.allocation, agreed)?;
         self.allocations.edit(bytes.allocation, |all| all.current = agreed);

@@ -4,6 +4,7 @@ use super::scalar::changes_only_sign;
 use super::state::{Evaluator, Item};
 use crate::base::{Result, fail};
 use crate::ir::{Op, OpId, OpKind, Type, Value, ops};
+use crate::plan::shape::Shape;
 use crate::plan::term::Term;
 use crate::plan::view::View;
 
@@ -19,7 +20,7 @@ impl Evaluator<'_, '_> {
     /// Evaluates an operation that does not change where the host goes next.
     pub fn operation(&mut self, id: OpId) -> Result {
         let (ir, op) = (self.ir, self.ir.op(id));
-        let passes_shaped = || op.results().iter().any(|result| self.is_shaped(result));
+
         match op.kind {
             OpKind::Generic => self.generic(ops::Generic::of(ir, op)),
             OpKind::Softmax => self.softmax(ops::Softmax::of(ir, op)),
@@ -29,7 +30,7 @@ impl Evaluator<'_, '_> {
             OpKind::TensorScatter => self.scatter(ops::TensorScatter::of(ir, op)),
             OpKind::Launch => self.launch(ops::Launch::of(ir, op)),
             OpKind::LaunchFunc => self.launch_function(ops::LaunchFunc::of(ir, op)),
-            OpKind::Select if passes_shaped() && ir.type_of(self.operand(op, 0)?) == Type::I1 => {
+            OpKind::Select if self.gives_shaped(op) && ir.type_of(self.operand(op, 0)?) == Type::I1 => {
                 let select = ops::Select::of(ir, op);
                 let (condition, then, otherwise) =
                     (self.scalar(select.condition())?, select.true_value(), select.false_value());
@@ -37,7 +38,7 @@ impl Evaluator<'_, '_> {
                 self.set(select.result(), item);
                 Ok(())
             }
-            OpKind::UnrealizedCast if passes_shaped() && ir.operands(op).len() == 1 && op.result_count == 1 => {
+            OpKind::UnrealizedCast if self.gives_shaped(op) && ir.operands(op).len() == 1 && op.result_count == 1 => {
                 self.cast_shaped(op)
             }
             _ if self.tensor_view(id)?
@@ -68,10 +69,7 @@ impl Evaluator<'_, '_> {
                 "this cast has no meaning\nremove it with `mlir-opt --reconcile-unrealized-casts`"
             );
         }
-        let element = self.graph.read_each(view)?;
-        let value = self.reinterpret(element, new)?;
-        let view = self.graph.generate(&self.graph.shape(view.layout), value)?;
-        self.define(result, view)
+        self.bitcast(result, view)
     }
 
     /// Each kernel that uses a scalar computes it again, unless it has grown long: then one kernel does, for all.
@@ -81,9 +79,8 @@ impl Evaluator<'_, '_> {
             && self.graph.terms.weight(term) > LONG
             && self.graph.setting.can_store(self.graph.terms.ty(term))
         {
-            let tensor = self.graph.elementwise(&[], term)?;
-            let stored = self.first_elements(tensor, 1)?;
-            self.set_scalar(value, self.graph.terms.item(stored, 0));
+            let tensor = self.graph.elementwise(Shape::default(), term)?;
+            self.set_first_element(value, tensor)?;
         }
         Ok(())
     }
@@ -95,7 +92,9 @@ impl Evaluator<'_, '_> {
             (Item::Scalar(then), Item::Scalar(otherwise)) => {
                 self.graph.terms.select(condition, then, otherwise).map(Item::Scalar)
             }
-            (Item::Tensor(then), Item::Tensor(otherwise)) if then.layout.shape == otherwise.layout.shape => {
+            (Item::Tensor(then), Item::Tensor(otherwise))
+                if self.graph.shape(then.layout) == self.graph.shape(otherwise.layout) =>
+            {
                 self.choose_elements(condition, then, otherwise).map(Item::Tensor)
             }
             _ => Ok(if self.integer(condition, "which memory this gives")? != 0 { then } else { otherwise }),
@@ -105,6 +104,6 @@ impl Evaluator<'_, '_> {
     pub fn choose_elements(&mut self, condition: Term, then: View, otherwise: View) -> Result<View> {
         let (one, other) = (self.graph.read_each(then)?, self.graph.read_each(otherwise)?);
         let value = self.graph.terms.select(condition, one, other)?;
-        self.graph.generate(&self.graph.shape(then.layout), value)
+        self.graph.generate(self.graph.shape(then.layout), value)
     }
 }

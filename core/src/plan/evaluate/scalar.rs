@@ -1,12 +1,12 @@
 //! Operations on scalars, on the host and in the bodies of other operations, become terms.
 
 use super::known::Effort;
-use super::state::{Evaluator, Item};
+use super::state::Evaluator;
 use crate::base::{List, OrInternal, PerDimension, Pool, Result, fail};
 use crate::ir::ops::{self, CmpIPredicate, Trait};
 use crate::ir::{AffineMap, AffineStep, BlockId, Ir, Op, OpId, OpKind, Scalar, Type, Value};
-use crate::plan::graph::Nest;
-use crate::plan::term::{Attribute, Depends, Node, Operator, Term};
+use crate::plan::shape::Shape;
+use crate::plan::term::{Depends, Node, Operator, Term};
 
 impl<'a> Evaluator<'_, 'a> {
     /// Evaluates an operation that gives no tensor or memref. What terms cannot say becomes an excerpt.
@@ -16,16 +16,16 @@ impl<'a> Evaluator<'_, 'a> {
             _ if op.result_count == 1 && ir.constant_of(op.first_result).is_some() => self.scalar(op.first_result)?,
             OpKind::LinalgIndex => {
                 let dimension = ops::LinalgIndex::of(ir, op).dim() as usize;
-                *self.loop_indices.get(dimension).or_internal(self.reporter)?
+                *self.graph.terms.lists.list(self.loop_indices).get(dimension).or_internal(self.reporter)?
             }
             OpKind::TensorExtract | OpKind::Load | OpKind::AffineLoad => {
                 let (source, indices) = self.access(op)?;
                 let view = self.view(source)?;
-                self.graph.read(view, &indices)?
+                self.graph.read(view, indices)?
             }
             OpKind::TensorDim | OpKind::Dim => self.dimension(op)?,
             OpKind::TensorRank | OpKind::Rank => {
-                let rank = self.layout(self.operand(op, 0)?)?.shape.len;
+                let rank = self.shape(self.operand(op, 0)?)?.len;
                 self.graph.terms.number(rank.into())?
             }
             OpKind::AffineApply => {
@@ -46,11 +46,10 @@ impl<'a> Evaluator<'_, 'a> {
             }
             OpKind::Assert => return self.assertion(id),
             _ if self.is_plain(op) => {
-                let operands = self.operand_list(ir.operands(op), &mut Self::scalar)?;
-                return self.apply(op, operands, &mut |this, result, term| {
-                    this.set_scalar(result, term);
-                    Ok(())
-                });
+                let operands = self.scalars(ir.operands(op))?;
+                let results = self.apply(op, operands)?;
+                self.set_scalars(op.results(), results);
+                return Ok(());
             }
             _ => return self.run_as_excerpt(id),
         };
@@ -60,79 +59,68 @@ impl<'a> Evaluator<'_, 'a> {
 
     /// Whether it only computes scalars from scalars.
     pub fn is_plain(&self, op: &Op) -> bool {
-        let mut values = self.ir.operands(op).iter().copied().chain(op.results().iter());
         !op.kind.has_regions()
             && op.kind.effects().is_empty()
             && !op.kind.has(Trait::Host)
             && !op.kind.has(Trait::Terminator)
             && !op.kind.name().starts_with("gpu.")
-            && !values.any(|value| self.is_shaped(value))
+            && !self.ir.operands(op).iter().any(|&operand| self.is_shaped(operand))
+            && !self.gives_shaped(op)
+    }
+
+    /// Whether one of its results is a tensor or a memref.
+    pub fn gives_shaped(&self, op: &Op) -> bool {
+        op.results().iter().any(|result| self.is_shaped(result))
     }
 
     pub fn operand(&self, op: &Op, n: usize) -> Result<Value> {
         self.ir.operands(op).get(n).copied().or_internal(self.reporter)
     }
 
-    pub fn operand_list(
-        &mut self,
-        values: &[Value],
-        term_of: &mut dyn FnMut(&mut Self, Value) -> Result<Term>,
-    ) -> Result<List<Term>> {
-        let start = self.graph.terms.pending.count();
-        for &value in values {
-            let term = term_of(self, value)?;
-            self.graph.terms.pending.push(term)?;
+    /// Applies an operation to scalars, and gives the term of each result, or of each element of it.
+    pub fn apply(&mut self, op: &Op, operands: List<Term>) -> Result<List<Term>> {
+        let (ir, kind, mut attributes) = (self.ir, op.kind, PerDimension::new());
+        for named in ir.named_attrs.list(op.attributes()) {
+            self.graph.terms.append(&mut attributes, (named.slot, ir.attr(named.value)))?;
         }
-        self.graph.terms.finish_list(start)
-    }
-
-    /// Applies an operation to scalars, and gives `define` the term of each result, or of each element of it.
-    pub fn apply(
-        &mut self,
-        op: &Op,
-        operands: List<Term>,
-        define: &mut dyn FnMut(&mut Self, Value, Term) -> Result,
-    ) -> Result {
-        let (ir, kind) = (self.ir, op.kind);
-        let named = ir.named_attrs.list(op.attributes()).iter().map(|named| (named.slot, ir.attr(named.value)));
-        let attributes: PerDimension<Attribute> = self.graph.terms.collect(named)?;
         let attributes = self.graph.terms.attributes.intern(&attributes)?;
-        let mut types = Pool::new(self.graph.setting.heap);
-        let scalar_type = |ty| if self.is_tensor_type(ty) { ir.element(ty) } else { ty };
+        let scalar_type = |ty| if ir.is_tensor(ty) { ir.element(ty) } else { ty };
+        let (mut types, terms) = (Pool::new(self.graph.setting.heap), &mut self.graph.terms);
         if op.result_count == 1 {
             let ty = scalar_type(ir.type_of(op.first_result));
-            let term = self.graph.terms.make(Node { operator: Operator::Apply { kind, attributes }, ty, operands })?;
-            return define(self, op.first_result, term);
+            let term = terms.make(Node { operator: Operator::Apply { kind, attributes }, ty, operands })?;
+            return terms.list_of(term);
         }
         ir.types_of(op.results()).try_for_each(|ty| types.push(scalar_type(ty)))?;
-        let operator = Operator::ApplyMany { kind, attributes, results: self.graph.terms.types.intern(&types)? };
-        let all = self.graph.terms.intern(Node { operator, ty: Type::NONE, operands })?;
-        for ((n, result), &ty) in (0..u32::MAX).zip(op.results().iter()).zip(types.iter()) {
-            let term = self.graph.terms.term(Operator::Result(n), ty, &[all])?;
-            define(self, result, term)?;
+        let operator = Operator::ApplyMany { kind, attributes, results: terms.types.intern(&types)? };
+        let (all, start) = (terms.intern(Node { operator, ty: Type::NONE, operands })?, terms.start_list());
+        for (n, &ty) in types.iter().enumerate() {
+            let term = terms.term(Operator::Result(n as u32), ty, &[all])?;
+            terms.push(term)?;
         }
-        Ok(())
+        terms.finish_list(start)
     }
 
     /// The memref or tensor of a load or a store, and the indices.
-    pub fn access(&mut self, op: &Op) -> Result<(Value, PerDimension<Term>)> {
+    pub fn access(&mut self, op: &Op) -> Result<(Value, List<Term>)> {
         let (shaped, operands, map) = access_parts(self.ir, op).or_internal(self.reporter)?;
         let indices = match map {
             Some(map) => self.affine_of(map, operands)?,
-            None => self.scalars(operands)?,
+            None => self.point(operands)?,
         };
         Ok((shaped, indices))
     }
 
     fn dimension(&mut self, op: &Op) -> Result<Term> {
         let (shape, which) = (self.shape(self.operand(op, 0)?)?, self.scalar(self.operand(op, 1)?)?);
-        if let Some(which) = self.graph.terms.integer(which).filter(|&which| which as u64 >= shape.len() as u64) {
-            return fail!(self.reporter, Invalid, "a shape of rank {} has no dimension {}", shape.len(), which);
+        if let Some(which) = self.graph.terms.integer(which).filter(|&which| which as u64 >= shape.len.into()) {
+            return fail!(self.reporter, Invalid, "a shape of rank {} has no dimension {}", shape.len, which);
         }
         let terms = &mut self.graph.terms;
         let mut size = terms.number(0)?;
-        for (dimension, own) in shape.into_iter().enumerate().rev() {
-            let (is_reached, own) = (terms.below(which, dimension as i64 + 1)?, terms.number(own)?);
+        for dimension in (0..shape.len).rev() {
+            let (is_reached, own) =
+                (terms.below(which, i64::from(dimension) + 1)?, terms.number(terms.int(shape, dimension))?);
             size = terms.select(is_reached, own, size)?;
         }
         Ok(size)
@@ -181,11 +169,9 @@ impl<'a> Evaluator<'_, 'a> {
     }
 
     /// Makes a step that checks the pending assertions at each point of these loops.
-    pub fn check_assertions(&mut self, sizes: &[i64]) -> Result {
-        if !self.assertions.is_empty() && !sizes.contains(&0) {
-            let (parallel, effects) =
-                (self.graph.terms.ints.intern(sizes)?, self.graph.terms.lists.intern(&self.assertions)?);
-            self.graph.add_step(Nest { parallel, effects, ..Nest::default() }, List::default())?;
+    pub fn check_assertions(&mut self, shape: Shape) -> Result {
+        if !self.assertions.is_empty() && !self.graph.terms.is_empty(shape) {
+            self.graph.add_effects(shape, &self.assertions, List::default())?;
         }
         self.assertions.clear();
         Ok(())
@@ -200,7 +186,7 @@ impl<'a> Evaluator<'_, 'a> {
             let (op, contents) = (ir.op(id), self.survey(id)?);
             if contents.writes {
                 return fail!(self.reporter, Unsupported, "this body cannot write memory\nuse `scf.parallel` for that");
-            } else if !op.results().iter().any(|result| self.is_shaped(result)) {
+            } else if !self.gives_shaped(op) {
                 self.scalar_operation(id)?;
             } else if !(self.memref_operation(id)? || self.tensor_view(id)?) {
                 return fail!(
@@ -212,57 +198,54 @@ impl<'a> Evaluator<'_, 'a> {
             }
         }
         self.reporter.at.set(place);
-        self.operand_list(ir.operands(ir.op(terminator)), &mut Self::scalar)
+        self.scalars(ir.operands(ir.op(terminator)))
     }
 
     /// The one term that a block yields for these arguments.
-    pub fn body_of(&mut self, block: Option<BlockId>, arguments: &[Term]) -> Result<Term> {
+    pub fn body_of(&mut self, block: Option<BlockId>, arguments: List<Term>) -> Result<Term> {
         let block = block.or_internal(self.reporter)?;
-        let values = self.ir.blocks.at(block).arguments.iter();
-        values.zip(arguments).for_each(|(value, &term)| self.set(value, Item::Scalar(term)));
+        self.set_scalars(self.ir.blocks.at(block).arguments, arguments);
         self.body(block).map(|yielded| self.graph.terms.item(yielded, 0))
     }
 
-    pub fn affine_of(&mut self, map: AffineMap, operands: &[Value]) -> Result<PerDimension<Term>> {
-        let inputs = self.scalars(operands)?;
-        self.affine(map, &inputs)
+    pub fn affine_of(&mut self, map: AffineMap, operands: &[Value]) -> Result<List<Term>> {
+        let inputs = self.point(operands)?;
+        self.affine(map, inputs)
     }
 
     /// The least or the greatest of a map's results.
     pub fn affine_extreme(&mut self, kind: OpKind, map: AffineMap, operands: &[Value]) -> Result<Term> {
         let results = self.affine_of(map, operands)?;
-        self.combine_all(kind, &results)
+        self.combine_all(kind, results)
     }
 
-    pub fn combine_all(&mut self, kind: OpKind, terms: &[Term]) -> Result<Term> {
-        let (&first, rest) = terms.split_first().or_internal(self.reporter)?;
-        rest.iter().try_fold(first, |all, &term| self.graph.terms.binary(kind, all, term))
+    pub fn combine_all(&mut self, kind: OpKind, list: List<Term>) -> Result<Term> {
+        let terms = &mut self.graph.terms;
+        let first = *terms.lists.list(list).first().or_internal(self.reporter)?;
+        (1..list.len).try_fold(first, |all, n| terms.binary(kind, all, terms.item(list, n)))
     }
 
     /// The results of a map, or the constraints of a set.
-    pub fn affine(&mut self, map: AffineMap, inputs: &[Term]) -> Result<PerDimension<Term>> {
-        let start = self.graph.terms.pending.count();
+    pub fn affine(&mut self, map: AffineMap, inputs: List<Term>) -> Result<List<Term>> {
+        let start = self.graph.terms.start_list();
         for &step in self.ir.affine_steps.list(map.steps) {
             let terms = &mut self.graph.terms;
             let term = match step {
-                AffineStep::Input(n) => *inputs.get(n as usize).or_internal(self.reporter)?,
+                AffineStep::Input(n) => *terms.lists.list(inputs).get(n as usize).or_internal(self.reporter)?,
                 AffineStep::Constant(constant) => terms.number(constant)?,
                 AffineStep::NotNegative | AffineStep::Zero => {
                     let predicate = if step == AffineStep::Zero { CmpIPredicate::Eq } else { CmpIPredicate::Sge };
-                    let operands = [terms.pending.pop().or_internal(self.reporter)?, terms.number(0)?];
-                    terms.apply_with(OpKind::CmpI, predicate as u8, Type::I1, &operands)?
+                    let (value, zero) = (terms.pending.pop().or_internal(self.reporter)?, terms.number(0)?);
+                    terms.compare(predicate, value, zero)?
                 }
                 _ => {
                     let (right, left) = terms.pending.pop().zip(terms.pending.pop()).or_internal(self.reporter)?;
                     self.affine_binary(step, left, right)?
                 }
             };
-            self.graph.terms.pending.push(term)?;
+            self.graph.terms.push(term)?;
         }
-        let terms = &mut self.graph.terms;
-        let results = terms.collect(terms.pending.list(terms.pending.since(start)).iter().copied());
-        terms.pending.truncate(start);
-        results
+        self.graph.terms.finish_point(start)
     }
 
     fn affine_binary(&mut self, step: AffineStep, left: Term, right: Term) -> Result<Term> {

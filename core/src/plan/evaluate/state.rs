@@ -1,11 +1,12 @@
 //! What the evaluator knows about each value of the source.
 
-use crate::base::{Arena, OrInternal, PerDimension, Pool, Reporter, Result, fail, handle};
-use crate::ir::{DYNAMIC, GlobalId, Ir, ScopeId, Type, TypeData, Value, Values};
+use crate::base::{Arena, Error, Failed, List, OrInternal, Pool, Reporter, Result, fail, handle};
+use crate::ir::{DYNAMIC, GlobalId, Group, Ir, ScopeId, Type, TypeData, Value, Values};
 use crate::plan::graph::Graph;
 use crate::plan::options::Input;
+use crate::plan::shape::{Layout, Shape};
 use crate::plan::term::{TensorId, Term};
-use crate::plan::view::{Layout, View};
+use crate::plan::view::View;
 
 handle!(AllocationId);
 
@@ -65,7 +66,7 @@ pub(super) struct Evaluator<'e, 'a> {
     /// By global: its allocation, once it is used.
     pub globals: Pool<Option<AllocationId>>,
     /// The globals that the program is known to write.
-    pub changed_globals: &'e [GlobalId],
+    pub changed_globals: &'e mut Pool<GlobalId>,
     pub inputs: &'e [Input<'e>],
     /// By argument: whether the plan depends on its values.
     pub fixed: &'e mut [bool],
@@ -75,7 +76,7 @@ pub(super) struct Evaluator<'e, 'a> {
     /// In a branch that is evaluated although the device may not take it: whether it does.
     pub guard: Option<Term>,
     /// The variables of the open `linalg` operation, in the order of its loops.
-    pub loop_indices: PerDimension<Term>,
+    pub loop_indices: List<Term>,
     /// The assertions of the open body.
     pub assertions: Pool<Term>,
     /// By value: the excerpt that last took it in, and the one that last wrote through it.
@@ -111,29 +112,50 @@ impl Evaluator<'_, '_> {
     }
 
     /// Gives values the items of others, all at once, since a loop may pass its arguments to each other.
-    pub fn pass(&mut self, from: impl Iterator<Item = Value>, to: Values) -> Result {
+    pub fn pass<'v>(&mut self, from: impl Into<Group<'v>>, to: Values) -> Result {
+        self.pass_group(from.into(), to)
+    }
+
+    fn pass_group(&mut self, from: Group, to: Values) -> Result {
         let start = self.items.count();
-        from.take(to.count as usize).try_for_each(|value| self.items.push(self.item(value)))?;
-        (start..self.items.count()).zip(to.iter()).for_each(|(slot, value)| self.set(value, self.items.at(slot)));
+        for value in from {
+            self.items.push(self.item(value))?;
+        }
+        for n in 0..to.count.min(self.items.count() - start) {
+            self.set(to.nth(n), self.items.at(start + n));
+        }
         self.items.truncate(start);
         Ok(())
+    }
+
+    /// Gives values the terms of a list.
+    pub fn set_scalars(&mut self, values: Values, terms: List<Term>) {
+        for n in 0..values.count.min(terms.len) {
+            self.set_scalar(values.nth(n), self.graph.terms.item(terms, n));
+        }
     }
 
     pub fn scalar(&mut self, value: Value) -> Result<Term> {
         match (self.item(value), self.ir.constant_of(value)) {
             (Item::Scalar(term), _) => Ok(term),
             (_, Some(bits)) => self.graph.terms.constant_of_bits(self.ir.type_of(value), bits),
-            _ => self.refuse_type(value),
+            _ => Err(self.refuse_type(value)),
         }
     }
 
-    pub fn scalars(&mut self, values: &[Value]) -> Result<PerDimension<Term>> {
-        let mut terms = PerDimension::new();
+    pub fn scalars(&mut self, values: &[Value]) -> Result<List<Term>> {
+        let start = self.graph.terms.start_list();
         for &value in values {
             let term = self.scalar(value)?;
-            self.graph.terms.append(&mut terms, term)?;
+            self.graph.terms.push(term)?;
         }
-        Ok(terms)
+        self.graph.terms.finish_list(start)
+    }
+
+    /// The same for a list with a value for each dimension or loop.
+    pub fn point(&mut self, values: &[Value]) -> Result<List<Term>> {
+        let point = self.scalars(values)?;
+        self.graph.terms.check_rank(point.len).map(|()| point)
     }
 
     /// The elements that a tensor has, or that a memref has now.
@@ -141,28 +163,24 @@ impl Evaluator<'_, '_> {
         match self.item(value) {
             Item::Tensor(view) => Ok(view),
             Item::MemRef(allocation, layout) => Ok(View { tensor: self.contents(allocation)?, layout }),
-            Item::Nothing | Item::Scalar(_) => self.refuse_type(value),
+            Item::Nothing | Item::Scalar(_) => Err(self.refuse_type(value)),
         }
     }
 
     pub fn layout(&self, value: Value) -> Result<Layout> {
         match self.item(value) {
             Item::Tensor(View { layout, .. }) | Item::MemRef(_, layout) => Ok(layout),
-            Item::Nothing | Item::Scalar(_) => self.refuse_type(value),
+            Item::Nothing | Item::Scalar(_) => Err(self.refuse_type(value)),
         }
     }
 
-    pub fn shape(&self, value: Value) -> Result<PerDimension<i64>> {
+    pub fn shape(&self, value: Value) -> Result<Shape> {
         self.layout(value).map(|layout| self.graph.shape(layout))
     }
 
-    fn refuse_type<T>(&self, value: Value) -> Result<T> {
-        fail!(
-            self.reporter,
-            Unsupported,
-            "a value of `{}` cannot be planned here",
-            self.ir.spell(self.ir.type_of(value))
-        )
+    fn refuse_type(&self, value: Value) -> Failed {
+        let ty = self.ir.spell(self.ir.type_of(value));
+        self.reporter.fail(Error::Unsupported, "a value of `{}` cannot be planned here", &[&ty])
     }
 
     /// Makes `result` another view of the elements of `source`.
@@ -171,7 +189,7 @@ impl Evaluator<'_, '_> {
         match self.item(source) {
             Item::Tensor(view) => self.set(result, Item::Tensor(View { layout, ..view })),
             Item::MemRef(allocation, _) => self.set(result, Item::MemRef(allocation, layout)),
-            Item::Nothing | Item::Scalar(_) => return self.refuse_type(source),
+            Item::Nothing | Item::Scalar(_) => return Err(self.refuse_type(source)),
         }
         Ok(())
     }
@@ -180,14 +198,19 @@ impl Evaluator<'_, '_> {
     pub fn define(&mut self, result: Value, view: View) -> Result {
         self.check_shape(result, view.layout)?;
         let item = if self.is_memref(result) {
-            let tensor = self.graph.dense(view)?;
-            let layout = self.graph.whole(tensor, &self.graph.shape(view.layout))?.layout;
+            let View { tensor, layout } = self.graph.own_tensor(view)?;
             Item::MemRef(self.allocations.push(Allocation { first: tensor, current: tensor, bytes: None })?, layout)
         } else {
             Item::Tensor(view)
         };
         self.set(result, item);
         Ok(())
+    }
+
+    /// Defines a result as the tensor whose elements a term gives, in the variables of loops over its shape.
+    pub fn generate(&mut self, result: Value, shape: Shape, value: Term) -> Result {
+        let view = self.graph.generate(shape, value)?;
+        self.define(result, view)
     }
 
     /// Makes `tensor` the new contents of a destination: in place for a memref, and as `result` for a tensor.
@@ -200,7 +223,7 @@ impl Evaluator<'_, '_> {
 
     /// Replaces all the elements of a destination.
     pub fn overwrite(&mut self, destination: Value, result: Option<Value>, from: View) -> Result {
-        self.require_same_shape(from.layout, self.layout(destination)?)?;
+        self.require_same_shape(self.graph.shape(from.layout), self.shape(destination)?)?;
         if let Some(result) = result.filter(|_| !self.is_memref(destination)) {
             return self.define(result, from);
         }
@@ -213,19 +236,15 @@ impl Evaluator<'_, '_> {
         self.ir.memref(self.ir.type_of(value)).is_some() || matches!(self.item(value), Item::MemRef(..))
     }
 
-    pub fn is_tensor_type(&self, ty: Type) -> bool {
-        matches!(self.ir.ty(ty), TypeData::Tensor { .. })
-    }
-
     pub fn is_shaped(&self, value: Value) -> bool {
-        self.is_memref(value) || self.is_tensor_type(self.ir.type_of(value))
+        self.is_memref(value) || self.ir.is_tensor(self.ir.type_of(value))
     }
 
     pub fn element_type(&self, value: Value) -> Type {
         self.ir.element(self.ir.type_of(value))
     }
 
-    pub fn require_same_size(&self, dimension: usize, one: i64, other: i64) -> Result {
+    pub fn require_same_size(&self, dimension: u32, one: i64, other: i64) -> Result {
         if one == other {
             return Ok(());
         }
@@ -239,20 +258,17 @@ impl Evaluator<'_, '_> {
         )
     }
 
-    pub fn require_same_shape(&self, one: Layout, other: Layout) -> Result {
-        let mut sizes = self.graph.shape(one).into_iter().zip(self.graph.shape(other)).enumerate();
-        sizes.try_for_each(|(dimension, (one, other))| self.require_same_size(dimension, one, other))?;
-        if one.shape == other.shape {
-            Ok(())
-        } else {
-            fail!(self.reporter, Invalid, "the shapes disagree in their rank")
+    pub fn require_same_shape(&self, one: Shape, other: Shape) -> Result {
+        for n in 0..one.len.min(other.len) {
+            self.require_same_size(n, self.graph.terms.int(one, n), self.graph.terms.int(other, n))?;
         }
+        if one == other { Ok(()) } else { fail!(self.reporter, Invalid, "the shapes disagree in their rank") }
     }
 
     /// Checks a value's shape against what its type states.
     pub fn check_shape(&self, value: Value, layout: Layout) -> Result {
         let ty = self.ir.type_of(value);
-        let (stated, sizes) = (self.ir.shape(ty), self.graph.shape(layout));
+        let (stated, sizes) = (self.ir.shape(ty), self.graph.sizes(layout));
         if stated.len() != sizes.len() && !matches!(self.ir.ty(ty), TypeData::Opaque(_)) {
             return fail!(
                 self.reporter,
@@ -262,7 +278,13 @@ impl Evaluator<'_, '_> {
                 self.ir.spell(ty)
             );
         }
-        let mut sizes = stated.iter().zip(sizes).enumerate().filter(|(_, (stated, _))| **stated != DYNAMIC);
-        sizes.try_for_each(|(dimension, (&stated, size))| self.require_same_size(dimension, size, stated))
+        for (dimension, &stated) in stated.iter().enumerate() {
+            if let Some(&size) = sizes.get(dimension)
+                && stated != DYNAMIC
+            {
+                self.require_same_size(dimension as u32, size, stated)?;
+            }
+        }
+        Ok(())
     }
 }

@@ -103,10 +103,11 @@ impl<'c, 'i, 'a> Copier<'c, 'i, 'a> {
             visibility: Visibility::Private,
             ..Function::default()
         };
-        for (new, old) in [(&mut function.inputs, old.inputs), (&mut function.results, old.results)] {
+        let mut import = |old| {
             self.import_types(source.type_lists.list(old).iter().copied())?;
-            *new = self.out.builder.ir.type_lists.intern(&self.pools.types)?;
-        }
+            self.out.builder.ir.type_lists.intern(&self.pools.types)
+        };
+        (function.inputs, function.results) = (import(old.inputs)?, import(old.results)?);
         if old.body != BlockId::NONE {
             (self.scope, function.is_gpu) = (old.scope, old.is_gpu);
             self.out.builder.begin_body()?;

@@ -76,7 +76,7 @@ impl Importer<'_, '_> {
         let inner = source.element(ty);
         let layers = [source.element(source.element(inner)), source.element(inner), inner, ty];
         let (mut last, mut imported) = (None, Type::NONE);
-        for layer in layers {
+        for &layer in &layers {
             if last.replace(layer) != Some(layer) {
                 imported = self.layer(layer, imported)?;
             }

@@ -70,23 +70,24 @@ impl Writer<'_, '_> {
         });
         let (ty, (stated_strides, stated_offset)) =
             (ir.intern_type(TypeData::MemRef(MemRef { space: Space::Default, ..memref }))?, ir.strides(&memref));
-        let stated = [
-            ("static_offsets", ir.ints.intern(&[stated_offset])?),
-            ("static_sizes", memref.shape),
-            ("static_strides", ir.ints.intern(&stated_strides)?),
-        ];
+        let (offsets, sizes, steps) =
+            (ir.ints.intern(&[stated_offset])?, memref.shape, ir.ints.intern(&stated_strides)?);
         let mut operands = Pool::new(self.out.heap());
         operands.push(memory)?;
         if stated_offset == DYNAMIC {
             operands.push(offset)?;
         }
-        let entries =
-            self.terms.collect(self.out.builder.ir.shape(ty).iter().copied())?.into_iter().chain(stated_strides);
-        for (_, &actual) in entries.zip(shape.iter().chain(strides)).filter(|&(entry, _)| entry == DYNAMIC) {
-            operands.push(self.out.number(actual)?)?;
+        for &(entries, actual) in &[(sizes, shape), (steps, strides)] {
+            for (n, &actual) in actual.iter().enumerate() {
+                if self.out.builder.ir.ints.list(entries).get(n) == Some(&DYNAMIC) {
+                    operands.push(self.out.number(actual)?)?;
+                }
+            }
         }
         self.out.start(OpKind::ReinterpretCast, &operands, &[ty])?;
-        stated.into_iter().try_for_each(|(name, list)| self.out.set(name, AttrData::Ints(list)))?;
+        for &(name, list) in &[("static_offsets", offsets), ("static_sizes", sizes), ("static_strides", steps)] {
+            self.out.set(name, AttrData::Ints(list))?;
+        }
         let view = self.out.finish()?.first;
         if memref.space == Space::Default {
             Ok(view)

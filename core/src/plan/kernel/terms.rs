@@ -63,9 +63,9 @@ impl Writer<'_, '_> {
     /// last, so that the points of a tile share all the rest.
     fn sum(&mut self, term: Term) -> Result<Value> {
         let (terms, mut total) = (self.terms, None);
-        for depth in 0..=self.kernel.nest.serial.len {
+        for depth in 0..self.kernel.nest.serial.len + 1 {
             for (addend, coefficient) in
-                terms.addends(term).0.filter(|addend| terms.depends(addend.0).last_loop().unwrap_or(0) == depth)
+                terms.addends(term).filter(|addend| terms.depends(addend.0).last_loop().unwrap_or(0) == depth)
             {
                 let value = if coefficient == 1 {
                     self.value(addend)
@@ -75,7 +75,7 @@ impl Writer<'_, '_> {
                 total = Some(total.map_or(Ok(value), |total| self.on_indices(OpKind::AddI, total, value))?);
             }
         }
-        match (total.or_internal(terms.reporter)?, terms.addends(term).1) {
+        match (total.or_internal(terms.reporter)?, terms.addends(term).constant) {
             (total, 0) => Ok(total),
             (total, constant) => self.with_number(OpKind::AddI, total, constant),
         }
@@ -83,10 +83,10 @@ impl Writer<'_, '_> {
 
     fn apply(&mut self, term: Term, kind: OpKind, attributes: List<Attribute>, results: &[Type]) -> Result {
         self.out.start(kind, &[], &[])?;
-        self.terms
-            .operands(term)
-            .iter()
-            .try_for_each(|&operand| self.out.builder.add_operand(self.values.at(self.positions.at(operand.0))))?;
+        for &operand in self.terms.operands(term) {
+            let value = self.value(operand);
+            self.out.builder.add_operand(value)?;
+        }
         results.iter().try_for_each(|&ty| self.out.ty(ty).and_then(|ty| self.out.builder.add_result(ty)))?;
         for &(slot, data) in self.terms.attributes.list(attributes) {
             let data = self.out.attribute(data, results.first().copied().unwrap_or(Type::NONE))?;

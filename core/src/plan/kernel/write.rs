@@ -255,22 +255,22 @@ impl<'w, 'a> Writer<'w, 'a> {
     }
 
     fn loops(&mut self, walk: &mut Walk) -> Result {
-        let (terms, Kernel { nest, ends, share, .. }) = (self.terms, *self.kernel);
+        let (terms, &Kernel { ref nest, ends, share, .. }) = (self.terms, self.kernel);
         let list = |list| terms.lists.list(list);
         [list(nest.initial), list(ends), share.map(|share| share.0).as_slice()]
-            .into_iter()
+            .iter()
             .try_for_each(|roots| self.write_now(walk, roots))?;
         // All that effects read comes before the first of them.
         let start = walk.order.count();
         list(nest.effects).iter().try_for_each(|&effect| self.list(walk, terms.operands(effect)).map(drop))?;
         [nest.targets, nest.next, nest.effects]
-            .into_iter()
-            .try_for_each(|roots| self.list(walk, list(roots)).map(drop))?;
+            .iter()
+            .try_for_each(|&roots| walk.visit_all(terms, roots, Depends::ANYTHING))?;
         let (inside, mut carried) = (walk.order.since(start), self.values_of(nest.initial)?);
         let is_ordered =
             |term| terms.depends(term).meets(Depends::ACCUMULATORS.with(Depends::WRITTEN).with(Depends::ASSERTIONS));
         let depth_of = |term| if is_ordered(term) { ends.len } else { terms.depends(term).last_loop().unwrap_or(0) };
-        for depth in 0..=ends.len {
+        for depth in 0..ends.len + 1 {
             let mut here = walk.order.list(inside).iter().filter(|&&term| depth_of(term) == depth);
             here.try_for_each(|&term| self.write(term))?;
             let Some(&end) = list(ends).get(depth as usize) else { break };

@@ -5,7 +5,9 @@ use super::tile::{RUN, stride};
 use crate::base::{OrInternal, Result};
 use crate::ir::ops::{AttrSlot, CombiningKind};
 use crate::ir::{AttrData, OpKind, Type};
-use crate::plan::graph::{ENOUGH_INVOCATIONS, Nest, divide_up};
+use crate::plan::graph::ENOUGH_INVOCATIONS;
+use crate::plan::nest::Nest;
+use crate::plan::shape::divide_up;
 use crate::plan::term::{Depends, Operator, Term, Terms, Walk};
 use crate::target::Capability;
 
@@ -31,13 +33,12 @@ impl Scheduler<'_, '_> {
     /// Whether a reduction has few points, or has rather few and is bound by memory, as a matrix times a vector is.
     pub(super) fn wants_team(&mut self, nest: &Nest) -> Result<bool> {
         let (terms, points) = (&*self.terms, nest.points(self.terms));
-        let loops = (0..u32::MAX).zip(terms.sizes(nest.parallel)).filter(|&(_, size)| size > 1);
+        let loops = (0..nest.parallel.len).filter(|&n| terms.int(nest.parallel, n) > 1);
+        let loops = loops.fold(Depends::default(), |all, n| all.with(Depends::on_loop(n)));
         self.walk.start();
         self.walk.visit(terms, terms.item(nest.next, 0), Depends::on_loops_from(nest.parallel.len))?;
-        let is_streamed = self.walk.order.iter().any(|&term| {
-            terms.operator(term) == Operator::Load
-                && loops.clone().all(|(n, _)| terms.depends(term).meets(Depends::on_loop(n)))
-        });
+        let is_streamed =
+            self.walk.order.iter().any(|&term| terms.is_load(term) && terms.depends(term).among(loops) == loops);
         let most_points = if is_streamed { ENOUGH_INVOCATIONS } else { ENOUGH_INVOCATIONS / 8 };
         Ok(points < most_points && nest.turns(terms) >= 4 * FEWEST_LANES * FEWEST_LANES)
     }
@@ -55,7 +56,7 @@ impl Scheduler<'_, '_> {
         // Neighbouring invocations read neighbouring elements, whether those belong to one point or to several.
         nest.visit(terms, self.walk, Depends::on_loops_from(rank).with(Depends::FOLD_TURN))?;
         let is_across = self.walk.order.iter().any(|&term| {
-            terms.operator(term) == Operator::Load
+            terms.is_load(term)
                 && rank.checked_sub(1).and_then(|last| stride(terms, terms.operand(term, 1), last)) == Some(1)
         });
         let has_subgroups = self.setting.target.allows(Capability::GroupNonUniformArithmetic);
@@ -129,10 +130,10 @@ impl Team {
             return terms.combine(next, initial, all);
         }
         let shared = terms.term(Operator::Shared { count: self.workgroup }, ty, &[own, self.slot])?;
-        terms.fold_loop(self.lanes, initial, &mut |terms, lane, total| {
-            let slot = terms.sum(&[(self.slot, 1), (self.lane, -self.stride), (lane, self.stride)], 0)?;
-            let part = terms.term(Operator::Load, ty, &[shared, slot])?;
-            terms.combine(next, total, part)
-        })
+        let fold = terms.begin_fold(self.lanes, initial)?;
+        let slot = terms.sum(&[(self.slot, 1), (self.lane, -self.stride), (fold.turn, self.stride)], 0)?;
+        let part = terms.term(Operator::Load, ty, &[shared, slot])?;
+        let next = terms.combine(next, fold.total, part)?;
+        terms.end_fold(&fold, next)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::node::{Node, Operator, Term, Terms};
 use crate::base::{List, MAX_RANK, Result};
-use crate::ir::ops::AttrSlot;
+use crate::ir::ops::{AttrSlot, CmpIPredicate};
 use crate::ir::{AttrData, FloatKind, OpKind, Scalar, Type};
 
 /// An integer constant, with both readings of its bits.
@@ -111,9 +111,15 @@ fn real(kind: OpKind, operands: &[f64], ty: Type, predicate: u64) -> Option<u64>
     use OpKind::*;
     let value = match (kind, operands) {
         (CmpF, &[a, b]) => {
-            let ordered = [false, a == b, a > b, a >= b, a < b, a <= b, a != b, true];
-            let unordered = [a == b, a > b, a >= b, a < b, a <= b, a != b, false, true];
-            return ordered.into_iter().chain(unordered).nth(predicate as usize).map(u64::from);
+            // The ordered predicates, then the unordered ones, which mean the same without NaN.
+            let outcomes = [false, a == b, a > b, a >= b, a < b, a <= b, a != b, true];
+            let outcome = match predicate as usize {
+                unordered @ 8..=13 => outcomes.get(unordered - 7),
+                14 => Some(&false),
+                15 => Some(&true),
+                ordered => outcomes.get(ordered),
+            };
+            return outcome.map(|&holds| holds.into());
         }
         (FPToSI, &[a]) => {
             return Integer::new(a as i64 as u64, ty).filter(|it| it.signed == a as i64).map(Integer::bits);
@@ -159,9 +165,7 @@ impl Terms<'_> {
         let first = self.item(node.operands, 0);
         match node.operator {
             Operator::Sum { coefficients, constant } if node.operands.len as usize <= MAX_RANK => {
-                let coefficients = self.ints.list(coefficients).iter().copied();
-                let addends = self.collect(self.lists.list(node.operands).iter().copied().zip(coefficients))?;
-                self.sum(&addends, constant)
+                self.dot(node.operands, coefficients, constant)
             }
             Operator::Quotient(divisor) => self.divide(first, divisor).map(|parts| parts.0),
             Operator::Remainder(divisor) => self.divide(first, divisor).map(|parts| parts.1),
@@ -193,6 +197,15 @@ impl Terms<'_> {
         self.make(Node { operator: Operator::Apply { kind, attributes }, ty, operands })
     }
 
+    pub fn compare(&mut self, predicate: CmpIPredicate, left: Term, right: Term) -> Result<Term> {
+        self.apply_with(OpKind::CmpI, predicate as u8, Type::I1, &[left, right])
+    }
+
+    /// A conversion, unless the value has that type already.
+    pub fn convert(&mut self, kind: OpKind, ty: Type, value: Term) -> Result<Term> {
+        if self.ty(value) == ty { Ok(value) } else { self.apply(kind, ty, &[value]) }
+    }
+
     /// An operation whose result has the type of its operands.
     pub fn binary(&mut self, kind: OpKind, left: Term, right: Term) -> Result<Term> {
         self.apply(kind, self.ty(left), &[left, right])
@@ -222,8 +235,10 @@ impl Terms<'_> {
 
     fn simplify(&mut self, kind: OpKind, node: Node) -> Result<Term> {
         use OpKind::*;
-        let [a, b, c] = [0, 1, 2].map(|n| self.item(node.operands, n));
-        let [left, right] = [a, b].map(|term| if term == Term::NONE { None } else { self.integer(term) });
+        let operand = |n| self.item(node.operands, n);
+        let integer = |term| if term == Term::NONE { None } else { self.integer(term) };
+        let (a, b, c) = (operand(0), operand(1), operand(2));
+        let (left, right) = (integer(a), integer(b));
         let (is_index, is_bool) = (node.ty == Type::INDEX, node.ty == Type::I1);
         match (kind, left, right) {
             (Select, Some(condition), _) => Ok(if condition != 0 { b } else { c }),
@@ -234,9 +249,9 @@ impl Terms<'_> {
             (SubI | IndexSub, ..) if is_index => self.scale_and_add(b, -1, a),
             (MinSI | IndexMinS | MaxSI | IndexMaxS, ..) => {
                 let is_at_most = |a, b| self.range(a).zip(self.range(b)).is_some_and(|(a, b)| a.1 <= b.0);
-                match [[a, b], [b, a]].into_iter().find(|&[a, b]| is_at_most(a, b)) {
-                    Some([least, most]) => Ok(if matches!(kind, MinSI | IndexMinS) { least } else { most }),
-                    None => self.intern(node),
+                match (is_at_most(a, b), is_at_most(b, a), matches!(kind, MinSI | IndexMinS)) {
+                    (false, false, _) => self.intern(node),
+                    (is_in_order, _, is_min) => Ok(if is_in_order == is_min { a } else { b }),
                 }
             }
             (MulI | IndexMul, Some(factor), _) if is_index => self.scale(b, factor, 0),

@@ -5,9 +5,11 @@
 
 mod fold;
 mod index;
+mod lists;
 mod node;
 mod walk;
 
 pub(super) use index::greatest_common_divisor;
+pub(super) use lists::product;
 pub(super) use node::{Attribute, Depends, Excerpt, Node, Operator, Parameter, TensorId, Term, Terms};
-pub(super) use walk::Walk;
+pub(super) use walk::{Rule, Walk};

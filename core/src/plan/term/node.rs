@@ -1,8 +1,7 @@
 //! What a term is, and the table that holds them.
 
 use crate::base::{
-    Arena, Heap, Interner, List, ListInterner, MAX_RANK, PerDimension, Pool, Reporter, Result, Span,
-    collect_dimensions, fail, handle,
+    Arena, BrokenFlag, Heap, Interner, List, ListInterner, MAX_RANK, Pool, Reporter, Result, Span, handle,
 };
 use crate::ir::ops::AttrSlot;
 use crate::ir::{AttrData, BlockId, OpId, OpKind, ScopeId, Type, Value};
@@ -194,6 +193,13 @@ struct Facts {
     span: Span,
 }
 
+/// A fold whose next value is being made, from its turn and its total so far.
+pub(in crate::plan) struct Fold {
+    pub turn: Term,
+    pub total: Term,
+    operands: [Term; 3],
+}
+
 pub(in crate::plan) struct Terms<'a> {
     pub reporter: &'a Reporter,
     nodes: Interner<Term, Node>,
@@ -206,6 +212,7 @@ pub(in crate::plan) struct Terms<'a> {
     pub excerpts: Interner<ExcerptId, Excerpt>,
     /// The items of the lists that are being made, outermost first.
     pub pending: Pool<Term>,
+    pub(super) broken: BrokenFlag,
 }
 
 impl<'a> Terms<'a> {
@@ -221,6 +228,7 @@ impl<'a> Terms<'a> {
             values: ListInterner::new(heap),
             excerpts: Interner::new(heap),
             pending: Pool::new(heap),
+            broken: BrokenFlag::default(),
         }
     }
 
@@ -234,6 +242,7 @@ impl<'a> Terms<'a> {
             || self.values.is_broken()
             || self.excerpts.is_broken()
             || self.pending.is_broken()
+            || self.broken.is_broken()
     }
 
     /// Forgets all terms, but not the lists that operators hold.
@@ -285,6 +294,11 @@ impl<'a> Terms<'a> {
         self.facts.at(term).depends
     }
 
+    /// What any of some terms depends on.
+    pub fn depends_of(&self, terms: List<Term>) -> Depends {
+        self.lists.list(terms).iter().fold(Depends::default(), |all, &term| all.with(self.depends(term)))
+    }
+
     pub fn weight(&self, term: Term) -> u32 {
         self.facts.at(term).weight
     }
@@ -304,8 +318,31 @@ impl<'a> Terms<'a> {
 
     /// The tensor that a load, a store or a view reaches.
     pub fn tensor_of(&self, access: Term) -> Option<TensorId> {
-        let &memory = self.operands(access).first()?;
+        self.tensor(*self.operands(access).first()?)
+    }
+
+    /// The tensor whose memory a term is.
+    pub fn tensor(&self, memory: Term) -> Option<TensorId> {
         if let Operator::Tensor(tensor) = self.operator(memory) { Some(tensor) } else { None }
+    }
+
+    pub fn is_load(&self, term: Term) -> bool {
+        matches!(self.operator(term), Operator::Load)
+    }
+
+    /// The first of some effects that stores to a tensor.
+    pub fn store_to(&self, tensor: TensorId, effects: List<Term>) -> Option<Term> {
+        let is_store = |effect| matches!(self.operator(effect), Operator::Store);
+        self.lists
+            .list(effects)
+            .iter()
+            .copied()
+            .find(|&effect| is_store(effect) && self.tensor_of(effect) == Some(tensor))
+    }
+
+    /// The number and the size of the loop whose variable a term is.
+    pub fn loop_of(&self, term: Term) -> Option<(u32, i64)> {
+        if let Operator::Index { number, size } = self.operator(term) { Some((number, size)) } else { None }
     }
 
     /// The kind of an operation with one result.
@@ -315,46 +352,6 @@ impl<'a> Terms<'a> {
 
     pub fn excerpt(&self, term: Term) -> Option<Excerpt> {
         if let Operator::Excerpt(id) = self.operator(term) { Some(self.excerpts.at(id)) } else { None }
-    }
-
-    /// A copy of a list of sizes or strides.
-    pub fn sizes(&self, list: List<i64>) -> PerDimension<i64> {
-        collect_dimensions(self.ints.list(list).iter().copied()).unwrap_or_default()
-    }
-
-    /// Appends to a list that has an item for each dimension or loop.
-    pub fn append<T>(&self, list: &mut PerDimension<T>, item: T) -> Result {
-        if list.push(item).is_ok() {
-            Ok(())
-        } else {
-            fail!(self.reporter, Limit, "more than {} dimensions or loops", MAX_RANK)
-        }
-    }
-
-    /// One item for each dimension or loop.
-    pub fn collect<T>(&self, items: impl IntoIterator<Item = T>) -> Result<PerDimension<T>> {
-        let mut list = PerDimension::new();
-        items.into_iter().try_for_each(|item| self.append(&mut list, item)).map(|()| list)
-    }
-
-    /// Makes a list of what was pushed to `pending` since it had `start` items.
-    pub fn finish_list(&mut self, start: u32) -> Result<List<Term>> {
-        let list = self.lists.intern(self.pending.list(self.pending.since(start)));
-        self.pending.truncate(start);
-        list
-    }
-
-    pub fn map_list(
-        &mut self,
-        list: List<Term>,
-        change: &mut dyn FnMut(&mut Self, Term) -> Result<Term>,
-    ) -> Result<List<Term>> {
-        let start = self.pending.count();
-        for n in 0..list.len {
-            let changed = change(self, self.item(list, n))?;
-            self.pending.push(changed)?;
-        }
-        self.finish_list(start)
     }
 
     pub fn constant(&mut self, ty: Type, bits: u64) -> Result<Term> {
@@ -375,18 +372,15 @@ impl<'a> Terms<'a> {
         self.term(if ty.scalar().is_some() { Operator::Constant(0) } else { Operator::Undefined }, ty, &[])
     }
 
-    /// A fold of so many turns. `next` gets the turn and the value so far.
-    pub fn fold_loop(
-        &mut self,
-        size: i64,
-        initial: Term,
-        next: &mut dyn FnMut(&mut Self, Term, Term) -> Result<Term>,
-    ) -> Result<Term> {
-        let ty = self.ty(initial);
-        let (turn, total) =
-            (self.term(Operator::FoldTurn { size }, Type::INDEX, &[])?, self.term(Operator::FoldTotal, ty, &[])?);
-        let operands = [self.number(0)?, self.number(size)?, initial, next(self, turn, total)?];
-        self.term(Operator::Fold { step: 1 }, ty, &operands)
+    /// Starts a fold of so many turns. [`Terms::end_fold`] takes its next value, and gives its total.
+    pub fn begin_fold(&mut self, size: i64, initial: Term) -> Result<Fold> {
+        let turn = self.term(Operator::FoldTurn { size }, Type::INDEX, &[])?;
+        let total = self.term(Operator::FoldTotal, self.ty(initial), &[])?;
+        Ok(Fold { turn, total, operands: [self.number(0)?, self.number(size)?, initial] })
+    }
+
+    pub fn end_fold(&mut self, &Fold { operands: [first, end, initial], .. }: &Fold, next: Term) -> Result<Term> {
+        self.term(Operator::Fold { step: 1 }, self.ty(initial), &[first, end, initial, next])
     }
 
     /// The term with exactly these parts.

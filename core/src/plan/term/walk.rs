@@ -49,6 +49,10 @@ impl Walk {
         }
     }
 
+    pub fn visit_all(&mut self, terms: &Terms, roots: List<Term>, wanted: Depends) -> Result {
+        terms.lists.list(roots).iter().try_for_each(|&root| self.visit(terms, root, wanted))
+    }
+
     pub fn has_seen(&self, term: Term) -> bool {
         self.marks.get(term.0 as usize).is_some_and(|mark| mark.walk == self.number)
     }
@@ -67,7 +71,9 @@ impl Walk {
             let old = self.order.at(position);
             let node = terms.node(old);
             terms.reporter.at.set(terms.span(old));
-            let operands = terms.map_list(node.operands, &mut |_, operand| Ok(self.replacement(operand)))?;
+            let start = terms.start_list();
+            terms.push_all(node.operands)?;
+            let operands = self.finish_copy(terms, start)?;
             let copy = if operands == node.operands { old } else { terms.make(Node { operands, ..node })? };
             let replacement = rule(terms, old, copy)?;
             self.marks.set(old.0, Mark { walk: self.number, replacement });
@@ -76,14 +82,35 @@ impl Walk {
         Ok(self.replacement(root))
     }
 
+    /// The same for each term of a list.
+    pub fn rewrite_list<'a>(
+        &mut self,
+        terms: &mut Terms<'a>,
+        list: List<Term>,
+        wanted: Depends,
+        rule: Rule<'_, 'a>,
+    ) -> Result<List<Term>> {
+        let start = terms.start_list();
+        for n in 0..list.len {
+            let new = self.rewrite(terms, terms.item(list, n), wanted, rule)?;
+            terms.push(new)?;
+        }
+        terms.finish_list(start)
+    }
+
+    /// Makes a list of the replacements of the terms that are pending from `start` on.
+    fn finish_copy(&self, terms: &mut Terms, start: u32) -> Result<List<Term>> {
+        terms.pending.iter_mut().skip(start as usize).for_each(|term| *term = self.replacement(*term));
+        terms.finish_list(start)
+    }
+
     /// Copies a list of terms to another table, which holds the lists of their operators.
     pub fn transfer(&mut self, from: &Terms, list: List<Term>, to: &mut Terms) -> Result<List<Term>> {
         let (first, place) = (self.order.count(), to.reporter.at.get());
-        from.lists.list(list).iter().try_for_each(|&root| self.visit(from, root, Depends::ANYTHING))?;
+        self.visit_all(from, list, Depends::ANYTHING)?;
         let copy = |this: &Self, list, to: &mut Terms| {
-            let start = to.pending.count();
-            from.lists.list(list).iter().try_for_each(|&old| to.pending.push(this.replacement(old)))?;
-            to.finish_list(start)
+            let start = to.pending.extend(from.lists.list(list))?.start;
+            this.finish_copy(to, start)
         };
         for position in first..self.order.count() {
             let old = self.order.at(position);
@@ -100,27 +127,47 @@ impl Walk {
         if self.has_seen(term) { self.marks.at(term.0).replacement } else { term }
     }
 
-    /// Puts `indices` in place of the loops' variables, and what `carried` gives in place of accumulators and totals.
+    /// Puts `indices` in place of the loops' variables, and `carried` in place of accumulators and totals, as far as
+    /// they go.
     ///
     /// Until the next [`Walk::start`], every call must make the same substitution.
-    pub fn substitute<'a>(
+    pub fn substitute(
         &mut self,
-        terms: &mut Terms<'a>,
+        terms: &mut Terms,
         root: Term,
-        indices: &[Term],
-        carried: &mut dyn FnMut(&mut Terms<'a>, Term, u32) -> Result<Term>,
+        indices: List<Term>,
+        carried: List<Term>,
     ) -> Result<Term> {
-        let wanted = Depends::LOOPS.with(Depends::ACCUMULATORS);
-        self.rewrite(terms, root, wanted, &mut |terms, old, copy| match terms.operator(old) {
-            Operator::Index { number, .. } => Ok(indices.get(number as usize).copied().unwrap_or(old)),
-            Operator::Accumulator(n) | Operator::Total(n) => carried(terms, old, n),
-            _ => Ok(copy),
+        self.rewrite(terms, root, Depends::LOOPS.with(Depends::ACCUMULATORS), &mut |terms, old, copy| {
+            let new = match terms.operator(old) {
+                Operator::Index { number, .. } => terms.lists.list(indices).get(number as usize),
+                Operator::Accumulator(n) | Operator::Total(n) => terms.lists.list(carried).get(n as usize),
+                _ => None,
+            };
+            Ok(new.copied().unwrap_or(copy))
         })
     }
 
-    /// A term with `indices` in place of the loops' variables.
-    pub fn instantiate(&mut self, terms: &mut Terms, root: Term, indices: &[Term]) -> Result<Term> {
+    /// The same for each term of a list, in a walk of its own.
+    pub fn substitute_list(
+        &mut self,
+        terms: &mut Terms,
+        list: List<Term>,
+        indices: List<Term>,
+        carried: List<Term>,
+    ) -> Result<List<Term>> {
         self.start();
-        self.substitute(terms, root, indices, &mut |_, same, _| Ok(same))
+        let start = terms.start_list();
+        for n in 0..list.len {
+            let new = self.substitute(terms, terms.item(list, n), indices, carried)?;
+            terms.push(new)?;
+        }
+        terms.finish_list(start)
+    }
+
+    /// A term with `indices` in place of the loops' variables.
+    pub fn instantiate(&mut self, terms: &mut Terms, root: Term, indices: List<Term>) -> Result<Term> {
+        self.start();
+        self.substitute(terms, root, indices, List::default())
     }
 }
