@@ -267,8 +267,8 @@ impl Consumer<'_, '_> {
         let fits = (2..=LONGEST_ROW).contains(&columns)
             && producer.turns(terms) <= LONGEST_ROW.min(2 * columns)
             && (word == 1 || is_last && columns.checked_rem(word.into()) == Some(0));
-        let is_once = !depends.meets(Depends::FOLD_TURN.with(Depends::MEMORY)) && points_of(self.nest, rows)
-            <= points_of(producer, own);
+        let is_once = !depends.meets(Depends::FOLD_TURN.with(Depends::MEMORY))
+            && points_of(self.nest, rows) <= points_of(producer, own);
         Ok(Some(rows).filter(|_| fits && is_once && (self.own.folds == 0 || self.rows == Some(rows))))
     }
 

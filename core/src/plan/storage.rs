@@ -251,7 +251,9 @@ impl Assigner<'_, '_> {
                 if self.has_bindings_for(nest, &homes) {
                     return Ok(());
                 }
-                let copy = self.copy(tensor, None)?;
+                // A tensor that the step writes is about to move, so its old elements are read through its base.
+                let base = self.graph.tensors.at(tensor).base.filter(|_| is_written);
+                let copy = self.copy(base.unwrap_or(tensor), None)?;
                 if is_written {
                     let storage = self.storage(copy)?;
                     self.put(tensor, storage)?;

@@ -164,3 +164,36 @@ func.func @main(%x: memref<3xf32>, %sum: memref<f32>) {
   }
   return
 }
+
+// case: a kernel writes more arguments than a target has bindings
+// input 2: 1 2
+// input 2: 3 4
+// input 2: 5 6
+// input 2: 7 8
+// input 2: 9 10
+// input 2: 11 12
+// output 2: 3 2
+// output 2: 5 4
+// output 2: 7 6
+// output 2: 9 8
+// output 2: 11 10
+// output 2: 1 12
+func.func @main(%a: memref<2xi32>, %b: memref<2xi32>, %c: memref<2xi32>, %d: memref<2xi32>, %e: memref<2xi32>, %f: memref<2xi32>) {
+  %c1 = arith.constant 1 : index
+  gpu.launch blocks(%x, %y, %z) in (%nx = %c1, %ny = %c1, %nz = %c1) threads(%i, %j, %k) in (%ni = %c1, %nj = %c1, %nk = %c1) {
+    %u = memref.load %a[%i] : memref<2xi32>
+    %v = memref.load %b[%i] : memref<2xi32>
+    %w = memref.load %c[%i] : memref<2xi32>
+    %p = memref.load %d[%i] : memref<2xi32>
+    %q = memref.load %e[%i] : memref<2xi32>
+    %r = memref.load %f[%i] : memref<2xi32>
+    memref.store %v, %a[%i] : memref<2xi32>
+    memref.store %w, %b[%i] : memref<2xi32>
+    memref.store %p, %c[%i] : memref<2xi32>
+    memref.store %q, %d[%i] : memref<2xi32>
+    memref.store %r, %e[%i] : memref<2xi32>
+    memref.store %u, %f[%i] : memref<2xi32>
+    gpu.terminator
+  }
+  return
+}
