@@ -182,6 +182,15 @@ pub enum IndexBits {
     SixtyFour,
 }
 
+impl IndexBits {
+    pub(crate) fn width(self) -> u32 {
+        match self {
+            Self::ThirtyTwo => 32,
+            Self::SixtyFour => 64,
+        }
+    }
+}
+
 /// Whose rules convert types.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

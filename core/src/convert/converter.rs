@@ -3,7 +3,7 @@
 use super::Shape;
 use crate::base::{Error, Failed, Reporter, Result, Show, fail};
 use crate::ir::{Ir, Type, TypeData};
-use crate::options::{BoolBits, Doubles, IndexBits, Options, TypeRules};
+use crate::options::{BoolBits, Doubles, Options, TypeRules};
 use crate::spv::{Ty, TyData, Types};
 use crate::target::{Capability, Lacking, Target};
 
@@ -51,7 +51,7 @@ impl<'c> Converter<'c> {
             widens_bytes: false,
             emulate_floats: true,
             double_without_float64: (options.f64 == Doubles::Narrow).then_some(Ty::F32),
-            index_bits: if options.index_bits == IndexBits::SixtyFour { 64 } else { 32 },
+            index_bits: options.index_bits.width(),
             bool_bits: if options.bool_bits == BoolBits::One { 1 } else { 8 },
             map_spaces: true,
             opencl_spaces: target.is_opencl(),

@@ -292,9 +292,14 @@ impl Ir {
         def.cases.and_then(|cases| self.expected_count(op, cases)).unwrap_or(1)
     }
 
+    /// The operation that gives a value, unless it is a block's argument.
+    pub fn definition(&self, value: Value) -> Option<&Op> {
+        self.ops.get(self.values.at(value).definition.0 as usize)
+    }
+
     /// The bits of a value that is a scalar constant.
     pub fn constant_of(&self, value: Value) -> Option<u64> {
-        let op = self.ops.get(self.values.at(value).definition.0 as usize)?;
+        let op = self.definition(value)?;
         match op.kind {
             OpKind::Constant => ops::Constant::of(self, op).value().number(),
             OpKind::IndexConstant => ops::IndexConstant::of(self, op).value().number(),

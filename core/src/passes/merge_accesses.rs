@@ -111,8 +111,7 @@ fn may_have_neighbours(ir: &Ir, body: &[Op], is_entry: bool) -> bool {
         if is_entry && !has_promise && indices.last().is_some_and(|&index| is_unaligned(ir, index)) {
             return false;
         }
-        let is_view =
-            ir.ops.get(ir.values.at(memref).definition.0 as usize).is_some_and(|op| op.kind.has(Trait::ViewLike));
+        let is_view = ir.definition(memref).is_some_and(|op| op.kind.has(Trait::ViewLike));
         let bits = if is_view { u64::MAX } else { 1 << (memref.0 % 64) };
         core::mem::replace(seen, *seen | bits) & bits != 0
     })
@@ -120,13 +119,12 @@ fn may_have_neighbours(ir: &Ir, body: &[Op], is_entry: bool) -> bool {
 
 /// Whether an index is plainly an id or a loaded number, plus any constant, so that it can have any remainder.
 fn is_unaligned(ir: &Ir, index: Value) -> bool {
-    let definition = |value| ir.ops.get(ir.values.at(value).definition.0 as usize);
-    let mut source = definition(index);
+    let mut source = ir.definition(index);
     if let Some(sum) = source.filter(|op| matches!(op.kind, OpKind::AddI | OpKind::SubI))
         && let &[left, right] = ir.operands(sum)
-        && definition(right).is_some_and(|op| op.kind == OpKind::Constant)
+        && ir.definition(right).is_some_and(|op| op.kind == OpKind::Constant)
     {
-        source = definition(left);
+        source = ir.definition(left);
     }
     source.is_some_and(|op| matches!(op.kind, OpKind::GlobalId | OpKind::ThreadId | OpKind::BlockId | OpKind::Load))
 }

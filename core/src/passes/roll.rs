@@ -81,16 +81,12 @@ pub(super) fn roll_large_vectors(subject: &mut Subject, pools: &mut RollPools) -
     })
 }
 
-fn definition(ir: &Ir, value: Value) -> Option<&Op> {
-    ir.ops.get(ir.values.at(value).definition.0 as usize)
-}
-
 #[expect(clippy::manual_contains, reason = "`contains` links a panic")]
 fn choose_function(ir: &Ir, op: &Op) -> Option<Rolling> {
     let (ty, operands) = (ir.type_of(op.first_result), ir.operands(op));
     let end = element_count(ir.shape(ty));
     // The emitter folds constants, and shares the work on equal lanes.
-    let is_plain = |&value: &Value| definition(ir, value).is_some_and(|op| matches!(op.kind, Constant | Broadcast));
+    let is_plain = |&value: &Value| ir.definition(value).is_some_and(|op| matches!(op.kind, Constant | Broadcast));
     let is_large = end >= MANY_LANES && end % SLICE == 0 && ir.is_vector(ty);
     (is_large && COSTLY.iter().any(|&kind| kind == op.kind) && !operands.iter().all(is_plain)).then(|| Rolling {
         op: ir.id_of(op),
@@ -124,9 +120,9 @@ fn choose_contraction(ir: &Ir, op: &Op) -> Option<Rolling> {
 }
 
 fn source_of(ir: &Ir, operand: Value, dimension: u32, user: OpId) -> Source {
-    let cast = definition(ir, operand).filter(|op| matches!(op.kind, ExtF | ExtSI | ExtUI | SIToFP | UIToFP));
+    let cast = ir.definition(operand).filter(|op| matches!(op.kind, ExtF | ExtSI | ExtUI | SIToFP | UIToFP));
     let vector = cast.and_then(|cast| ir.operands(cast).first().copied()).unwrap_or(operand);
-    let load = definition(ir, vector).filter(|load| can_load_again(ir, load, user));
+    let load = ir.definition(vector).filter(|load| can_load_again(ir, load, user));
     Source { vector, dimension, load: load.map(|op| ir.id_of(op)), cast: cast.map(|op| ir.id_of(op)) }
 }
 

@@ -3,7 +3,7 @@
 use crate::base::{Limits, Reporter, Result, pools};
 use crate::ir::rewrite::{self, Pass, rewrite};
 use crate::ir::{Builder, Function, FunctionId, Ir, OpKind, builder};
-use crate::options::{IndexBits, Options};
+use crate::options::Options;
 
 /// What a program is optimised for.
 #[derive(Clone, Copy)]
@@ -77,7 +77,7 @@ impl<'a> Subject<'a> {
     }
 
     pub fn index_bits(&self) -> u32 {
-        if self.setting.options.index_bits == IndexBits::SixtyFour { 64 } else { 32 }
+        self.setting.options.index_bits.width()
     }
 
     pub fn is_changed(&self) -> bool {

@@ -6,6 +6,7 @@
 
 use super::counted::{COUNTED_LOOPS, CountedLoop, Trips};
 use super::subject::Subject;
+use crate::analysis::WIDEST_BITS;
 use crate::base::{OrInternal, Pool, Result, pools};
 use crate::ir::ops::Effect;
 use crate::ir::ops::attributes::Unroll;
@@ -19,8 +20,7 @@ const MOST_TRIPS: u32 = 16;
 /// The greatest [`size`] of a loop after it is unrolled.
 const MOST_SIZE: u32 = 256;
 const MOST_SIZE_ON_REQUEST: u32 = 2048;
-/// The widest access that a device has, and the narrowest that needs no atomics on any.
-const WIDEST_BITS: u32 = 128;
+/// The narrowest access that needs no atomics on any device.
 const WORD_BITS: u32 = 32;
 
 #[derive(Clone, Copy, Default)]
@@ -129,7 +129,7 @@ fn follows(ir: &Ir, mut index: Value, counter: Value) -> bool {
         if index <= counter {
             break;
         }
-        let Some(op) = ir.ops.get(ir.values.at(index).definition.0 as usize) else { break };
+        let Some(op) = ir.definition(index) else { break };
         let is_linear = matches!(op.kind, AddI | MulI | IndexAdd | IndexMul | IndexCast | IndexCastUI | AffineApply);
         let mut varying = ir.operands(op).iter().copied().filter(|&operand| ir.constant_of(operand).is_none());
         let next = varying.clone().find(|&operand| operand == counter).or_else(|| varying.by_ref().max());

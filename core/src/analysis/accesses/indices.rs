@@ -173,10 +173,7 @@ pub(crate) fn carried_indices<'ir>(ir: &'ir Ir, op: &Op) -> impl Iterator<Item =
     let body = ir.blocks.at(op.blocks);
     let (firsts, nexts) = (ir.operands(op).iter().rev(), ir.operands(ir.op(body.terminator)).iter().rev());
     body.arguments.iter().rev().zip(firsts.zip(nexts)).filter_map(|(argument, (&first, &next))| {
-        let sum = ir
-            .ops
-            .get(ir.values.at(next).definition.0 as usize)
-            .filter(|op| matches!(op.kind, OpKind::AddI | OpKind::IndexAdd))?;
+        let sum = ir.definition(next).filter(|op| matches!(op.kind, OpKind::AddI | OpKind::IndexAdd))?;
         let &[left, right] = ir.operands(sum) else { return None };
         (left == argument || right == argument).then_some(())?;
         Some((argument, first, ir.constant_of(left).or(ir.constant_of(right))?))

@@ -5,7 +5,7 @@ use super::table::{Accesses, Cursor, Slot};
 use crate::base::Result;
 use crate::ir::ops::{self, Effect, Trait};
 use crate::ir::{BlockId, FunctionId, Ir, Op, OpId, OpKind, Value};
-use crate::options::{Bound, IndexBits, Options};
+use crate::options::{Bound, Options};
 
 /// What is analysed.
 #[derive(Clone, Copy)]
@@ -33,7 +33,7 @@ impl Accesses {
     /// Replaces what is known with the facts of a function that has a body and no defect.
     pub fn compute(&mut self, ir: &Ir, function: FunctionId, options: &Options, scope: Scope) -> Result {
         self.clear();
-        self.index_bits = if options.index_bits == IndexBits::SixtyFour { 64 } else { 32 };
+        self.index_bits = options.index_bits.width();
         self.cursor = start_of(ir, function);
         let mut walk = Walk { ir, options, scope, found: self, op: OpId::NONE, distinct_groups: 0 };
         if !matches!(scope, Scope::Callee) {

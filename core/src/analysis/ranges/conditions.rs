@@ -42,7 +42,7 @@ impl Analyzer<'_> {
         let (mut parts, mut next) = (heapless::Vec::<Value, MOST_PARTS>::new(), Some(condition));
         for _ in 0..MOST_PARTS {
             let Some(part) = next.take().or_else(|| parts.pop()) else { break };
-            let Some(op) = self.ir.ops.get(self.ir.values.at(part).definition.0 as usize) else { continue };
+            let Some(op) = self.ir.definition(part) else { continue };
             let &[left, right] = self.ir.operands(op) else { continue };
             if op.kind == if truth { OpKind::AndI } else { OpKind::OrI } {
                 next = parts.push(right).ok().map(|()| left);
