@@ -34,13 +34,10 @@ impl Seed {
         mix_bytes(self.0 ^ text.len() as u64, text) as u32
     }
 
-    /// Hashes a tag and a few words, with one multiplication for each two.
-    pub fn hash_words(self, tag: u32, mut words: &[u32]) -> u32 {
-        let (mut hash, mut low) = (self.0 ^ words.len() as u64, tag);
-        while let [high, next, rest @ ..] = words {
-            (hash, low, words) = (mix(hash, u64::from(*high) << 32 | u64::from(low)), *next, rest);
-        }
-        mix(hash, u64::from(words.first().copied().unwrap_or(0)) << 32 | u64::from(low)) as u32
+    /// Hashes four words with two multiplications, and any further ones with one each.
+    pub fn hash_words(self, [a, b, c, d]: [u32; 4], rest: &[u32]) -> u32 {
+        let pair = |low, high| u64::from(high) << 32 | u64::from(low);
+        rest.iter().fold(mix(mix(self.0, pair(a, b)), pair(c, d)), |hash, &word| mix(hash, word.into())) as u32
     }
 }
 

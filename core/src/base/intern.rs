@@ -2,7 +2,7 @@
 
 use super::{Arena, Failed, Handle, Heap, List, Pool, Result, Seed};
 use core::hash::Hash;
-use hashbrown::HashTable;
+use hashbrown::{HashTable, hash_table};
 
 #[derive(Clone, Copy)]
 struct Entry {
@@ -31,9 +31,13 @@ impl Index {
         self.seed.hash_text(text)
     }
 
-    /// As [`Index::hash`], for a key that is a tag and a few words.
-    pub fn hash_words(&self, tag: u32, words: &[u32]) -> u32 {
-        self.seed.hash_words(tag, words)
+    /// As [`Index::hash`], for a key that is four words and any further ones.
+    pub fn hash_words(&self, first: [u32; 4], rest: &[u32]) -> u32 {
+        self.seed.hash_words(first, rest)
+    }
+
+    pub fn len(&self) -> usize {
+        self.table.len()
     }
 
     /// The table takes its bucket from a hash's low bits and its tag from the top seven.
@@ -46,19 +50,36 @@ impl Index {
         self.table.find(Self::spread(hash), |entry| entry.hash == hash && matches(entry.value)).map(|entry| entry.value)
     }
 
-    /// Files `new` in place of `old`, which has the same hash.
-    pub fn replace(&mut self, hash: u32, old: u32, new: u32) {
-        if let Some(entry) = self.table.find_mut(Self::spread(hash), |entry| entry.value == old) {
-            entry.value = new;
-        }
+    /// The value that `matches`, which the caller may replace. If there is none, `new` is filed.
+    pub fn find_or_insert(&mut self, hash: u32, matches: impl Fn(u32) -> bool, new: u32) -> Result<Option<&mut u32>> {
+        self.make_room()?;
+        let matches = |entry: &Entry| entry.hash == hash && matches(entry.value);
+        Ok(match self.table.entry(Self::spread(hash), matches, |entry| Self::spread(entry.hash)) {
+            hash_table::Entry::Occupied(found) => Some(&mut found.into_mut().value),
+            hash_table::Entry::Vacant(place) => {
+                place.insert(Entry { hash, value: new });
+                None
+            }
+        })
     }
 
     pub fn insert(&mut self, hash: u32, value: u32) -> Result {
-        // `insert_unique` aborts if it cannot grow the table. The loop shows the optimiser that it never has to.
+        self.find_or_insert(hash, |_| false, value).map(drop)
+    }
+
+    /// Takes a value out, if it is filed under this hash.
+    pub fn remove(&mut self, hash: u32, value: u32) {
+        if let Ok(found) = self.table.find_entry(Self::spread(hash), |entry| entry.value == value) {
+            found.remove();
+        }
+    }
+
+    /// An insertion aborts if it cannot grow the table. The loop shows the optimiser that it never has to.
+    #[inline(always)]
+    fn make_room(&mut self) -> Result {
         while self.table.capacity() == self.table.len() {
             self.reserve(1)?;
         }
-        self.table.insert_unique(Self::spread(hash), Entry { hash, value }, |entry| Self::spread(entry.hash));
         Ok(())
     }
 

@@ -50,8 +50,7 @@ impl Ir {
     pub fn name_value(&mut self, value: Value, span: Span) -> Result {
         if span == Span::NONE {
             return Ok(());
-        }
-        if let Some(named) = self.value_spans.get_mut(value.0 as usize) {
+        } else if let Some(named) = self.value_spans.get_mut(value.0 as usize) {
             *named = span;
             return Ok(());
         }
@@ -59,7 +58,7 @@ impl Ir {
         self.value_spans.push(span)
     }
 
-    pub(super) fn value_span(&self, value: Value) -> Span {
+    pub fn value_span(&self, value: Value) -> Span {
         self.value_spans.get(value.0 as usize).copied().unwrap_or(Span::NONE)
     }
 

@@ -223,25 +223,28 @@ impl Ir {
 
     /// A named operand or result that is neither optional nor variadic.
     pub fn single(&self, op: &Op, slot: Slot) -> Value {
-        // Unless a variable group comes before it, its position is that of its name.
-        let is_fixed = |variable: u16, n: u8| variable.trailing_zeros() >= n.into();
-        let value = match (slot, op.kind.record()) {
-            (Slot::Operand(n), record) if is_fixed(record.variable_operands, n) => {
-                self.operands(op).get(usize::from(n)).copied()
-            }
-            (Slot::Result(n), record) if is_fixed(record.variable_results, n) => op.results().get(n.into()),
-            _ => self.group(op, slot).next(),
+        let value = match slot {
+            Slot::Operand(0) => self.operands(op).first().copied(),
+            Slot::Result(0) => op.results().get(0),
+            _ => self.first_of_later_group(op, slot),
         };
         value.unwrap_or_else(|| self.broken())
     }
 
+    fn first_of_later_group(&self, op: &Op, slot: Slot) -> Option<Value> {
+        match slot {
+            // Unless a variable group comes before it, its position is that of its name.
+            Slot::Operand(n) if op.kind.record().variable_operands.trailing_zeros() >= n.into() => {
+                self.operands(op).get(usize::from(n)).copied()
+            }
+            _ => self.group(op, slot).next(),
+        }
+    }
+
     /// An attribute, unless it is left out or has its default value.
     pub fn stored(&self, op: &Op, slot: AttrSlot) -> Option<AttrData> {
-        self.named_attrs
-            .list(op.attributes())
-            .iter()
-            .find(|named| named.slot == slot)
-            .map(|named| self.attr(named.value))
+        let mut own = (op.first_attr..op.first_attr + u32::from(op.attr_count)).map(|n| self.named_attrs.at(n));
+        own.find(|named| named.slot == slot).map(|named| self.attr(named.value))
     }
 
     /// A list of integers. One that is left out is empty.

@@ -18,12 +18,8 @@ impl<'a, T: OpView<'a>> Lower<'a, ELEMENTWISE> for T {
 }
 
 fn elementwise<'a>(values: &ValueMap<'a>, op: &'a Op) -> Result {
-    let operands = values.ir.operands(op);
-    let mut unbound = operands.iter().filter(|&&operand| values.run(operand).len == 0);
     if op.kind == OpKind::Select {
         select(values, ops::Select::of(values.ir, op))
-    } else if let Some(constant) = unbound.find_map(|&operand| values.wide_constant(operand)) {
-        on_wide_constant(values, op, constant)
     } else if op.result_count == 1 && values.ir.type_of(op.first_result).is_scalar() {
         on_scalars(values, op)
     } else {
@@ -45,12 +41,15 @@ fn own_operands<'s, 'a>(values: &ValueMap, op: &Op, all: &'s [Num<'a>; 3]) -> Re
     all.get(..op.operands.len as usize).or_internal(values.reporter)
 }
 
-/// Most operations are on scalars, and need no loop over chunks.
+/// Most operations are on scalars that have ids, and need no loop over chunks.
 fn on_scalars(values: &ValueMap, op: &Op) -> Result {
     let mut operands = [Num::new(values.index, values.b.val(Id::NONE)); 3];
     for (slot, &operand) in operands.iter_mut().zip(values.ir.operands(op)) {
-        let lanes = Lanes { shape: values.shape_of(operand)?, ids: values.ids(operand)? };
-        *slot = values.chunk(lanes, 0);
+        let ids = values.run(operand);
+        if ids.len == 0 {
+            return on_chunks(values, op);
+        }
+        *slot = values.chunk(Lanes { shape: values.shape_of(operand)?, ids }, 0);
     }
     let repr = values.shape_of(op.first_result)?.repr;
     let [result, _] = values.math.apply(op.kind, values.modifiers(op), own_operands(values, op, &operands)?, repr)?;
@@ -58,6 +57,10 @@ fn on_scalars(values: &ValueMap, op: &Op) -> Result {
 }
 
 fn on_chunks(values: &ValueMap, op: &Op) -> Result {
+    let mut unbound = values.ir.operands(op).iter().filter(|&&operand| values.run(operand).len == 0);
+    if let Some(constant) = unbound.find_map(|&operand| values.wide_constant(operand)) {
+        return on_wide_constant(values, op, constant);
+    }
     let inputs @ [first, ..] = each_operand(values, op, |operand| values.lanes(operand))?;
     let mut outputs = [first; 2];
     for (output, result) in outputs.iter_mut().zip(op.results().iter()) {

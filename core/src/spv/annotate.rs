@@ -24,7 +24,7 @@ impl Emitter {
         self.edit(|module| {
             let name = module.debug.intern(name)?;
             let DebugInfo { members, member_index, .. } = &mut module.debug;
-            let hash = member_index.hash_words(ty.number(), &[member]);
+            let hash = member_index.hash(&(ty, member));
             match member_index.find(hash, |n| members.at(n).ty == ty && members.at(n).member == member) {
                 Some(n) if members.at(n).name != name => members.edit(n, |old| old.name = List::default()),
                 Some(_) => {}

@@ -17,12 +17,12 @@ fn sources(code: Code, operands: &[u32]) -> Option<&[u32]> {
 }
 
 fn is_min_or_max(library: u32, number: u32) -> bool {
-    library == Library::Glsl as u32 && [Gl::UMin, Gl::UMax, Gl::SMin, Gl::SMax].map(|op| op as u32).contains(&number)
+    library == Library::Glsl as u32 && [Gl::UMin, Gl::UMax, Gl::SMin, Gl::SMax].iter().any(|&op| op as u32 == number)
 }
 
 impl Module {
-    /// What is known of an integer instruction that is about to be appended, and the flags that it inherits.
-    pub(super) fn infer(&self, code: Code, ty: Ty, operands: &[u32]) -> (Known, Flags) {
+    /// Gives a new integer instruction its known bits, and the flags that it inherits.
+    pub(super) fn infer(&mut self, id: Id, code: Code, ty: Ty, operands: &[u32]) {
         let of = |&operand: &u32| self.insts.at(Id(operand));
         let (mut known, mut flags) = (Known::default(), Flags::empty());
         if let Some(sources) = sources(code, operands) {
@@ -44,7 +44,7 @@ impl Module {
                 flags.set(Flags::SIGN_EXTENDED_WORD, of(from).ty.bits() == 32);
             }
         }
-        (known, flags)
+        self.insts.edit(id, |inst| (inst.known, inst.flags) = (known, inst.flags | flags));
     }
 
     /// The most that an integer can be, read as unsigned.
@@ -73,7 +73,7 @@ impl Module {
                     Op::BitwiseAnd => (zeros.max(other_zeros), least_signs, trailing.max(other_trailing)),
                     Op::IAdd | Op::IMul if zeros > 0 && other_zeros > 0 => {
                         // The greatest operands give the greatest result.
-                        let [x, y] = [x, y].map(|operand| self.greatest(Id(operand)));
+                        let (x, y) = (self.greatest(Id(x)), self.greatest(Id(y)));
                         let (greatest, trailing) = match op {
                             Op::IAdd => (x.saturating_add(y), least_trailing),
                             _ => (x.saturating_mul(y), trailing + other_trailing),

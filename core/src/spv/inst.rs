@@ -53,6 +53,13 @@ impl Literals {
         Self(1 << position)
     }
 
+    /// Whether the first operand is a literal. What is left describes those after it.
+    pub fn take_first(&mut self) -> bool {
+        let first = self.0 & 1 != 0;
+        self.0 >>= 1;
+        first
+    }
+
     pub fn contains(self, operand: usize) -> bool {
         self.0 >> operand.min(7) & 1 != 0
     }
@@ -139,17 +146,28 @@ impl Inst {
 
     /// An instruction with its first operands, of which nothing is known yet.
     pub(super) fn new(code: Code, ty: Ty, operands: &[u32], flags: Flags) -> Self {
-        let inline = match *operands {
+        let (inline, len) = (Self::first_words(operands), operands.len() as u16);
+        Self { code, ty, inline, len, flags, known: Known::default(), literals: code.literals() }
+    }
+
+    /// As many operands as fit inline, padded with zeros.
+    pub(super) fn first_words(operands: &[u32]) -> [u32; Self::INLINE] {
+        match *operands {
             [] => [0; 3],
             [a] => [a, 0, 0],
             [a, b] => [a, b, 0],
             [a, b, c, ..] => [a, b, c],
-        };
-        Self { code, ty, inline, len: operands.len() as u16, flags, known: Known::default(), literals: code.literals() }
+        }
     }
 
     pub fn is(&self, op: Op) -> bool {
         matches!(self.code, Code::Op(own) if own == op)
+    }
+
+    /// The bits of a `Constant`.
+    pub(super) fn scalar_bits(&self) -> u64 {
+        let [low, high, _] = self.inline;
+        u64::from(high) << 32 | u64::from(low)
     }
 
     /// What a `Loop` asks of the driver.

@@ -9,31 +9,29 @@ impl Module {
     /// after them, which the sweep has already passed. Those go on a worklist.
     pub(super) fn mark_live(&mut self, function: Id) -> Result {
         let Self { insts, long_operands, worklist, broken, .. } = self;
-        let (mut position, insts) = (function.0.max(insts.next().0), &mut **insts);
-        loop {
-            let user = match worklist.pop() {
-                Some(passed) => passed,
-                None if position == function.0 => return Ok(()),
-                None => {
-                    position -= 1;
-                    Id(position)
+        let mut position = insts.next().0;
+        let insts = &mut **insts;
+        while position > function.0 {
+            position -= 1;
+            let mut user = Some(Id(position));
+            while let Some(&Inst { inline, len, mut literals, flags, .. }) =
+                user.and_then(|id| insts.get(id.0 as usize))
+            {
+                let operands = if flags.contains(Flags::LIVE) { operands(&inline, len, long_operands) } else { &[] };
+                for &operand in operands {
+                    match insts.get_mut(operand as usize) {
+                        _ if literals.take_first() => {}
+                        Some(used) if operand > position && !used.flags.contains(Flags::LIVE) => {
+                            used.flags |= Flags::LIVE;
+                            worklist.push(Id(operand))?;
+                        }
+                        Some(used) => used.flags |= Flags::LIVE,
+                        None => broken.raise("an operand has no instruction"),
+                    }
                 }
-            };
-            let live = insts.get(user.0 as usize).filter(|inst| inst.flags.contains(Flags::LIVE));
-            let Some(&Inst { inline, len, literals, .. }) = live else { continue };
-            for (n, operand) in operands(&inline, len, long_operands).iter().copied().map(Id).enumerate() {
-                if literals.contains(n) {
-                    continue;
-                }
-                let Some(used) = insts.get_mut(operand.0 as usize) else {
-                    broken.raise("an operand has no instruction");
-                    continue;
-                };
-                if operand.0 > position && !used.flags.contains(Flags::LIVE) {
-                    worklist.push(operand)?;
-                }
-                used.flags |= Flags::LIVE;
+                user = worklist.pop();
             }
         }
+        Ok(())
     }
 }

@@ -115,8 +115,7 @@ impl Module {
 
     /// The bits of a scalar constant.
     pub(super) fn scalar_bits(&self, id: Id) -> u64 {
-        let [low, high, _] = self.insts.at(id).inline;
-        u64::from(high) << 32 | u64::from(low)
+        self.insts.at(id).scalar_bits()
     }
 
     /// The bits of each lane of a constant scalar or vector. Unused lanes are 0.
@@ -135,9 +134,11 @@ impl Module {
     /// The bits of a constant whose lanes are all the same.
     pub fn splat(&self, id: Id) -> Option<u64> {
         let inst = self.insts.get(id.0 as usize).filter(|inst| inst.flags.contains(Flags::CONSTANT))?;
+        if inst.is(Op::Constant) {
+            return Some(inst.scalar_bits());
+        }
         // Constants are numbered, so lanes with equal bits are the same instruction.
         match self.operands(inst) {
-            _ if inst.is(Op::Constant) => Some(self.scalar_bits(id)),
             [first, rest @ ..] if inst.ty.lanes() > 1 && rest.iter().all(|lane| lane == first) => {
                 Some(self.scalar_bits(Id(*first)))
             }

@@ -1,57 +1,68 @@
 //! Value numbering: appends an instruction, unless an equal one dominates it.
 
 use super::{Code, Flags, Id, Inst, Kind, Module, Ty};
-use crate::base::Result;
+use crate::base::{Index, Pool, Result};
 use spirv::Op;
+
+/// What makes two instructions give the same value.
+struct Key<'k> {
+    op: Op,
+    ty: Ty,
+    first: [u32; Inst::INLINE],
+    operands: &'k [u32],
+    flags: Flags,
+}
+
+impl<'k> Key<'k> {
+    #[inline(always)]
+    fn new(op: Op, ty: Ty, operands: &'k [u32], flags: Flags) -> Self {
+        Self { op, ty, first: Inst::first_words(operands), operands, flags }
+    }
+
+    #[inline(always)]
+    fn hash(&self, table: &Index) -> u32 {
+        let ([a, b, c], rest) = (self.first, self.operands.get(Inst::INLINE..).unwrap_or(&[]));
+        table.hash_words([(self.op as u32) << 16 ^ self.ty.number(), a, b, c], rest)
+    }
+
+    fn matches(&self, inst: &Inst, long_operands: &Pool<u32>) -> bool {
+        let is_alike = inst.is(self.op) && inst.ty == self.ty && !(inst.flags ^ self.flags).contains(Flags::EXACT);
+        match self.operands.len() {
+            len if !is_alike || len != inst.len.into() => false,
+            ..=Inst::INLINE => inst.inline == self.first,
+            _ => inst.operands(long_operands) == self.operands,
+        }
+    }
+}
 
 impl Module {
     /// An equal instruction that dominates the end of the module, or else a new one.
     pub(super) fn number(&mut self, op: Op, ty: Ty, operands: &[u32], flags: Flags) -> Result<Id> {
-        let hash = self.hash(op, ty, operands);
-        let found = self.find(hash, op, ty, operands, flags);
-        let is_hoisted = flags.contains(Flags::HOISTED);
-        if let Some(id) = found.filter(|&id| is_hoisted || self.is_in_scope(id)) {
-            return Ok(id);
+        let (key, is_hoisted) = (Key::new(op, ty, operands, flags), flags.contains(Flags::HOISTED));
+        let Self { insts, long_operands, open, .. } = self;
+        let (table, id) = (if is_hoisted { &mut self.hoisted } else { &mut self.numbered }, insts.next());
+        let is_equal = |old| insts.get(old as usize).is_some_and(|old| key.matches(old, long_operands));
+        if let Some(latest) = table.find_or_insert(key.hash(table), is_equal, id.0)? {
+            // It must be in the current function, and in no construct that has ended.
+            let has_ended = insts.at(Id(*latest)).flags.contains(Flags::OUT_OF_SCOPE);
+            if is_hoisted || !has_ended && Some(Id(*latest)) > open.last().map(|open| open.function) {
+                return Ok(Id(*latest));
+            }
+            *latest = id.0;
         }
-        let id = self.append(Code::Op(op), ty, operands, flags)?;
-        if !is_hoisted && self.open.len() > 1 {
+        if !is_hoisted && open.len() > 1 {
             self.scoped.push(id)?;
         }
-        let table = if is_hoisted { &mut self.hoisted } else { &mut self.numbered };
-        match found {
-            Some(stale) => table.replace(hash, stale.0, id.0),
-            None => table.insert(hash, id.0)?,
-        }
-        Ok(id)
+        self.append(Code::Op(op), ty, operands, flags)
     }
 
     /// The 32-bit integer constant with this value, if there is one.
     pub(super) fn find_word(&self, value: u32) -> Option<Id> {
-        let operands = &[value, 0];
-        self.find(self.hash(Op::Constant, Ty::I32, operands), Op::Constant, Ty::I32, operands, Flags::HOISTED)
-    }
-
-    fn hash(&self, op: Op, ty: Ty, operands: &[u32]) -> u32 {
-        self.numbered.hash_words((op as u32) << 16 ^ ty.number(), operands)
-    }
-
-    #[inline(always)]
-    fn find(&self, hash: u32, op: Op, ty: Ty, operands: &[u32], flags: Flags) -> Option<Id> {
-        let is_equal = |id: u32| {
-            self.insts.get(id as usize).is_some_and(|old| {
-                let is_alike = old.is(op) && old.ty == ty && old.flags & Flags::EXACT == flags & Flags::EXACT;
-                is_alike
-                    && usize::from(old.len) == operands.len()
-                    && self.operands(old).iter().zip(operands).all(|(a, b)| a == b)
-            })
-        };
-        let table = if flags.contains(Flags::HOISTED) { &self.hoisted } else { &self.numbered };
-        table.find(hash, is_equal).map(Id)
-    }
-
-    /// Whether an instruction is in the current function, and in no construct that has ended.
-    fn is_in_scope(&self, id: Id) -> bool {
-        !self.flags(id).contains(Flags::OUT_OF_SCOPE) && Some(id) > self.open.last().map(|open| open.function)
+        let operands = [value, 0];
+        let key = Key::new(Op::Constant, Ty::I32, &operands, Flags::empty());
+        self.hoisted
+            .find(key.hash(&self.hoisted), |old| key.matches(&self.insts.at(Id(old)), &self.long_operands))
+            .map(Id)
     }
 
     /// Appends an instruction, without looking for an equal one.
@@ -63,11 +74,11 @@ impl Module {
         if operands.len() > Inst::INLINE {
             inst.inline = [self.long_operands.extend(operands)?.start, 0, 0];
         }
-        if inst.ty.kind() == Kind::Int {
-            let (known, flags) = self.infer(code, ty, operands);
-            (inst.known, inst.flags) = (known, inst.flags | flags);
+        let id = self.insts.push(inst)?;
+        if ty.kind() == Kind::Int {
+            self.infer(id, code, ty, operands);
         }
-        self.insts.push(inst)
+        Ok(id)
     }
 
     /// Checks that a new instruction's operands are values that exist and are in scope.

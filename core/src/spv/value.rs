@@ -1,7 +1,7 @@
 //! Values that emit instructions when they are combined: `(word >> shift) & 0xff`.
 
 use super::known::Known;
-use super::{Emitter, Flags, Inst, Kind, Library, Ty, Val, fold};
+use super::{Emitter, Flags, Id, Inst, Kind, Library, Ty, Val, fold};
 use spirv::{GlslStd450Op as Gl, Op, OpenclStd100Op as Cl};
 
 /// The right-hand side of an operation: a value, or a number that takes the type of the left-hand side.
@@ -113,7 +113,11 @@ impl<'b> Val<'b> {
 
     /// `(x, c)` if this is `op` of some `x` and the constant `c`.
     pub fn with_constant(self, op: Op) -> Option<(Self, u64)> {
-        if self.is(op) { Some((self.operand(0), self.operand(1).constant()?)) } else { None }
+        let (x, c) = self.b.inspect(self.id, |module, inst| match *module.operands(inst.is(op).then_some(inst)?) {
+            [x, c, ..] => Some((x, module.splat(Id(c))?)),
+            _ => None,
+        })?;
+        Some((self.b.val(Id(x)), c))
     }
 
     pub fn known(self) -> Known {

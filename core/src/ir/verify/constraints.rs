@@ -8,29 +8,32 @@ use crate::ir::{Group, Type, TypeData, Value};
 
 impl Checker<'_> {
     pub(super) fn operands_and_results(&self) -> Result {
-        let record = self.op.kind.record();
-        let (mut operands, mut result) = (self.ir.operands(self.op), self.op.first_result);
+        let (record, mut operands) = (self.op.kind.record(), self.ir.operands(self.op));
         for (n, def) in record.operands.iter().enumerate() {
-            let first = operands.first().copied().unwrap_or_default();
-            operands = operands.get(self.group(Slot::Operand(n as u8), def, first)?..).unwrap_or(&[]);
+            operands = match operands {
+                [value, rest @ ..] if self.is_one_that_fits(*value, def) => rest,
+                _ => operands.get(self.group(Slot::Operand(n as u8), def)?..).unwrap_or(&[]),
+            };
         }
+        let mut result = self.op.first_result;
         for (n, def) in record.results.iter().enumerate() {
-            result = Value(result.0.wrapping_add(self.group(Slot::Result(n as u8), def, result)? as u32));
+            let count = if self.is_one_that_fits(result, def) { 1 } else { self.group(Slot::Result(n as u8), def)? };
+            result = Value(result.0.wrapping_add(count as u32));
         }
         Ok(())
     }
 
-    /// Checks a named operand or result, whose values start with `first` if it has any, and counts them.
     #[inline(always)]
-    fn group(&self, slot: Slot, def: &ValueDef, first: Value) -> Result<usize> {
-        let outcome = match def.arity {
-            Arity::One => self.satisfies(first, def.constraint).map(|()| 1),
-            Arity::Optional | Arity::Variadic(_) => self.variable_group(slot, def),
-        };
-        outcome.or_else(|failure| self.blame_what_it_depends_on(def).and(Err(failure)))
+    fn is_one_that_fits(&self, value: Value, def: &ValueDef) -> bool {
+        def.arity == Arity::One && self.admits(def.constraint, self.type_of(value))
     }
 
-    fn variable_group(&self, slot: Slot, def: &ValueDef) -> Result<usize> {
+    /// Checks a named operand or result, and counts its values.
+    fn group(&self, slot: Slot, def: &ValueDef) -> Result<usize> {
+        self.check_group(slot, def).or_else(|failure| self.blame_what_it_depends_on(def).and(Err(failure)))
+    }
+
+    fn check_group(&self, slot: Slot, def: &ValueDef) -> Result<usize> {
         let mut values = self.ir.group(self.op, slot);
         let found = values.len();
         match (def.arity, def.constraint) {
@@ -79,6 +82,7 @@ impl Checker<'_> {
         self.type_of(self.ir.single(self.op, slot))
     }
 
+    #[inline(always)]
     fn admits(&self, constraint: Constraint, ty: Type) -> bool {
         let ir = self.ir;
         let is_integer = |ty: Type| ty.is_scalar() && !ty.is_float();

@@ -1,11 +1,12 @@
 //! A function's body: its operations, blocks and regions. Open regions wait on a stack.
 
 use super::format::{self, Resume};
+use super::lexer::Lexer;
 use super::locals::{Binding, RegionScope};
 use super::older;
 use super::operation::OpParser;
 use super::suggest::{self, Help};
-use crate::base::{Error, Failed, OrInternal, Pool, Reporter, Result, Span, pools};
+use crate::base::{Error, Failed, OrInternal, Pool, Reporter, Result, Span, fail, pools};
 use crate::ir::builder::Parts;
 use crate::ir::ops::format::Format;
 use crate::ir::ops::record::Ending;
@@ -40,7 +41,7 @@ impl BodyParser<'_, '_, '_> {
     /// Takes a function's body, whose arguments the operation parser holds, and has it verified.
     pub fn body(&mut self, function: &mut Function) -> Result {
         self.scratch.clear();
-        self.parser.scratch.locals.start_function();
+        self.parser.scratch.locals.start_function(self.parser.builder.ir)?;
         self.parser.scratch.switches.clear();
         self.open_region(None, 0)?;
         loop {
@@ -81,7 +82,7 @@ impl BodyParser<'_, '_, '_> {
         let lexer = &mut *self.parser.lexer;
         loop {
             let name = lexer.name(b'%')?;
-            let count = if lexer.eat(b':') { lexer.integer_u32()? } else { 1 };
+            let count = if lexer.peek() == b':' { result_count(lexer)? } else { 1 };
             self.scratch.result_names.push(Binding { name, count })?;
             if !lexer.eat(b',') {
                 return lexer.expect(b'=');
@@ -121,7 +122,11 @@ impl BodyParser<'_, '_, '_> {
         lexer.reporter.at.set(lexer.token());
         if resume.is_some() { builder.begin_region() } else { builder.begin_body() }?;
         lexer.expect(b'{')?;
-        self.scratch.frames.push(Frame { resume, first_result_name, scope: scratch.locals.enter_region() })?;
+        self.scratch.frames.push(Frame {
+            resume,
+            first_result_name,
+            scope: scratch.locals.enter_region(builder.ir),
+        })?;
 
         let has_unlabelled_block = match (lexer.peek(), resume) {
             (b'^', _) if has_names => {
@@ -170,6 +175,16 @@ impl BodyParser<'_, '_, '_> {
         }
         scratch.locals.leave_region(lexer, builder, frame.scope)?;
         lexer.expect(b'}').map(|()| frame)
+    }
+}
+
+/// Takes the `:2` of a name that stands for several results.
+#[cold]
+fn result_count(lexer: &mut Lexer) -> Result<u32> {
+    lexer.expect(b':')?;
+    match (lexer.offset(), lexer.integer_u32()?) {
+        (start, 0) => fail!(lexer.report_since(start), Invalid, "a name must stand for at least one result"),
+        (_, count) => Ok(count),
     }
 }
 

@@ -50,12 +50,13 @@ impl FunctionParser<'_, '_> {
         let (reporter, parser) = (self.parser.builder.reporter, &mut self.parser);
         if function.defect.is_none() {
             let in_kernel = parser.builder.ir.is_device_code(function);
-            let checkpoint = parser.builder.checkpoint();
+            let (checkpoint, first_value) = (parser.builder.checkpoint(), parser.builder.ir.values.next());
             parser.lexer.seek(start);
             let outcome = BodyParser { parser, scratch: self.body, in_kernel }.body(function);
             function.defect = parser.builder.ir.defer(outcome, reporter)?;
             let Some(defect) = function.defect else { return Ok(()) };
             parser.scratch.locations.take_after_fault(parser.lexer, defect.span)?;
+            parser.scratch.locals.abandon_function(parser.lexer, parser.builder.ir, first_value);
             parser.builder.roll_back(checkpoint);
             function.body = BlockId::NONE;
         }

@@ -128,6 +128,7 @@ impl<'s> Lexer<'s> {
 
     /// Goes on over comments and rarer spaces, and stops at the end of the source.
     #[cold]
+    #[inline(never)]
     fn skip_trivia(&mut self, next: usize) {
         let (mut rest, end) = (self.source.get(next..).unwrap_or(&[]), self.source.len() as u32);
         while let Some(([_, ..], after)) = rest.split_at_checked(trivia_length(rest)) {
@@ -139,7 +140,7 @@ impl<'s> Lexer<'s> {
     pub fn eat(&mut self, byte: u8) -> bool {
         let is_next = self.peek() == byte;
         if is_next {
-            self.advance(1);
+            self.advance_to(self.next as usize + 1);
         }
         is_next
     }
@@ -221,7 +222,7 @@ impl<'s> Lexer<'s> {
     }
 
     /// Takes the `#1` after a value's name. Without one, the number is 0.
-    pub(super) fn result_number(&mut self) -> Result<u32> {
+    fn result_number(&mut self) -> Result<u32> {
         if self.peek() == b'#' { self.written_result_number() } else { Ok(0) }
     }
 

@@ -2,8 +2,9 @@
 
 use super::lexer::{Lexer, ValueUse};
 use super::names::NameTable;
+use super::value_names::ValueNames;
 use crate::base::{Error, Failed, OrInternal, Pool, Result, Span, fail, pools};
-use crate::ir::{BlockId, Builder, Ir, Type, Value, ValueData, Values};
+use crate::ir::{BlockId, Builder, Ir, Type, Value, Values};
 
 /// A name that is about to stand for so many values.
 #[derive(Clone, Copy, Default)]
@@ -41,7 +42,7 @@ struct LabelUse {
 /// Where a region's names and uses start.
 #[derive(Clone, Copy, Default)]
 pub(super) struct RegionScope {
-    values: u32,
+    first_value: Value,
     labels: u32,
     forward_uses: u32,
     label_uses: u32,
@@ -49,7 +50,7 @@ pub(super) struct RegionScope {
 
 pools! {
     pub(super) struct Locals {
-        values: NameTable<Values>,
+        values: ValueNames,
         labels: NameTable<Label>,
         forward_uses: Pool<ForwardUse>,
         label_uses: Pool<LabelUse>,
@@ -58,16 +59,21 @@ pools! {
 
 impl Locals {
     /// Forgets the last function, in time that does not depend on the functions before it.
-    pub fn start_function(&mut self) {
-        self.values.leave(0);
+    pub fn start_function(&mut self, ir: &Ir) -> Result {
         self.labels.leave(0);
         self.forward_uses.clear();
         self.label_uses.clear();
+        self.values.leave(ir, Value(0))
     }
 
-    pub fn enter_region(&self) -> RegionScope {
+    /// Forgets the values from `first` on, which the builder is about to roll back.
+    pub fn abandon_function(&mut self, lexer: &Lexer, ir: &Ir, first: Value) {
+        self.values.forget(lexer, ir, first);
+    }
+
+    pub fn enter_region(&self, ir: &Ir) -> RegionScope {
         RegionScope {
-            values: self.values.mark(),
+            first_value: ir.values.next(),
             labels: self.labels.mark(),
             forward_uses: self.forward_uses.count(),
             label_uses: self.label_uses.count(),
@@ -80,9 +86,8 @@ impl Locals {
         for index in scope.forward_uses..self.forward_uses.count() {
             self.resolve_forward_use(lexer, builder, index)?;
         }
-        self.values.leave(scope.values);
         self.labels.leave(scope.labels);
-        Ok(())
+        self.values.leave(builder.ir, scope.first_value)
     }
 
     /// Gives names to values, of which there must be as many as the names are for.
@@ -90,10 +95,10 @@ impl Locals {
         let mut named = 0u32;
         for &Binding { name, count } in names {
             let first = Value(values.first.0.wrapping_add(named));
-            self.values.define(lexer, name, Values { first, count }, 0)?;
-            let start = named;
             named = named.saturating_add(count);
-            (start..named.min(values.count)).try_for_each(|n| ir.name_value(values.nth(n), name))?;
+            if named <= values.count {
+                self.values.define(lexer, ir, name, Values { first, count })?;
+            }
         }
         match names.first() {
             Some(first) if named != values.count => Err(wrong_count(lexer, first.name, named, values.count)),
@@ -102,9 +107,12 @@ impl Locals {
     }
 
     /// The value that a name stands for, or a placeholder if it is not defined yet.
-    #[inline(always)]
-    pub fn value(&mut self, lexer: &Lexer, builder: &mut Builder, name: Span, number: u32) -> Result<Value> {
-        self.look_up(lexer, name, number)?.map_or_else(|| self.use_forward(builder, ValueUse { name, number }), Ok)
+    pub fn value(&mut self, lexer: &Lexer, builder: &mut Builder, used: ValueUse) -> Result<Value> {
+        match self.values.find(lexer, builder.ir, used.name) {
+            Some(first) if used.number == 0 => Ok(first),
+            Some(first) => numbered_result(lexer, builder.ir, first, used),
+            None => self.use_forward(builder, used),
+        }
     }
 
     #[cold]
@@ -115,15 +123,18 @@ impl Locals {
 
     /// Checks a value against the type that the text gives for it, from `start` on.
     pub fn check_type(&mut self, lexer: &Lexer, ir: &mut Ir, value: Value, ty: Type, start: u32) -> Result {
-        match ir.values.at(value) {
-            ValueData { block: BlockId::NONE, .. } => self.type_forward_use(lexer, ir, value, ty),
-            defined if defined.ty == ty => Ok(()),
-            _ => Err(self.wrong_type(lexer, ir, value, ty, lexer.since(start))),
+        match ir.values.get(value.0 as usize) {
+            Some(defined) if defined.ty == ty && defined.block != BlockId::NONE => Ok(()),
+            _ => self.type_forward_use(lexer, ir, value, ty, start),
         }
     }
 
+    /// Gives a placeholder its type. Any other value that comes here has the wrong one.
     #[cold]
-    fn type_forward_use(&mut self, lexer: &Lexer, ir: &mut Ir, placeholder: Value, ty: Type) -> Result {
+    fn type_forward_use(&mut self, lexer: &Lexer, ir: &mut Ir, placeholder: Value, ty: Type, start: u32) -> Result {
+        if ir.values.at(placeholder).block != BlockId::NONE {
+            return Err(wrong_type(lexer, ir, placeholder, ty, lexer.since(start)));
+        }
         let index = self.forward_uses.binary_search_by_key(&placeholder, |forward| forward.placeholder);
         self.forward_uses.edit(index.ok().or_internal(lexer.reporter)? as u32, |forward| forward.is_typed = true);
         ir.values.edit(placeholder, |placeholder| placeholder.ty = ty);
@@ -147,31 +158,6 @@ impl Locals {
         self.label_uses.push(LabelUse { name, successor: builder.add_successor(0)?, operands })
     }
 
-    #[inline(always)]
-    fn look_up(&self, lexer: &Lexer, name: Span, number: u32) -> Result<Option<Value>> {
-        match self.values.find(lexer, name, 0) {
-            Some((values, _)) if number < values.count => Ok(Some(values.nth(number))),
-            Some((values, definition)) => {
-                Err(no_such_result(lexer, ValueUse { name, number }, values.count, definition))
-            }
-            None => Ok(None),
-        }
-    }
-
-    #[cold]
-    fn wrong_type(&self, lexer: &Lexer, ir: &Ir, value: Value, written: Type, place: Span) -> Failed {
-        let Some(name) = self.values.name_of(|values| value.0.wrapping_sub(values.first.0) < values.count) else {
-            return lexer.reporter.internal("an operand has no name");
-        };
-        let error = lexer.reporter.on(place).fail(
-            Error::Invalid,
-            "`{}` is used as `{}`, but its type is `{}`",
-            &[&lexer.text(name), &ir.spell(written), &ir.spell(ir.type_of(value))],
-        );
-        lexer.reporter.note(name, "defined here", &[]);
-        error
-    }
-
     /// Resolves a use if its name is in scope. A region around this one may still define it, unless there is none.
     fn resolve_forward_use(&mut self, lexer: &Lexer, builder: &mut Builder, index: u32) -> Result {
         let forward = self.forward_uses.at(index);
@@ -179,15 +165,16 @@ impl Locals {
             return Ok(());
         }
         let (name, written) = (forward.used.name, builder.ir.type_of(forward.placeholder));
-        match self.look_up(lexer, name, forward.used.number)? {
+        let first = self.values.find(lexer, builder.ir, name);
+        match first.map(|first| numbered_result(lexer, builder.ir, first, forward.used)).transpose()? {
             Some(value) if forward.is_typed && written != builder.ir.type_of(value) => {
-                Err(self.wrong_type(lexer, builder.ir, value, written, name))
+                Err(wrong_type(lexer, builder.ir, value, written, name))
             }
             Some(value) => {
                 self.forward_uses.set(index, ForwardUse { is_resolved: true, ..forward });
                 builder.resolve(forward.placeholder, value)
             }
-            None if builder.depth() == 1 => Err(self.values.undefined(lexer, "value", name, 0)),
+            None if builder.depth() == 1 => Err(self.values.undefined(lexer, builder.ir, name)),
             None => Ok(()),
         }
     }
@@ -213,6 +200,20 @@ impl Locals {
     }
 }
 
+/// `%name#number`, where `first` is the first of the values with that name.
+#[cold]
+fn numbered_result(lexer: &Lexer, ir: &Ir, first: Value, ValueUse { name, number }: ValueUse) -> Result<Value> {
+    let definition = ir.value_span(first);
+    let nth = |n| first.0.checked_add(n).map(Value).filter(|&value| ir.value_span(value) == definition);
+    nth(number).ok_or_else(|| {
+        let (reporter, count) = (lexer.reporter.on(name), (0..number).map_while(nth).count());
+        let template = "`{}` has no result #{}: it has {} in all";
+        let error = reporter.fail(Error::Invalid, template, &[&lexer.text(name), &number, &count]);
+        reporter.note(definition, "defined here", &[]);
+        error
+    })
+}
+
 #[cold]
 fn wrong_count(lexer: &Lexer, name: Span, named: u32, given: u32) -> Failed {
     let template = "the names are for {} values, but the operation gives {}";
@@ -220,10 +221,13 @@ fn wrong_count(lexer: &Lexer, name: Span, named: u32, given: u32) -> Failed {
 }
 
 #[cold]
-fn no_such_result(lexer: &Lexer, used: ValueUse, count: u32, definition: Span) -> Failed {
-    let (reporter, name) = (lexer.reporter.on(used.name), lexer.text(used.name));
-    let error =
-        reporter.fail(Error::Invalid, "`{}` has no result #{}: it has {} in all", &[&name, &used.number, &count]);
-    reporter.note(definition, "defined here", &[]);
+fn wrong_type(lexer: &Lexer, ir: &Ir, value: Value, written: Type, place: Span) -> Failed {
+    let name = ir.value_span(value);
+    let error = lexer.reporter.on(place).fail(
+        Error::Invalid,
+        "`{}` is used as `{}`, but its type is `{}`",
+        &[&lexer.text(name), &ir.spell(written), &ir.spell(ir.type_of(value))],
+    );
+    lexer.reporter.note(name, "defined here", &[]);
     error
 }

@@ -6,7 +6,7 @@
 //! | --- | --- |
 //! | `token`, `decimal`, `older`, `suggest` | Nothing: they are tables and pure functions |
 //! | `lexer`, `skip`, `enumerant` | Tokens |
-//! | `names`, `aliases`, `locals`, `location` | Names and locations |
+//! | `names`, `value_names`, `aliases`, `locals`, `location` | Names and locations |
 //! | `affine`, `types`, `constant`, `attribute`, `mapping`, `environment`, `host` | Types and attributes, and code to step over |
 //! | `operation`, `linalg`, `directive`, `format`, `body` | Operations, which go to the IR's builder |
 //! | `header`, `function`, `global`, `file`, `snippet` | Symbols and files |
@@ -41,6 +41,7 @@ mod suggest;
 mod token;
 mod types;
 mod unroll;
+mod value_names;
 
 pub(crate) use file::Outline;
 pub(crate) use snippet::{Fragment, Snippets};

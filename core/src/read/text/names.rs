@@ -2,10 +2,8 @@
 
 use super::lexer::Lexer;
 use super::suggest::{self, Help};
-use super::token::expected_operations;
-use crate::base::{Error, Failed, Heap, Index, Pool, Result, Span, same_text};
 
-const MANY_NAMES: u32 = 800;
+use crate::base::{Error, Failed, Heap, Index, Pool, Result, Span, same_text};
 
 /// A name that the source has used.
 #[derive(Clone, Copy, Default)]
@@ -47,15 +45,6 @@ impl<T: Copy + Default> NameTable<T> {
         self.by_name.clear();
         self.definitions.clear();
         self.hidden.clear();
-    }
-
-    /// A table that has come this far is that of one long function, so it gets room for the rest of the text at once.
-    #[cold]
-    fn make_room(&mut self, lexer: &Lexer) -> Result {
-        let count = expected_operations(lexer.rest());
-        self.entries.reserve(count)?;
-        self.definitions.reserve(count)?;
-        self.by_name.reserve(count)
     }
 
     /// Marks the start of a scope, for [`NameTable::leave`].
@@ -101,22 +90,12 @@ impl<T: Copy + Default> NameTable<T> {
             }
             Err(hash) => {
                 let entry = self.entries.count();
-                if entry == MANY_NAMES {
-                    self.make_room(lexer)?;
-                }
+
                 self.entries.push(new)?;
                 self.by_name.insert(hash, entry).map(|()| entry)?
             }
         };
         self.definitions.push(Definition { entry, meaning })
-    }
-
-    /// Where the name in scope was defined whose meaning `matches`.
-    pub fn name_of(&self, matches: impl Fn(T) -> bool) -> Option<Span> {
-        self.definitions
-            .iter()
-            .find(|definition| matches(definition.meaning))
-            .map(|found| self.entries.at(found.entry).name)
     }
 
     /// Refuses a name that has no definition since the mark, and suggests one that has.
@@ -136,7 +115,8 @@ fn find_entry(by_name: &Index, entries: &Pool<Entry>, lexer: &Lexer, name: Span)
         .ok_or(hash)
 }
 
-fn undefined(lexer: &Lexer, what: &str, span: Span, latest_first: &mut dyn Iterator<Item = Span>) -> Failed {
+/// Refuses a name, and suggests one of those in scope.
+pub(super) fn undefined(lexer: &Lexer, what: &str, span: Span, latest_first: &mut dyn Iterator<Item = Span>) -> Failed {
     /// Only so many names are compared, so that a file full of such faults is still read in linear time.
     const CANDIDATES: usize = 256;
     let name = lexer.text(span);

@@ -76,13 +76,13 @@ impl<'a, 's> OpParser<'a, 's> {
 
     /// Takes one operand of a group.
     pub fn operand(&mut self, group: u8) -> Result {
-        let (name, number) = (self.lexer.name(b'%')?, self.lexer.result_number()?);
-        self.add_operand(group, ValueUse { name, number })
+        let used = self.lexer.value_use()?;
+        self.add_operand(group, used)
     }
 
     #[inline(always)]
-    pub fn add_operand(&mut self, group: u8, ValueUse { name, number }: ValueUse) -> Result {
-        let value = self.scratch.locals.value(self.lexer, self.builder, name, number)?;
+    pub fn add_operand(&mut self, group: u8, used: ValueUse) -> Result {
+        let value = self.scratch.locals.value(self.lexer, self.builder, used)?;
         self.builder.add_operand_to(group, value)
     }
 
@@ -110,6 +110,7 @@ impl<'a, 's> OpParser<'a, 's> {
     }
 
     /// Checks one operand of a group against a type that was written from `start` on.
+    #[inline(always)]
     pub fn check_type(&mut self, group: u8, n: usize, ty: Type, start: u32) -> Result {
         match self.builder.operands_in(group).get(n) {
             Some(&value) => self.scratch.locals.check_type(self.lexer, self.builder.ir, value, ty, start),

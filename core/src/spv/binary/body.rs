@@ -149,22 +149,23 @@ impl Writer<'_> {
         let operands = self.module.operands(inst);
         let has_result = inst.ty != Ty::VOID || matches!(op, Op::ExtInst | Op::FunctionCall);
         let count = |extra: u32| (operands.len() as u32 + extra) << 16 | op as u32;
+        let mut result = 0;
         if has_result {
-            let head = [count(3), self.ty(inst.ty)?, self.result(id)];
-            self.code.extend(&head)?;
+            let ty = self.ty(inst.ty)?;
+            result = self.result(id);
+            self.code.extend(&[count(3), ty, result])?;
         } else {
             self.code.push(count(1))?;
         }
-        let start = self.code.count();
-        for (n, &operand) in operands.iter().enumerate() {
-            let word = if inst.is_id(n) { self.id(Id(operand))? } else { operand };
+        let (start, mut literals) = (self.code.count(), inst.literals);
+        for &operand in operands {
+            let word = if literals.take_first() { operand } else { self.id(Id(operand))? };
             self.code.push(word)?;
         }
         if inst.flags.contains(Flags::EXACT) {
             self.exact = true;
             if !self.environment.target.is_opencl() {
-                let operands = [self.result(id), Decoration::NoContraction as u32];
-                put(&mut self.out.decorations, Op::Decorate, &operands)?;
+                put(&mut self.out.decorations, Op::Decorate, &[result, Decoration::NoContraction as u32])?;
             }
         }
         if let (Op::ExtInst, Some(&library)) = (op, operands.first()) {

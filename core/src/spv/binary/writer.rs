@@ -139,7 +139,7 @@ impl Writer<'_> {
 /// Appends a whole instruction.
 pub(super) fn put(section: &mut Pool<u32>, op: Op, operands: &[u32]) -> Result {
     section.push((operands.len() as u32 + 1) << 16 | op as u32)?;
-    operands.iter().try_for_each(|&word| section.push(word))
+    section.extend(operands).map(drop)
 }
 
 /// Sets the word count of the instruction at `start`, which has grown to the end of the section.
