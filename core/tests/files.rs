@@ -191,3 +191,32 @@ fn affine_sums_give_the_same_bytes_in_any_order() {
     }
     assert_ne!(applied("(a * 6 + b) mod 4"), applied("b mod 4"));
 }
+
+/// Why a kernel with this body is refused, in a file that starts with `before`.
+fn refusal(before: &str, body: &str) -> Option<String> {
+    let source = format!(
+        "{before} gpu.module @kernels {{ gpu.func @main(%b: i1) kernel attributes {{known_block_size = [1, 1, 1]}} {{
+           {body} gpu.return }} }}"
+    );
+    let mut context = Context::default();
+    let is_refused = context.compile(source.as_bytes(), &Options::default()).is_err();
+    is_refused.then(|| context.diagnostic().message().to_owned())
+}
+
+#[test]
+fn a_name_lasts_until_its_region_ends() {
+    let (define, negate) = ("%x = arith.constant 1.0 : f32", "arith.negf %x : f32");
+    let undefined = Some("there is no value `%x`".to_owned());
+    // The second function fails after it has named values, whose numbers the kernel then gets.
+    let broken = format!("func.func @f(%b: i1, %x: f32) {{ %y = {negate} other.op return }}");
+    for before in [String::new(), format!("func.func @f() {{ {define} return }}"), broken] {
+        let refusal = |body: String| refusal(&before, &body);
+        assert_eq!(refusal(format!("scf.if %b {{ {define} }} else {{ {define} }} {define} {negate}")), None);
+        assert_eq!(refusal(format!("{define} scf.if %b {{ %y = {negate} }} scf.if %b {{ %y = {negate} }}")), None);
+        assert_eq!(refusal(negate.to_owned()), undefined);
+        assert_eq!(refusal(format!("scf.if %b {{ {define} }} {negate}")), undefined);
+        assert_eq!(refusal(format!("scf.if %b {{ {define} }} else {{ {negate} }}")), undefined);
+        assert_eq!(refusal(format!("{define} scf.if %b {{ {define} }}")).unwrap(), "`%x` is defined twice");
+    }
+    assert_eq!(refusal("", "%x:0 = gpu.barrier").unwrap(), "a name must stand for at least one result");
+}
