@@ -1,6 +1,6 @@
 //! Checked ways to read and write what C passes: strings, arrays, enums and sized structs.
 
-use crate::status::{Failure, Result};
+use crate::status::{Failure, Result, misuse};
 use core::alloc::Layout;
 use core::ffi::{c_char, c_void};
 use core::mem::MaybeUninit;
@@ -34,7 +34,7 @@ impl spvl_string {
 
     pub(crate) unsafe fn text<'a>(self) -> Result<&'a str> {
         // SAFETY: the caller's promise is passed on.
-        core::str::from_utf8(unsafe { self.bytes() }?).map_err(|_| Failure::Misuse("a string is not UTF-8"))
+        core::str::from_utf8(unsafe { self.bytes() }?).map_err(|_| misuse!("a string is not UTF-8"))
     }
 }
 
@@ -48,7 +48,7 @@ pub(crate) unsafe fn writer(write: spvl_write_fn, user_data: *mut c_void) -> Res
 }
 
 pub(crate) fn required<T>(pointer: Option<T>) -> Result<T> {
-    pointer.ok_or(Failure::Misuse("a pointer that is required is null"))
+    pointer.ok_or(misuse!("a pointer that is required is null"))
 }
 
 /// The address to make a slice from, which for an empty one need not be `start`.
@@ -61,10 +61,8 @@ pub(crate) fn checked_start<T>(start: *mut T, count: usize) -> Result<*mut T> {
 
 fn check_array(start: usize, count: usize, item: Layout) -> Result {
     match count.saturating_mul(item.size()) {
-        _ if start == 0 || start & (item.align() - 1) != 0 => {
-            Err(Failure::Misuse("a string or array is null or misaligned"))
-        }
-        bytes if isize::try_from(bytes).is_err() => Err(Failure::Misuse("a length is impossibly large")),
+        _ if start == 0 || start & (item.align() - 1) != 0 => Err(misuse!("a string or array is null or misaligned")),
+        bytes if isize::try_from(bytes).is_err() => Err(misuse!("a length is impossibly large")),
         _ => Ok(()),
     }
 }
@@ -85,10 +83,10 @@ pub(crate) fn choose<T: Copy>(value: u32, meanings: &[T], unknown: Failure) -> R
 }
 
 pub(crate) fn boolean(value: spvl_bool) -> Result<bool> {
-    choose(value, &[false, true], Failure::Misuse("a spvl_bool is neither 0 nor 1"))
+    choose(value, &[false, true], misuse!("a spvl_bool is neither 0 nor 1"))
 }
 
-pub(crate) const OUT_OF_RANGE: Failure = Failure::Misuse("an index is out of range");
+pub(crate) const OUT_OF_RANGE: Failure = misuse!("an index is out of range");
 
 /// Where a call puts a handle. It holds null until the call succeeds.
 pub(crate) unsafe fn handle_slot<'a, T>(slot: *mut *mut T) -> Result<&'a mut *mut T> {
@@ -129,10 +127,7 @@ const LONGEST_STRUCT: usize = 4096;
 unsafe fn stated_size(given: *const u8, least: usize) -> Result<usize> {
     // SAFETY: the caller promises null or a struct that starts with its size.
     let size = u32::from_ne_bytes(*required(unsafe { given.cast::<[u8; 4]>().as_ref() })?) as usize;
-    (least..=LONGEST_STRUCT)
-        .contains(&size)
-        .then_some(size)
-        .ok_or(Failure::Misuse("a struct's `size` is not its sizeof"))
+    (least..=LONGEST_STRUCT).contains(&size).then_some(size).ok_or(misuse!("a struct's `size` is not its sizeof"))
 }
 
 unsafe fn read_known(given: *const u8, least: usize, known: *mut u8, known_size: usize) -> Result {
@@ -142,7 +137,7 @@ unsafe fn read_known(given: *const u8, least: usize, known: *mut u8, known_size:
         known.copy_from_nonoverlapping(given, size.min(known_size));
         match (known_size..size).all(|offset| given.add(offset).read() == 0) {
             true => Ok(()),
-            false => Err(Failure::Misuse("a struct sets a field from a later release")),
+            false => Err(misuse!("a struct sets a field from a later release")),
         }
     }
 }

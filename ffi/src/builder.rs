@@ -4,7 +4,7 @@ use crate::arguments::{array, checked_start, handle_slot, spvl_string};
 use crate::context::{destroy, owner, produce, spvl_context};
 use crate::diagnostic::SourceName;
 use crate::lower::spvl_program;
-use crate::status::{Failure, Result, SPVL_ERROR_MISUSE, spvl_status};
+use crate::status::{Failure, Result, SPVL_ERROR_MISUSE, misuse, spvl_status};
 use core::ptr::NonNull;
 use spvlower_core::{Builder, Context, TypeId, ValueId};
 
@@ -20,7 +20,7 @@ pub type spvl_value = u32;
 /// What a call stores where it has no value to give.
 pub const SPVL_NO_VALUE: spvl_value = 0xffff_ffff;
 
-const FINISHED: Failure = Failure::Misuse("the builder is finished");
+const FINISHED: Failure = misuse!("the builder is finished");
 
 unsafe fn call(
     builder: *mut spvl_builder,

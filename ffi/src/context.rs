@@ -4,7 +4,9 @@ use crate::arguments::{Growable, growable, handle_slot, required, spvl_string};
 use crate::diagnostic::{Report, SourceName, spvl_diagnostic};
 use crate::handle::{self, Handles};
 use crate::memory::{Source, spvl_memory};
-use crate::status::{Failure, OUT_OF_MEMORY, Result, SPVL_ERROR_MISUSE, SPVL_ERROR_OUT_OF_MEMORY, spvl_status, status};
+use crate::status::{
+    Cause, Failure, OUT_OF_MEMORY, Result, SPVL_ERROR_MISUSE, SPVL_ERROR_OUT_OF_MEMORY, spvl_status, status,
+};
 use allocator_api2::alloc::{Allocator, Layout};
 use core::cell::RefCell;
 use core::ptr::NonNull;
@@ -44,7 +46,7 @@ impl spvl_context {
             report.record(failure, workspace.core.diagnostic(), &workspace.name);
         }
         // The core frees its working memory when it runs out. Do the same when a handle could not be allocated.
-        if let Err(Failure::Other(SPVL_ERROR_OUT_OF_MEMORY, _)) = done {
+        if let Err(Failure(Cause { status: SPVL_ERROR_OUT_OF_MEMORY, text: Some(_) })) = done {
             workspace.core.release_memory();
         }
         workspace.name = SourceName::default();

@@ -77,23 +77,21 @@ impl Report {
         let place = |at: Option<&Location>| {
             at.map(|&Location { line, column, offset, length, .. }| spvl_location { line, column, offset, length })
         };
-        self.status = failure.status();
+        self.status = failure.0.status;
         (self.locations, self.loc) = Default::default();
         self.strings.clear();
-        match failure {
-            Failure::Core(_) => {
+        match failure.0.text {
+            None => {
                 let (note, note_location) = diagnostic.note().unzip();
                 self.locations = [diagnostic.location(), note_location].map(|at| place(at).unwrap_or_default());
                 self.loc = diagnostic.loc().map_or([0; 2], |loc| [loc.line, loc.column]);
                 let (file, loc_name) = diagnostic.loc().map(|loc| (loc.file(), loc.name())).unzip();
-                for string in [Some(diagnostic.message()), diagnostic.help(), note, file, loc_name] {
+                for string in &[Some(diagnostic.message()), diagnostic.help(), note, file, loc_name] {
                     self.put_all(&[string.unwrap_or(""), "\0"]);
                 }
                 diagnostic.render(name.as_str(), &mut |piece| self.put(piece));
             }
-            Failure::Misuse(cause) | Failure::Other(_, cause) => {
-                self.put_all(&[cause, "\0\0\0\0\0error: ", cause, "\n"])
-            }
+            Some(cause) => self.put_all(&[cause, "\0\0\0\0\0error: ", cause, "\n"]),
         }
         // The final NUL needs room even if the text filled the buffer.
         self.strings.truncate(self.strings.capacity() - 1);
@@ -110,8 +108,8 @@ impl Report {
 
     pub fn view(&self) -> spvl_diagnostic {
         let mut strings = self.strings.split(|&byte| byte == 0);
-        let [message, help, note, loc_file, loc_name, text] =
-            [(); 6].map(|()| spvl_string::terminated(strings.next().unwrap_or_default()));
+        let mut next = || spvl_string::terminated(strings.next().unwrap_or_default());
+        let (message, help, note, loc_file, loc_name, text) = (next(), next(), next(), next(), next(), next());
         let ([location, note_location], [loc_line, loc_column]) = (self.locations, self.loc);
         spvl_diagnostic {
             size: 0,

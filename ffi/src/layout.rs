@@ -5,7 +5,7 @@ use crate::context::{destroy, produce, spvl_context};
 use crate::diagnostic::SourceName;
 use crate::feature::{self, spvl_feature};
 use crate::options::{self, Binds, spvl_options};
-use crate::status::{Failure, OUT_OF_MEMORY, SPVL_ERROR_LIMIT, spvl_status, status};
+use crate::status::{OUT_OF_MEMORY, failure, spvl_status, status};
 use allocator_api2::{alloc::Allocator, boxed::Box};
 use spvlower_core::{Features, Layout};
 
@@ -109,8 +109,7 @@ pub unsafe extern "C" fn spvl_layout_get_bytes(
     // SAFETY: the header's rules.
     status(|| unsafe {
         let found = Layout::dense_bytes(required(layout)?.info.element_bits, array(shape, rank)?);
-        required(core::ptr::NonNull::new(bytes))?
-            .write(found.ok_or(Failure::Other(SPVL_ERROR_LIMIT, "the size overflows"))?);
+        required(core::ptr::NonNull::new(bytes))?.write(found.ok_or(failure!(SPVL_ERROR_LIMIT, "the size overflows"))?);
         Ok(())
     })
 }

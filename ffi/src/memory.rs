@@ -1,7 +1,7 @@
 //! The two sources of memory that a caller can give.
 
 use crate::arguments::{array_mut, growable};
-use crate::status::{Failure, Result};
+use crate::status::{Result, misuse};
 use allocator_api2::alloc::{AllocError, Allocator, Layout};
 use core::ffi::c_void;
 use core::ptr::NonNull;
@@ -62,7 +62,7 @@ impl Source {
                 // SAFETY: the caller lends the buffer for as long as the context lives, and this dies with it.
                 Ok(Self::Buffer(FixedBuffer::new(unsafe { array_mut(memory.buffer.cast(), memory.buffer_size) }?)))
             }
-            _ => Err(Failure::Misuse("spvl_memory needs either callbacks or a buffer")),
+            _ => Err(misuse!("spvl_memory needs either callbacks or a buffer")),
         }
     }
 

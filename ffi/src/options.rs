@@ -1,7 +1,7 @@
 //! The choices for one lowering.
 
 use crate::arguments::{Growable, array, boolean, choose, growable, spvl_bool, spvl_string};
-use crate::status::{Failure, Result};
+use crate::status::{Result, misuse};
 use crate::target::spvl_target;
 use spvlower_core::{
     Asserts, Bind, BoolBits, Bound, Doubles, Entry, FastMath, IndexBits, NarrowFloats, Options, Scalars, TypeRules,
@@ -154,9 +154,9 @@ pub(crate) unsafe fn convert_binds(given: *const spvl_bind, count: usize, binds:
                 SPVL_BIND_OFFSET => Bound::Offset(bind.integer),
                 SPVL_BIND_STRIDES => Bound::Strides(array(bind.shape, bind.rank)?),
                 SPVL_BIND_ADDRESS => Bound::Address(bind.integer as u64),
-                _ => return Err(Failure::Misuse("unknown spvl_bind_kind")),
+                _ => return Err(misuse!("unknown spvl_bind_kind")),
             };
-            binds.push(Bind::new(bind.argument, value)).map_err(|_| Failure::Misuse("more than SPVL_MAX_BINDS binds"))
+            binds.push(Bind::new(bind.argument, value)).map_err(|_| misuse!("more than SPVL_MAX_BINDS binds"))
         })
     }
 }
@@ -177,38 +177,34 @@ pub(crate) unsafe fn convert<'a, 'b: 'a>(given: *const spvl_options, binds: &'a 
         (true, "") => Entry::All,
         (false, "") => Entry::Only,
         (false, name) => Entry::Named(name),
-        (true, _) => return Err(Failure::Misuse("`entry` and `all_entries` are both set")),
+        (true, _) => return Err(misuse!("`entry` and `all_entries` are both set")),
     };
     options.workgroup_size = (given.workgroup_size != [0; 3]).then(|| given.workgroup_size.map(|size| size.max(1)));
-    options.scalars = choose(
-        given.scalars,
-        &[Scalars::Push, Scalars::Uniform, Scalars::Buffer],
-        Failure::Misuse("unknown spvl_scalars"),
-    )?;
-    options.fastmath = FastMath::from_bits(given.fastmath).ok_or(Failure::Misuse("unknown spvl_fastmath"))?;
+    options.scalars =
+        choose(given.scalars, &[Scalars::Push, Scalars::Uniform, Scalars::Buffer], misuse!("unknown spvl_scalars"))?;
+    options.fastmath = FastMath::from_bits(given.fastmath).ok_or(misuse!("unknown spvl_fastmath"))?;
     options.narrow_floats = choose(
         given.narrow_floats,
         &[NarrowFloats::Exact, NarrowFloats::Relaxed],
-        Failure::Misuse("unknown spvl_narrow_floats"),
+        misuse!("unknown spvl_narrow_floats"),
     )?;
     options.bool_bits = match given.bool_bits {
         0 | 8 => BoolBits::Eight,
         1 => BoolBits::One,
-        _ => return Err(Failure::Misuse("`bool_bits` is neither 8 nor 1")),
+        _ => return Err(misuse!("`bool_bits` is neither 8 nor 1")),
     };
     options.index_bits = match given.index_bits {
         0 | 32 => IndexBits::ThirtyTwo,
         64 => IndexBits::SixtyFour,
-        _ => return Err(Failure::Misuse("`index_bits` is neither 32 nor 64")),
+        _ => return Err(misuse!("`index_bits` is neither 32 nor 64")),
     };
     options.type_rules =
-        choose(given.type_rules, &[TypeRules::Default, TypeRules::Mlir], Failure::Misuse("unknown spvl_type_rules"))?;
+        choose(given.type_rules, &[TypeRules::Default, TypeRules::Mlir], misuse!("unknown spvl_type_rules"))?;
     options.no_narrow_emulation = boolean(given.no_narrow_emulation)?;
     options.no_alias = boolean(given.no_alias)?;
     options.subgroup_size = (given.subgroup_size != 0).then_some(given.subgroup_size);
-    options.f64 = choose(given.f64, &[Doubles::Exact, Doubles::Narrow], Failure::Misuse("unknown spvl_f64"))?;
-    options.asserts =
-        choose(given.asserts, &[Asserts::Report, Asserts::Drop], Failure::Misuse("unknown spvl_asserts"))?;
+    options.f64 = choose(given.f64, &[Doubles::Exact, Doubles::Narrow], misuse!("unknown spvl_f64"))?;
+    options.asserts = choose(given.asserts, &[Asserts::Report, Asserts::Drop], misuse!("unknown spvl_asserts"))?;
     options.dynamic_shared_memory = (given.dynamic_shared_memory != 0).then_some(given.dynamic_shared_memory);
     options.debug_info = boolean(given.debug_info)?;
     Ok(options)

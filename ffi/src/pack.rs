@@ -1,7 +1,7 @@
 //! The host's side of buffers whose elements are narrower than a byte.
 
 use crate::arguments::{array, array_mut, choose};
-use crate::status::{Failure, Result, spvl_status, status};
+use crate::status::{Failure, Result, misuse, spvl_status, status};
 use core::ffi::c_void;
 use spvlower_core::Packing;
 
@@ -20,17 +20,17 @@ pub const SPVL_PACKING_U4: spvl_packing = 4;
 /// `i4`, unpacked to `int8_t`.
 pub const SPVL_PACKING_S4: spvl_packing = 5;
 
-const TOO_SHORT: Failure = Failure::Misuse("the buffer is too short");
+const TOO_SHORT: Failure = misuse!("the buffer is too short");
 
 fn convert(packing: spvl_packing) -> Result<Packing> {
     use Packing::*;
-    choose(packing, &[Bool8, Bool1, I2, I2, I4, I4], Failure::Misuse("unknown spvl_packing"))
+    choose(packing, &[Bool8, Bool1, I2, I2, I4, I4], misuse!("unknown spvl_packing"))
 }
 
 fn check_apart(first: *const c_void, first_size: usize, second: *const c_void, second_size: usize) -> Result {
     let starts_in = |start: *const c_void, other: *const c_void, size| start.addr().wrapping_sub(other.addr()) < size;
     match starts_in(first, second, second_size) || starts_in(second, first, first_size) {
-        true if first_size != 0 && second_size != 0 => Err(Failure::Misuse("the values overlap the buffer")),
+        true if first_size != 0 && second_size != 0 => Err(misuse!("the values overlap the buffer")),
         _ => Ok(()),
     }
 }

@@ -80,7 +80,7 @@ mod printer {
             (
                 writer(write, user_data)?,
                 writer(write_remark, remark_data).ok(),
-                flags.iter().flat_map(|flag| flag.text()),
+                flags.iter().filter_map(|flag| flag.text().ok()),
             )
         };
         write(core.opt(source, flags, &mut |remark| {
@@ -96,10 +96,9 @@ mod printer {
 mod printer {
     use super::*;
     use crate::context::Workspace;
-    use crate::status::{Failure, Result};
+    use crate::status::{Result, failure};
 
-    const ABSENT: Result =
-        Err(Failure::Other(crate::status::SPVL_ERROR_UNSUPPORTED, "this library was built without the printer"));
+    const ABSENT: Result = Err(failure!(SPVL_ERROR_UNSUPPORTED, "this library was built without the printer"));
 
     pub fn lower(
         _: &mut Workspace,

@@ -3,7 +3,7 @@
 use crate::arguments::*;
 use crate::module::{SPVL_NO_ARGUMENT, kernel, spvl_module};
 use crate::options::{Binds, convert_binds, spvl_bind};
-use crate::status::{Failure, SPVL_ERROR_INVALID_OPTIONS, spvl_status, status};
+use crate::status::{failure, spvl_status, status};
 use core::ffi::c_void;
 
 /// What came of `spvl_module_fill_push_constants`.
@@ -51,6 +51,6 @@ pub unsafe extern "C" fn spvl_module_fill_push_constants(
             reserved: 0,
         };
         found.write(result)?;
-        filled.map(drop).map_err(|error| Failure::Other(SPVL_ERROR_INVALID_OPTIONS, error.reason))
+        filled.map(drop).map_err(|_| failure!(SPVL_ERROR_INVALID_OPTIONS))
     })
 }

@@ -25,44 +25,55 @@ pub const SPVL_ERROR_INTERNAL: spvl_status = 8;
 /// Not an error: the bytes are not what this build saved under this key. Lower or plan again, and save the result.
 pub const SPVL_CACHE_MISS: spvl_status = 9;
 
+/// Why a call failed. It is one pointer, so that a result comes back in registers.
 #[derive(Clone, Copy)]
-pub(crate) enum Failure {
-    /// The core has a diagnostic for it.
-    Core(Error),
-    Misuse(&'static str),
-    Other(spvl_status, &'static str),
+pub(crate) struct Failure(pub &'static Cause);
+
+pub(crate) struct Cause {
+    pub status: spvl_status,
+    /// Without one, the core has a diagnostic.
+    pub text: Option<&'static str>,
 }
+
+/// A [`Failure`] with a status, and with a text unless it is the core's.
+macro_rules! failure {
+    ($status:ident) => {
+        $crate::status::Failure(&$crate::status::Cause { status: $crate::status::$status, text: None })
+    };
+    ($status:ident, $text:literal) => {
+        $crate::status::Failure(&$crate::status::Cause { status: $crate::status::$status, text: Some($text) })
+    };
+}
+
+macro_rules! misuse {
+    ($text:literal) => {
+        $crate::status::failure!(SPVL_ERROR_MISUSE, $text)
+    };
+}
+pub(crate) use {failure, misuse};
 
 pub(crate) type Result<T = ()> = core::result::Result<T, Failure>;
 
-pub(crate) const OUT_OF_MEMORY: Failure = Failure::Other(SPVL_ERROR_OUT_OF_MEMORY, "out of memory");
+pub(crate) const OUT_OF_MEMORY: Failure = failure!(SPVL_ERROR_OUT_OF_MEMORY, "out of memory");
 
 pub(crate) const MISS: Failure =
-    Failure::Other(SPVL_CACHE_MISS, "the bytes are not what this build of spvlower saved under this key");
+    failure!(SPVL_CACHE_MISS, "the bytes are not what this build of spvlower saved under this key");
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self::Core(error)
-    }
-}
-
-impl Failure {
-    pub fn status(self) -> spvl_status {
-        match self {
-            Self::Core(Error::Syntax) => SPVL_ERROR_SYNTAX,
-            Self::Core(Error::Unsupported) => SPVL_ERROR_UNSUPPORTED,
-            Self::Core(Error::Limit) => SPVL_ERROR_LIMIT,
-            Self::Core(Error::OutOfMemory) => SPVL_ERROR_OUT_OF_MEMORY,
-            Self::Core(Error::Usage) => SPVL_ERROR_INVALID_OPTIONS,
-            Self::Core(Error::Internal) => SPVL_ERROR_INTERNAL,
-            Self::Core(_) => SPVL_ERROR_INVALID_PROGRAM,
-            Self::Misuse(_) => SPVL_ERROR_MISUSE,
-            Self::Other(status, _) => status,
+        match error {
+            Error::Syntax => failure!(SPVL_ERROR_SYNTAX),
+            Error::Unsupported => failure!(SPVL_ERROR_UNSUPPORTED),
+            Error::Limit => failure!(SPVL_ERROR_LIMIT),
+            Error::OutOfMemory => failure!(SPVL_ERROR_OUT_OF_MEMORY),
+            Error::Usage => failure!(SPVL_ERROR_INVALID_OPTIONS),
+            Error::Internal => failure!(SPVL_ERROR_INTERNAL),
+            _ => failure!(SPVL_ERROR_INVALID_PROGRAM),
         }
     }
 }
 
 /// Runs a call that has no context to leave a diagnostic in.
 pub(crate) fn status(call: impl FnOnce() -> Result) -> spvl_status {
-    call().map_or_else(Failure::status, |()| SPVL_OK)
+    call().map_or_else(|failure| failure.0.status, |()| SPVL_OK)
 }

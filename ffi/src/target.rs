@@ -4,7 +4,7 @@ use crate::arguments::{Growable, boolean, growable, required, spvl_bool, spvl_st
 use crate::context::{destroy, produce, spvl_context};
 use crate::diagnostic::SourceName;
 use crate::feature::{self, spvl_feature};
-use crate::status::{Failure, spvl_status, status};
+use crate::status::{misuse, spvl_status, status};
 use core::ffi::c_void;
 use core::ptr::NonNull;
 use spvlower_core::{Capability, Extension, Target, Version};
@@ -89,7 +89,7 @@ pub unsafe extern "C" fn spvl_target_create(
     spirv_minor: u32,
     target: *mut *mut spvl_target,
 ) -> spvl_status {
-    let version = Version::new(spirv_major, spirv_minor).ok_or(Failure::Misuse("the SPIR-V version is not 1.0 to 1.6"));
+    let version = Version::new(spirv_major, spirv_minor).ok_or(misuse!("the SPIR-V version is not 1.0 to 1.6"));
     // SAFETY: the header's rules.
     unsafe { produce(context, target, |_| Ok(spvl_target(Target::new(version?)))) }
 }
@@ -120,7 +120,7 @@ pub unsafe extern "C" fn spvl_target_copy(
         *copy = core::ptr::null();
         let (target, buffer) = (required(target)?.0, required(NonNull::new(buffer))?);
         if buffer_size < spvl_target_copy_size() {
-            return Err(Failure::Misuse("the buffer is shorter than spvl_target_copy_size()"));
+            return Err(misuse!("the buffer is shorter than spvl_target_copy_size()"));
         }
         let gap = buffer.addr().get().wrapping_neg() % align_of::<spvl_target>();
         // SAFETY: the caller promises a buffer of this size, which has room for the gap and the target.
@@ -139,7 +139,7 @@ pub unsafe extern "C" fn spvl_target_copy(
 pub extern "C" fn spvl_target_add_capability(target: Option<&mut spvl_target>, capability: u32) -> spvl_status {
     status(|| {
         let target = &mut required(target)?.0;
-        u16::try_from(capability).map_err(|_| Failure::Misuse("no capability has this number"))?;
+        u16::try_from(capability).map_err(|_| misuse!("no capability has this number"))?;
         Capability::from_code(capability).inspect(|&known| target.add_capability(known));
         Ok(())
     })
@@ -151,7 +151,7 @@ pub unsafe extern "C" fn spvl_target_add_extension(target: Option<&mut spvl_targ
     status(|| {
         // SAFETY: the header's rules.
         let (target, name) = (&mut required(target)?.0, unsafe { name.text() }?);
-        name.strip_prefix("SPV_").ok_or(Failure::Misuse("no SPIR-V extension has this name"))?;
+        name.strip_prefix("SPV_").ok_or(misuse!("no SPIR-V extension has this name"))?;
         Extension::from_name(name.as_bytes()).inspect(|&known| target.add_extension(known));
         Ok(())
     })

@@ -22,18 +22,21 @@ impl Signatures {
         text: &FunctionText,
     ) -> Result<List<List<u8>>> {
         let first = self.types.count();
-        let mut add = |spell: &dyn Fn(&mut Buffer)| {
-            let start = self.text.bytes.count();
-            spell(&mut self.text);
-            self.types.push(self.text.bytes.since(start))
-        };
         if text.is_generic {
-            let mut types = ir.type_lists.list(function.inputs).iter().chain(ir.type_lists.list(function.results));
-            types.try_for_each(|&ty| add(&|out| ir.spell(ty).show(out)))?;
+            for &list in &[function.inputs, function.results] {
+                for &ty in ir.type_lists.list(list) {
+                    let start = self.text.bytes.count();
+                    ir.spell(ty).show(&mut self.text);
+                    self.types.push(self.text.bytes.since(start))?;
+                }
+            }
         } else {
             // An alias or an affine map stays as it is written, because other functions use that very type.
-            let mut visit = |parameter: Parameter| add(&|out| copy_line(source, parameter.ty, false, out));
-            parameters(source, after_keyword(function, text), &mut visit)?;
+            parameters(source, after_keyword(function, text), &mut |parameter| {
+                let start = self.text.bytes.count();
+                copy_line(source, parameter.ty, false, &mut self.text);
+                self.types.push(self.text.bytes.since(start))
+            })?;
         }
         self.text.check().map(|()| self.types.since(first))
     }

@@ -59,7 +59,7 @@ impl Driver<'_, '_> {
         };
         let (mut requirements, mut is_empty) = (Requirements::default(), true);
         // The first line depends on all the functions, so they are converted twice.
-        for is_rehearsal in [true, false] {
+        for &is_rehearsal in &[true, false] {
             self.out.bytes.truncate(start);
             self.module_header(scope, show_models(environment, &requirements.1), requirements, depth);
             for id in functions.clone().filter(|&id| ir.functions.at(id).scope == scope) {

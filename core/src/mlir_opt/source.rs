@@ -130,7 +130,7 @@ pub(super) fn parameters(source: &[u8], name_to_end: Span, visit: &mut dyn FnMut
     };
     let mut tokens = Tokens::new(source, name_to_end);
     tokens.symbol();
-    for is_result in [false, true] {
+    for &is_result in &[false, true] {
         if is_result && !tokens.eat(b"->") {
             break;
         }
@@ -141,9 +141,7 @@ pub(super) fn parameters(source: &[u8], name_to_end: Span, visit: &mut dyn FnMut
                 tokens.eat(b":");
             }
             let mut parameter = Parameter { ty: tokens.group(), ..Parameter::default() };
-            while matches!(tokens.peek(), b"<")
-                || is_list && !matches!(tokens.peek(), b"" | b"," | b")" | b"{" | b"loc")
-            {
+            while tokens.peek() == b"<" || is_list && !matches!(tokens.peek(), b"" | b"," | b")" | b"{" | b"loc") {
                 parameter.ty.end = tokens.group().end;
             }
             if is_list && tokens.peek() == b"{" {

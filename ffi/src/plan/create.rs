@@ -73,7 +73,7 @@ pub(super) unsafe fn with_options<T>(
         given
     };
     if given.reserved != 0 || given.reserved_too != 0 {
-        return Err(crate::status::Failure::Misuse("a struct sets a field from a later release"));
+        return Err(crate::status::misuse!("a struct sets a field from a later release"));
     }
     options.inputs = &inputs;
     options.groups = (given.groups != [0; 3]).then(|| given.groups.map(|count| count.max(1)));

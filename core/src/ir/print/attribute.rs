@@ -48,9 +48,11 @@ impl AttributePrinter<'_> {
                 _ => write(out, "#llvm.loop_annotation<unroll = <count = {} : i32>>", &[&count]),
             },
             (AttrKind::IntElements, AttrData::Ints(list)) => {
-                let (ty, items) = (ty()?, ir.ints.list(list));
-                let items = Separated(items, |&item: &i64, out: &mut dyn Sink| Number(item as u64, ty).show(out));
-                write(out, "dense<[{}]> : vector<{}x{}>", &[&items, &list.len, &ir.spell(ty)]);
+                write(
+                    out,
+                    "dense<[{}]> : vector<{}x{}>",
+                    &[&Items(kind, ir.ints.list(list), ty()?), &list.len, &ir.spell(ty()?)],
+                );
             }
             (_, AttrData::Ints(list)) => integers(kind, ir.ints.list(list), out),
             (AttrKind::IntegerSet, AttrData::Map(set)) => self.map("affine_set", ":", set)?,
@@ -67,8 +69,8 @@ impl AttributePrinter<'_> {
             (AttrKind::ComplexParts, AttrData::Dense(bytes)) => {
                 let part = ir.element(ty()?);
                 let parts = ir.name(bytes).split_at_checked(bytes.len as usize / 2).or_internal(self.reporter)?;
-                let [real, imaginary] =
-                    [parts.0, parts.1].map(|bytes| Number(AttrData::read_scalar(bytes, part) as u64, part));
+                let number = |bytes| Number(AttrData::read_scalar(bytes, part) as u64, part);
+                let (real, imaginary) = (number(parts.0), number(parts.1));
                 write(out, "[{} : {}, {} : {}]", &[&real, &ir.spell(part), &imaginary, &ir.spell(part)]);
             }
             (_, AttrData::Number(bits)) if ty()? == Type::I1 => Number(bits, Type::I1).show(out),
@@ -131,7 +133,7 @@ impl AttributePrinter<'_> {
         punctuation.clear();
         punctuation.resize(steps.len(), Punctuation::default())?;
         starts.clear();
-        let mut edit = |at: u32, change: &dyn Fn(&mut Punctuation)| punctuation.get_mut(at as usize).map(change);
+
         for (at, step) in (0..u32::MAX).zip(steps) {
             let operator = match step {
                 AffineStep::Input(_) | AffineStep::Constant(_) => {
@@ -146,21 +148,21 @@ impl AttributePrinter<'_> {
                 AffineStep::CeilDiv => " ceildiv ",
             };
             let (right, left) = starts.pop().zip(starts.last().copied()).or_internal(self.reporter)?;
-            edit(right, &|own| own.before = operator);
-            for (first, last) in [(left, right - 1), (right, at - 1)] {
+            punctuation.edit(right, |own| own.before = operator);
+            for &(first, last) in &[(left, right - 1), (right, at - 1)] {
                 if first != last && *step != AffineStep::Add {
-                    edit(first, &|own| own.opens += 1);
-                    edit(last, &|own| own.closes += 1);
+                    punctuation.edit(first, |own| own.opens += 1);
+                    punctuation.edit(last, |own| own.closes += 1);
                 }
             }
         }
-        starts.iter().skip(1).for_each(|&result| _ = edit(result, &|own| own.before = ", "));
+        starts.iter().skip(1).for_each(|&result| punctuation.edit(result, |own| own.before = ", "));
         Ok(())
     }
 }
 
 fn integers(kind: AttrKind, items: &[i64], out: &mut dyn Sink) {
-    let plain = Separated(items, i64::show);
+    let plain = Items(kind, items, if matches!(kind, AttrKind::BoolArray) { Type::I1 } else { Type::I64 });
     let colon = if items.is_empty() { "" } else { ": " };
     match kind {
         AttrKind::DenseI64Array => write(out, "array<i64{}{}>", &[&colon, &plain]),
@@ -169,23 +171,6 @@ fn integers(kind: AttrKind, items: &[i64], out: &mut dyn Sink) {
             let bits = if matches!(kind, AttrKind::I32Elements) { 32u32 } else { 64 };
             write(out, if items.is_empty() { "dense<{}>" } else { "dense<[{}]>" }, &[&plain]);
             write(out, " : tensor<{}xi{}>", &[&items.len(), &bits]);
-        }
-        AttrKind::DeviceMappings | AttrKind::LoopMappings => {
-            write(out, "[{}]", &[&Separated(items, |&entry: &i64, out: &mut dyn Sink| mapping(kind, entry, out))]);
-        }
-        AttrKind::BoolArray => {
-            write(
-                out,
-                "[{}]",
-                &[&Separated(items, |&bit: &i64, out: &mut dyn Sink| Number(bit as u64, Type::I1).show(out))],
-            );
-        }
-        AttrKind::EnumArray(def) => {
-            write(
-                out,
-                "[{}]",
-                &[&Separated(items, |&case: &i64, out: &mut dyn Sink| Enumerant(def, case as u64).show(out))],
-            );
         }
         AttrKind::Reassociation => {
             let mut next = 0;
@@ -212,14 +197,19 @@ fn mapping(kind: AttrKind, entry: i64, out: &mut dyn Sink) {
     }
 }
 
-/// Items with commas between them, and how to write one.
-struct Separated<'i, T, F>(&'i [T], F);
+/// The items of a list of some kind, with commas between them. Those that are numbers have this type.
+struct Items<'i>(AttrKind, &'i [i64], Type);
 
-impl<T, F: Fn(&T, &mut dyn Sink)> Show for Separated<'_, T, F> {
+impl Show for Items<'_> {
     fn show(&self, out: &mut dyn Sink) {
-        for (n, item) in self.0.iter().enumerate() {
+        let Self(kind, items, ty) = *self;
+        for (n, &item) in items.iter().enumerate() {
             out.put(if n == 0 { b"" } else { b", " });
-            self.1(item, out);
+            match kind {
+                AttrKind::DeviceMappings | AttrKind::LoopMappings => mapping(kind, item, out),
+                AttrKind::EnumArray(def) => Enumerant(def, item as u64).show(out),
+                _ => Number(item as u64, ty).show(out),
+            }
         }
     }
 }
@@ -261,16 +251,17 @@ impl Show for Number {
             Some(Scalar::Int(_, Sign::Unsigned)) => unsigned.show(out),
             Some(Scalar::Float(_)) => {
                 out.put(b"0x");
-                hex(unsigned.to_le_bytes().into_iter().take(AttrData::dense_bytes(width) as usize).rev(), out);
+                let unused = 8usize.saturating_sub(AttrData::dense_bytes(width) as usize);
+                hex(unsigned.to_be_bytes().get(unused..).unwrap_or_default(), out);
             }
             _ => (self.0 as i64).show(out),
         }
     }
 }
 
-pub(super) fn hex(bytes: impl Iterator<Item = u8>, out: &mut dyn Sink) {
+pub(super) fn hex(bytes: &[u8], out: &mut dyn Sink) {
     let digit = |nibble: u8| nibble + if nibble < 10 { b'0' } else { b'A' - 10 };
-    bytes.for_each(|byte| out.put(&[digit(byte >> 4), digit(byte & 15)]));
+    bytes.iter().for_each(|byte| out.put(&[digit(byte >> 4), digit(byte & 15)]));
 }
 
 /// Reads `length` bytes, and passes them on in pieces. All but the last are multiples of eight long.
@@ -313,9 +304,9 @@ fn dense(ir: &Ir, elements: Elements, ty: Type, reporter: &Reporter, out: &mut d
         out.put(b"\"0x");
         in_pieces(length, &|offset, piece| elements.read(offset, piece, reporter), &mut |piece| {
             if element.storage_bits() == 1 {
-                hex(piece.chunks(8).map(|bits| bits.iter().rfold(0, |high, bit| high << 1 | bit)), out);
+                piece.chunks(8).for_each(|bits| hex(&[bits.iter().rfold(0, |high, bit| high << 1 | bit)], out));
             } else {
-                hex(piece.iter().copied(), out);
+                hex(piece, out);
             }
         })?;
         out.put(b"\"");

@@ -9,7 +9,7 @@ use crate::ir::ops::attributes::{AttrKind, AttributeDef, Presence};
 use crate::ir::ops::format::{Directive, Element};
 use crate::ir::ops::record::Ending;
 use crate::ir::ops::{AttrSlot, Slot};
-use crate::ir::{AttrData, BlockId, DYNAMIC, Function, Group, Ir, Op, OpId, Type, Value};
+use crate::ir::{AttrData, BlockId, DYNAMIC, Function, Group, Ir, Op, OpId, Type, Value, Values};
 
 /// How an operation goes on after one of its regions.
 #[derive(Clone, Copy)]
@@ -129,7 +129,7 @@ impl<'p> BodyPrinter<'p> {
         let op = self.ir.op(id);
         new_line(self.out, self.depth);
         if op.result_count > 0 {
-            self.values(op.results());
+            self.values(op.results().into());
             self.token(b"=");
         }
         if self.has_custom_form(op) {
@@ -138,7 +138,7 @@ impl<'p> BodyPrinter<'p> {
         }
         self.space();
         write(self.out, "\"{}\"(", &[&op.kind.name()]);
-        self.values(self.ir.operands(op));
+        self.values(self.ir.operands(op).into());
         self.out.put(b")");
         for (n, block) in self.ir.successors(op).enumerate() {
             self.out.put(if n == 0 { b"[" } else { b"," });
@@ -186,7 +186,7 @@ impl<'p> BodyPrinter<'p> {
                 Element::Punctuation(b'[') if self.follows_a_value() => self.out.put(b"["),
                 Element::Punctuation(byte) => self.token(&[byte]),
                 Element::Keyword(keyword) => self.token(format.keyword(keyword).or_internal(self.reporter)?),
-                Element::Operand(group) => self.values(self.ir.operand_group(op, group)),
+                Element::Operand(group) => self.values(self.ir.operand_group(op, group).into()),
                 Element::Attribute(slot) => self.bare_attribute(op, slot)?,
                 Element::Region(number) => {
                     let has_named_arguments = number == 0 && format.elements.iter().any(names_arguments);
@@ -223,7 +223,7 @@ impl<'p> BodyPrinter<'p> {
     fn directive(&mut self, op: &'p Op, directive: Directive, [first, second]: [u8; 2]) -> Result {
         let ir = self.ir;
         let operands = |group| ir.operand_group(op, group);
-        let arguments = || ir.blocks.at(op.blocks).arguments.iter();
+        let arguments = || ir.blocks.at(op.blocks).arguments;
         match directive {
             Directive::DynamicIndexList => {
                 self.index_list(b"[]", ir.stored_ints(op, AttrSlot(second)), operands(first))?
@@ -234,44 +234,44 @@ impl<'p> BodyPrinter<'p> {
                 let (dimensions, symbols) =
                     operands(first).split_at_checked(map.dimensions as usize).or_internal(self.reporter)?;
                 self.out.put(b"(");
-                self.values(dimensions);
+                self.values(dimensions.into());
                 self.out.put(if symbols.is_empty() { b")" } else { b")[" });
-                self.values(symbols);
+                self.values(symbols.into());
                 self.out.put(if symbols.is_empty() { b"" } else { b"]" });
             }
             Directive::SelectType => {
                 if ir.types_of(operands(first)).any(|condition| condition != Type::I1) {
-                    self.types(operands(first));
+                    self.types(operands(first).into());
                     self.token(b",");
                 }
-                self.types(op.result_group(second));
+                self.types(op.result_group(second).into());
             }
             Directive::SuccessorAndUseList => {
                 self.label(ir.successors(op).nth(first.into()).or_internal(self.reporter)?);
                 if !operands(second).is_empty() {
                     self.out.put(b"(");
-                    self.values(operands(second));
+                    self.values(operands(second).into());
                     self.token(b":");
-                    self.types(operands(second));
+                    self.types(operands(second).into());
                     self.token(b")");
                 }
             }
-            Directive::InductionVariable => self.values(&[arguments().next().or_internal(self.reporter)?][..]),
+            Directive::InductionVariable => self.values(Values { count: 1, ..arguments() }.into()),
             Directive::TypeOrIndex if ir.types_of(operands(first)).all(|ty| ty == Type::INDEX) => {}
             Directive::TypeOrIndex => {
                 self.token(b":");
-                self.types(operands(first));
+                self.types(operands(first).into());
             }
             Directive::Initializers => {
-                let carried = arguments().skip(arguments().count().saturating_sub(operands(first).len()));
-                for (n, (argument, &initial)) in carried.zip(operands(first)).enumerate() {
+                let skipped = arguments().count.saturating_sub(operands(first).len() as u32);
+                for (n, &initial) in operands(first).iter().enumerate() {
                     self.token(if n == 0 { b"(" } else { b", " });
-                    let (argument, initial) = (self.name(argument), self.name(initial));
+                    let (argument, initial) = (self.name(arguments().nth(skipped + n as u32)), self.name(initial));
                     write(self.out, "{} = {}", &[&argument, &initial]);
                 }
                 self.out.put(if operands(first).is_empty() { b"" } else { b")" });
             }
-            Directive::ResultTypes => self.type_list(op.result_group(first)),
+            Directive::ResultTypes => self.type_list(op.result_group(first).into()),
             _ => return Err(self.reporter.internal("a directive cannot be printed")),
         }
         Ok(())
@@ -351,18 +351,18 @@ impl<'p> BodyPrinter<'p> {
     }
 
     fn functional_type(&mut self, op: &Op) {
-        self.type_list(self.ir.operands(op));
+        self.type_list(self.ir.operands(op).into());
         self.token(b"->");
-        if op.result_count == 1 { self.types(op.results()) } else { self.type_list(op.results()) }
+        if op.result_count == 1 { self.types(op.results().into()) } else { self.type_list(op.results().into()) }
     }
 
-    fn type_list(&mut self, values: impl Into<Group<'p>>) {
+    fn type_list(&mut self, values: Group) {
         self.token(b"(");
         self.types(values);
         self.token(b")");
     }
 
-    fn types(&mut self, values: impl Into<Group<'p>>) {
+    fn types(&mut self, values: Group) {
         for (n, ty) in self.ir.types_of(values).enumerate() {
             self.out.put(if n == 0 { b"" } else { b"," });
             self.space();
@@ -370,8 +370,8 @@ impl<'p> BodyPrinter<'p> {
         }
     }
 
-    fn values<'v>(&mut self, values: impl Into<Group<'v>>) {
-        for (n, value) in values.into().enumerate() {
+    fn values(&mut self, values: Group) {
+        for (n, value) in values.enumerate() {
             self.out.put(if n == 0 { b"" } else { b"," });
             self.space();
             self.name(value).show(self.out);

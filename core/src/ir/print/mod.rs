@@ -45,15 +45,16 @@ pub(crate) fn program(ir: &Ir, source: &[u8], scratch: &mut Scratch, reporter: &
     let mut printer = Printer { ir, source, out, scratch, reporter, scope: ScopeId(0), depth: 0 };
     printer.globals()?;
     // Scopes are numbered in the order in which they open, and functions are in the order of the source.
-    let mut unopened = (1..ir.scopes.next().0).map(ScopeId).peekable();
+    let mut unopened = 1;
     for function in ir.functions.iter().filter(|function| function.defect.is_none()) {
-        while let Some(scope) = unopened.next_if(|&scope| scope <= function.scope) {
-            printer.open_module(scope)?;
+        while unopened <= function.scope.0 {
+            printer.open_module(ScopeId(unopened))?;
+            unopened += 1;
         }
         printer.close_modules_inside(function.scope);
         printer.function(function)?;
     }
-    unopened.try_for_each(|scope| printer.open_module(scope))?;
+    (unopened..ir.scopes.next().0).try_for_each(|scope| printer.open_module(ScopeId(scope)))?;
     printer.close_modules_inside(ScopeId(0));
     printer.resources()?;
     out.put(b"\n");
@@ -126,10 +127,11 @@ impl Printer<'_> {
         }
         if function.is_gpu && function.body != BlockId::NONE {
             let private = inputs + function.workgroup_attributions;
-            let attributions =
-                [(" workgroup(", inputs..private), (" private(", private..ir.blocks.at(function.body).arguments.count)];
-            for (opening, range) in attributions.into_iter().filter(|(_, range)| !range.is_empty()) {
-                self.arguments(function, opening, range);
+            let end = ir.blocks.at(function.body).arguments.count;
+            for &(opening, first, end) in &[(" workgroup(", inputs, private), (" private(", private, end)] {
+                if first < end {
+                    self.arguments(function, opening, first..end);
+                }
             }
             self.out.put(if function.is_kernel { b" kernel" } else { b"" });
         }
@@ -153,19 +155,26 @@ impl Printer<'_> {
     /// Writes the arguments of the entry block at these positions.
     fn arguments(&mut self, function: &Function, opening: &str, positions: core::ops::Range<u32>) {
         let (ir, first) = (self.ir, positions.start);
-        let mut abis =
-            ir.argument_abis.list(function.argument_abis).iter().skip_while(|abi| abi.argument < first).peekable();
-        let mut noalias = ir.noalias.list(function.noalias).iter().skip_while(|&&argument| argument < first).peekable();
+        let (abis, noalias) = (ir.argument_abis.list(function.argument_abis), ir.noalias.list(function.noalias));
+        let mut abis = abis.get(abis.iter().take_while(|abi| abi.argument < first).count()..).unwrap_or_default();
+        let mut noalias =
+            noalias.get(noalias.iter().take_while(|&&argument| argument < first).count()..).unwrap_or_default();
         opening.show(self.out);
         for position in positions {
             let argument = ir.blocks.at(function.body).arguments.nth(position);
             let (name, ty) = (value_name(ir, function, argument), ir.spell(ir.type_of(argument)));
             write(self.out, if position == first { "{}: {}" } else { ", {}: {}" }, &[&name, &ty]);
             let mut dictionary = Dictionary::new(self.out, " {");
-            while noalias.next_if_eq(&&position).is_some() {
+            while let [argument, rest @ ..] = noalias
+                && *argument == position
+            {
+                noalias = rest;
                 dictionary.add("llvm.noalias", &[]);
             }
-            while let Some(abi) = abis.next_if(|abi| abi.argument == position) {
+            while let [abi, rest @ ..] = abis
+                && abi.argument == position
+            {
+                abis = rest;
                 dictionary
                     .add("spirv.interface_var_abi = #spirv.interface_var_abi<({}, {})", &[&abi.set, &abi.binding]);
                 abi.class.iter().for_each(|class| write(dictionary.out, ", {}", &[class]));
@@ -205,9 +214,9 @@ impl Printer<'_> {
         for (n, resource) in self.ir.resources.iter().enumerate() {
             self.out.put(if n == 0 { b"" } else { b"," });
             self.line("  {}: \"0x", &[&Identifier(self.ir.name(resource.name))]);
-            hex(ALIGNMENT.to_le_bytes().into_iter(), self.out);
+            hex(&ALIGNMENT.to_le_bytes(), self.out);
             let read = |offset, piece: &mut [u8]| resource.blob.read(self.source, offset, piece, self.reporter);
-            in_pieces(resource.blob.len, &read, &mut |piece| hex(piece.iter().copied(), self.out))?;
+            in_pieces(resource.blob.len, &read, &mut |piece| hex(piece, self.out))?;
             self.out.put(b"\"");
         }
         self.line("} } #-}", &[]);

@@ -59,7 +59,7 @@ impl AffineSpeller<'_, '_> {
     fn inputs(&mut self, dimensions: u64, symbols: u64) -> Result {
         let inputs = dimensions.saturating_add(symbols);
         Limits::enforce(self.reporter, "inputs of an affine map", inputs, "nesting", self.limits.nesting)?;
-        for (open, template, count, close) in [(b"(", "d{}", dimensions, b")"), (b"[", "s{}", symbols, b"]")] {
+        for &(open, template, count, close) in &[(b"(", "d{}", dimensions, b")"), (b"[", "s{}", symbols, b"]")] {
             self.out.put(open);
             for n in 0..count {
                 self.separate(n);

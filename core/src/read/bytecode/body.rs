@@ -88,10 +88,10 @@ impl BodyReader<'_, '_, '_> {
             return fail!(builder.reporter, Invalid, "`{}` cannot have successors", kind.name());
         }
         walker.scratch.successors.iter().try_for_each(|&block| builder.add_successor(block).map(drop))?;
-        operations.attributes(&file, op, Some(kind), &mut |name, value| {
+        operations.attributes(file, op, Some(kind), &mut |name, value| {
             decoder.spend(1)?;
             let Some(slot) = find_attribute(builder.record(), name) else {
-                return check_ignored(&file, kind, name, value);
+                return check_ignored(file, kind, name, value);
             };
             match decoder.attribute(builder.ir, value, builder.record().attribute(slot).unwrap_or(&SEGMENTS))? {
                 Some((data, Some(ty))) => builder.set_value(slot, data, ty),
@@ -135,10 +135,10 @@ impl BodyReader<'_, '_, '_> {
 
 /// Refuses an attribute that the record lacks, if it is one that newer MLIR has added and that changes the result.
 fn check_ignored(file: &File, kind: OpKind, name: &[u8], value: Property) -> Result {
-    let matters = match (name, value) {
-        (b"roundingmode" | b"unsignedCmp", _) => true,
-        (b"scope", Property::Attribute(scope)) if kind == OpKind::Barrier => {
-            !matches!(file.attribute(scope)?, Encoded::Text(b"#gpu.barrier_scope<workgroup>"))
+    let matters = match (utf8(name), value) {
+        ("roundingmode" | "unsignedCmp", _) => true,
+        ("scope", Property::Attribute(scope)) if kind == OpKind::Barrier => {
+            !matches!(file.attribute(scope)?, Encoded::Text(text) if text == b"#gpu.barrier_scope<workgroup>")
         }
         _ => false,
     };

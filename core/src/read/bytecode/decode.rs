@@ -34,19 +34,19 @@ pools! {
 }
 
 pub(super) struct Decoder<'a, 's> {
-    pub file: File<'s>,
+    pub file: &'a File<'s>,
     budget: Budget<'s>,
     scratch: &'a mut Scratch,
 }
 
 impl<'a, 's> Decoder<'a, 's> {
-    pub fn new(file: File<'s>, limits: &'s Limits, scratch: &'a mut Scratch) -> Result<Self> {
+    pub fn new(file: &'a File<'s>, limits: &'s Limits, scratch: &'a mut Scratch) -> Result<Self> {
         scratch.clear();
         scratch.types.resize(file.type_count() as usize, Type::NONE)?;
         scratch.names.resize(file.string_count() as usize, Name::default())?;
         scratch.strings.resize(file.attribute_count() as usize, Name::default())?;
         scratch.spans.resize(file.attribute_count() as usize, Span::NONE)?;
-        Ok(Self { file, budget: Budget::new(&file, limits), scratch })
+        Ok(Self { file, budget: Budget::new(file, limits), scratch })
     }
 
     pub fn spend(&mut self, steps: usize) -> Result {
@@ -206,7 +206,7 @@ impl<'a, 's> Decoder<'a, 's> {
     }
 
     fn elements(&mut self, ir: &mut Ir, code: u64, fields: &mut Cursor) -> Result<Decoded> {
-        let (File { source, tables, reporter, .. }, ty) = (self.file, self.ty(ir, self.file.type_at(fields)?)?);
+        let (&File { source, tables, reporter, .. }, ty) = (self.file, self.ty(ir, self.file.type_at(fields)?)?);
         ir.check_dense_type(ty, reporter)?;
         if code == code::DENSE_RESOURCE {
             let key = tables.resources.at(fields.index(tables.resources.count())?).key;
@@ -217,7 +217,7 @@ impl<'a, 's> Decoder<'a, 's> {
     }
 
     fn speller(&mut self, most_dense: usize) -> Speller<'_, 's> {
-        Speller { file: &self.file, budget: &mut self.budget, scratch: &mut self.scratch.speller, most_dense }
+        Speller { file: self.file, budget: &mut self.budget, scratch: &mut self.scratch.speller, most_dense }
     }
 
     /// Replaces the text with the spelling of an attribute or a type.
@@ -280,8 +280,8 @@ impl<'a, 's> Decoder<'a, 's> {
                 code::FILE_LOC | code::FILE_RANGE_LOC => {
                     loc.file = self.string(ir, self.file.attribute_at(&mut fields)?)?;
                     let numbers = if code == code::FILE_LOC { 2 } else { fields.count()? };
-                    for number in [&mut loc.line, &mut loc.column].into_iter().take(numbers as usize) {
-                        *number = fields.varint()?.try_into().unwrap_or(u32::MAX);
+                    for number in [&mut loc.line, &mut loc.column].iter_mut().take(numbers as usize) {
+                        **number = fields.varint()?.try_into().unwrap_or(u32::MAX);
                     }
                     break;
                 }

@@ -75,9 +75,9 @@ pub(crate) fn parse<'s>(source: &'s [u8], mut builder: Builder<'s>, scratch: &'s
     let pools = scratch.0.get_or_make(Pools::new)?;
     pools.clear();
     let Pools { tables, walker, decoder, operations, types, modules } = pools;
-    let file = File::open(source, tables, builder.limits, reporter.on(Span::NONE))?;
+    let file = &File::open(source, tables, builder.limits, reporter.on(Span::NONE))?;
     let scope = builder.begin_program((file.operations.len() / BYTES_PER_OPERATION).min(MOST_RESERVED))?;
-    operations.start(&file)?;
+    operations.start(file)?;
     let (walker, decoder) = (Walker::new(file, walker), Decoder::new(file, builder.limits, decoder)?);
     let reader = Reader { builder, walker, decoder, operations, types };
     let mut reader = FileReader { reader, scope, modules, has_skipped: false };

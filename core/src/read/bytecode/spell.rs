@@ -308,7 +308,7 @@ impl Speller<'_, '_> {
         }
         self.next_type(fields)?;
         let layout = matches!(code, MEMREF | MEMREF_IN_SPACE).then(|| self.layout(fields)).transpose()?.flatten();
-        for attribute in [layout, last].into_iter().flatten() {
+        for attribute in [layout, last].iter().filter_map(|&attribute| attribute) {
             self.then(&[Piece::Text(", "), Piece::Attribute(attribute)])?;
         }
         self.then(&[Piece::Text(">")])

@@ -4,7 +4,7 @@ use super::body::{BodyReader, Reader, SEGMENTS};
 use super::properties::Property;
 use super::tables::{Encoded, code};
 use super::walk::{Event, Operation, Slot};
-use crate::base::{Limits, List, OrInternal, Pool, Result, Span, fail};
+use crate::base::{Limits, List, OrInternal, Pool, Result, Span, fail, utf8};
 use crate::ir::ops::attributes::{AttrKind, AttributeDef, Presence};
 use crate::ir::{AttrData, BlockId, Foreign, Function, Global, Launch, Name, OpKind, Scope, ScopeId, Type};
 
@@ -43,14 +43,14 @@ impl FileReader<'_, '_> {
     fn operation(&mut self, op: &Operation) -> Result {
         let (name, reporter) = (self.reader.decoder.file.operation_name(op.name), self.reader.builder.reporter);
         // What cannot be read in host code is no fault.
-        let noted = match (name.as_slice(), op.regions) {
-            (b"builtin.module", 1) => return self.module(op, false),
-            (b"gpu.module", 1) => return self.module(op, true),
-            (b"func.func", 1) => return self.function(op, false),
-            (b"gpu.func", 1) => return self.function(op, true),
-            (b"memref.global", 0) => return self.global(op),
-            (b"arith.constant" | b"index.constant" | b"llvm.mlir.constant", 0) => self.host_constant(op),
-            (b"gpu.launch_func", 0) => self.host_launch(op),
+        let noted = match (utf8(&name), op.regions) {
+            ("builtin.module", 1) => return self.module(op, false),
+            ("gpu.module", 1) => return self.module(op, true),
+            ("func.func", 1) => return self.function(op, false),
+            ("gpu.func", 1) => return self.function(op, true),
+            ("memref.global", 0) => return self.global(op),
+            ("arith.constant" | "index.constant" | "llvm.mlir.constant", 0) => self.host_constant(op),
+            ("gpu.launch_func", 0) => self.host_launch(op),
             _ if Foreign::of(&name).is_some() && self.reader.builder.ir.foreign.is_empty() => {
                 self.place(op).and_then(|span| self.reader.builder.ir.note_unread(&name, span))
             }
@@ -78,8 +78,8 @@ impl FileReader<'_, '_> {
             builder.limits.nesting,
         )?;
         let (mut module, file) = (Scope { parent: self.scope, is_gpu, ..Scope::default() }, decoder.file);
-        operations.attributes(&file, op, None, &mut |name, value| match (name, value) {
-            (b"sym_name", Property::Attribute(value)) => {
+        operations.attributes(file, op, None, &mut |name, value| match (utf8(name), value) {
+            ("sym_name", Property::Attribute(value)) => {
                 decoder.string(builder.ir, value).map(|name| module.name = name)
             }
             (_, Property::Attribute(value)) => {
@@ -120,18 +120,18 @@ impl FileReader<'_, '_> {
         let Reader { builder, decoder, operations, .. } = &mut self.reader;
         let (ir, file) = (&mut *builder.ir, decoder.file);
         let (first_abi, first_noalias) = (ir.argument_abis.count(), ir.noalias.count());
-        operations.attributes(&file, op, None, &mut |name, value| {
+        operations.attributes(file, op, None, &mut |name, value| {
             let Property::Attribute(value) = value else { return Ok(()) };
             // Past the limit, each of a long dictionary's attributes would be one more fault.
             decoder.spend(1)?;
-            let outcome = match name {
-                b"sym_name" => decoder.string(ir, value).map(|name| function.name = name),
-                b"function_type" => decoder.type_in(value).and_then(|ty| decoder.signature(ir, ty)).map(|signature| {
+            let outcome = match utf8(name) {
+                "sym_name" => decoder.string(ir, value).map(|name| function.name = name),
+                "function_type" => decoder.type_in(value).and_then(|ty| decoder.signature(ir, ty)).map(|signature| {
                     if let Some([inputs, results]) = signature {
                         (function.inputs, function.results, function.has_signature) = (inputs, results, true);
                     }
                 }),
-                b"gpu.kernel" | b"kernel" => {
+                "gpu.kernel" | "kernel" => {
                     function.is_kernel |= function.is_gpu;
                     Ok(())
                 }
@@ -155,11 +155,11 @@ impl FileReader<'_, '_> {
         let mut global = Global { scope: self.scope, span: self.place(op)?, ..Global::default() };
         let Reader { builder, decoder, operations, .. } = &mut self.reader;
         let (ir, file, mut ty, mut initial) = (&mut *builder.ir, decoder.file, None, None);
-        operations.attributes(&file, op, None, &mut |name, value| {
-            match (name, value) {
-                (b"sym_name", Property::Attribute(value)) => global.name = decoder.string(ir, value)?,
-                (b"type", Property::Attribute(value)) => ty = Some(decoder.type_in(value)?),
-                (b"initial_value", Property::Attribute(value)) => initial = Some(value),
+        operations.attributes(file, op, None, &mut |name, value| {
+            match (utf8(name), value) {
+                ("sym_name", Property::Attribute(value)) => global.name = decoder.string(ir, value)?,
+                ("type", Property::Attribute(value)) => ty = Some(decoder.type_in(value)?),
+                ("initial_value", Property::Attribute(value)) => initial = Some(value),
                 _ => {}
             }
             decoder.spend(1)
@@ -193,8 +193,8 @@ impl FileReader<'_, '_> {
     fn host_constant(&mut self, op: &Operation) -> Result {
         let Reader { walker, decoder, operations, .. } = &mut self.reader;
         let (file, kind) = (decoder.file, operations.kind(op));
-        operations.attributes(&file, op, kind, &mut |name, value| {
-            if let (b"value", Property::Attribute(value)) = (name, value)
+        operations.attributes(file, op, kind, &mut |name, value| {
+            if let ("value", Property::Attribute(value)) = (utf8(name), value)
                 && let Encoded::Builtin(code::INTEGER, mut fields) = file.attribute(value)?
                 && let (_, Some((bits, ty))) = file.number(&mut fields)?
                 && ty != Type::I1
@@ -214,8 +214,12 @@ impl FileReader<'_, '_> {
         let kernel_def =
             record.find_attribute(b"kernel").and_then(|slot| record.attribute(slot)).or_internal(file.reporter)?;
         let (mut kernel, mut sizes) = (None, List::default());
-        operations.attributes(&file, op, Some(OpKind::LaunchFunc), &mut |name, value| {
-            let def = [kernel_def, &SEGMENTS].into_iter().find(|def| def.name.as_bytes() == name);
+        operations.attributes(file, op, Some(OpKind::LaunchFunc), &mut |name, value| {
+            let def = if name == b"kernel" {
+                Some(kernel_def)
+            } else {
+                (name == SEGMENTS.name.as_bytes()).then_some(&SEGMENTS)
+            };
             match def.map(|def| decoder.attribute(builder.ir, value, def)).transpose()?.flatten() {
                 Some((AttrData::Symbol(symbol), _)) => kernel = Some(symbol),
                 Some((AttrData::Ints(list), _)) => sizes = list,

@@ -200,7 +200,7 @@ impl<'s> File<'s> {
         let (OperationName { dialect, name, .. }, mut whole) =
             (self.tables.operation_names.at(index), heapless::Vec::new());
         let parts = [self.string(self.tables.dialects.at(dialect)), b".", self.string(name)];
-        let _ = parts.into_iter().try_for_each(|part| whole.extend_from_slice(part));
+        let _ = parts.iter().try_for_each(|part| whole.extend_from_slice(part));
         whole
     }
 
@@ -221,17 +221,17 @@ fn without_nul(text: &[u8]) -> &[u8] {
 /// The sections by their numbers. One that is left out is empty.
 fn sections(mut cursor: Cursor) -> Result<[Extent; 9]> {
     /// The strings, the dialects, the two sections of attributes and types, and the operations.
-    const REQUIRED: usize = 5;
-    let mut sections = [None; 9];
+    const REQUIRED: u32 = 5;
+    let end = cursor.offset() + cursor.rest().len();
+    let (mut sections, mut found) = ([Extent { start: end, end }; 9], 0u32);
     while !cursor.is_at_end() {
         let (number, length) = cursor.section()?;
-        let Some(section @ None) = sections.get_mut(usize::from(number)) else {
+        let Some(section) = sections.get_mut(usize::from(number)).filter(|_| found >> number & 1 == 0) else {
             return Err(cursor.malformed("a section is unknown, or comes twice"));
         };
-        *section = Some(cursor.extent(length)?);
+        (*section, found) = (cursor.extent(length)?, found | 1 << number);
     }
-    cursor.require(sections.iter().take(REQUIRED).all(Option::is_some), "a section is missing")?;
-    Ok(sections.map(|section| section.unwrap_or(Extent { start: cursor.offset(), end: cursor.offset() })))
+    cursor.require(found.trailing_ones() >= REQUIRED, "a section is missing").map(|()| sections)
 }
 
 impl Tables {

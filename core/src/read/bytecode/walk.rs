@@ -111,7 +111,7 @@ pub(super) struct Mark<'s> {
 }
 
 pub(super) struct Walker<'a, 's> {
-    file: File<'s>,
+    file: &'a File<'s>,
     cursor: Cursor<'s>,
     frame: Frame,
     pub scratch: &'a mut Scratch,
@@ -119,7 +119,7 @@ pub(super) struct Walker<'a, 's> {
 
 impl<'a, 's> Walker<'a, 's> {
     /// The section is one block, outside any region.
-    pub fn new(file: File<'s>, scratch: &'a mut Scratch) -> Self {
+    pub fn new(file: &'a File<'s>, scratch: &'a mut Scratch) -> Self {
         scratch.clear();
         Self { file, cursor: file.cursor(file.operations), frame: Frame { blocks: 1, ..Frame::default() }, scratch }
     }

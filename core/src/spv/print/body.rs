@@ -17,6 +17,17 @@ enum Part {
     Temporary,
 }
 
+/// What is written for each of a construct's values.
+#[derive(Clone, Copy)]
+enum Item {
+    /// The name that it gets here.
+    Definition,
+    Value(Part),
+    Type,
+    /// A name and a type, as the argument of a block.
+    Argument(Part),
+}
+
 impl Printer<'_> {
     /// Writes what is between a function's braces.
     ///
@@ -222,7 +233,7 @@ impl Printer<'_> {
     }
 
     fn has_else(&self, selection: Id) -> bool {
-        let [middle, end] = [1, 2].map(|n| self.module.operand(selection, n));
+        let (middle, end) = (self.module.operand(selection, 1), self.module.operand(selection, 2));
         let arm = self.module.between(middle, end);
         self.first_result(selection) != Id::NONE || arm.iter().any(Inst::is_code)
     }
@@ -241,9 +252,9 @@ impl Printer<'_> {
         others.iter().for_each(|other| self.scratch.links.set(other.0, marker));
         let results = self.first_result(marker);
         self.line("", &[]);
-        self.chain(results, "", " = ", &|printer, id| printer.define(id).show(printer.out));
+        self.chain(results, "", " = ", Item::Definition);
         self.put("spirv.mlir.{}", &[&construct]);
-        self.chain(results, " -> ", "", &|printer, id| printer.type_of(id).show(printer.out));
+        self.chain(results, " -> ", "", Item::Type);
         self.put(" {", &[]);
         self.depth += 1;
     }
@@ -268,16 +279,13 @@ impl Printer<'_> {
         self.depth -= 1;
         self.line("^{}", &[&label]);
         self.depth += 1;
-        self.chain(first, "(", ")", &|printer, id| {
-            let name = if matches!(part, Part::Itself) { printer.define(id) } else { printer.part(id, part) };
-            printer.put("{}: {}", &[&name, &printer.type_of(id)]);
-        });
+        self.chain(first, "(", ")", Item::Argument(part));
         self.put(":", &[]);
     }
 
     fn pass(&mut self, first: Id, part: Part, before: &str, after: &str) {
-        self.chain(first, before, " : ", &|printer, id| printer.part(id, part).show(printer.out));
-        self.chain(first, "", after, &|printer, id| printer.type_of(id).show(printer.out));
+        self.chain(first, before, " : ", Item::Value(part));
+        self.chain(first, "", after, Item::Type);
     }
 
     fn part(&mut self, id: Id, part: Part) -> Name {
@@ -289,11 +297,18 @@ impl Printer<'_> {
     }
 
     /// Writes a chain's items with commas between them, and nothing at all if it has none.
-    fn chain(&mut self, first: Id, before: &str, after: &str, write_item: &dyn Fn(&mut Self, Id)) {
+    fn chain(&mut self, first: Id, before: &str, after: &str, item: Item) {
         let mut id = first;
         while id != Id::NONE {
             self.put(if id == first { before } else { ", " }, &[]);
-            write_item(self, id);
+            match item {
+                Item::Definition | Item::Argument(Part::Itself) => self.define(id).show(self.out),
+                Item::Value(part) | Item::Argument(part) => self.part(id, part).show(self.out),
+                Item::Type => {}
+            }
+            if let Item::Type | Item::Argument(_) = item {
+                self.put(if let Item::Type = item { "{}" } else { ": {}" }, &[&self.type_of(id)]);
+            }
             id = self.scratch.links.at(id.0);
         }
         self.put(if first == Id::NONE { "" } else { after }, &[]);

@@ -17,7 +17,10 @@ impl Printer<'_> {
             // Recursion ends here, because the members are vectors.
             TyData::Array { element, .. } if element.lanes() > 1 => {
                 self.put("[", &[]);
-                self.each(members, &mut |printer, member| printer.constant(Id(member)));
+                for (n, &member) in members.iter().enumerate() {
+                    self.separate(n);
+                    self.constant(Id(member));
+                }
                 self.put("]", &[]);
             }
             data => {
@@ -27,7 +30,10 @@ impl Printer<'_> {
                     }
                     _ => {
                         self.put("dense<[", &[]);
-                        self.each(members, &mut |printer, member| scalar(member).show(printer.out));
+                        for (n, &member) in members.iter().enumerate() {
+                            self.separate(n);
+                            scalar(member).show(self.out);
+                        }
                         self.put("]>", &[]);
                     }
                 }

@@ -1,23 +1,35 @@
 //! How each instruction is written in the `spirv` dialect.
 
-use super::syntax::{Piece, Piece::*, syntax};
+use super::syntax::{Piece::*, Syntax, syntax};
 use crate::spv::Library;
 use spirv::{BuiltIn, CooperativeMatrixLayout, GlslStd450Op, GroupOperation, Op, OpenclStd100Op};
 use spirv::{CooperativeMatrixOperands, MemoryAccess, MemorySemantics};
 
-/// Opcodes or enumerants, each with its name in the dialect.
-pub(super) type Names = &'static [(u32, &'static str)];
-
-pub(super) fn name_of(names: Names, code: u32) -> Option<&'static str> {
-    names.iter().find(|row| row.0 == code).map(|row| row.1)
+/// Opcodes or enumerants, and their names in the dialect, each followed by a space.
+pub(super) struct Names {
+    codes: &'static [u16],
+    names: &'static str,
 }
 
-/// [`Names`] for variants of an enum. Each has its own name, unless it is given another.
+impl Names {
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &'static [u8])> {
+        self.codes.iter().map(|&code| code.into()).zip(self.names.as_bytes().split(|&byte| byte == b' '))
+    }
+
+    pub fn of(&self, code: u32) -> Option<&'static [u8]> {
+        self.iter().nth(self.codes.iter().position(|&own| u32::from(own) == code)?).map(|(_, name)| name)
+    }
+}
+
+/// [`Names`] for variants of an enum, or for the `bits` of a mask. Each has its own name, unless it is given another.
 macro_rules! names {
     (@ $variant:ident) => { stringify!($variant) };
     (@ $variant:ident $name:literal) => { $name };
+    (bits $mask:ty: $($bit:ident = $name:literal)*) => {
+        Names { codes: &[$(<$mask>::$bit.bits() as u16),*], names: concat!($($name, " "),*) }
+    };
     ($enum:ty: $($variant:ident $(= $name:literal)?)*) => {
-        &[$((<$enum>::$variant as u32, names!(@ $variant $($name)?))),*]
+        Names { codes: &[$(<$enum>::$variant as u16),*], names: concat!($(names!(@ $variant $($name)?), " "),*) }
     };
 }
 
@@ -26,7 +38,7 @@ macro_rules! forms {
 }
 
 /// Each syntax, with the instructions that have it.
-type Forms = &'static [(&'static [Piece], Names)];
+type Forms = &'static [(Syntax, Names)];
 
 const CORE: Forms = forms! { Op:
     syntax![Head " " ValuesFrom(0) Attributes " : " Type(0)] => [
@@ -59,7 +71,7 @@ const CORE: Forms = forms! { Op:
         VectorShuffle
     ],
     syntax![
-        Head " " Value(0) ", " Value(1) IfOperand(2, syntax![", <PackedVectorFormat4x8Bit>"]) Attributes " : " Type(0)
+        Head " " Value(0) ", " Value(1) IfOperand(2) ", <PackedVectorFormat4x8Bit>" Always Attributes " : " Type(0)
         " -> " ResultType
     ] => [Dot SDot UDot SUDot],
     syntax![Head " : " ResultType] => [Undef],
@@ -67,18 +79,18 @@ const CORE: Forms = forms! { Op:
         AccessChain InBoundsAccessChain = "AccessChain"
     ],
     syntax![
-        Head " " Value(0) "[" Value(1) IfOperand(2, syntax![" " ValuesFrom(2)]) "] : " TypesFrom(0) " -> " ResultType
+        Head " " Value(0) "[" Value(1) IfOperand(2) " " ValuesFrom(2) Always "] : " TypesFrom(0) " -> " ResultType
     ] => [PtrAccessChain InBoundsPtrAccessChain],
     syntax![
         Head " \"" Class(0) "\" " Value(0)
-        IfOperand(1, syntax![" [\"" Access(1) "\"" IfOperand(2, syntax![", " Number(2)]) "]"]) " : " ResultType
+        IfOperand(1) " [\"" Access(1) "\"" IfOperand(2) ", " Number(2) IfOperand(1) "]" Always " : " ResultType
     ] => [Load],
     syntax![
         Head " \"" Class(0) "\" " Value(0) ", " Value(1)
-        IfOperand(2, syntax![" [\"" Access(2) "\"" IfOperand(3, syntax![", " Number(3)]) "]"]) " : " Type(1)
+        IfOperand(2) " [\"" Access(2) "\"" IfOperand(3) ", " Number(3) IfOperand(2) "]" Always " : " Type(1)
     ] => [Store],
     syntax![
-        Head " <" Scope(1) "> <" Semantics(2) "> " Value(0) IfOperand(3, syntax![", " Value(3)]) " : " Type(0)
+        Head " <" Scope(1) "> <" Semantics(2) "> " Value(0) IfOperand(3) ", " Value(3) Always " : " Type(0)
     ] => [
         AtomicExchange AtomicIIncrement AtomicIDecrement AtomicIAdd AtomicISub
         AtomicSMin AtomicUMin AtomicSMax AtomicUMax AtomicAnd AtomicOr AtomicXor AtomicFAddEXT = "EXT.AtomicFAdd"
@@ -100,7 +112,7 @@ const CORE: Forms = forms! { Op:
         GroupIAdd GroupFAdd GroupFMin GroupUMin GroupSMin GroupFMax GroupUMax GroupSMax
     ],
     syntax![
-        Head " <" Scope(0) "> <" Group(1) "> " Value(2) IfOperand(3, syntax![" cluster_size(" Value(3) ")"]) " : "
+        Head " <" Scope(0) "> <" Group(1) "> " Value(2) IfOperand(3) " cluster_size(" Value(3) ")" Always " : "
         TypesFrom(2) " -> " ResultType
     ] => [
         GroupNonUniformIAdd GroupNonUniformFAdd GroupNonUniformIMul GroupNonUniformFMul
@@ -113,23 +125,23 @@ const CORE: Forms = forms! { Op:
         GroupBroadcast GroupNonUniformBroadcast
         GroupNonUniformShuffle GroupNonUniformShuffleXor GroupNonUniformShuffleUp GroupNonUniformShuffleDown
     ],
-    syntax![Head " <" Scope(0) ">" IfOperand(1, syntax![" " Value(1)]) " : " ResultType] => [
+    syntax![Head " <" Scope(0) ">" IfOperand(1) " " Value(1) Always " : " ResultType] => [
         GroupNonUniformElect GroupNonUniformAll GroupNonUniformAny GroupNonUniformBallot
     ],
     syntax![
-        Head " <" Scope(0) "> " Value(1) ", " Value(2) IfOperand(3, syntax![", cluster_size(" Value(3) ")"]) " : "
+        Head " <" Scope(0) "> " Value(1) ", " Value(2) IfOperand(3) ", cluster_size(" Value(3) ")" Always " : "
         TypesFrom(1) " -> " ResultType
     ] => [GroupNonUniformRotateKHR],
     syntax![
-        Head " " Value(0) ", " Value(2) ", <" Layout(1) ">" IfOperand(3, syntax![", <" Access(3) ">"])
-        IfOperand(4, syntax![", " Number(4)]) " : " Type(0) ", " Type(2) " -> " ResultType
+        Head " " Value(0) ", " Value(2) ", <" Layout(1) ">" IfOperand(3) ", <" Access(3) ">"
+        IfOperand(4) ", " Number(4) Always " : " Type(0) ", " Type(2) " -> " ResultType
     ] => [CooperativeMatrixLoadKHR = "KHR.CooperativeMatrixLoad"],
     syntax![
-        Head " " Value(0) ", " Value(1) ", " Value(3) ", <" Layout(2) ">" IfOperand(4, syntax![", <" Access(4) ">"])
-        IfOperand(5, syntax![", " Number(5)]) " : " Type(0) ", " Type(1) ", " Type(3)
+        Head " " Value(0) ", " Value(1) ", " Value(3) ", <" Layout(2) ">" IfOperand(4) ", <" Access(4) ">"
+        IfOperand(5) ", " Number(5) Always " : " Type(0) ", " Type(1) ", " Type(3)
     ] => [CooperativeMatrixStoreKHR = "KHR.CooperativeMatrixStore"],
     syntax![
-        Head " " Value(0) ", " Value(1) ", " Value(2) IfOperand(3, syntax![", <" MatrixOperands(3) ">"]) " : " Type(0)
+        Head " " Value(0) ", " Value(1) ", " Value(2) IfOperand(3) ", <" MatrixOperands(3) ">" Always " : " Type(0)
         ", " Type(1) " -> " ResultType
     ] => [CooperativeMatrixMulAddKHR = "KHR.CooperativeMatrixMulAdd"],
     syntax![Head " " ValuesFrom(0) " : " TypesFrom(0)] => [MatrixTimesScalar],
@@ -140,7 +152,7 @@ const CORE: Forms = forms! { Op:
 };
 
 /// `NMin` or `NMax`, which the dialect lacks, from `FMin` or `FMax`.
-const WITHOUT_NAN: &[Piece] = syntax![
+const WITHOUT_NAN: Syntax = syntax![
     Temporary(b'a') " = spirv.IsNan " Value(2) " : " ResultType NewLine
     Temporary(b'b') " = spirv.IsNan " Value(3) " : " ResultType NewLine
     Temporary(b'x') " = spirv.Select " Temporary(b'a') ", " Value(3) ", " Value(2) " : " BoolType ", " ResultType
@@ -177,7 +189,7 @@ const OPENCL: Forms = forms! { OpenclStd100Op:
         sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh
         fmin fmax s_abs s_min s_max u_min u_max
     ],
-    syntax![Head " " Value(2) IfOperand(3, syntax![" " ValuesFrom(3)]) " : " TypesFrom(2) " -> " ResultType] => [
+    syntax![Head " " Value(2) IfOperand(3) " " ValuesFrom(3) Always " : " TypesFrom(2) " -> " ResultType] => [
         printf
     ],
     syntax![ResultName " = spirv.FRem " ValuesFrom(2) " : " ResultType] => [fmod],
@@ -195,10 +207,10 @@ const OPENCL: Forms = forms! { OpenclStd100Op:
 pub(super) const OPENCL_ONLY: Names = names!(OpenclStd100Op: cbrt clz erfc exp2 expm1 log10 log1p log2 trunc);
 
 pub(super) struct Form {
-    pub syntax: &'static [Piece],
+    pub syntax: &'static Syntax,
     /// `GL.`, `CL.` or nothing.
     pub prefix: &'static str,
-    pub name: &'static str,
+    pub name: &'static [u8],
 }
 
 /// The form of an instruction, if the dialect has one.
@@ -208,7 +220,7 @@ pub(super) fn form(op: Op, operands: &[u32]) -> Option<Form> {
         (Op::ExtInst, &[library, code, ..]) if library == Library::OpenCl as u32 => (OPENCL, "CL.", code),
         _ => (CORE, "", op as u32),
     };
-    forms.iter().find_map(|&(syntax, names)| Some(Form { syntax, prefix, name: name_of(names, code)? }))
+    forms.iter().find_map(|(syntax, names)| Some(Form { syntax, prefix, name: names.of(code)? }))
 }
 
 pub(super) const BUILTINS: Names = names!(BuiltIn:
@@ -223,36 +235,23 @@ pub(super) const GROUP_OPERATIONS: Names = names!(GroupOperation: Reduce Inclusi
 pub(super) const LAYOUTS: Names =
     names!(CooperativeMatrixLayout: RowMajorKHR = "RowMajor" ColumnMajorKHR = "ColumnMajor");
 
-pub(super) const SEMANTICS: Names = &[
-    (MemorySemantics::ACQUIRE.bits(), "Acquire"),
-    (MemorySemantics::RELEASE.bits(), "Release"),
-    (MemorySemantics::ACQUIRE_RELEASE.bits(), "AcquireRelease"),
-    (MemorySemantics::SEQUENTIALLY_CONSISTENT.bits(), "SequentiallyConsistent"),
-    (MemorySemantics::UNIFORM_MEMORY.bits(), "UniformMemory"),
-    (MemorySemantics::SUBGROUP_MEMORY.bits(), "SubgroupMemory"),
-    (MemorySemantics::WORKGROUP_MEMORY.bits(), "WorkgroupMemory"),
-    (MemorySemantics::CROSS_WORKGROUP_MEMORY.bits(), "CrossWorkgroupMemory"),
-    (MemorySemantics::ATOMIC_COUNTER_MEMORY.bits(), "AtomicCounterMemory"),
-    (MemorySemantics::IMAGE_MEMORY.bits(), "ImageMemory"),
-    (MemorySemantics::OUTPUT_MEMORY.bits(), "OutputMemory"),
-    (MemorySemantics::MAKE_AVAILABLE.bits(), "MakeAvailable"),
-    (MemorySemantics::MAKE_VISIBLE.bits(), "MakeVisible"),
-    (MemorySemantics::VOLATILE.bits(), "Volatile"),
-];
+pub(super) const SEMANTICS: Names = names!(bits MemorySemantics:
+    ACQUIRE = "Acquire" RELEASE = "Release" ACQUIRE_RELEASE = "AcquireRelease"
+    SEQUENTIALLY_CONSISTENT = "SequentiallyConsistent" UNIFORM_MEMORY = "UniformMemory"
+    SUBGROUP_MEMORY = "SubgroupMemory" WORKGROUP_MEMORY = "WorkgroupMemory"
+    CROSS_WORKGROUP_MEMORY = "CrossWorkgroupMemory" ATOMIC_COUNTER_MEMORY = "AtomicCounterMemory"
+    IMAGE_MEMORY = "ImageMemory" OUTPUT_MEMORY = "OutputMemory" MAKE_AVAILABLE = "MakeAvailable"
+    MAKE_VISIBLE = "MakeVisible" VOLATILE = "Volatile"
+);
 
-pub(super) const ACCESSES: Names = &[
-    (MemoryAccess::VOLATILE.bits(), "Volatile"),
-    (MemoryAccess::ALIGNED.bits(), "Aligned"),
-    (MemoryAccess::NONTEMPORAL.bits(), "Nontemporal"),
-    (MemoryAccess::MAKE_POINTER_AVAILABLE.bits(), "MakePointerAvailable"),
-    (MemoryAccess::MAKE_POINTER_VISIBLE.bits(), "MakePointerVisible"),
-    (MemoryAccess::NON_PRIVATE_POINTER.bits(), "NonPrivatePointer"),
-];
+pub(super) const ACCESSES: Names = names!(bits MemoryAccess:
+    VOLATILE = "Volatile" ALIGNED = "Aligned" NONTEMPORAL = "Nontemporal"
+    MAKE_POINTER_AVAILABLE = "MakePointerAvailable" MAKE_POINTER_VISIBLE = "MakePointerVisible"
+    NON_PRIVATE_POINTER = "NonPrivatePointer"
+);
 
-pub(super) const MATRIX_OPERANDS: Names = &[
-    (CooperativeMatrixOperands::MATRIX_A_SIGNED_COMPONENTS_KHR.bits(), "ASigned"),
-    (CooperativeMatrixOperands::MATRIX_B_SIGNED_COMPONENTS_KHR.bits(), "BSigned"),
-    (CooperativeMatrixOperands::MATRIX_C_SIGNED_COMPONENTS_KHR.bits(), "CSigned"),
-    (CooperativeMatrixOperands::MATRIX_RESULT_SIGNED_COMPONENTS_KHR.bits(), "ResultSigned"),
-    (CooperativeMatrixOperands::SATURATING_ACCUMULATION_KHR.bits(), "AccSat"),
-];
+pub(super) const MATRIX_OPERANDS: Names = names!(bits CooperativeMatrixOperands:
+    MATRIX_A_SIGNED_COMPONENTS_KHR = "ASigned" MATRIX_B_SIGNED_COMPONENTS_KHR = "BSigned"
+    MATRIX_C_SIGNED_COMPONENTS_KHR = "CSigned" MATRIX_RESULT_SIGNED_COMPONENTS_KHR = "ResultSigned"
+    SATURATING_ACCUMULATION_KHR = "AccSat"
+);

@@ -3,7 +3,7 @@
 use super::forms::{self, Form, Names, form};
 use super::printer::{Kept, Name, Printer, Symbol, inexpressible};
 use super::syntax::Piece;
-use crate::base::{List, OrInternal, Result, Show, Sink, fail};
+use crate::base::{List, OrInternal, Result, Show, Sink, fail, write};
 use crate::spv::{Flags, Id, Inst, Library, Ty, TyData};
 use spirv::Op;
 
@@ -35,7 +35,7 @@ impl Printer<'_> {
                 let Some(form) = form(op, operands) else { return self.refuse(op, operands) };
                 let result = self.define(id);
                 self.line("", &[]);
-                self.pieces(id, result, &form, form.syntax)?;
+                self.pieces(id, result, &form)?;
             }
         }
         Ok(())
@@ -48,7 +48,7 @@ impl Printer<'_> {
                 fail!(self.reporter, Unsupported, inexpressible!("gpu.printf under Vulkan"))
             }
             (Op::ExtInst, &[library, code, ..]) => {
-                match forms::name_of(forms::OPENCL_ONLY, code).filter(|_| library == Library::OpenCl as u32) {
+                match forms::OPENCL_ONLY.of(code).filter(|_| library == Library::OpenCl as u32) {
                     Some(name) => fail!(self.reporter, Unsupported, inexpressible!("OpenCL's function {}"), name),
                     None => fail!(self.reporter, Unsupported, inexpressible!("the extended instruction {}"), code),
                 }
@@ -61,17 +61,22 @@ impl Printer<'_> {
         }
     }
 
-    fn pieces(&mut self, id: Id, result: Name, form: &Form, pieces: &[Piece]) -> Result {
+    fn pieces(&mut self, id: Id, result: Name, form: &Form) -> Result {
         let (module, reporter) = (self.module, self.reporter);
         let inst = module.insts.at(id);
         let (operands, ty) = (module.operands(&inst), self.spell(inst.ty));
         let from = |n: u8| operands.get(n.into()..).or_internal(reporter);
         let operand = |n: u8| module.operand(id, n.into());
         let number = |n: u8| if inst.is_id(n.into()) { module.operand(operand(n), 0).0 } else { operand(n).0 };
-        let choice = |names, n| forms::name_of(names, number(n)).or_internal(reporter);
-        for &piece in pieces {
+        let choice = |names: &Names, n| names.of(number(n)).or_internal(reporter);
+        let (mut pieces, mut is_shown) = (form.syntax.pieces.iter(), true);
+        for text in form.syntax.template.as_bytes().split(|&byte| byte == b'$') {
+            self.out.put(if is_shown { text } else { b"" });
+            let Some(&piece) = pieces.next() else { break };
             match piece {
-                Piece::Text(text) => text.show(self.out),
+                Piece::IfOperand(n) => is_shown = usize::from(n) < operands.len(),
+                Piece::Always => is_shown = true,
+                _ if !is_shown => {}
                 Piece::NewLine => self.line("", &[]),
                 Piece::Head if inst.ty == Ty::VOID => self.put("spirv.{}{}", &[&form.prefix, &form.name]),
                 Piece::Head => self.put("{} = spirv.{}{}", &[&result, &form.prefix, &form.name]),
@@ -89,51 +94,55 @@ impl Printer<'_> {
                 Piece::ValuesFrom(n) => self.values(from(n)?),
                 Piece::TypesFrom(n) => self.types_of(from(n)?),
                 Piece::LiteralsFrom(n) => {
-                    self.each(from(n)?, &mut |printer, word| printer.put("{} : i32", &[&i64::from(word as i32)]));
+                    for (position, &word) in from(n)?.iter().enumerate() {
+                        self.separate(position);
+                        self.put("{} : i32", &[&i64::from(word as i32)]);
+                    }
                 }
                 Piece::Class(n) => match module.types.data(module.insts.at(operand(n)).ty) {
                     TyData::Pointer { class, .. } => class.show(self.out),
                     _ => return Err(reporter.internal("an access has no pointer")),
                 },
                 Piece::Number(n) => number(n).show(self.out),
-                Piece::Scope(n) => choice(forms::SCOPES, n)?.show(self.out),
-                Piece::Group(n) => choice(forms::GROUP_OPERATIONS, n)?.show(self.out),
-                Piece::Layout(n) => choice(forms::LAYOUTS, n)?.show(self.out),
-                Piece::Semantics(n) => self.mask(forms::SEMANTICS, number(n)),
-                Piece::Access(n) => self.mask(forms::ACCESSES, number(n)),
-                Piece::MatrixOperands(n) => self.mask(forms::MATRIX_OPERANDS, number(n)),
-                // Recursion here is as deep as the table nests these: two levels.
-                Piece::IfOperand(n, more) if usize::from(n) < operands.len() => self.pieces(id, result, form, more)?,
-                Piece::IfOperand(..) | Piece::Attributes => {}
+                Piece::Scope(n) => choice(&forms::SCOPES, n)?.show(self.out),
+                Piece::Group(n) => choice(&forms::GROUP_OPERATIONS, n)?.show(self.out),
+                Piece::Layout(n) => choice(&forms::LAYOUTS, n)?.show(self.out),
+                Piece::Semantics(n) => self.mask(&forms::SEMANTICS, number(n)),
+                Piece::Access(n) => self.mask(&forms::ACCESSES, number(n)),
+                Piece::MatrixOperands(n) => self.mask(&forms::MATRIX_OPERANDS, number(n)),
+                Piece::Attributes => {}
             }
         }
         Ok(())
     }
 
     /// Writes the names of the bits that are set, such as `Acquire|WorkgroupMemory`.
-    fn mask(&mut self, names: Names, bits: u32) {
+    fn mask(&mut self, names: &Names, bits: u32) {
         if bits == 0 {
             self.out.put(b"None");
         }
         for (n, (_, name)) in names.iter().filter(|row| bits & row.0 != 0).enumerate() {
-            self.put(if n == 0 { "{}" } else { "|{}" }, &[name]);
+            self.put(if n == 0 { "{}" } else { "|{}" }, &[&name]);
         }
     }
 
-    /// Writes the items with commas between them.
-    pub(super) fn each(&mut self, items: &[u32], write_item: &mut dyn FnMut(&mut Self, u32)) {
-        for (n, &item) in items.iter().enumerate() {
-            self.put(if n == 0 { "" } else { ", " }, &[]);
-            write_item(self, item);
-        }
+    /// Writes a comma, unless this is the first item of a list.
+    pub(super) fn separate(&mut self, position: usize) {
+        self.out.put(if position == 0 { b"" } else { b", " });
     }
 
     pub(super) fn values(&mut self, ids: &[u32]) {
-        self.each(ids, &mut |printer, id| printer.value(Id(id)).show(printer.out));
+        for (n, &id) in ids.iter().enumerate() {
+            self.separate(n);
+            self.value(Id(id)).show(self.out);
+        }
     }
 
     pub(super) fn types_of(&mut self, ids: &[u32]) {
-        self.each(ids, &mut |printer, id| printer.type_of(Id(id)).show(printer.out));
+        for (n, &id) in ids.iter().enumerate() {
+            self.separate(n);
+            self.type_of(Id(id)).show(self.out);
+        }
     }
 
     fn leave(&mut self, result: &[u32]) {
@@ -144,9 +153,9 @@ impl Printer<'_> {
                 self.line("spirv.ReturnValue {} : {}", &[&name, &self.type_of(Id(result))]);
             }
             (Some(kept), _) => {
-                self.cast_out(result, kept, kept.results, &|printer| printer.line(kept.terminator, &[]));
+                self.cast_out(result, &kept, kept.results, kept.terminator, &[]);
                 self.put(if result.is_empty() { "" } else { " : " }, &[]);
-                self.kept_types(kept, kept.results);
+                self.kept_types(&kept, kept.results);
             }
         }
     }
@@ -164,12 +173,10 @@ impl Printer<'_> {
             self.out.bytes.truncate(start);
             symbol = Symbol::plain(name);
         }
-        let head = if ty == Ty::VOID { "{}" } else { "{} = " };
-        let named = |name: Name, printer: &mut Self| printer.line(head, &[if ty == Ty::VOID { &"" } else { &name }]);
+        let head = |name| Head(Some(name).filter(|_| ty != Ty::VOID));
         match kept {
             None => {
-                named(result, self);
-                self.put("spirv.FunctionCall {}(", &[&symbol]);
+                self.line("{}spirv.FunctionCall {}(", &[&head(result), &symbol]);
                 self.values(arguments);
                 self.put(") : (", &[]);
                 self.types_of(arguments);
@@ -179,14 +186,11 @@ impl Printer<'_> {
                 let returned = kept.results.first().map(|&text| kept.text.list(text));
                 let cast = returned.filter(|text| !self.spells(ty, text));
                 let raw = if cast.is_some() { result.temporary(b'r') } else { result };
-                self.cast_out(arguments, kept, kept.inputs, &|printer| {
-                    named(raw, printer);
-                    printer.put("func.call {}(", &[&symbol]);
-                });
+                self.cast_out(arguments, &kept, kept.inputs, "{}func.call {}(", &[&head(raw), &symbol]);
                 self.put(") : (", &[]);
-                self.kept_types(kept, kept.inputs);
+                self.kept_types(&kept, kept.inputs);
                 self.put(if returned.is_some() { ") -> " } else { ") -> ()" }, &[]);
-                self.kept_types(kept, kept.results);
+                self.kept_types(&kept, kept.results);
                 if let Some(from) = cast {
                     self.cast(result, raw, &Verbatim(from), &self.spell(ty));
                 }
@@ -194,8 +198,8 @@ impl Printer<'_> {
         }
     }
 
-    /// Casts values to a kept signature's types where they differ, then writes `head` and the outcomes.
-    fn cast_out(&mut self, values: &[u32], kept: Kept, types: &[List<u8>], head: &dyn Fn(&mut Self)) {
+    /// Casts values to a kept signature's types where they differ, then starts a line and writes the outcomes.
+    fn cast_out(&mut self, values: &[u32], kept: &Kept, types: &[List<u8>], template: &str, arguments: &[&dyn Show]) {
         let pairs = || values.iter().zip(types).map(|(&value, &text)| (Id(value), kept.text.list(text)));
         let mut casts = (self.count..u32::MAX).map(Name::number);
         for (value, text) in pairs() {
@@ -204,7 +208,7 @@ impl Printer<'_> {
                 self.cast(to, from, &self.type_of(value), &Verbatim(text));
             }
         }
-        head(self);
+        self.line(template, arguments);
         for (n, (value, text)) in pairs().enumerate() {
             let name = self.already_of_type(value, text).or_else(|| casts.next()).unwrap_or(Name::PENDING);
             let follows_word = self.out.bytes.last() != Some(&b'(');
@@ -230,7 +234,7 @@ impl Printer<'_> {
         }
     }
 
-    fn kept_types(&mut self, kept: Kept, types: &[List<u8>]) {
+    fn kept_types(&mut self, kept: &Kept, types: &[List<u8>]) {
         for (n, &text) in types.iter().enumerate() {
             self.put(if n == 0 { "{}" } else { ", {}" }, &[&Verbatim(kept.text.list(text))]);
         }
@@ -245,6 +249,15 @@ impl Printer<'_> {
         let mut rest = Some(text);
         self.spell(ty).show(&mut |piece: &[u8]| rest = rest.and_then(|rest| rest.strip_prefix(piece)));
         rest.is_some_and(<[u8]>::is_empty)
+    }
+}
+
+/// `%name = `, if a call has a result.
+struct Head(Option<Name>);
+
+impl Show for Head {
+    fn show(&self, out: &mut dyn Sink) {
+        self.0.iter().for_each(|name| write(out, "{} = ", &[name]));
     }
 }
 

@@ -1,6 +1,6 @@
 //! What surrounds function bodies: the module, its variables, helper functions and entry points.
 
-use super::forms::{BUILTINS, name_of};
+use super::forms::BUILTINS;
 use super::printer::{Printer, Symbol, inexpressible};
 use crate::base::{Result, Show, Sink, fail, write};
 use crate::spv::{Block, EntryPoint, Environment, Flags, Id, Kind, Ty, TyData, Variable};
@@ -94,7 +94,7 @@ impl<'p> Printer<'p> {
             self.line("spirv.GlobalVariable {}", &[&self.variable_symbol(index)]);
             variable.binding.iter().for_each(|(set, binding)| self.put(" bind({}, {})", &[set, binding]));
             if let Some(builtin) = variable.builtin.map(|builtin| builtin as u32) {
-                let Some(name) = name_of(BUILTINS, builtin) else {
+                let Some(name) = BUILTINS.of(builtin) else {
                     return fail!(self.reporter, Unsupported, inexpressible!("SPIR-V's built-in {}"), builtin);
                 };
                 self.put(" built_in(\"{}\")", &[&name]);
@@ -157,12 +157,12 @@ impl<'p> Printer<'p> {
         if is_opencl && self.has_exact {
             self.line("spirv.ExecutionMode {} \"ContractionOff\"", &[&name]);
         }
-        for mode in [Capability::DenormPreserve, Capability::RoundingModeRTE] {
+        for &mode in &[Capability::DenormPreserve, Capability::RoundingModeRTE] {
             if features.has_capability(mode) {
                 self.line("spirv.ExecutionMode {} \"{}\", 16", &[&name, &mode.name()]);
             }
         }
-        for bits in [16, 32, 64].into_iter().filter(|_| features.has_capability(Capability::SignedZeroInfNanPreserve)) {
+        for &bits in [16, 32, 64].iter().filter(|_| features.has_capability(Capability::SignedZeroInfNanPreserve)) {
             if Ty::float(bits).capability().is_none_or(|capability| features.has_capability(capability)) {
                 self.line("spirv.ExecutionMode {} \"SignedZeroInfNanPreserve\", {}", &[&name, &bits]);
             }

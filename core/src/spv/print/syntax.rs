@@ -1,9 +1,14 @@
 //! The pieces that an instruction's text is made of.
 
+/// An instruction's text. Each `$` of the template stands for the next piece.
+pub(super) struct Syntax {
+    pub template: &'static str,
+    pub pieces: &'static [Piece],
+}
+
 /// A part of an instruction's text. A number is the position of an operand.
 #[derive(Clone, Copy)]
 pub(super) enum Piece {
-    Text(&'static str),
     NewLine,
     /// `%result = spirv.Name`, or only the name if there is no result.
     Head,
@@ -32,14 +37,16 @@ pub(super) enum Piece {
     Layout(u8),
     Access(u8),
     MatrixOperands(u8),
-    /// More pieces, if the instruction has this operand.
-    IfOperand(u8, &'static [Piece]),
+    /// What follows, up to the next `IfOperand` or `Always`, is left out unless the instruction has this operand.
+    IfOperand(u8),
+    Always,
 }
 
-/// A list of [`Piece`]s without commas, in which a string stands for `Text`.
+/// A [`Syntax`] from [`Piece`]s and the texts between them, without commas.
 macro_rules! syntax {
-    ($($first:literal)? $($piece:ident $(($($argument:expr),*))? $($text:literal)?)*) => {
-        &[$(Text($first),)? $($piece $(($($argument),*))?, $(Text($text),)?)*]
+    (@ $piece:ident) => { "$" };
+    ($($piece:ident $(($argument:expr))? $($text:literal)?)*) => {
+        Syntax { template: concat!($(syntax!(@ $piece), $($text,)?)*), pieces: &[$($piece $(($argument))?),*] }
     };
 }
 pub(super) use syntax;
