@@ -49,7 +49,7 @@ fn on_scalars(values: &ValueMap, op: &Op) -> Result {
         if ids.len == 0 {
             return on_chunks(values, op);
         }
-        *slot = values.chunk(Lanes { shape: values.shape_of(operand)?, ids }, 0);
+        *slot = values.chunk(Lanes::new(values.shape_of(operand)?, ids), 0);
     }
     let repr = values.shape_of(op.first_result)?.repr;
     let [result, _] = values.math.apply(op.kind, values.modifiers(op), own_operands(values, op, &operands)?, repr)?;
@@ -65,12 +65,12 @@ fn on_chunks(values: &ValueMap, op: &Op) -> Result {
     let mut outputs = [first; 2];
     for (output, result) in outputs.iter_mut().zip(op.results().iter()) {
         *output = values.uninitialized(values.shape_of(result)?)?;
-        values.bind(result, output.ids);
+        values.bind(result, output.ids());
     }
     let ([main, _], modifiers) = (outputs, values.modifiers(op));
-    for chunk in 0..main.shape.lanes.div_ceil(4) {
+    for chunk in 0..main.shape().lanes.div_ceil(4) {
         let operands = inputs.map(|input| values.chunk(input, chunk));
-        let results = values.math.apply(op.kind, modifiers, own_operands(values, op, &operands)?, main.shape.repr)?;
+        let results = values.math.apply(op.kind, modifiers, own_operands(values, op, &operands)?, main.shape().repr)?;
         for (&output, result) in outputs.iter().zip(results).take(op.result_count.into()) {
             values.set_chunk(output, chunk, result);
         }
@@ -84,7 +84,7 @@ fn select(values: &ValueMap, op: ops::Select) -> Result {
         TypeData::MemRef(_) | TypeData::Matrix { .. } => {
             values.choose(values.word(condition)?, values.ids(yes)?, values.ids(no)?)?
         }
-        _ => values.blend(values.lanes(condition)?, values.lanes(yes)?, values.lanes(no)?)?.ids,
+        _ => values.blend(values.lanes(condition)?, values.lanes(yes)?, values.lanes(no)?)?.ids(),
     };
     values.bind(op.result(), chosen);
     Ok(())

@@ -183,7 +183,7 @@ impl<'a> Signature<'a> {
             memory.allocate(value, ir.shape(ty), StorageClass::Function)?;
             return memory.store(&memory.start_of(memory.view(value)?)?, lanes);
         }
-        values.bind(value, lanes.ids);
+        values.bind(value, lanes.ids());
         Ok(())
     }
 
@@ -209,7 +209,7 @@ impl<'a> Signature<'a> {
             return Ok(values.val(ids, 0));
         } else if ir.is_tensor(ty) {
             let view = View { ids, rank: ir.shape(ty).len() as u32, element: ir.element(ty) };
-            ids = self.memory.load(&self.memory.start_of(view)?, self.whole_shape(ty)?)?.ids;
+            ids = self.memory.load(&self.memory.start_of(view)?, self.whole_shape(ty)?)?.ids();
         } else if let Some(memref) = ir.memref(ty) {
             let [root, base, skew, offset] =
                 [View::ROOT, View::BASE, View::SKEW, View::OFFSET].map(|part| values.val(ids, part));
@@ -222,7 +222,7 @@ impl<'a> Signature<'a> {
                 fail!(reporter, Unsupported, cause, ir.spell(ty))
             };
         }
-        let value = Lanes { shape: values.types.shape(ty)?, ids };
+        let value = Lanes::new(values.types.shape(ty)?, ids);
         let convert = |part: Num<'a>, lane: Ty| match (lane.kind(), part.repr().container().kind()) {
             (Kind::BFloat, _) => part.low().convert(Spv::FConvert, lane),
             (Kind::Int, Kind::Float) => {
@@ -235,7 +235,7 @@ impl<'a> Signature<'a> {
             return Ok(convert(values.chunk(value, 0), wanted.lane()));
         };
         values.words.clear();
-        (0..value.shape.lanes).try_for_each(|n| values.words.push(convert(values.lane(value, n), element).id.0))?;
+        (0..value.shape().lanes).try_for_each(|n| values.words.push(convert(values.lane(value, n), element).id.0))?;
         Ok(self.b.pure(Spv::CompositeConstruct, wanted, &values.words.borrow()?))
     }
 

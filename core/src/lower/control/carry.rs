@@ -55,7 +55,7 @@ impl Walker<'_> {
         let part = match self.ir.ty(ty) {
             TypeData::MemRef(_) | TypeData::Tensor { .. } => self.values.index.container(),
             TypeData::Matrix { .. } => self.gpu.matrix_type(ty)?,
-            _ => return Ok(self.values.poison(self.values.shape(ty)?)?.ids),
+            _ => return Ok(self.values.poison(self.values.shape(ty)?)?.ids()),
         };
         let ids = self.values.reserve(self.values.width(ty)?)?;
         (0..ids.len).for_each(|n| self.values.set(ids, n, self.b.undef(part)));

@@ -44,7 +44,7 @@ impl<'a> Walker<'a> {
         }?;
         let mut results = values.flatten(ir.operands(ir.op(body.terminator)))?;
         if let Some(passthru) = values.optional_lanes(op.passthru())? {
-            results = values.blend(mask, Lanes { ids: results, ..passthru }, passthru)?.ids;
+            results = values.blend(mask, Lanes::new(passthru.shape(), results), passthru)?.ids();
         }
         self.memory.bind_all(op.results(), results)
     }
@@ -86,6 +86,6 @@ impl<'a> Walker<'a> {
 
     /// The scalar of `model`'s type that has these ids.
     pub(super) fn scalar_like(&self, model: Value, ids: List<Id>) -> Result<Num<'a>> {
-        Ok(self.values.chunk(Lanes { shape: self.values.shape_of(model)?, ids }, 0))
+        Ok(self.values.chunk(Lanes::new(self.values.shape_of(model)?, ids), 0))
     }
 }

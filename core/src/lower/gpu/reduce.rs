@@ -39,7 +39,7 @@ impl<'a> Gpu<'a> {
         let combiner = op.op().combiner(self.ir.element(self.ir.type_of(op.value())));
         let cluster = op.cluster_size().map(|size| Cluster { span: (size as u32).saturating_mul(stride), stride });
         let reduce = |chunk| self.reduce_lanes(combiner, chunk, cluster, op.uniform());
-        self.values.define_lanes(op.result(), self.values.map_chunks(value, value.shape, &reduce))
+        self.values.define_lanes(op.result(), self.values.map_chunks(value, value.shape(), &reduce))
     }
 
     /// Unless it `is_uniform`, some lanes may be missing, and must not count.

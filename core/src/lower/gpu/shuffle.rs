@@ -112,7 +112,7 @@ impl<'a> Gpu<'a> {
 
     fn move_chunks(&self, Move { value, result }: Move, change: &dyn Fn(Num<'a>) -> Result<Num<'a>>) -> Result {
         let value = self.values.lanes(value)?;
-        self.values.define_lanes(result, self.values.map_chunks(value, value.shape, change))
+        self.values.define_lanes(result, self.values.map_chunks(value, value.shape(), change))
     }
 
     /// Only 32-bit values cross lanes: Vulkan makes others a separate feature.

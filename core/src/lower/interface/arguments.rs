@@ -132,7 +132,7 @@ impl Interface<'_> {
             ..Binding::default()
         })?;
         let view = self.argument_view(argument, memref, pointer, &sizes)?;
-        let ids = if is_value { self.memory.load(&self.memory.start_of(view)?, element)?.ids } else { view.ids };
+        let ids = if is_value { self.memory.load(&self.memory.start_of(view)?, element)?.ids() } else { view.ids };
         self.values.bind(value, ids);
         Ok(())
     }

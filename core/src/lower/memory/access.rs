@@ -118,7 +118,7 @@ impl<'a> Memory<'a> {
         } else if place.skew.is_some() {
             return self.store_bytewise(place, value);
         }
-        let lanes = value.shape.lanes;
+        let lanes = value.shape().lanes;
         self.note_write(place.root, lanes > 1 || place.bits > root.word().bits())?;
         let Some(filled) = &self.filled(&root, place, lanes) else { return self.store_narrowly(&root, place, value) };
         if filled.lanes == lanes {
@@ -140,9 +140,9 @@ impl<'a> Memory<'a> {
             return self.store_fields(place, value, width);
         }
         let words = place.bits / self.values.divisor(width)?;
-        self.values.spend((value.shape.lanes - 1).into())?;
-        for first in (0..value.shape.lanes.div_ceil(4)).map(|chunk| chunk * 4) {
-            let count = (value.shape.lanes - first).min(4);
+        self.values.spend((value.shape().lanes - 1).into())?;
+        for first in (0..value.shape().lanes.div_ceil(4)).map(|chunk| chunk * 4) {
+            let count = (value.shape().lanes - first).min(4);
             if let Some(pointer) = self.whole_element(root, place, first, count) {
                 let [element, _] = self.math.encode(self.values.chunk(value, first / 4), word);
                 self.write(root, pointer, element);
@@ -163,10 +163,10 @@ impl<'a> Memory<'a> {
     /// Gathers the lanes that are known to share a word, and stores each word once.
     fn store_fields(&self, place: &Place<'a>, value: Lanes, width: u32) -> Result {
         self.require_words(&self.roots.at(place.root))?;
-        self.values.spend(value.shape.lanes.into())?;
+        self.values.spend(value.shape().lanes.into())?;
         let ones = self.b.constant(Ty::int(width), !u64::MAX.unbounded_shl(place.bits));
         let mut pending: Option<Patch> = None;
-        for lane in 0..value.shape.lanes {
+        for lane in 0..value.shape().lanes {
             let field = self.field(place, lane, width);
             let [bits, _] = self.math.encode(self.values.chunk(value, lane / 4), Ty::int(width));
             let mut patch = Patch { field, bits: bits.lane(lane % 4) << field.shift, mask: ones << field.shift };
@@ -222,7 +222,7 @@ impl<'a> Memory<'a> {
     }
 
     fn store_bytewise(&self, place: &Place<'a>, value: Lanes) -> Result {
-        let [byte, stored] = self.unaligned_shapes(place, value.shape)?;
+        let [byte, stored] = self.unaligned_shapes(place, value.shape())?;
         let bytes = self.values.reinterpret(self.recode(value, stored, place.bits)?, byte)?;
         self.store(&place.in_bytes(byte.repr), bytes)
     }

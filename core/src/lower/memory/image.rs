@@ -35,9 +35,9 @@ impl<'a> Memory<'a> {
         let (lanes, handle) = (self.texel_lanes(root)?, self.image_handle(root, image)?);
         let Texel { numeric, bits, .. } = image.format.texel();
         image.is_storage.then_some(()).or_internal(self.reporter)?;
-        self.note_write(place.root, value.shape.lanes > lanes.get())?;
-        self.values.spend(value.shape.lanes.into())?;
-        for nth in 0..value.shape.lanes / lanes {
+        self.note_write(place.root, value.shape().lanes > lanes.get())?;
+        self.values.spend(value.shape().lanes.into())?;
+        for nth in 0..value.shape().lanes / lanes {
             let texel = self.b.vector(4, &mut |lane| {
                 if lane >= lanes.get() {
                     return self.b.constant(root.word(), 0);

@@ -74,7 +74,7 @@ impl<'a> Memory<'a> {
             self.b.when(accessed, &mut || stored = stored.and_then(|()| self.store(place, lanes)));
             stored
         };
-        for run in 0..value.shape.lanes / self.values.divisor(runs.length)? {
+        for run in 0..value.shape().lanes / self.values.divisor(runs.length)? {
             let (place, all) = self.locate_run(runs, run, locate)?;
             store_if(all, &place, self.values.pick(value, runs.length, &|nth| runs.lane(run, nth))?)?;
             if runs.is_divisible {
@@ -114,7 +114,7 @@ impl<'a> Memory<'a> {
     ) -> Result<Lanes> {
         let (place, all) = self.locate_run(runs, run, locate)?;
         let Some(padding) = padding.filter(|_| all.constant() != Some(1)) else { return self.load(&place, shape) };
-        let period = self.values.divisor(padding.shape.lanes)?;
+        let period = self.values.divisor(padding.shape().lanes)?;
         let mut stand_ins = self.values.pick(padding, shape.lanes, &|nth| runs.lane(run, nth) % period)?;
         let branch = all.constant().is_none().then(|| self.b.begin_if(all));
         let loaded =
@@ -128,6 +128,6 @@ impl<'a> Memory<'a> {
         }
         let Some((branch, loaded)) = branch.zip(loaded) else { return Ok(stand_ins) };
         self.b.end_if(branch);
-        Ok(Lanes { shape, ids: self.values.merge(branch, loaded.ids, stand_ins.ids)? })
+        Ok(Lanes::new(shape, self.values.merge(branch, loaded.ids(), stand_ins.ids())?))
     }
 }

@@ -232,7 +232,8 @@ impl<'a> Memory<'a> {
 
     /// Whether some lane may be clear in a mask.
     fn is_masked(&self, &Transfer { masks: (own, outer), .. }: &Transfer) -> Result<bool> {
-        let may_be_clear = |mask: Lanes| (0..mask.ids.len).any(|n| self.values.val(mask.ids, n).constant() != Some(1));
+        let may_be_clear =
+            |mask: Lanes| (0..mask.ids().len).any(|n| self.values.val(mask.ids(), n).constant() != Some(1));
         Ok(self.values.optional_lanes(own)?.into_iter().chain(outer).any(may_be_clear))
     }
 

@@ -117,7 +117,7 @@ impl<'a> Memory<'a> {
     /// Stores `value`, which has only the lanes that fill the words.
     pub(super) fn store_words(&self, root: &Root, place: &Place<'a>, filled: &Filled<'a>, value: Lanes) -> Result {
         let (width, bits) = (self.values.divisor(filled.word.bits())?, place.bits);
-        self.values.spend(value.shape.lanes.into())?;
+        self.values.spend(value.shape().lanes.into())?;
         let words = self.values.reserve(filled.words)?;
         let (mut encoded, mut word) = ([self.b.val(Id::NONE); 2], Packed::default());
         for lane in 0..filled.lanes {

@@ -14,14 +14,14 @@ fn is_native(repr: Repr) -> bool {
 
 impl<'a> ValueMap<'a> {
     pub fn reinterpret(&self, source: Lanes, shape: Shape) -> Result<Lanes> {
-        if source.shape == shape {
+        if source.shape() == shape {
             return Ok(source);
         }
         let (repr, width) = (shape.repr, shape.repr.bits());
-        let chunks_match = source.shape.lanes == shape.lanes || source.shape.lanes.max(shape.lanes) <= 4;
-        self.spend(source.shape.lanes.into())?;
+        let chunks_match = source.shape().lanes == shape.lanes || source.shape().lanes.max(shape.lanes) <= 4;
+        self.spend(source.shape().lanes.into())?;
         self.build_chunks(shape, &mut |first, count| {
-            if chunks_match && is_native(repr) && is_native(source.shape.repr) {
+            if chunks_match && is_native(repr) && is_native(source.shape().repr) {
                 let (bits, ty) = (self.chunk(source, first / 4).low(), repr.container().with_lanes(count));
                 return Ok(Num::new(
                     repr,
@@ -39,7 +39,7 @@ impl<'a> ValueMap<'a> {
 
     /// A word with `count` of a value's bits, from bit `start` on, at its low end, and anything above them.
     fn bit_field(&self, source: Lanes, start: u64, count: u32) -> Val<'a> {
-        let width = source.shape.repr.bits().max(1);
+        let width = source.shape().repr.bits().max(1);
         let (mut field, mut filled) = (self.b.word(0), 0);
         while filled < count {
             let position = start + u64::from(filled);

@@ -2,7 +2,7 @@
 
 use super::map::ValueMap;
 use crate::base::{List, Result};
-use crate::convert::Shape;
+use crate::convert::{Repr, Shape};
 use crate::ir::Value;
 use crate::lower::scalar::Num;
 use crate::spv::Id;
@@ -10,8 +10,23 @@ use crate::spv::Id;
 /// A scalar, complex number or vector: for each chunk in turn, an id for each word.
 #[derive(Clone, Copy)]
 pub(crate) struct Lanes {
-    pub shape: Shape,
-    pub ids: List<Id>,
+    repr: Repr,
+    /// Where the ids start in the low half, and the number of lanes in the high one. Two fields fit in registers.
+    extent: u64,
+}
+
+impl Lanes {
+    pub fn new(shape: Shape, ids: List<Id>) -> Self {
+        Self { repr: shape.repr, extent: u64::from(shape.lanes) << 32 | u64::from(ids.start) }
+    }
+
+    pub fn shape(self) -> Shape {
+        Shape { repr: self.repr, lanes: (self.extent >> 32) as u32 }
+    }
+
+    pub fn ids(self) -> List<Id> {
+        List::new(self.extent as u32, self.shape().width())
+    }
 }
 
 /// Gives the lane with this number.
@@ -22,7 +37,7 @@ type ChunkSource<'s, 'a> = &'s mut dyn FnMut(u32, u32) -> Result<Num<'a>>;
 
 impl<'a> ValueMap<'a> {
     pub fn lanes(&self, value: Value) -> Result<Lanes> {
-        Ok(Lanes { shape: self.shape_of(value)?, ids: self.ids(value)? })
+        Ok(Lanes::new(self.shape_of(value)?, self.ids(value)?))
     }
 
     pub fn optional_lanes(&self, value: Option<Value>) -> Result<Option<Lanes>> {
@@ -35,9 +50,9 @@ impl<'a> ValueMap<'a> {
     }
 
     pub fn chunk(&self, value: Lanes, chunk: u32) -> Num<'a> {
-        let repr = value.shape.repr;
-        let low = self.val(value.ids, chunk.wrapping_mul(repr.words()));
-        Num::by_words(repr, low, || self.val(value.ids, chunk.wrapping_mul(2) | 1))
+        let repr = value.shape().repr;
+        let low = self.val(value.ids(), chunk.wrapping_mul(repr.words()));
+        Num::by_words(repr, low, || self.val(value.ids(), chunk.wrapping_mul(2) | 1))
     }
 
     pub fn lane(&self, value: Lanes, lane: u32) -> Num<'a> {
@@ -49,20 +64,20 @@ impl<'a> ValueMap<'a> {
         if shape.lanes > 4 {
             self.spend((shape.lanes / 4).into())?;
         }
-        Ok(Lanes { shape, ids: self.reserve(shape.width())? })
+        Ok(Lanes::new(shape, self.reserve(shape.width())?))
     }
 
     pub fn set_chunk(&self, value: Lanes, chunk: u32, content: Num) {
-        let words = value.shape.repr.words();
-        self.set(value.ids, chunk.wrapping_mul(words), content.low());
+        let words = value.shape().repr.words();
+        self.set(value.ids(), chunk.wrapping_mul(words), content.low());
         if words == 2 {
-            self.set(value.ids, chunk.wrapping_mul(2) | 1, content.high());
+            self.set(value.ids(), chunk.wrapping_mul(2) | 1, content.high());
         }
     }
 
     /// The value that is this one chunk.
     pub fn one_chunk(&self, chunk: Num) -> Result<Lanes> {
-        Ok(Lanes { shape: Shape { repr: chunk.repr(), lanes: chunk.low().lanes() }, ids: self.ids_of(chunk)? })
+        Ok(Lanes::new(Shape { repr: chunk.repr(), lanes: chunk.low().lanes() }, self.ids_of(chunk)?))
     }
 
     pub fn ids_of(&self, chunk: Num) -> Result<List<Id>> {
@@ -87,7 +102,7 @@ impl<'a> ValueMap<'a> {
 
     /// Binds a value to what has just been made for it.
     pub fn define_lanes(&self, value: Value, made: Result<Lanes>) -> Result {
-        made.map(|lanes| self.bind(value, lanes.ids))
+        made.map(|lanes| self.bind(value, lanes.ids()))
     }
 
     pub fn build_chunks(&self, shape: Shape, chunk: ChunkSource<'_, 'a>) -> Result<Lanes> {
@@ -129,7 +144,7 @@ impl<'a> ValueMap<'a> {
 
     /// A value whose lane `n` is lane `pick(n)` of `source`.
     pub fn pick(&self, source: Lanes, lanes: u32, pick: &dyn Fn(u32) -> u32) -> Result<Lanes> {
-        self.build(Shape { lanes, ..source.shape }, &mut |n| Ok(self.lane(source, pick(n))))
+        self.build(Shape { lanes, ..source.shape() }, &mut |n| Ok(self.lane(source, pick(n))))
     }
 
     pub fn poison(&self, shape: Shape) -> Result<Lanes> {
@@ -139,8 +154,8 @@ impl<'a> ValueMap<'a> {
 
     /// `yes` in the lanes where `mask` holds, else `no`. A mask of one lane decides for all.
     pub fn blend(&self, mask: Lanes, yes: Lanes, no: Lanes) -> Result<Lanes> {
-        self.build_chunks(yes.shape, &mut |first, _| {
-            let condition = self.chunk(mask, if mask.shape.lanes == 1 { 0 } else { first / 4 }).low();
+        self.build_chunks(yes.shape(), &mut |first, _| {
+            let condition = self.chunk(mask, if mask.shape().lanes == 1 { 0 } else { first / 4 }).low();
             Ok(self.chunk(yes, first / 4).if_else(condition, self.chunk(no, first / 4)))
         })
     }

@@ -186,12 +186,12 @@ fn dots<'a>(values: &ValueMap<'a>, terms: [&Term; 2], first: u32, count: u32, st
 /// An operand in the accumulator's type. Integers are extended with their sign.
 fn promoted(values: &ValueMap, operand: Value, repr: Repr) -> Result<Lanes> {
     let source = values.lanes(operand)?;
-    let cast = match (source.shape.repr.element(), repr.element()) {
+    let cast = match (source.shape().repr.element(), repr.element()) {
         (Element::Int(_), Element::Int(_)) => OpKind::ExtSI,
         (Element::Int(_), _) => OpKind::SIToFP,
         (_, Element::Int(_)) => OpKind::FPToSI,
         (from, to) if from.bits() < to.bits() => OpKind::ExtF,
         _ => OpKind::TruncF,
     };
-    values.map_chunks(source, Shape { repr, ..source.shape }, &|chunk| values.math.cast(cast, chunk, repr))
+    values.map_chunks(source, Shape { repr, ..source.shape() }, &|chunk| values.math.cast(cast, chunk, repr))
 }

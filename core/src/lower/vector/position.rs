@@ -41,7 +41,7 @@ fn position<'a>(values: &ValueMap<'a>, vector: Value, fixed: &[i64], dynamic: &[
 
 /// A lane past the end is poison in MLIR, but undefined behaviour in SPIR-V.
 fn within(lane: Val, vector: Lanes) -> Val {
-    lane % vector.shape.lanes
+    lane % vector.shape().lanes
 }
 
 fn extract<'a>(values: &ValueMap<'a>, op: ops::Extract) -> Result {
@@ -50,14 +50,14 @@ fn extract<'a>(values: &ValueMap<'a>, op: ops::Extract) -> Result {
     let made = match position(values, op.source(), op.static_position(), op.dynamic_position())? {
         Position::Poison => values.poison(shape),
         Position::Fixed(fixed) => part(fixed),
-        Position::Computed(lane) if shape.lanes == 1 && source.shape.lanes <= 4 => {
+        Position::Computed(lane) if shape.lanes == 1 && source.shape().lanes <= 4 => {
             let lane = within(lane, source);
             let take = |word: Val<'a>| values.b.op(Spv::VectorExtractDynamic, word.ty().lane(), &[word, lane]);
             values.one_chunk(values.chunk(source, 0).map(take))
         }
         Position::Computed(wanted) => {
             let mut found = part(0)?;
-            for n in 1..source.shape.lanes / values.divisor(shape.lanes)? {
+            for n in 1..source.shape().lanes / values.divisor(shape.lanes)? {
                 found = values.blend(values.one_chunk(Num::new(Repr::BOOL, wanted.eq(n)))?, part(n)?, found)?;
             }
             Ok(found)
@@ -68,20 +68,20 @@ fn extract<'a>(values: &ValueMap<'a>, op: ops::Extract) -> Result {
 
 fn insert<'a>(values: &ValueMap<'a>, op: ops::Insert) -> Result {
     let (part, whole) = (values.lanes(op.value_to_store())?, values.lanes(op.dest())?);
-    let (count, size) = (part.shape.lanes, values.divisor(part.shape.lanes)?);
+    let (count, size) = (part.shape().lanes, values.divisor(part.shape().lanes)?);
     let made = match position(values, op.dest(), op.static_position(), op.dynamic_position())? {
-        Position::Poison => values.poison(whole.shape),
+        Position::Poison => values.poison(whole.shape()),
         Position::Fixed(fixed) => {
             overwrite(values, whole, [fixed * count, fixed * count + count - 1], &|n| Some(n % size), part)
         }
-        Position::Computed(lane) if count == 1 && whole.shape.lanes <= 4 => {
+        Position::Computed(lane) if count == 1 && whole.shape().lanes <= 4 => {
             let (old, new, lane) = (values.chunk(whole, 0), values.chunk(part, 0), within(lane, whole));
             let put = |old: Val<'a>, new| values.b.op(Spv::VectorInsertDynamic, old.ty(), &[old, new, lane]);
             values.one_chunk(Num::by_words(old.repr(), put(old.low(), new.low()), || put(old.high(), new.high())))
         }
         Position::Computed(wanted) => {
-            let repeated = values.pick(part, whole.shape.lanes, &|n| n % size)?;
-            let mask = values.build_chunks(Shape { repr: Repr::BOOL, ..whole.shape }, &mut |first, count| {
+            let repeated = values.pick(part, whole.shape().lanes, &|n| n % size)?;
+            let mask = values.build_chunks(Shape { repr: Repr::BOOL, ..whole.shape() }, &mut |first, count| {
                 let parts = values.math.constant(Repr::I32, count, [0, 1, 2, 3].map(|n| ((first + n) / size).into()));
                 Ok(Num::new(Repr::BOOL, parts.low().eq(wanted)))
             })?;
@@ -118,7 +118,7 @@ fn insert_slice(values: &ValueMap, op: ops::InsertStridedSlice) -> Result {
     let (part, whole) = (values.lanes(op.value_to_store())?, values.lanes(op.dest())?);
     let (from, to) = (values.ir.shape_of(op.value_to_store()), values.ir.shape_of(op.dest()));
     let (start, leading) = (slice_start(op.offsets(), to), to.len().saturating_sub(from.len()));
-    let last = start + slice_lanes(values, from, to)?.at(part.shape.lanes - 1);
+    let last = start + slice_lanes(values, from, to)?.at(part.shape().lanes - 1);
     let own_lane = |lane: u32| {
         (leading..).zip(from).try_fold(0, |own, (dimension, &size)| {
             let along = coordinate(to, dimension, lane).checked_sub(coordinate(to, dimension, start));
@@ -136,10 +136,10 @@ fn overwrite(
     own_lane: &dyn Fn(u32) -> Option<u32>,
     part: Lanes,
 ) -> Result<Lanes> {
-    let result = Lanes { ids: values.copy_ids(whole.ids)?, ..whole };
+    let result = Lanes::new(whole.shape(), values.copy_ids(whole.ids())?);
     values.spend(last.saturating_sub(first).into())?;
     for chunk in first / 4..=last / 4 {
-        let content = values.join(chunk * 4, whole.shape.lanes.saturating_sub(chunk * 4).min(4), &mut |n| {
+        let content = values.join(chunk * 4, whole.shape().lanes.saturating_sub(chunk * 4).min(4), &mut |n| {
             let own = if (first..=last).contains(&n) { own_lane(n) } else { None };
             Ok(own.map_or_else(|| values.lane(whole, n), |own| values.lane(part, own)))
         })?;

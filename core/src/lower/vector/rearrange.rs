@@ -62,7 +62,9 @@ fn shuffle(values: &ValueMap, op: ops::Shuffle) -> Result {
         // Any lane will do for poison, which is -1.
         let picked_row = *op.mask().get((n / row) as usize).or_internal(values.reporter)?;
         let picked = picked_row.max(0) as u32 * row.get() + n % row;
-        Ok(picked.checked_sub(first.shape.lanes).map_or_else(|| values.lane(first, picked), |n| values.lane(second, n)))
+        Ok(picked
+            .checked_sub(first.shape().lanes)
+            .map_or_else(|| values.lane(first, picked), |n| values.lane(second, n)))
     });
     values.define_lanes(op.vector(), made)
 }
@@ -84,7 +86,7 @@ fn to_elements(values: &ValueMap, op: ops::ToElements) -> Result {
 /// Gives the lanes to the results in turn.
 fn deal_lanes(values: &ValueMap, source: Value, results: Values) -> Result {
     let source = values.lanes(source)?;
-    let each = source.shape.lanes / values.divisor(results.count)?;
+    let each = source.shape().lanes / values.divisor(results.count)?;
     (0..).zip(results.iter()).try_for_each(|(first, result)| {
         values.define_lanes(result, values.pick(source, each, &|n| first + n * results.count))
     })

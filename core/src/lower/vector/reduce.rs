@@ -23,7 +23,7 @@ fn unmasked_reduction(values: &ValueMap, op: ops::Reduction) -> Result {
 /// Floats are combined in order, after the accumulator, unless they may be regrouped.
 pub(in crate::lower) fn reduction<'a>(values: &ValueMap<'a>, op: ops::Reduction, mask: Option<Lanes>) -> Result {
     let (mut source, modifiers) = (values.lanes(op.vector())?, values.modifiers(op.operation()));
-    let (shape, combiner) = (source.shape, op.kind().combiner(values.ir.type_of(op.dest())));
+    let (shape, combiner) = (source.shape(), op.kind().combiner(values.ir.type_of(op.dest())));
     values.spend(shape.lanes.into())?;
     if let Some(mask) = mask {
         let identity = values.math.identity(combiner, shape.repr, modifiers.fastmath);
@@ -70,8 +70,8 @@ fn scan(values: &ValueMap, op: ops::Scan) -> Result {
     let combiner = op.kind().combiner(values.ir.element(values.ir.type_of(op.source())));
     let line = |lane: u32| lane / step / length * step.get() + lane % step;
     // The latest total of each line, a lane to a chunk.
-    let totals = values.uninitialized(Shape { lanes: initial.shape.lanes.saturating_mul(4), ..initial.shape })?;
-    let scanned = values.build(source.shape, &mut |n| {
+    let totals = values.uninitialized(Shape { lanes: initial.shape().lanes.saturating_mul(4), ..initial.shape() })?;
+    let scanned = values.build(source.shape(), &mut |n| {
         let total = match coordinate(sizes, dimension, n) {
             0 if op.inclusive() => values.lane(source, n),
             0 => values.lane(initial, line(n)),
@@ -85,5 +85,5 @@ fn scan(values: &ValueMap, op: ops::Scan) -> Result {
         Ok(total)
     });
     values.define_lanes(op.dest(), scanned)?;
-    values.define_lanes(op.accumulated_value(), values.build(initial.shape, &mut |n| Ok(values.chunk(totals, n))))
+    values.define_lanes(op.accumulated_value(), values.build(initial.shape(), &mut |n| Ok(values.chunk(totals, n))))
 }
