@@ -14,8 +14,7 @@ macro_rules! floats {
             }
 
             pub fn from_name(name: &[u8]) -> Option<Self> {
-                $(if name == $name.as_bytes() { return Some(Self::$kind) })*
-                None
+                Self::ALL.iter().copied().find(|kind| kind.name().as_bytes() == name)
             }
 
             pub fn exponent_bits(self) -> u32 {

@@ -45,6 +45,13 @@ impl Index {
         u64::from(hash) << 32 | u64::from(hash)
     }
 
+    /// The values that are filed under a hash. All who search this way share one copy of the probing.
+    pub fn candidates(&self, hash: u32) -> impl Iterator<Item = u32> {
+        let mut entries = self.table.iter_hash(Self::spread(hash));
+        core::iter::from_fn(move || entries.find(|entry| entry.hash == hash).map(|entry| entry.value))
+    }
+
+    /// The first of the [`Index::candidates`] that matches. It is faster and larger, so it is for the hot path.
     #[inline(always)]
     pub fn find(&self, hash: u32, matches: impl Fn(u32) -> bool) -> Option<u32> {
         self.table.find(Self::spread(hash), |entry| entry.hash == hash && matches(entry.value)).map(|entry| entry.value)
@@ -129,7 +136,7 @@ impl<H: Handle, T: Copy + Default + Eq + Hash> Interner<H, T> {
     }
 
     fn find_hashed(&self, item: &T, hash: u32) -> Option<H> {
-        self.index.find(hash, |index| self.items.get(index as usize) == Some(item)).map(H::new)
+        self.index.candidates(hash).find(|&index| self.items.get(index as usize) == Some(item)).map(H::new)
     }
 
     pub fn intern(&mut self, item: T) -> Result<H> {
@@ -178,8 +185,7 @@ struct Runs {
 
 impl Runs {
     fn find(&self, hash: u32, matches: impl Fn(u32, u32) -> bool) -> Option<(u32, u32)> {
-        let run = |number| self.runs.at(number);
-        self.index.find(hash, |number| matches(run(number).0, run(number).1)).map(run)
+        self.index.candidates(hash).map(|number| self.runs.at(number)).find(|&(start, len)| matches(start, len))
     }
 
     fn insert(&mut self, hash: u32, start: u32, len: u32) -> Result {

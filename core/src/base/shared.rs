@@ -50,7 +50,7 @@ impl<T: Copy> SharedPool<T> {
     }
 
     pub fn is_broken(&self) -> bool {
-        self.broken.is_broken() || self.read().is_ok_and(|pool| pool.is_broken())
+        self.broken.is_broken() | self.pool.try_borrow().map_or(true, |pool| pool.is_broken())
     }
 
     /// An item that may be missing.

@@ -281,7 +281,7 @@ impl<'m> Builder<'m> {
             self.handles.seed = Some(Seed::new(self.known_types.as_ptr()));
         }
         self.types.clear();
-        for &TypeId(id) in types.into_iter().flatten() {
+        for &TypeId(id) in types[0].iter().chain(types[1]) {
             match self.known_types.get(self.handles.decode(Handles::TYPE, id) as usize) {
                 Some(&ty) => self.types.push(ty)?,
                 None => return fail!(reporter, Usage, "{} is not a type of this builder", id),

@@ -28,7 +28,8 @@ impl Ir {
     /// The `loc` of the operation, function or global with this span.
     pub fn loc(&self, span: Span) -> Option<Loc> {
         let Locs { entries, by_start } = &self.locs;
-        let in_text = || by_start.find(by_start.hash(&span.start), |entry| entries.at(entry).0 == span.start);
+        let in_text =
+            || by_start.candidates(by_start.hash(&span.start)).find(|&entry| entries.at(entry).0 == span.start);
         entries.get(span.loc_number().or_else(in_text)? as usize).map(|entry| entry.1)
     }
 

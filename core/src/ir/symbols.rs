@@ -8,7 +8,7 @@ use crate::base::{Index, Reporter, Result, Span, fail};
 type Key = (ScopeId, Name);
 
 fn find(index: &Index, key: Key, key_of: &dyn Fn(usize) -> Option<Key>) -> Option<u32> {
-    index.find(index.hash(&key), |item| key_of(item as usize) == Some(key))
+    index.candidates(index.hash(&key)).find(|&item| key_of(item as usize) == Some(key))
 }
 
 impl Ir {
@@ -47,7 +47,7 @@ impl Ir {
 
     pub(super) fn resource(&self, name: Name) -> Option<Blob> {
         let hash = self.resource_index.hash(&name);
-        let found = self.resource_index.find(hash, |index| self.resources.at(index).name == name)?;
+        let found = self.resource_index.candidates(hash).find(|&index| self.resources.at(index).name == name)?;
         Some(self.resources.at(found).blob)
     }
 

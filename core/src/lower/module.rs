@@ -200,7 +200,9 @@ impl Scratch {
         }
         self.emitter.reset(target);
         self.emitter.budget.set(fuel.min(u32::MAX.into()) as u32);
-        self.layers.clear();
+        // The other layers clear their pools for each function.
+        self.layers.values.clear();
+        self.layers.control.clear();
 
         let relaxed = options.narrow_floats == NarrowFloats::Relaxed;
         let math = Arithmetic { b: &self.emitter, reporter, fastmath: options.fastmath, relaxed };

@@ -100,7 +100,7 @@ pub(super) fn simplify_by_ranges(subject: &mut Subject, pools: &mut RangePools) 
 }
 
 /// Decides on an operation, given the ranges where it stands.
-fn choose(ir: &Ir, op: &Op, facts: Facts) -> Option<Change> {
+fn choose(ir: &Ir, op: &Op, facts: &Facts) -> Option<Change> {
     match op.kind {
         TransferRead => {
             let read = ops::TransferRead::of(ir, op);
@@ -119,22 +119,25 @@ fn choose(ir: &Ir, op: &Op, facts: Facts) -> Option<Change> {
         }
         For => {
             let is_unsigned = ops::For::of(ir, op).unsigned_cmp();
-            let fits = |range: Range| range.bits == 64 && fits_word(range, true) && (range.min >= 0 || !is_unsigned);
+            let fits = |range: Range| range.bits == 64 && fits_word(&range, true) && (range.min >= 0 || !is_unsigned);
             let mut bounds = ir.operands(op).iter().take(3);
             bounds.all(|&bound| facts.of(bound).is_some_and(fits)).then_some(Change::NarrowLoop)
         }
         SIToFP | UIToFP => {
             let (range, is_signed) = (facts.of(*ir.operands(op).first()?)?, op.kind == SIToFP);
-            (range.bits == 64 && fits_word(range, is_signed)).then_some(Change::Narrow { is_signed })
+            (range.bits == 64 && fits_word(&range, is_signed)).then_some(Change::Narrow { is_signed })
         }
         kind if kind.has(Trait::Elementwise) && op.result_count == 1 => choose_for_binary(ir, op, facts),
         _ => None,
     }
 }
 
-fn choose_for_binary(ir: &Ir, op: &Op, facts: Facts) -> Option<Change> {
+fn choose_for_binary(ir: &Ir, op: &Op, facts: &Facts) -> Option<Change> {
     let &[left, right] = ir.operands(op) else { return None };
-    let (a, b, result, kind) = (facts.of(left)?, facts.of(right)?, facts.of(op.first_result)?, op.kind.canonical());
+    let (Some(a), Some(b), Some(result)) = (&facts.of(left), &facts.of(right), &facts.of(op.first_result)) else {
+        return None;
+    };
+    let kind = op.kind.canonical();
     if a.as_constant().is_some() && b.as_constant().is_some() && kind != CmpI {
         return None;
     } else if let Some(number) = result.as_constant() {
@@ -175,14 +178,14 @@ fn choose_for_binary(ir: &Ir, op: &Op, facts: Facts) -> Option<Change> {
 }
 
 /// The least `i32` is left out, since dividing it by -1 is undefined in 32 bits.
-fn fits_word(range: Range, is_signed: bool) -> bool {
+fn fits_word(range: &Range, is_signed: bool) -> bool {
     let (least, most) = if is_signed { (-i64::from(i32::MAX), i32::MAX.into()) } else { (0, u32::MAX.into()) };
     range.min >= least && range.max <= most
 }
 
 fn in_bounds(
     ir: &Ir,
-    facts: Facts,
+    facts: &Facts,
     vector: Value,
     (memref, indices, permutation): (Value, &[Value], AffineMap),
     stated: &[i64],

@@ -171,7 +171,7 @@ impl Planner<'_> {
             let (subject, scope) = (self.subject, if self.subject.is_entry { Scope::Kernel } else { Scope::Callee });
             self.accesses.compute(self.ir, subject.id, subject.setting.options, scope)?;
         }
-        Ok(self.accesses.of(id))
+        Ok(self.accesses.of(id).copied())
     }
 
     fn is_changed(&self, access: &Access, nested: &[Op]) -> bool {
@@ -185,7 +185,7 @@ impl Planner<'_> {
         if self.is_changed(access, nested) {
             let can_join = |planner: &Self, id: OpId| {
                 let other = planner.accesses.of(id).filter(|other| id >= access.op && ir.type_of(other.value) == ty);
-                other.is_some_and(|other| planner.accesses.overlap(access, &other) == Overlap::Exact)
+                other.is_some_and(|other| planner.accesses.overlap(access, other) == Overlap::Exact)
                     && planner.has_invariant_operands(ir.op(id), counted)
             };
             let meeting = nested.iter().filter(|op| self.overlap(access, op) != Overlap::Never).count();
@@ -215,7 +215,7 @@ impl Planner<'_> {
     fn overlap(&self, access: &Access, op: &Op) -> Overlap {
         let (ir, accesses) = (self.ir, &*self.accesses);
         if let Some(other) = accesses.of(ir.id_of(op)) {
-            return accesses.overlap(access, &other);
+            return accesses.overlap(access, other);
         }
         let may_meet = op.kind.effects().iter().any(|effect| match *effect {
             Effect::Reads(slot) | Effect::Writes(slot) => accesses.may_alias(access.memref, ir.single(op, slot)),
@@ -290,8 +290,8 @@ impl HoistPools {
 
     /// Gives those places their contents from the end of the values.
     fn scatter(&mut self, plan: Plan) {
-        let stored =
-            self.places.get_mut(plan.places.range()).into_iter().flatten().filter(|place| place.store.is_some());
+        let places = self.places.get_mut(plan.places.range()).unwrap_or_default();
+        let stored = places.iter_mut().filter(|place| place.store.is_some());
         stored.rev().zip(self.values.iter().rev()).for_each(|(place, &value)| place.contents = value);
     }
 

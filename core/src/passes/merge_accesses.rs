@@ -391,7 +391,11 @@ fn extract(rewriter: &mut Rewriter, vector: Value, lane: u32, ty: Type) -> Resul
     let size = rewriter.builder.ir.shape(ty).first().copied();
     rewriter.start_new(if size.is_some() { OpKind::ExtractStridedSlice } else { OpKind::Extract }, &[vector])?;
     // The attributes of a slice are its offsets, sizes and strides. `vector.extract` has only its position.
-    for (slot, entry) in (0..).zip([Some(lane.into()), size, size.map(|_| 1)].into_iter().flatten()) {
+    let entries: &[i64] = match size {
+        Some(size) => &[lane.into(), size, 1],
+        None => &[lane.into()],
+    };
+    for (slot, &entry) in (0..).zip(entries) {
         let list = rewriter.builder.ir.ints.intern(&[entry])?;
         rewriter.builder.set_attribute(AttrSlot(slot), AttrData::Ints(list))?;
     }

@@ -97,23 +97,24 @@ fn choose_function(ir: &Ir, op: &Op) -> Option<Rolling> {
 }
 
 /// The result of a map that is this dimension.
-fn position_in(ir: &Ir, map: AffineMap, dimension: u32) -> Option<usize> {
-    ir.affine_steps.list(map.steps).iter().position(|&step| step == AffineStep::Input(dimension))
+fn position_in(ir: &Ir, map: &AffineMap, dimension: u32) -> Option<u32> {
+    ir.affine_steps.list(map.steps).iter().position(|&step| step == AffineStep::Input(dimension)).map(|n| n as u32)
 }
 
 /// The loop runs along the outermost dimension that is reduced, which keeps the order of the terms.
 fn choose_contraction(ir: &Ir, op: &Op) -> Option<Rolling> {
     let contract = ops::Contract::of(ir, op);
     let map = |n: usize| ir.attr(*contract.indexing_maps().get(n)?).map();
-    let ([left, right, result], id) = ([map(0)?, map(1)?, map(2)?], ir.id_of(op));
+    let (Some(left), Some(right), Some(result)) = (&map(0), &map(1), &map(2)) else { return None };
     let reduced = (0..result.dimensions).filter(|&dimension| position_in(ir, result, dimension).is_none());
-    let size = |dimension| ir.shape_of(contract.lhs()).get(position_in(ir, left, dimension)?).copied();
+    let size = |dimension| ir.shape_of(contract.lhs()).get(position_in(ir, left, dimension)? as usize).copied();
     let chunks = (element_count(ir.shape_of(contract.acc())) + SLICE - 1) / SLICE;
     let products = reduced.clone().try_fold(chunks, |products, dimension| products.checked_mul(size(dimension)?))?;
     let along = reduced.clone().next().filter(|_| products >= MANY_PRODUCTS / 2)?;
 
-    let source = |vector, map| Some(source_of(ir, vector, position_in(ir, map, along)? as u32, id));
-    let (factors, end) = ([source(contract.lhs(), left)?, source(contract.rhs(), right)?], size(along)?);
+    let (id, positions) = (ir.id_of(op), [position_in(ir, left, along)?, position_in(ir, right, along)?]);
+    let factors = [source_of(ir, contract.lhs(), positions[0], id), source_of(ir, contract.rhs(), positions[1], id)];
+    let end = size(along)?;
     let is_wide = end > SLICE && end % SLICE == 0 && products.checked_div(end / SLICE)? < MANY_PRODUCTS;
     let is_large = products >= MANY_PRODUCTS || factors.iter().all(|factor| factor.load.is_some());
     (is_large && end > 1).then_some(Rolling { op: id, end, width: if is_wide { SLICE } else { 1 }, factors })
@@ -245,7 +246,7 @@ impl Roller<'_, '_, '_> {
             }
             Some(read) => {
                 let map = ops::TransferRead::of(ir, read).permutation_map();
-                (0..map.dimensions).find(|&along| position_in(ir, map, along) == Some(dimension as usize))
+                (0..map.dimensions).find(|&along| position_in(ir, &map, along) == Some(dimension))
             }
         };
         match &load {

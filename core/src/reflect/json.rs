@@ -49,14 +49,17 @@ fn names(out: &mut dyn Sink, key: &str, names: &mut dyn Iterator<Item = &'static
 }
 
 /// Writes a member of an entry point that is an array with one item to a line.
-fn rows<T>(out: &mut dyn Sink, key: &str, items: impl ExactSizeIterator<Item = T>, row: fn(&mut dyn Sink, T)) {
-    let is_empty = items.len() == 0;
+fn rows<T>(out: &mut dyn Sink, key: &str, mut items: impl ExactSizeIterator<Item = T>, row: fn(&mut dyn Sink, T)) {
+    array(out, key, items.len(), &mut |out| items.next().into_iter().for_each(|item| row(out, item)));
+}
+
+fn array(out: &mut dyn Sink, key: &str, len: usize, next_row: &mut dyn FnMut(&mut dyn Sink)) {
     write(out, ",\n      \"{}\": [", &[&key]);
-    for (index, item) in items.enumerate() {
+    for index in 0..len {
         out.put(if index == 0 { b"\n        " } else { b",\n        " });
-        row(out, item);
+        next_row(out);
     }
-    out.put(if is_empty { b"]" } else { b"\n      ]" });
+    out.put(if len == 0 { b"]" } else { b"\n      ]" });
 }
 
 fn binding(out: &mut dyn Sink, it: &Binding) {

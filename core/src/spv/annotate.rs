@@ -25,7 +25,9 @@ impl Emitter {
             let name = module.debug.intern(name)?;
             let DebugInfo { members, member_index, .. } = &mut module.debug;
             let hash = member_index.hash(&(ty, member));
-            match member_index.find(hash, |n| members.at(n).ty == ty && members.at(n).member == member) {
+            let found =
+                member_index.candidates(hash).find(|&n| members.at(n).ty == ty && members.at(n).member == member);
+            match found {
                 Some(n) if members.at(n).name != name => members.edit(n, |old| old.name = List::default()),
                 Some(_) => {}
                 None => {

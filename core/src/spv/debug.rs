@@ -69,7 +69,7 @@ impl DebugInfo {
     pub fn file(&mut self, name: &dyn Show) -> Result<u32> {
         let name = self.intern(name)?;
         let hash = self.file_index.hash(&name);
-        if let Some(file) = self.file_index.find(hash, |file| self.files.at(file).name == name) {
+        if let Some(file) = self.file_index.candidates(hash).find(|&file| self.files.at(file).name == name) {
             return Ok(file);
         }
         self.files.push(File { name, content: List::default() })?;

@@ -46,23 +46,23 @@ impl Linear {
         Self { symbol, zeros: zeros.min(64) as u8, factor: 1, constant: 0 }
     }
 
-    pub(super) fn as_constant(self) -> Option<i64> {
+    pub(super) fn as_constant(&self) -> Option<i64> {
         (self.factor == 0).then_some(self.constant)
     }
 
     /// All but the constant.
-    pub fn varying(self) -> Self {
-        Self { constant: 0, ..self }
+    pub fn varying(&self) -> Self {
+        Self { constant: 0, ..*self }
     }
 
     /// It is a multiple of 2 to this power.
-    pub fn trailing_zeros(self) -> u32 {
+    pub fn trailing_zeros(&self) -> u32 {
         (u32::from(self.zeros) + self.factor.trailing_zeros()).min(self.constant.trailing_zeros())
     }
 
-    pub(super) fn times(self, by: i64) -> Self {
+    pub(super) fn times(&self, by: i64) -> Self {
         let (factor, constant) = (self.factor.wrapping_mul(by), self.constant.wrapping_mul(by));
-        if factor == 0 { Self::constant(constant) } else { Self { factor, constant, ..self } }
+        if factor == 0 { Self::constant(constant) } else { Self { factor, constant, ..*self } }
     }
 
     pub(super) fn add(self, other: Self, nodes: &mut Nodes) -> Result<Self> {

@@ -147,8 +147,8 @@ impl Accesses {
     }
 
     /// The access of an operation that is a load, a store or a transfer.
-    pub fn of(&self, op: OpId) -> Option<Access> {
-        self.all().get(self.all().partition_point(|access| access.op < op)).filter(|access| access.op == op).copied()
+    pub fn of(&self, op: OpId) -> Option<&Access> {
+        self.all().get(self.all().partition_point(|access| access.op < op)).filter(|access| access.op == op)
     }
 
     /// Whether two memrefs of the function may share memory.
@@ -207,8 +207,8 @@ impl Accesses {
         lanes * access.bits <= 32 || is_own_type && scalars.is_some_and(|all| all.checked_rem(lanes.into()) == Some(0))
     }
 
-    fn data(&self, base: Base) -> Option<BaseData> {
-        self.tables.names.find(&base).map(|id| self.tables.bases.at(id))
+    fn data(&self, base: Base) -> Option<&BaseData> {
+        self.tables.bases.get(self.tables.names.find(&base)?.0 as usize)
     }
 
     /// What may be done to a base, or to a memref that has none.

@@ -22,7 +22,7 @@ impl Assumptions<'_> {
 }
 
 /// Is shown an operation, with the ranges that hold where it stands.
-pub(super) type Visitor<'v> = &'v mut dyn FnMut(OpId, Facts);
+pub(super) type Visitor<'v> = &'v mut dyn FnMut(OpId, &Facts);
 
 pub(super) struct Analyzer<'a> {
     pub ir: &'a Ir,

@@ -87,7 +87,7 @@ impl Ranges {
 
 impl Facts<'_> {
     /// The range of a scalar integer of up to 64 bits, or an `index`. Other values have none.
-    pub fn of(self, value: Value) -> Option<Range> {
+    pub fn of(&self, value: Value) -> Option<Range> {
         let bits = match self.ir.type_of(value).scalar()? {
             Scalar::Int(bits @ 1..=64, _) => bits,
             Scalar::Index => self.index_bits,
@@ -97,7 +97,7 @@ impl Facts<'_> {
     }
 
     /// The range of one size of a memref.
-    pub fn size(self, memref: Value, dimension: usize) -> Range {
+    pub fn size(&self, memref: Value, dimension: usize) -> Range {
         let any = Range::natural(self.index_bits);
         match self.ir.shape_of(memref).get(dimension) {
             Some(&DYNAMIC) | None => self.known(memref, dimension).unwrap_or(any),
@@ -106,13 +106,13 @@ impl Facts<'_> {
     }
 
     /// The ranges inside one of this activation's calls. There are none if it is recursive or its callee has no body.
-    pub fn in_call(self, call: OpId) -> Option<Self> {
+    pub fn in_call(&self, call: OpId) -> Option<Self> {
         let ActivationData { first_op, callees, .. } = self.ranges.activations.at(self.activation);
         let activation = *self.ranges.callees.list(callees).get(call.0.wrapping_sub(first_op.0) as usize)?;
-        (activation != Activation::NONE).then_some(Self { activation, ..self })
+        (activation != Activation::NONE).then_some(Self { activation, ..*self })
     }
 
-    fn known(self, value: Value, n: usize) -> Option<Range> {
+    fn known(&self, value: Value, n: usize) -> Option<Range> {
         let slot = self.ranges.slots.at(self.ranges.slot(self.activation, value));
         self.ranges.ranges.list(slot.known).get(n).copied()
     }

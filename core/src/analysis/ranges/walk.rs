@@ -145,7 +145,7 @@ impl Analyzer<'_> {
             _ => self.visit_plain(op),
         }?;
         if self.visitor.is_some() && !self.has_too_wide_operand(op) {
-            let facts = self.table.facts(self.ir, self.assumed.index_bits, self.activation);
+            let facts = &self.table.facts(self.ir, self.assumed.index_bits, self.activation);
             self.visitor.iter_mut().for_each(|visitor| visitor(id, facts));
         }
         Ok(())

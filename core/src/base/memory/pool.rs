@@ -132,6 +132,10 @@ impl<T: Copy> Pool<T> {
 
     #[inline]
     pub fn push(&mut self, item: T) -> Result {
+        // A large item is moved by one shared routine, and not field by field at each place.
+        if size_of::<T>() > 48 {
+            return self.extend(&[item]).map(drop);
+        }
         let slot = self.block.claim(size_of::<T>(), 1)?;
         // SAFETY: the slot is room for one item.
         unsafe { slot.cast().write(item) };

@@ -158,7 +158,7 @@ impl<'k> Kernels<'k> {
     fn is_in(self, index: &Index, function: &Function) -> bool {
         let is_namesake =
             |other: u32| self.ir.functions.get(other as usize).is_some_and(|other| other.name == function.name);
-        index.find(index.hash(&function.name), is_namesake).is_some()
+        index.candidates(index.hash(&function.name)).any(is_namesake)
     }
 
     /// Checks that a function can be the next entry point, and appends its name and a NUL to the reflection.
@@ -181,7 +181,8 @@ impl<'k> Kernels<'k> {
         let text = reflection.names.list(name);
         let is_taken = names
             .given
-            .find(names.given.hash(text), |entry| reflection.names.list(reflection.entries.at(entry).name) == text);
+            .candidates(names.given.hash(text))
+            .find(|&entry| reflection.names.list(reflection.entries.at(entry).name) == text);
         if is_taken.is_some() || core::str::from_utf8(text).is_err() || text.contains(&0) {
             return fail!(self.reporter, Unsupported, "an entry point's name must be unique, and UTF-8 without a NUL");
         }

@@ -103,8 +103,11 @@ impl<'a> Memory<'a> {
             if class == StorageClass::Image {
                 return self.values.types.image(types, memref, sizes, needs.storage_image);
             }
-            let storage = self.values.types.storage(types, memref, sizes, class, needs.words)?;
-            Ok(if needs.coherent { Storage { pointer: types.coherent(storage.pointer)?, ..storage } } else { storage })
+            let mut storage = self.values.types.storage(types, memref, sizes, class, needs.words)?;
+            if needs.coherent {
+                storage.pointer = types.coherent(storage.pointer)?;
+            }
+            Ok(storage)
         })
     }
 

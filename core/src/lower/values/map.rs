@@ -34,10 +34,10 @@ impl ValuePools {
 
     pub fn is_broken(&self) -> bool {
         self.runs.is_broken()
-            || self.ids.is_broken()
-            || self.words.is_broken()
-            || self.line_starts.is_broken()
-            || self.doubles.is_broken()
+            | self.ids.is_broken()
+            | self.words.is_broken()
+            | self.line_starts.is_broken()
+            | self.doubles.is_broken()
     }
 }
 

@@ -44,10 +44,15 @@ pub(super) fn nearest<'a>(name: &[u8], candidates: &mut dyn Iterator<Item = &'a 
         6..64 => 2,
         _ => return None,
     };
-    let mut near =
-        candidates.filter(|candidate| candidate.len().abs_diff(name.len()) <= 2 && within(most, name, candidate));
-    let first = near.next()?;
-    Some([first].into_iter().chain(near).find(|candidate| within(1, name, candidate)).unwrap_or(first))
+    let mut first_near = None;
+    for candidate in candidates.filter(|candidate| candidate.len().abs_diff(name.len()) <= 2) {
+        if within(1, name, candidate) {
+            return Some(candidate);
+        } else if first_near.is_none() && within(most, name, candidate) {
+            first_near = Some(candidate);
+        }
+    }
+    first_near
 }
 
 /// The way out of an operation that has no definition. A function that is not `in_kernel` was written to run once.
