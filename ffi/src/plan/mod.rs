@@ -7,7 +7,7 @@ macro_rules! with_planner {
         #[cfg(feature = "plan")]
         let done = $body;
         #[cfg(not(feature = "plan"))]
-        let done = Err($crate::status::failure!(SPVL_ERROR_UNSUPPORTED, "this library was built without the planner",));
+        let done = Err($crate::status::failure!(SPVL_ERROR_UNSUPPORTED, "this library was built without the planner"));
         done
     }};
 }
