@@ -76,7 +76,7 @@ fn choose(subject: &Subject, id: OpId, counted: &CountedLoop, later: &[Unrolling
         Some(Unroll(count)) => {
             (2..=count.min(most_size)).rfind(|&factor| trips.count.checked_rem(factor) == Some(0))?
         }
-        None => nested.iter().filter_map(|op| factor_for(subject, op, counted, trips.count)).max()?,
+        None => nested.iter().fold(None, |most, op| most.max(factor_for(subject, op, counted, trips.count)))?,
     };
     let inner = later.iter().rev().take_while(|later| later.op < counted.op.end).map(|inner| Some(inner.growth));
     let body = nested.iter().map(|op| size(ir, op)).chain(inner).sum::<Option<u32>>()?;

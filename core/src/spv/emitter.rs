@@ -203,7 +203,8 @@ impl Emitter {
 
     /// Whether equal instructions are shared, so that equal expressions have equal ids.
     pub fn simplifies(&self) -> bool {
-        self.simplifies.get()
+        // Only the printer turns it off.
+        !cfg!(feature = "printer") || self.simplifies.get()
     }
 
     /// Whether library functions are taken as they are: OpenCL's are C's, and MLIR takes GLSL's.

@@ -15,7 +15,10 @@ impl Analyzer<'_> {
             let range = match step {
                 AffineStep::Input(n) => inputs.get(n as usize).map(|&input| self.index(input)),
                 AffineStep::Constant(number) => Some(self.stated(number)),
-                _ => self.table.stack.pop().zip(self.table.stack.pop()).and_then(|(b, a)| apply(step, a, b)),
+                _ => match (self.table.stack.pop(), self.table.stack.pop()) {
+                    (Some(b), Some(a)) => apply(step, a, b),
+                    _ => None,
+                },
             };
             self.table.stack.push(range.unwrap_or_else(|| self.ir.broken()))?;
         }

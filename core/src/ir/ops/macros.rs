@@ -209,7 +209,8 @@ macro_rules! accessor {
     };
     (result $name:ident, $group:expr, $constraint:ident) => {
         pub fn $name(self) -> $crate::ir::Value {
-            self.ir.single(self.op, Slot::Result($group))
+            debug_assert!(self.op.result_count > 0, "{} lacks its result", self.op.kind.name());
+            if $group == 0 { self.op.first_result } else { self.ir.single(self.op, Slot::Result($group)) }
         }
     };
 }

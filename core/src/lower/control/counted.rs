@@ -45,12 +45,12 @@ fn greatest(value: Num) -> Option<u64> {
 }
 
 impl Range<'_> {
-    fn less_than(self) -> CmpIPredicate {
+    fn less_than(&self) -> CmpIPredicate {
         if self.is_signed { CmpIPredicate::Slt } else { CmpIPredicate::Ult }
     }
 
     /// Tells the emitter what is known about a counter in the loop's body, so that its alignment and sign show.
-    fn describe(self, counter: Num) {
+    fn describe(&self, counter: Num) {
         let ty = counter.low().ty();
         if counter.repr().bits() != ty.bits() || ty.bits() == 1 {
             return;
@@ -65,18 +65,18 @@ impl Range<'_> {
 impl<'a> Walker<'a> {
     fn scf_for(&self, op: ops::For) -> Result<Next> {
         let (lower, upper) = (self.values.num(op.lower_bound())?, self.values.num(op.upper_bound())?);
-        let range = Range { lower, upper, step: self.values.num(op.step())?, is_signed: !op.unsigned_cmp() };
+        let range = &mut Range { lower, upper, step: self.values.num(op.step())?, is_signed: !op.unsigned_cmp() };
         self.begin_counted(op.operation(), range, op.init_args(), op.unroll())
     }
 
     fn affine_for(&self, op: ops::AffineFor) -> Result<Next> {
         let lower = affine::fold(self.values, op.lower_bound_map(), op.lower_bound_operands(), OpKind::MaxSI)?;
         let upper = affine::fold(self.values, op.upper_bound_map(), op.upper_bound_operands(), OpKind::MinSI)?;
-        let range = Range { lower, upper, step: self.values.index_constant(op.step())?, is_signed: true };
+        let range = &mut Range { lower, upper, step: self.values.index_constant(op.step())?, is_signed: true };
         self.begin_counted(op.operation(), range, op.inits(), op.unroll())
     }
 
-    fn begin_counted(&self, op: &Op, range: Range<'a>, initial: &[Value], hint: Option<Unroll>) -> Result<Next> {
+    fn begin_counted(&self, op: &Op, range: &mut Range<'a>, initial: &[Value], hint: Option<Unroll>) -> Result<Next> {
         let (values, body) = (self.values, self.ir.region(op, 0).or_internal(self.reporter)?);
         let (arguments, initial, first) =
             (self.ir.blocks.at(body).arguments, values.flatten(initial)?, values.ids_of(range.lower)?);
@@ -87,8 +87,8 @@ impl<'a> Walker<'a> {
                 (State::Inline, first, initial)
             }
             _ => {
-                let (range, unit) = self.in_units(op, range)?;
-                let (test, first) = (self.exit_test(range)?, values.ids_of(range.lower)?);
+                let unit = self.count_in_units(op, range)?;
+                let (test, first) = (self.exit_test(range), values.ids_of(range.lower)?);
                 let repeat = self.begin_loop();
                 hint.into_iter().for_each(|hint| self.b.hint_unrolling(repeat, hint != Unroll::NEVER));
                 let (value, carried) = (self.carry(first)?, self.carry(initial)?);
@@ -113,36 +113,38 @@ impl<'a> Walker<'a> {
 
     /// A range that counts in units of a power of two, and that unit. A loop that steps through memory in vectors then
     /// counts those, and its addresses need no division.
-    fn in_units(&self, op: &Op, range: Range<'a>) -> Result<(Range<'a>, u64)> {
+    fn count_in_units(&self, op: &Op, range: &mut Range<'a>) -> Result<u64> {
         use OpKind::*;
         let constants = (range.lower.signed_constant(), range.upper.signed_constant(), range.step.signed_constant());
-        let (Some(lower @ 0..), Some(upper @ 1..), Some(step @ 2..)) = constants else { return Ok((range, 1)) };
+        let (Some(lower @ 0..), Some(upper @ 1..), Some(step @ 2..)) = constants else { return Ok(1) };
         let moves_vectors = |op: &Op| matches!(op.kind, VectorLoad | VectorStore | TransferRead | TransferWrite);
         let repr = range.lower.repr();
         if repr != Repr::I32 || !self.b.simplifies() || !self.nested_in(op)?.iter().any(moves_vectors) {
-            return Ok((range, 1));
+            return Ok(1);
         }
         let zeros = (lower | step).trailing_zeros();
         let number = |number| self.values.math.integer(repr, number);
-        let (lower, upper, step) = (number(lower >> zeros), number(((upper - 1) >> zeros) + 1), number(step >> zeros));
-        Ok((Range { lower, upper, step, ..range }, 1 << zeros))
+        range.lower = number(lower >> zeros);
+        range.upper = number(((upper - 1) >> zeros) + 1);
+        range.step = number(step >> zeros);
+        Ok(1 << zeros)
     }
 
     /// Chooses the cheapest way to count in which the last step cannot wrap round and start the loop again.
-    fn exit_test(&self, range @ Range { lower, upper, step, is_signed }: Range<'a>) -> Result<Test<'a>> {
+    fn exit_test(&self, range @ &Range { lower, upper, step, is_signed }: &Range<'a>) -> Test<'a> {
         let plain = Test { predicate: range.less_than(), end: upper, saturates: false };
         let most = u64::MAX.unbounded_shr(64 - upper.repr().bits() + u32::from(is_signed));
         let overshoot = greatest(upper).zip(greatest(step)).map(|(upper, step)| upper + step.saturating_sub(1));
         if greatest(step) == Some(1) || overshoot.is_some_and(|overshoot| overshoot <= most) {
-            return Ok(plain);
+            return plain;
         } else if !is_signed || greatest(lower).is_none() {
-            return Ok(Test { saturates: true, ..plain });
+            return Test { saturates: true, ..plain };
         }
         // The counter is never negative, so its sign bit is free to take the last carry.
         let (math, is_natural) = (&self.values.math, greatest(upper).is_some());
         let end =
             if is_natural { upper } else { math.on_integers(OpKind::MaxSI, upper, math.integer(upper.repr(), 0)) };
-        Ok(Test { predicate: CmpIPredicate::Ult, end, saturates: false })
+        Test { predicate: CmpIPredicate::Ult, end, saturates: false }
     }
 
     pub(super) fn advance(&self, op: &Op, Counter { value, step, stop }: Counter) -> Result {

@@ -40,12 +40,12 @@ impl Aliases {
     }
 }
 
-fn take<T: Copy + Default>(table: &NameTable<T>, lexer: &mut Lexer, sigil: u8) -> Result<Option<T>> {
+fn take<T: Copy>(table: &NameTable<T>, lexer: &mut Lexer, sigil: u8) -> Result<Option<T>> {
     if lexer.peek() == sigil { take_name(table, lexer) } else { Ok(None) }
 }
 
 #[cold]
-fn take_name<T: Copy + Default>(table: &NameTable<T>, lexer: &mut Lexer) -> Result<Option<T>> {
+fn take_name<T: Copy>(table: &NameTable<T>, lexer: &mut Lexer) -> Result<Option<T>> {
     // A dialect's own type or attribute has a dot in its name, or a `<` right after it.
     let token = lexer.text(lexer.token());
     if token.contains(&b'.') || lexer.rest().get(token.len()) == Some(&b'<') {

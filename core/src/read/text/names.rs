@@ -3,7 +3,7 @@
 use super::lexer::Lexer;
 use super::suggest::{self, Help};
 
-use crate::base::{Error, Failed, Heap, Index, Pool, Result, Span, same_text};
+use crate::base::{Error, Failed, Heap, Index, Pool, Result, Span, pools, same_text};
 
 /// A name that the source has used.
 #[derive(Clone, Copy, Default)]
@@ -14,105 +14,119 @@ struct Entry {
     definition: u32,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Definition<T> {
-    entry: u32,
-    meaning: T,
+pools! {
+    /// The part of a [`NameTable`] that is the same for all meanings. Entries are never removed, so leaving a scope takes
+    /// no time for each of its names.
+    struct Names {
+        entries: Pool<Entry>,
+        by_name: Index,
+        /// The entry of each definition that is in scope, outermost first.
+        definitions: Pool<u32>,
+        /// The position of each definition that hides an outer one, with the entry as it was before.
+        hidden: Pool<(u32, Entry)>,
+    }
 }
 
-/// Entries are never removed, so leaving a scope takes no time for each of its names.
-pub(super) struct NameTable<T: Copy> {
-    entries: Pool<Entry>,
-    by_name: Index,
-    /// Those that are in scope, outermost first.
-    definitions: Pool<Definition<T>>,
-    /// The position of each definition that hides an outer one, with the entry as it was before.
-    hidden: Pool<(u32, Entry)>,
-}
-
-impl<T: Copy + Default> NameTable<T> {
-    pub fn new(heap: Heap) -> Self {
-        let (entries, definitions, hidden) = (Pool::new(heap), Pool::new(heap), Pool::new(heap));
-        Self { entries, by_name: Index::new(heap), definitions, hidden }
-    }
-
-    pub fn is_broken(&self) -> bool {
-        self.entries.is_broken() || self.definitions.is_broken()
-    }
-
-    pub fn clear(&mut self) {
-        self.entries.clear();
-        self.by_name.clear();
-        self.definitions.clear();
-        self.hidden.clear();
-    }
-
-    /// Marks the start of a scope, for [`NameTable::leave`].
-    pub fn mark(&self) -> u32 {
-        self.definitions.count()
-    }
-
-    /// Forgets the definitions since a mark.
-    pub fn leave(&mut self, mark: u32) {
+impl Names {
+    fn leave(&mut self, mark: u32) {
         while let Some(&(position, outer)) = self.hidden.last().filter(|hidden| hidden.0 >= mark) {
-            self.entries.set(self.definitions.at(position).entry, outer);
+            self.entries.set(self.definitions.at(position), outer);
             self.hidden.pop();
         }
         self.definitions.truncate(mark);
     }
 
-    /// What a name stands for and where it was defined, if that was since the mark.
-    pub fn find(&self, lexer: &Lexer, name: Span, mark: u32) -> Option<(T, Span)> {
-        let (entry, meaning) = self.in_scope(find_entry(&self.by_name, &self.entries, lexer, name).ok()?)?;
-        (entry.definition >= mark).then_some((meaning, entry.name))
+    /// The number of a name's entry, or else the hash to file it under.
+    fn number_of(&self, lexer: &Lexer, name: Span) -> Result<u32, u32> {
+        let text = lexer.text(name);
+        let hash = self.by_name.hash_text(text);
+        self.by_name.candidates(hash).find(|&n| same_text(lexer.text(self.entries.at(n).name), text)).ok_or(hash)
     }
 
-    fn in_scope(&self, number: u32) -> Option<(Entry, T)> {
-        let entry = *self.entries.get(number as usize)?;
-        let definition = self.definitions.get(entry.definition as usize)?;
-        (definition.entry == number).then_some((entry, definition.meaning))
+    fn in_scope(&self, number: u32) -> Option<&Entry> {
+        let entry = self.entries.get(number as usize)?;
+        (*self.definitions.get(entry.definition as usize)? == number).then_some(entry)
+    }
+
+    fn find(&self, lexer: &Lexer, name: Span, mark: u32) -> Option<&Entry> {
+        self.in_scope(self.number_of(lexer, name).ok()?).filter(|entry| entry.definition >= mark)
+    }
+
+    fn define(&mut self, lexer: &Lexer, name: Span, mark: u32) -> Result {
+        let new = Entry { name, definition: self.definitions.count() };
+        let number = match self.number_of(lexer, name) {
+            Ok(number) => {
+                match self.in_scope(number) {
+                    Some(earlier) if earlier.definition >= mark => return Err(redefined(lexer, name, earlier.name)),
+                    Some(&outer) => self.hidden.push((new.definition, outer))?,
+                    None => {}
+                }
+                self.entries.set(number, new);
+                number
+            }
+            Err(hash) => {
+                let number = self.entries.count();
+                self.entries.push(new)?;
+                self.by_name.insert(hash, number).map(|()| number)?
+            }
+        };
+        self.definitions.push(number)
+    }
+
+    #[cold]
+    fn undefined(&self, lexer: &Lexer, what: &str, name: Span, mark: u32) -> Failed {
+        let known = self.definitions.list(self.definitions.since(mark)).iter().rev();
+        undefined(lexer, what, name, &mut known.map(|&number| self.entries.at(number).name))
+    }
+}
+
+pub(super) struct NameTable<T: Copy> {
+    names: Names,
+    /// One for each definition that is in scope.
+    meanings: Pool<T>,
+}
+
+impl<T: Copy> NameTable<T> {
+    pub fn new(heap: Heap) -> Self {
+        Self { names: Names::new(heap), meanings: Pool::new(heap) }
+    }
+
+    pub fn is_broken(&self) -> bool {
+        self.names.is_broken()
+    }
+
+    pub fn clear(&mut self) {
+        self.names.clear();
+        self.meanings.clear();
+    }
+
+    /// Marks the start of a scope, for [`NameTable::leave`].
+    pub fn mark(&self) -> u32 {
+        self.meanings.count()
+    }
+
+    /// Forgets the definitions since a mark.
+    pub fn leave(&mut self, mark: u32) {
+        self.names.leave(mark);
+        self.meanings.truncate(mark);
+    }
+
+    /// What a name stands for and where it was defined, if that was since the mark.
+    pub fn find(&self, lexer: &Lexer, name: Span, mark: u32) -> Option<(T, Span)> {
+        let entry = self.names.find(lexer, name, mark)?;
+        Some((*self.meanings.get(entry.definition as usize)?, entry.name))
     }
 
     /// Defines a name. It may hide a definition from before the mark, but not a later one.
     pub fn define(&mut self, lexer: &Lexer, name: Span, meaning: T, mark: u32) -> Result {
-        let new = Entry { name, definition: self.mark() };
-        let entry = match find_entry(&self.by_name, &self.entries, lexer, name) {
-            Ok(entry) => {
-                match self.in_scope(entry) {
-                    Some((earlier, _)) if earlier.definition >= mark => {
-                        return Err(redefined(lexer, name, earlier.name));
-                    }
-                    Some((outer, _)) => self.hidden.push((new.definition, outer))?,
-                    None => {}
-                }
-                self.entries.set(entry, new);
-                entry
-            }
-            Err(hash) => {
-                let entry = self.entries.count();
-
-                self.entries.push(new)?;
-                self.by_name.insert(hash, entry).map(|()| entry)?
-            }
-        };
-        self.definitions.push(Definition { entry, meaning })
+        self.names.define(lexer, name, mark)?;
+        self.meanings.push(meaning)
     }
 
     /// Refuses a name that has no definition since the mark, and suggests one that has.
-    #[cold]
     pub fn undefined(&self, lexer: &Lexer, what: &str, name: Span, mark: u32) -> Failed {
-        let known = self.definitions.list(self.definitions.since(mark)).iter().rev();
-        undefined(lexer, what, name, &mut known.map(|known| self.entries.at(known.entry).name))
+        self.names.undefined(lexer, what, name, mark)
     }
-}
-
-/// The entry of a name, or else the hash to file it under.
-fn find_entry(by_name: &Index, entries: &Pool<Entry>, lexer: &Lexer, name: Span) -> Result<u32, u32> {
-    let text = lexer.text(name);
-    let hash = by_name.hash_text(text);
-    by_name
-        .find(hash, |entry| entries.get(entry as usize).is_some_and(|entry| same_text(lexer.text(entry.name), text)))
-        .ok_or(hash)
 }
 
 /// Refuses a name, and suggests one of those in scope.
