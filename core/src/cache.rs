@@ -3,7 +3,8 @@
 use crate::base::{Enumerated, Persist, Sink, Writer};
 use crate::target::Workaround;
 use crate::{Bound, Entry, Options, Target};
-use blake2::{Blake2s256, digest::FixedOutput, digest::Update};
+use blake2::Blake2sVarCore;
+use blake2::digest::core_api::{Buffer, UpdateCore, VariableOutputCore};
 #[cfg(feature = "plan")]
 use core::sync::atomic::{AtomicBool, AtomicU8, Ordering};
 
@@ -74,18 +75,49 @@ pub(crate) fn key_of(source: &[u8], history: &[u8; 32], options: &Options) -> Ca
 }
 
 /// Whatever varies in length starts with its length, so that different requests never give the same bytes.
-#[derive(Default)]
-pub(crate) struct Digest(Blake2s256);
+pub(crate) struct Digest {
+    state: Blake2sVarCore,
+    /// What is not hashed yet. The last block is hashed differently, so it waits here even if it is full. The crate's own
+    /// buffer has checks that the optimiser cannot always remove.
+    pending: heapless::Vec<u8, BLOCK>,
+}
+
+const BLOCK: usize = 64;
+
+impl Default for Digest {
+    fn default() -> Self {
+        Self { state: Blake2sVarCore::new_with_params(&[], &[], 0, 32), pending: heapless::Vec::new() }
+    }
+}
 
 impl Sink for Digest {
-    fn put(&mut self, bytes: &[u8]) {
-        self.0.update(bytes);
+    fn put(&mut self, mut bytes: &[u8]) {
+        while let [byte, rest @ ..] = bytes {
+            if let Some(block) = self.pending.first_chunk::<BLOCK>() {
+                self.state.update_blocks(&[(*block).into()]);
+                self.pending.clear();
+            }
+            bytes = match bytes.split_first_chunk::<BLOCK>().filter(|_| self.pending.is_empty()) {
+                Some((block, rest)) => {
+                    self.pending = heapless::Vec::from_array(*block);
+                    rest
+                }
+                None => {
+                    let _ = self.pending.push(*byte);
+                    rest
+                }
+            };
+        }
     }
 }
 
 impl Digest {
-    pub fn finish(self) -> [u8; 32] {
-        self.0.finalize_fixed().into()
+    pub fn finish(mut self) -> [u8; 32] {
+        let (mut last, mut buffer, mut digest) = ([0; BLOCK], Buffer::<Blake2sVarCore>::default(), Default::default());
+        last.iter_mut().zip(&self.pending).for_each(|(slot, &byte)| *slot = byte);
+        buffer.set(last.into(), self.pending.len().min(BLOCK));
+        self.state.finalize_variable_core(&mut buffer, &mut digest);
+        digest.into()
     }
 
     pub fn number(&mut self, number: u64) {
