@@ -8,6 +8,7 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" is_top_level)
+option(SPVLOWER_MIN_SIZE "Optimise for size, and keep every feature" OFF)
 option(SPVLOWER_SMALL "Optimise for size, and leave out the planner, the printer and the bytecode reader" OFF)
 option(SPVLOWER_FAST "Optimise for speed, whatever the size" OFF)
 set(SPVLOWER_UNWIND_TABLES "" CACHE STRING

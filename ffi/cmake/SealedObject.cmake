@@ -1,9 +1,11 @@
 # Builds the Rust library with cargo, and seals it into `sealed_object`.
 
 set(SPVLOWER_CARGO_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
-if(SPVLOWER_FAST)
+if(SPVLOWER_FAST AND SPVLOWER_MIN_SIZE)
+  message(FATAL_ERROR "SPVLOWER_FAST and SPVLOWER_MIN_SIZE exclude each other. Set only one of them.")
+elseif(SPVLOWER_FAST)
   set(profile release)
-elseif(SPVLOWER_SMALL)
+elseif(SPVLOWER_MIN_SIZE OR SPVLOWER_SMALL)
   set(profile small)
 else()
   set(profile library)
@@ -18,6 +20,11 @@ if(unwind_tables STREQUAL "" AND SPVLOWER_SMALL)
 elseif(unwind_tables STREQUAL "")
   set(unwind_tables ON)
 endif()
+# Small x86 code pushes and pops often. Without a frame pointer, each of those takes a row of the unwind tables.
+set(cargo_config_flags "")
+if(unwind_tables AND profile STREQUAL "small" AND platform STREQUAL "elf" AND CMAKE_SYSTEM_PROCESSOR MATCHES "86|AMD64|amd64")
+  set(cargo_config_flags --config "build.rustflags=['-Cforce-frame-pointers=yes']")
+endif()
 
 file(GLOB_RECURSE rust_sources CONFIGURE_DEPENDS core/src/*.rs ffi/src/*.rs)
 set(archive_name libspvlower.a)
@@ -30,7 +37,7 @@ set(cargo
   "${CMAKE_COMMAND}" -E chdir "${PROJECT_SOURCE_DIR}"
   "${CMAKE_COMMAND}" -E env --unset=CARGO_BUILD_TARGET --unset=MAKEFLAGS ${cargo_environment}
   "${SPVLOWER_CARGO}" rustc --locked --package spvlower-ffi --crate-type staticlib --profile ${profile}
-  --target-dir "${SPVLOWER_CARGO_TARGET_DIR}" ${cargo_feature_flags} ${cargo_std_flags})
+  --target-dir "${SPVLOWER_CARGO_TARGET_DIR}" ${cargo_feature_flags} ${cargo_config_flags} ${cargo_std_flags})
 set(cargo_commands "")
 set(archives "")
 foreach(target ${rust_targets})

@@ -8,13 +8,11 @@ const HERE: &str = "conformance/benches";
 
 pub fn print() -> Result<()> {
     table(&["`libspvlower.so`", "Stripped size", "Tiled matmul, warm context"]);
-    for (name, small, fast) in
-        [("Default", "OFF", "OFF"), ("`SPVLOWER_SMALL`", "ON", "OFF"), ("`SPVLOWER_FAST`", "OFF", "ON")]
-    {
-        let build = format!("{SCRATCH}/small-{small}-fast-{fast}");
-        tool(&format!(
-            "cmake -S . -B {build} -DSPVLOWER_SMALL={small} -DSPVLOWER_FAST={fast} -DCMAKE_INSTALL_LIBDIR=lib"
-        ))?;
+    for setting in [None, Some("SPVLOWER_MIN_SIZE"), Some("SPVLOWER_SMALL"), Some("SPVLOWER_FAST")] {
+        let name = setting.map_or("Default".into(), |setting| format!("`{setting}`"));
+        let flag = setting.map_or(String::new(), |setting| format!(" -D{setting}=ON"));
+        let build = format!("{SCRATCH}/library-{}", setting.unwrap_or("default"));
+        tool(&format!("cmake -S . -B {build}{flag} -DCMAKE_INSTALL_LIBDIR=lib"))?;
         tool(&format!("cmake --build {build}"))?;
         tool(&format!("cmake --install {build} --strip --prefix {build}/installed"))?;
         let library = format!("{build}/installed/lib/libspvlower.so");
