@@ -4,9 +4,10 @@ use super::pipeline::Pipeline;
 use super::{Context, Program};
 use crate::base::{Error, Result};
 use crate::convert::Converter;
-use crate::ir::Function;
-use crate::plan::{self, Plan, PlanOptions, Setting, Signature};
-use crate::{Target, TypeRules};
+use crate::ir::builder::State;
+use crate::ir::{Function, Ir};
+use crate::plan::{self, Lowering, Plan, PlanOptions, Setting, Signature};
+use crate::{Module, Options, Target, TypeRules};
 
 impl<'m> Context<'m> {
     /// The inputs and outputs of a program, with the sizes that its types and the options give.
@@ -40,11 +41,12 @@ impl<'m> Context<'m> {
     /// ```
     pub fn plan(&mut self, program: &Program, options: &PlanOptions) -> Result<Plan<'m>, Error> {
         let lease = self.lease.clone();
-        let done = self.with_setting(program, options, |setting, entry, pipeline| {
+        let done = self.with_setting(program, options, |setting, entry, (kernel, state, pipeline)| {
             let &Setting { ir, source, limits, reporter, .. } = setting;
-            let lower: plan::Lower =
-                &mut |kernel, options, module| pipeline.run(kernel, (ir, source), options, limits, reporter, module);
-            plan::plan(setting, entry, options, &lease, lower)
+            let lower = &mut |kernel: &Ir, options: &Options, module: &mut Module<'m>| {
+                pipeline.run(kernel, (ir, source), options, limits, reporter, module)
+            };
+            plan::plan(setting, entry, options, &lease, Lowering { ir: kernel, state, lower })
         });
         self.conclude_in(done, program)
     }
@@ -65,14 +67,14 @@ impl<'m> Context<'m> {
         self.conclude_in(done, program)
     }
 
-    /// Finds the entry and the target, and calls `work` with them and with the lowering's memory.
+    /// Finds the entry and the target, and calls `work` with them and with the memory for building and lowering kernels.
     fn with_setting<T>(
         &mut self,
         program: &Program,
         options: &PlanOptions,
-        work: impl FnOnce(&Setting, &Function, &mut Pipeline) -> Result<T>,
+        work: impl FnOnce(&Setting, &Function, (&mut Ir, &mut State, &mut Pipeline)) -> Result<T>,
     ) -> Result<T> {
-        let (ir, Self { limits, pipeline, reporter, lease, .. }) = (&program.ir, self);
+        let (ir, Self { limits, ir: kernel, parser, pipeline, reporter, lease, .. }) = (&program.ir, self);
         let entry = plan::find_entry(ir, options, reporter)?;
         // Host code often states no target, while the `gpu.module` of its kernels does.
         let stated = entry
@@ -80,14 +82,14 @@ impl<'m> Context<'m> {
             .or_else(|| ir.functions.iter().find_map(|function| function.target))
             .map(|it| ir.targets.at(it));
         let target = options.compile.target.copied().or(stated).unwrap_or_else(Target::fallback);
-        let types = Converter::new(
-            ir,
-            &target,
-            &crate::Options { type_rules: TypeRules::Default, ..options.compile },
-            reporter,
-        );
+        let types =
+            Converter::new(ir, &target, &Options { type_rules: TypeRules::Default, ..options.compile }, reporter);
         let measure = &|ty| types.lanes(ty).map(|(element, lanes)| (types.stored_bits(element), lanes));
         let (source, index_bits, heap) = (program.source(), types.index_bits, lease.heap());
-        work(&Setting { ir, source, target: &target, index_bits, measure, limits, reporter, heap }, entry, pipeline)
+        work(
+            &Setting { ir, source, target: &target, index_bits, measure, limits, reporter, heap },
+            entry,
+            (kernel, &mut parser.builder, pipeline),
+        )
     }
 }

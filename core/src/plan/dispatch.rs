@@ -10,16 +10,20 @@ use super::product::{AssertionRow, BufferKind, BufferRange, DispatchRow, Plan, P
 use super::schedule::{Kernel, Scheduler};
 use super::sizes::Sizes;
 use super::storage::{Assignment, Task};
-use super::term::{Terms, Walk};
+use super::term::Terms;
 use crate::base::{Index, Interner, Lease, List, Pool, Result, handle};
-use crate::ir::{Ir, OpKind};
+use crate::ir::{Builder, Ir, OpKind, builder};
 use crate::options::{Entry, Options, Scalars, TypeRules};
 use crate::reflect::Module;
 
 handle!(NestId);
 
-/// Lowers a program of one kernel.
-pub(crate) type Lower<'l, 'm> = &'l mut dyn FnMut(&Ir, &Options, &mut Module<'m>) -> Result;
+/// Where each kernel is built, as a program of its own, and what lowers that.
+pub(crate) struct Lowering<'l, 'm> {
+    pub ir: &'l mut Ir,
+    pub state: &'l mut builder::State,
+    pub lower: &'l mut dyn FnMut(&Ir, &Options, &mut Module<'m>) -> Result,
+}
 
 /// What a nest has become.
 #[derive(Clone, Copy, Default)]
@@ -35,14 +39,14 @@ pub(super) struct Dispatcher<'d, 'a, 'm> {
     graph: &'d mut Graph<'a>,
     plan: &'d mut Plan<'m>,
     lease: &'d Lease<'m>,
-    lower: Lower<'d, 'm>,
+    lowering: Lowering<'a, 'm>,
     options: &'d PlanOptions<'d>,
     bindings: Bindings,
     sizes: Sizes,
     size_values: Pool<u32>,
     /// The terms of one kernel. A tile has many, so they are not kept.
     terms: Terms<'a>,
-    walks: [Walk; 2],
+
     kernels: kernel::Scratch,
     nests: Interner<NestId, Nest>,
     lowered: Pool<Lowered>,
@@ -59,7 +63,7 @@ impl<'d, 'a, 'm> Dispatcher<'d, 'a, 'm> {
         plan: &'d mut Plan<'m>,
         sizes: Sizes,
         lease: &'d Lease<'m>,
-        lower: Lower<'d, 'm>,
+        lowering: Lowering<'a, 'm>,
         options: &'d PlanOptions<'d>,
     ) -> Self {
         let heap = lease.heap();
@@ -68,13 +72,13 @@ impl<'d, 'a, 'm> Dispatcher<'d, 'a, 'm> {
             graph,
             plan,
             lease,
-            lower,
+            lowering,
             options,
             bindings: Bindings::new(heap),
             sizes,
             size_values: Pool::new(heap),
             terms,
-            walks: [Walk::new(heap), Walk::new(heap)],
+
             kernels: kernel::Scratch::new(heap),
             nests: Interner::new(heap),
             lowered: Pool::new(heap),
@@ -164,20 +168,22 @@ impl<'d, 'a, 'm> Dispatcher<'d, 'a, 'm> {
     }
 
     fn lower_nest(&mut self, nest: &Nest) -> Result<Lowered> {
-        let (Graph { setting, terms: all_terms, walk, .. }, rows) = (&mut *self.graph, &mut self.plan.rows);
+        let (Graph { setting, terms: all_terms, walk, inner_walk: other, .. }, rows) =
+            (&mut *self.graph, &mut self.plan.rows);
         let terms = &mut self.terms;
         terms.clear();
         terms.swap_lists(all_terms);
         let mut kernel = Kernel { bound: *nest, ..Kernel::default() };
         kernel.bound.transfer(all_terms, terms, walk)?;
-        let [walk, other] = &mut self.walks;
+
         let (offsets, rounds) = (self.bindings.offset_count(), u32::from(nest.all_turns.is_some()));
         let taken = self.bindings.push_constants.count() + rounds;
         self.sizes.begin_kernel(offsets, setting.most_push_constants().saturating_sub(taken));
         Scheduler { setting, terms, walk, sizes: &mut self.sizes }.schedule(&mut kernel, other)?;
         (kernel.bindings, kernel.scalars) =
             (self.bindings.ranges.count(), offsets + self.sizes.values.count() + rounds);
-        write_kernel(setting, terms, &kernel, self.plan.modules.count(), &mut self.kernels)?;
+        let builder = Builder::new(self.lowering.ir, self.lowering.state, setting.limits, setting.reporter);
+        write_kernel(setting, terms, &kernel, self.plan.modules.count(), &mut self.kernels, [walk, other], builder)?;
         terms.swap_lists(all_terms);
         if terms.is_broken() {
             return Err(setting.reporter.internal("a lookup failed"));
@@ -195,7 +201,7 @@ impl<'d, 'a, 'm> Dispatcher<'d, 'a, 'm> {
             ..self.options.compile
         };
         let mut module = Module::new(self.lease);
-        (self.lower)(&self.kernels.ir, &options, &mut module)?;
+        (self.lowering.lower)(self.lowering.ir, &options, &mut module)?;
         for assertion in module.reflection.assertions.iter() {
             let message = rows.messages.extend(module.reflection.names.list(assertion.message))?;
             rows.messages.push(0)?;
@@ -214,13 +220,13 @@ impl<'d, 'a, 'm> Dispatcher<'d, 'a, 'm> {
         let interface =
             |it: &Module| it.entry_points().next().map(|entry| (entry.bindings().len(), entry.push_constant_bytes()));
         let is_equal = |other: &Module| other.words() == module.words() && interface(other) == interface(&module);
-        if let Some(equal) = self.modules.find(hash, |other| modules.get(other).is_some_and(is_equal)) {
+        if let Some(equal) = self.modules.candidates(hash).find(|&other| modules.get(other).is_some_and(is_equal)) {
             return Ok(Lowered { module: equal, ..lowered });
         }
         #[cfg(feature = "printer")]
         if self.options.keep_mlir {
             let scratch = &mut crate::ir::print::Scratch::new(setting.heap);
-            crate::ir::print::program(&self.kernels.ir, &[], scratch, setting.reporter, &mut rows.mlir)?;
+            crate::ir::print::program(self.lowering.ir, &[], scratch, setting.reporter, &mut rows.mlir)?;
         }
         self.modules.insert(hash, modules.count())?;
         Ok(Lowered { module: modules.push(module)?, ..lowered })

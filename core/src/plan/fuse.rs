@@ -48,7 +48,7 @@ struct Summary {
 }
 
 pub(super) fn fuse(graph: &mut Graph) -> Result {
-    let (mut outer, mut inner) = (Walk::new(graph.setting.heap), Walk::new(graph.setting.heap));
+    let mut outer = Walk::new(graph.setting.heap);
     // A round can leave a tensor with one use where it had several.
     for number in 0..3 + MOST_FOLDS {
         let round = match number {
@@ -57,11 +57,11 @@ pub(super) fn fuse(graph: &mut Graph) -> Result {
             _ => Round::Rows,
         };
         let mut has_changed = false;
-        let uses = remove_dead_steps(graph, &mut outer)?;
+        let uses = remove_dead_steps(graph)?;
         let mut sizes = Pool::new(graph.setting.heap);
         sizes.resize(graph.steps.len(), 0)?;
         for position in 0..graph.order.count() {
-            let Graph { setting, terms, tensors, steps, origins, walk, order, .. } = graph;
+            let Graph { setting, terms, tensors, steps, origins, walk, inner_walk: inner, order, .. } = graph;
             let (id, step) = (order.at(position), steps.at(order.at(position)));
             let is_simple = step.nest.is_elementwise() && !step.nest.depends(terms).meets(Depends::EXCERPTS);
 
@@ -77,10 +77,10 @@ pub(super) fn fuse(graph: &mut Graph) -> Result {
                 own: Summary::default(),
                 origins: heapless::Vec::new(),
                 takes_reduction: round == Round::Reductions && step.nest.is_elementwise(),
-                rows: Some(step.nest.rows(terms, &mut inner)?).filter(|_| round == Round::Rows && is_simple),
+                rows: Some(step.nest.rows(terms, inner)?).filter(|_| round == Round::Rows && is_simple),
                 reduction: None,
                 substitution: walk,
-                inner: &mut inner,
+                inner,
             };
             consumer.own.add(&step.nest, terms, tensors, consumer.inner)?;
             own_origins.for_each(|op| consumer.add_origin(op));
@@ -96,7 +96,7 @@ pub(super) fn fuse(graph: &mut Graph) -> Result {
                 steps.edit(id, |step| (step.nest, step.origins) = (nest, origins));
                 has_changed = true;
             }
-            nest.visit(terms, &mut inner, Depends::ANYTHING)?;
+            nest.visit(terms, inner, Depends::ANYTHING)?;
             sizes.set(id.0, inner.order.count());
         }
         if round == Round::Rows && !has_changed {

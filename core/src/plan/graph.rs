@@ -166,8 +166,9 @@ pub(super) struct Graph<'a> {
     pub origins: Pool<OpId>,
     /// The origins that a new step gets.
     pub origin: List<OpId>,
-    /// For substitutions.
+    /// For any pass. The second is for a walk inside another.
     pub walk: Walk,
+    pub inner_walk: Walk,
 }
 
 impl<'a> Graph<'a> {
@@ -185,6 +186,7 @@ impl<'a> Graph<'a> {
             origins: Pool::new(heap),
             origin: List::default(),
             walk: Walk::new(heap),
+            inner_walk: Walk::new(heap),
         }
     }
 

@@ -7,20 +7,19 @@ use super::graph::{Graph, Interleave, Literal, Source};
 use super::liveness::remove_dead_steps;
 use super::nest::Nest;
 use super::sizes::Sizes;
-use super::term::{Depends, Operator, Term, Terms, Walk};
+use super::term::{Depends, Operator, Term, Terms};
 use crate::base::Result;
 
 pub(super) fn interleave_weights(graph: &mut Graph, sizes: &mut Sizes) -> Result {
-    let mut walk = Walk::new(graph.setting.heap);
-    let uses = remove_dead_steps(graph, &mut walk)?;
-    let Graph { setting, terms, tensors, steps, order, .. } = graph;
+    let uses = remove_dead_steps(graph)?;
+    let Graph { setting, terms, tensors, steps, order, walk, .. } = graph;
     for &id in order.iter() {
         let nest = steps.at(id).nest;
         if nest.next.len == 0 || nest.effects.len > 0 {
             continue;
         }
         let mut changed = nest;
-        changed.rewrite(terms, &mut walk, Depends::MEMORY, &mut |terms, _, load| {
+        changed.rewrite(terms, walk, Depends::MEMORY, &mut |terms, _, load| {
             let Some(id) = terms.tensor_of(load) else { return Ok(load) };
             let (tensor, uses, address) = (tensors.at(id), uses.at(id.0), terms.operand(load, 1));
             let (Source::Constant(literal), 1, false) = (tensor.source, uses.loads, uses.is_stored) else {

@@ -2,7 +2,7 @@
 
 use super::graph::Graph;
 use super::nest::Nest;
-use super::term::{Depends, Operator, TensorId, Term, Terms, Walk};
+use super::term::{Depends, Operator, TensorId, Term, Terms};
 use crate::base::{List, Pool, Result};
 
 #[derive(Clone, Copy, Default)]
@@ -24,7 +24,7 @@ impl Uses {
 }
 
 /// The uses of each tensor.
-pub(super) fn remove_dead_steps(graph: &mut Graph, walk: &mut Walk) -> Result<Pool<Uses>> {
+pub(super) fn remove_dead_steps(graph: &mut Graph) -> Result<Pool<Uses>> {
     let mut uses = Pool::new(graph.setting.heap);
     uses.resize(graph.tensors.len(), Uses::default())?;
     graph.outcomes.iter().for_each(|outcome| {
@@ -37,7 +37,7 @@ pub(super) fn remove_dead_steps(graph: &mut Graph, walk: &mut Walk) -> Result<Po
             continue;
         }
         remove_dead_values(&mut graph.terms, &mut step.nest, &uses)?;
-        remove_dead_accumulators(graph, &mut step.nest, walk)?;
+        remove_dead_accumulators(graph, &mut step.nest)?;
         graph.set_nest(id, &step.nest);
         live.push(id)?;
 
@@ -51,8 +51,8 @@ pub(super) fn remove_dead_steps(graph: &mut Graph, walk: &mut Walk) -> Result<Po
                 }
             });
         };
-        step.nest.visit(&graph.terms, walk, Depends::MEMORY)?;
-        for (term, tensor) in walk.order.iter().filter_map(|&term| Some((term, graph.terms.tensor_of(term)?))) {
+        step.nest.visit(&graph.terms, &mut graph.walk, Depends::MEMORY)?;
+        for (term, tensor) in graph.walk.order.iter().filter_map(|&term| Some((term, graph.terms.tensor_of(term)?))) {
             note(tensor, graph.terms.is_load(term));
         }
         graph
@@ -83,11 +83,11 @@ fn remove_dead_values(terms: &mut Terms, nest: &mut Nest, uses: &Pool<Uses>) -> 
 }
 
 /// Frameworks compute a maximum together with its position, and then ignore that.
-fn remove_dead_accumulators(graph: &mut Graph, nest: &mut Nest, walk: &mut Walk) -> Result {
+fn remove_dead_accumulators(graph: &mut Graph, nest: &mut Nest) -> Result {
     if nest.next.len < 2 || nest.effects.len > 0 {
         return Ok(());
     }
-    let (terms, mut kept, mut done) = (&mut graph.terms, Pool::new(graph.setting.heap), 0);
+    let (terms, walk, mut kept, mut done) = (&mut graph.terms, &mut graph.walk, Pool::new(graph.setting.heap), 0);
     walk.start();
     walk.visit_all(terms, nest.values, Depends::ACCUMULATORS)?;
     while let Some(&term) = walk.order.get(done) {

@@ -34,7 +34,7 @@ pub use options::{Input, PlanOptions};
 pub use product::{BufferKind, BufferRange, Dispatch, Plan, PlanAssertion, PlanBuffer, SourceOp};
 pub use signature::{Element, Port, ScalarKind, Signature};
 pub(crate) use {
-    dispatch::Lower,
+    dispatch::Lowering,
     entry::find_entry,
     graph::Setting,
     planner::{plan, signature},

@@ -1,6 +1,6 @@
 //! The passes, in order.
 
-use super::dispatch::{Dispatcher, Lower};
+use super::dispatch::{Dispatcher, Lowering};
 use super::graph::{Graph, Setting, StepId};
 use super::options::PlanOptions;
 use super::product::{Plan, SourceOp};
@@ -19,12 +19,12 @@ pub(crate) fn signature(
     entry::describe(setting, function, options, &mut signature.ports)
 }
 
-pub(crate) fn plan<'m>(
-    setting: &Setting,
+pub(crate) fn plan<'a, 'm>(
+    setting: &'a Setting,
     function: &Function,
     options: &PlanOptions,
     lease: &Lease<'m>,
-    lower: Lower<'_, 'm>,
+    lowering: Lowering<'a, 'm>,
 ) -> Result<Plan<'m>> {
     if setting.target.is_opencl() {
         return fail!(setting.reporter.on(Span::NONE), Unsupported, "a plan is for Vulkan, and this target is OpenCL");
@@ -45,7 +45,7 @@ pub(crate) fn plan<'m>(
     layout::interleave_weights(&mut graph, &mut sizes)?;
     let assignment = storage::assign(&mut graph)?;
     let places = place::place(setting, &assignment, ports, &mut plan.rows)?;
-    Dispatcher::new(&mut graph, &mut plan, sizes, lease, lower, options).run(&assignment, &places)?;
+    Dispatcher::new(&mut graph, &mut plan, sizes, lease, lowering, options).run(&assignment, &places)?;
 
     warn(&mut graph, &slow, &mut plan)?;
     find_lines(setting, &mut plan.rows.sources)?;

@@ -18,15 +18,14 @@ const WIDE: Type = Type::of(Scalar::Float(FloatKind::F32));
 const NARROW: Type = Type::of(Scalar::Float(FloatKind::F16));
 
 pub(super) fn store_as_f16(graph: &mut Graph, sizes: &Sizes) -> Result {
-    let mut walk = Walk::new(graph.setting.heap);
-    let uses = remove_dead_steps(graph, &mut walk)?;
-    let Graph { terms, tensors, steps, order, .. } = graph;
+    let uses = remove_dead_steps(graph)?;
+    let Graph { terms, tensors, steps, order, walk, .. } = graph;
     for (id, uses) in (0..u32::MAX).map(TensorId).zip(uses.iter()) {
         let tensor = tensors.at(id);
         let suits = match tensor.source {
             Source::Constant(_) => true,
             Source::Step(step) => {
-                tensor.base.is_none() && writes_whole_words(&steps.at(step).nest, terms, sizes, &mut walk)?
+                tensor.base.is_none() && writes_whole_words(&steps.at(step).nest, terms, sizes, walk)?
             }
             _ => false,
         };
@@ -36,7 +35,7 @@ pub(super) fn store_as_f16(graph: &mut Graph, sizes: &Sizes) -> Result {
     }
     for &id in order.iter() {
         let mut nest = steps.at(id).nest;
-        nest.rewrite(terms, &mut walk, Depends::MEMORY, &mut |terms, _, term| match terms.operator(term) {
+        nest.rewrite(terms, walk, Depends::MEMORY, &mut |terms, _, term| match terms.operator(term) {
             Operator::Tensor(tensor) => terms.term(Operator::Tensor(tensor), tensors.at(tensor).element, &[]),
             Operator::Load if terms.ty(terms.operand(term, 0)) != terms.ty(term) => {
                 let load = terms.term(Operator::Load, NARROW, &[terms.operand(term, 0), terms.operand(term, 1)])?;

@@ -32,5 +32,5 @@ impl Handle for Layout {
 
 /// A quotient of positive numbers, rounded up.
 pub(super) fn divide_up(dividend: i64, divisor: i64) -> i64 {
-    dividend.unsigned_abs().div_ceil(divisor.unsigned_abs().max(1)) as i64
+    (dividend as u64).div_ceil((divisor as u64).max(1)) as i64
 }

@@ -4,7 +4,7 @@
 use super::graph::{Graph, Literal, Outcome, Source, Step, StepId};
 use super::liveness::{Uses, remove_dead_steps};
 use super::nest::Nest;
-use super::term::{Depends, Operator, TensorId, Term, Walk};
+use super::term::{Depends, Operator, TensorId, Term};
 use crate::base::{Arena, List, OrInternal, Pool, Result, Span, fail, handle};
 use crate::ir::Type;
 
@@ -95,14 +95,13 @@ struct Assigner<'g, 'a> {
     graph: &'g mut Graph<'a>,
     done: Assignment,
     uses: Pool<Uses>,
-    walk: Walk,
 }
 
 pub(super) fn assign(graph: &mut Graph) -> Result<Assignment> {
     let heap = graph.setting.heap;
-    let mut walk = Walk::new(heap);
+
     // The second time, no step is removed, so that the positions of the last uses hold.
-    let uses = remove_dead_steps(graph, &mut walk).and_then(|_| remove_dead_steps(graph, &mut walk))?;
+    let uses = remove_dead_steps(graph).and_then(|_| remove_dead_steps(graph))?;
     let order = core::mem::replace(&mut graph.order, Pool::new(heap));
     let done = Assignment {
         storages: Arena::new(heap),
@@ -110,7 +109,7 @@ pub(super) fn assign(graph: &mut Graph) -> Result<Assignment> {
         of_tensor: Pool::new(heap),
         accesses: Pool::new(heap),
     };
-    let mut assigner = Assigner { graph, done, uses, walk };
+    let mut assigner = Assigner { graph, done, uses };
     for position in 0..assigner.graph.outcomes.count() {
         if let Some(replaced) = assigner.graph.outcomes.at(position).replaces {
             let storage = assigner.storage(replaced)?;
@@ -167,9 +166,9 @@ impl Assigner<'_, '_> {
 
     /// The tensors that a step reads or writes, in the order in which its terms name them.
     fn tensors(&mut self, nest: &Nest) -> Result<Pool<TensorId>> {
-        nest.visit(&self.graph.terms, &mut self.walk, Depends::MEMORY)?;
+        nest.visit(&self.graph.terms, &mut self.graph.walk, Depends::MEMORY)?;
         let mut tensors = Pool::new(self.graph.setting.heap);
-        for &term in self.walk.order.iter() {
+        for &term in self.graph.walk.order.iter() {
             if let Some(tensor) = self.graph.terms.tensor(term) {
                 tensors.push(tensor)?;
             }
@@ -219,10 +218,10 @@ impl Assigner<'_, '_> {
     /// Whether each point of a nest reads a storage only at the address that it then writes, if at all.
     fn reads_only_at(&mut self, nest: &Nest, storage: StorageId, written: Option<Term>) -> Result<bool> {
         let terms = &self.graph.terms;
-        nest.visit(terms, &mut self.walk, Depends::MEMORY)?;
+        nest.visit(terms, &mut self.graph.walk, Depends::MEMORY)?;
         let reads = |&&term: &&Term| terms.tensor_of(term).is_some_and(|tensor| self.done.of(tensor) == Some(storage));
         let is_own = |&read: &Term| terms.is_load(read) && Some(terms.operand(read, 1)) == written;
-        Ok(self.walk.order.iter().filter(reads).all(|read| nest.serial.len == 0 && is_own(read)))
+        Ok(self.graph.walk.order.iter().filter(reads).all(|read| nest.serial.len == 0 && is_own(read)))
     }
 
     /// Adds a task that copies a tensor, into new scratch memory unless a storage is given.
@@ -260,7 +259,7 @@ impl Assigner<'_, '_> {
                     continue;
                 }
                 let (old, new) = (self.graph.memory(tensor)?, self.graph.memory(copy)?);
-                nest.rewrite(&mut self.graph.terms, &mut self.walk, Depends::MEMORY, &mut |_, term, same| {
+                nest.rewrite(&mut self.graph.terms, &mut self.graph.walk, Depends::MEMORY, &mut |_, term, same| {
                     Ok(if term == old { new } else { same })
                 })?;
             }

@@ -7,6 +7,8 @@ use crate::context::{Workspace, call, destroy, spvl_context};
 use crate::lower::spvl_program;
 use crate::options::{self, Binds, spvl_options};
 use crate::status::{OUT_OF_MEMORY, Result, spvl_status};
+#[cfg(feature = "plan")]
+use allocator_api2::{alloc::Allocator, vec::Vec};
 use core::ffi::c_void;
 #[cfg(feature = "plan")]
 use spvlower_core::{Input, PlanOptions};
@@ -55,13 +57,23 @@ pub(super) unsafe fn with_options<T>(
     given: *const spvl_plan_options,
     make: impl FnOnce(&PlanOptions) -> Result<T>,
 ) -> Result<T> {
-    let (mut binds, mut inputs) = (Binds::new(), allocator_api2::vec::Vec::<Input, _>::new_in(&context.memory));
+    let (mut binds, mut inputs) = (Binds::new(), Vec::new_in(&context.memory as &dyn Allocator));
+    // SAFETY: the caller's promise is passed on.
+    make(&unsafe { convert(given, &mut binds, &mut inputs) }?)
+}
+
+#[cfg(feature = "plan")]
+unsafe fn convert<'a, 'b: 'a>(
+    given: *const spvl_plan_options,
+    binds: &'a mut Binds<'b>,
+    inputs: &'a mut Vec<Input<'b>, &dyn Allocator>,
+) -> Result<PlanOptions<'a>> {
     let mut options = PlanOptions::default();
     // SAFETY: the caller promises that what the options point to is there for the call. The list's length is set only
     // once that many items have been written.
     let given = unsafe {
         let given = spvl_plan_options::read(given)?;
-        options.compile = options::convert(given.compile, &mut binds)?;
+        options.compile = options::convert(given.compile, binds)?;
         let known = array(given.inputs, given.input_count)?;
         inputs.try_reserve_exact(known.len()).map_err(|_| OUT_OF_MEMORY)?;
         for (slot, known) in inputs.spare_capacity_mut().iter_mut().zip(known) {
@@ -75,11 +87,11 @@ pub(super) unsafe fn with_options<T>(
     if given.reserved != 0 || given.reserved_too != 0 {
         return Err(crate::status::misuse!("a struct sets a field from a later release"));
     }
-    options.inputs = &inputs;
+    options.inputs = inputs;
     options.groups = (given.groups != [0; 3]).then(|| given.groups.map(|count| count.max(1)));
     options.keep_mlir = boolean(given.keep_mlir)?;
     options.f16_tensors = boolean(given.f16_tensors)?;
-    make(&options)
+    Ok(options)
 }
 
 unsafe fn optional_array<'a, T>(start: *const T, count: usize) -> Result<Option<&'a [T]>> {

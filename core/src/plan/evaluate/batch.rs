@@ -8,7 +8,7 @@ use super::state::{AllocationId, Evaluator, Item, SharedWrite};
 use crate::base::{OrInternal, Pool, Result, fail};
 use crate::ir::{Op, Type, Value, ops};
 use crate::plan::graph::{Source, StepId};
-use crate::plan::term::{Depends, Node, Operator, TensorId, Term, Walk};
+use crate::plan::term::{Depends, Node, Operator, TensorId, Term};
 use crate::plan::view::View;
 
 /// A parallel loop whose body is being evaluated.
@@ -104,13 +104,13 @@ impl Evaluator<'_, '_> {
                 return self.refuse_batch();
             }
         }
-        let (mut body, mut walk) = (Pool::new(heap), Walk::new(heap));
+        let mut body = Pool::new(heap);
         body.extend(self.graph.order.list(self.graph.order.since(batch.steps)))?;
         self.graph.order.truncate(batch.steps);
         for &id in body.iter() {
             self.spend(16)?;
             strides.resize(self.graph.tensors.len() - batch.first_tensor.0 as usize, None)?;
-            self.batch_step(id, &batch, &mut strides, &is_shared, &mut walk)?;
+            self.batch_step(id, &batch, &mut strides, &is_shared)?;
             self.graph.order.push(id)?;
         }
         // A loop around this one sees its results as any other tensors.
@@ -127,22 +127,15 @@ impl Evaluator<'_, '_> {
         fail!(self.reporter, Unsupported, "the turns of this loop cannot run together")
     }
 
-    fn batch_step(
-        &mut self,
-        id: StepId,
-        batch: &Batch,
-        strides: &mut Pool<Option<i64>>,
-        is_shared: &[bool],
-        walk: &mut Walk,
-    ) -> Result {
+    fn batch_step(&mut self, id: StepId, batch: &Batch, strides: &mut Pool<Option<i64>>, is_shared: &[bool]) -> Result {
         let (mut step, slot) =
             (self.graph.steps.at(id), |tensor: TensorId| tensor.0.wrapping_sub(batch.first_tensor.0) as usize);
         let stride_of = |strides: &[Option<i64>], tensor| strides.get(slot(tensor)).copied().flatten();
-        step.nest.visit(&self.graph.terms, walk, Depends::ANYTHING)?;
+        step.nest.visit(&self.graph.terms, &mut self.graph.walk, Depends::ANYTHING)?;
         let varies = |&term: &Term| {
             term == batch.turn || self.graph.terms.tensor_of(term).and_then(|it| stride_of(strides, it)).is_some()
         };
-        if step.nest.effects.len == 0 && !walk.order.iter().any(varies) {
+        if step.nest.effects.len == 0 && !self.graph.walk.order.iter().any(varies) {
             return Ok(());
         } else if step.nest.launch.is_some() {
             return self.refuse_batch();
@@ -181,7 +174,7 @@ impl Evaluator<'_, '_> {
         let (turn, turns) = (terms.index(0, batch.count)?, terms.shape_of(batch.count)?);
         nest.parallel = terms.join_shapes(turns, nest.parallel)?;
         terms.check_rank(nest.parallel.len + nest.serial.len)?;
-        nest.rewrite(terms, walk, Depends::ANYTHING, &mut |terms, old, copy| {
+        nest.rewrite(terms, &mut self.graph.walk, Depends::ANYTHING, &mut |terms, old, copy| {
             if old == batch.turn {
                 return Ok(turn);
             } else if let Some((number, size)) = terms.loop_of(old) {

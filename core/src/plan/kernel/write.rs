@@ -4,22 +4,18 @@ use super::copy::{Copier, Copies};
 use super::import::{Importer, Imports, MODULE};
 use crate::base::{Heap, List, Pool, Result};
 use crate::ir::ops::{CmpIPredicate, Dimension};
-use crate::ir::{self, DYNAMIC, Function, Ir, OpKind, Scope, Type, Value, Values};
+use crate::ir::{Builder, DYNAMIC, Function, OpKind, Scope, Type, Value, Values};
 use crate::plan::graph::Setting;
 use crate::plan::place::ALIGNMENT;
 use crate::plan::schedule::Kernel;
 use crate::plan::term::{Depends, Operator, Parameter, Term, Terms, Walk};
 
-/// The writer's working memory, and the program that it last wrote.
+/// The writer's working memory.
 pub(in crate::plan) struct Scratch {
-    pub ir: Ir,
-    state: ir::builder::State,
     imports: Imports,
     copies: Copies,
     /// How many excerpts and functions were copied.
     copy_count: u32,
-    walk: Walk,
-    fold_walk: Walk,
     /// By term: where its first value is in `values`.
     positions: Pool<u32>,
     values: Pool<Value>,
@@ -28,25 +24,16 @@ pub(in crate::plan) struct Scratch {
 impl Scratch {
     pub fn new(heap: Heap) -> Self {
         Self {
-            ir: Ir::new(heap),
-            state: ir::builder::State::new(heap),
             imports: Imports::new(heap),
             copies: Copies::new(heap),
             copy_count: 0,
-            walk: Walk::new(heap),
-            fold_walk: Walk::new(heap),
             positions: Pool::new(heap),
             values: Pool::new(heap),
         }
     }
 
     pub fn is_broken(&self) -> bool {
-        self.ir.is_broken()
-            || self.state.is_broken()
-            || self.imports.is_broken()
-            || self.copies.is_broken()
-            || self.positions.is_broken()
-            || self.values.is_broken()
+        self.imports.is_broken() || self.copies.is_broken() || self.positions.is_broken() || self.values.is_broken()
     }
 }
 
@@ -69,21 +56,21 @@ pub(super) struct Writer<'w, 'a> {
     fold_walk: &'w mut Walk,
 }
 
-/// Writes a kernel called `main`, in a `gpu.module` with the given number, as `scratch.ir`.
+/// Writes a kernel called `main`, in a `gpu.module` with the given number, as the builder's program.
 pub(in crate::plan) fn write_kernel(
     setting: &Setting,
     terms: &Terms,
     kernel: &Kernel,
     number: u32,
     scratch: &mut Scratch,
+    [walk, fold_walk]: [&mut Walk; 2],
+    builder: Builder,
 ) -> Result {
-    let Scratch { ir, state, imports, copies, copy_count, walk, fold_walk, positions, values } = scratch;
-    let span = setting.reporter.at.get();
+    let Scratch { imports, copies, copy_count, positions, values } = scratch;
     imports.clear();
     values.clear();
     positions.resize(terms.count(), u32::MAX)?;
-    let mut out =
-        Importer { builder: ir::Builder::new(ir, state, setting.limits, setting.reporter), setting, imports, span };
+    let mut out = Importer { builder, setting, imports, span: setting.reporter.at.get() };
     let file = out.builder.begin_program(0)?;
     let name = out.numbered_name(b"kernel", number)?;
     out.builder.ir.scopes.push(Scope { name, parent: file, target: None, is_gpu: true })?;

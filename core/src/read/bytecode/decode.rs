@@ -314,5 +314,6 @@ fn read_text<T>(
 ) -> Result<T> {
     let span = reporter.at.get();
     let outcome = snippets.fragment(text, ir, limits, reporter, read);
-    outcome.inspect(|_| reporter.at.set(span)).inspect_err(|_| reporter.on(span).move_to(span))
+    reporter.at.set(span);
+    outcome.inspect_err(|_| reporter.move_to(span))
 }
