@@ -5,7 +5,7 @@ use bitvec::{array::BitArray, order::Lsb0};
 use core::fmt::{self, Debug};
 use core::marker::PhantomData;
 
-/// An enum of at most [`EnumSet::CAPACITY`] variants, which are numbered from 0.
+/// An enum of fewer than [`EnumSet::CAPACITY`] variants, which are numbered from 0.
 pub(crate) trait Enumerated: Copy + 'static {
     const VARIANTS: &'static [Self];
 
@@ -23,7 +23,7 @@ impl<T: Enumerated> EnumSet<T> {
     const CAPACITY: usize = 64;
 
     pub const EMPTY: Self = {
-        assert!(T::VARIANTS.len() <= Self::CAPACITY);
+        assert!(T::VARIANTS.len() < Self::CAPACITY);
         Self { bits: BitArray::ZERO, variants: PhantomData }
     };
 
@@ -39,7 +39,13 @@ impl<T: Enumerated> EnumSet<T> {
 
     /// The members, in the order of the enum.
     pub fn iter(self) -> impl Iterator<Item = T> {
-        T::VARIANTS.iter().copied().filter(move |&variant| self.contains(variant))
+        let [low, high] = self.bits.data;
+        let mut rest = u64::from(high) << 32 | u64::from(low);
+        core::iter::from_fn(move || {
+            let first = T::VARIANTS.get(rest.trailing_zeros() as usize)?;
+            rest &= rest.wrapping_sub(1);
+            Some(*first)
+        })
     }
 }
 

@@ -1,7 +1,7 @@
 //! Dead code elimination: finds the instructions that an effect depends on. The writers leave out the rest.
 
 use super::inst::operands;
-use super::{Flags, Id, Inst, Module};
+use super::{Flags, Id, Module};
 use crate::base::Result;
 
 impl Module {
@@ -13,23 +13,23 @@ impl Module {
         let insts = &mut **insts;
         while position > function.0 {
             position -= 1;
-            let mut user = Some(Id(position));
-            while let Some(&Inst { inline, len, mut literals, flags, .. }) =
-                user.and_then(|id| insts.get(id.0 as usize))
-            {
-                let operands = if flags.contains(Flags::LIVE) { operands(&inline, len, long_operands) } else { &[] };
-                for &operand in operands {
-                    match insts.get_mut(operand as usize) {
-                        _ if literals.take_first() => {}
-                        Some(used) if operand > position && !used.flags.contains(Flags::LIVE) => {
-                            used.flags |= Flags::LIVE;
+            let mut user = Id(position);
+            loop {
+                if let Some(inst) = insts.get(user.0 as usize).filter(|inst| inst.flags.contains(Flags::LIVE)) {
+                    let (inline, len, mut literals) = (inst.inline, inst.len, inst.literals);
+                    for &operand in operands(&inline, len, long_operands).iter().filter(|_| !literals.take_first()) {
+                        let Some(used) = insts.get_mut(operand as usize) else {
+                            broken.raise("an operand has no instruction");
+                            continue;
+                        };
+                        if operand > position && !used.flags.contains(Flags::LIVE) {
                             worklist.push(Id(operand))?;
                         }
-                        Some(used) => used.flags |= Flags::LIVE,
-                        None => broken.raise("an operand has no instruction"),
+                        used.flags |= Flags::LIVE;
                     }
                 }
-                user = worklist.pop();
+                let Some(passed) = worklist.pop() else { break };
+                user = passed;
             }
         }
         Ok(())

@@ -14,12 +14,10 @@ struct Key<'k> {
 }
 
 impl<'k> Key<'k> {
-    #[inline(always)]
     fn new(op: Op, ty: Ty, operands: &'k [u32], flags: Flags) -> Self {
         Self { op, ty, first: Inst::first_words(operands), operands, flags }
     }
 
-    #[inline(always)]
     fn hash(&self, table: &Index) -> u32 {
         let ([a, b, c], rest) = (self.first, self.operands.get(Inst::INLINE..).unwrap_or(&[]));
         table.hash_words([(self.op as u32) << 16 ^ self.ty.number(), a, b, c], rest)

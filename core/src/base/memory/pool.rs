@@ -149,6 +149,17 @@ impl<T: Copy> Pool<T> {
         unsafe { self.block.append(size_of::<T>(), items.as_ptr().cast(), items.len()) }.map(|()| added)
     }
 
+    /// Appends one item and a few that follow it, with one test for room.
+    pub fn push_with(&mut self, first: T, rest: &[T]) -> Result {
+        let room = self.block.claim(size_of::<T>(), 1 + rest.len())?.cast::<T>();
+        // SAFETY: it is room for all the items.
+        unsafe {
+            room.write(first);
+            rest.iter().enumerate().for_each(|(n, &item)| room.add(1 + n).write(item));
+        }
+        Ok(())
+    }
+
     pub fn copy_from(&mut self, items: &[T]) -> Result {
         self.clear();
         self.extend(items).map(drop)

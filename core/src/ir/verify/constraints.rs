@@ -25,7 +25,7 @@ impl Checker<'_> {
 
     #[inline(always)]
     fn is_one_that_fits(&self, value: Value, def: &ValueDef) -> bool {
-        def.arity == Arity::One && self.admits(def.constraint, self.type_of(value))
+        matches!(def.arity, Arity::One) && self.admits(def.constraint, self.type_of(value))
     }
 
     /// Checks a named operand or result, and counts its values.

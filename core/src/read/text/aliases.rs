@@ -44,13 +44,13 @@ fn take<T: Copy>(table: &NameTable<T>, lexer: &mut Lexer, sigil: u8) -> Result<O
     if lexer.peek() == sigil { take_name(table, lexer) } else { Ok(None) }
 }
 
-#[cold]
+#[expect(clippy::manual_contains, reason = "`contains` is made for long texts")]
 fn take_name<T: Copy>(table: &NameTable<T>, lexer: &mut Lexer) -> Result<Option<T>> {
+    let (start, name) = (lexer.position(), lexer.name(lexer.peek())?);
     // A dialect's own type or attribute has a dot in its name, or a `<` right after it.
-    let token = lexer.text(lexer.token());
-    if token.contains(&b'.') || lexer.rest().get(token.len()) == Some(&b'<') {
+    if lexer.source().get(name.end as usize) == Some(&b'<') || lexer.text(name).iter().any(|&byte| byte == b'.') {
+        lexer.restore(start);
         return Ok(None);
     }
-    let name = lexer.name(lexer.peek())?;
     table.find(lexer, name, 0).map(|(meaning, _)| Some(meaning)).ok_or_else(|| table.undefined(lexer, "alias", name, 0))
 }

@@ -128,7 +128,6 @@ impl<'s> Lexer<'s> {
 
     /// Goes on over comments and rarer spaces, and stops at the end of the source.
     #[cold]
-    #[inline(never)]
     fn skip_trivia(&mut self, next: usize) {
         let (mut rest, end) = (self.source.get(next..).unwrap_or(&[]), self.source.len() as u32);
         while let Some(([_, ..], after)) = rest.split_at_checked(trivia_length(rest)) {

@@ -157,7 +157,9 @@ impl<'a, 's> OpParser<'a, 's> {
     pub fn apply_type(&mut self, slot: Slot, ty: Type, start: u32) -> Result {
         for (group, def) in self.builder.record().operands.iter().enumerate() {
             let group = group as u8;
-            if slot == Slot::Operand(group) || def.arity == Arity::One && def.constraint == Constraint::SameAs(slot) {
+            if slot == Slot::Operand(group)
+                || matches!(def.arity, Arity::One) && def.constraint == Constraint::SameAs(slot)
+            {
                 self.check_type(group, 0, ty, start)?;
             }
         }

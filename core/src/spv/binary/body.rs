@@ -153,7 +153,7 @@ impl Writer<'_> {
         if has_result {
             let ty = self.ty(inst.ty)?;
             result = self.result(id);
-            self.code.extend(&[count(3), ty, result])?;
+            self.code.push_with(count(3), &[ty, result])?;
         } else {
             self.code.push(count(1))?;
         }

@@ -138,8 +138,7 @@ impl Writer<'_> {
 
 /// Appends a whole instruction.
 pub(super) fn put(section: &mut Pool<u32>, op: Op, operands: &[u32]) -> Result {
-    section.push((operands.len() as u32 + 1) << 16 | op as u32)?;
-    section.extend(operands).map(drop)
+    section.push_with((operands.len() as u32 + 1) << 16 | op as u32, operands)
 }
 
 /// Sets the word count of the instruction at `start`, which has grown to the end of the section.
