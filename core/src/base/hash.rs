@@ -42,7 +42,6 @@ impl Seed {
 }
 
 /// Fewer than eight bytes as one word, which differs for any two texts of the same length.
-#[inline(always)]
 fn short_word(bytes: &[u8]) -> u64 {
     let word = |bytes| u64::from(u32::from_le_bytes(bytes));
     match (bytes, bytes) {

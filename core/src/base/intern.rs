@@ -52,7 +52,6 @@ impl Index {
     }
 
     /// The first of the [`Index::candidates`] that matches. It is faster and larger, so it is for the hot path.
-    #[inline(always)]
     pub fn find(&self, hash: u32, matches: impl Fn(u32) -> bool) -> Option<u32> {
         self.table.find(Self::spread(hash), |entry| entry.hash == hash && matches(entry.value)).map(|entry| entry.value)
     }

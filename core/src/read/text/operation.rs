@@ -80,7 +80,6 @@ impl<'a, 's> OpParser<'a, 's> {
         self.add_operand(group, used)
     }
 
-    #[inline(always)]
     pub fn add_operand(&mut self, group: u8, used: ValueUse) -> Result {
         let value = self.scratch.locals.value(self.lexer, self.builder, used)?;
         self.builder.add_operand_to(group, value)

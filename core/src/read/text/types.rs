@@ -73,7 +73,6 @@ impl<'s> TypeParser<'_, 's> {
     }
 
     /// Takes a type that is no scalar. It starts with `word`, which may be empty.
-    #[inline(never)]
     fn compound(&mut self, word: &[u8], depth: u32) -> Result<Type> {
         if let Some(ty) = self.aliases.ty(self.lexer)? {
             return Ok(ty);
