@@ -47,8 +47,12 @@ impl Index {
 
     /// The values that are filed under a hash. All who search this way share one copy of the probing.
     pub fn candidates(&self, hash: u32) -> impl Iterator<Item = u32> {
-        let mut entries = self.table.iter_hash(Self::spread(hash));
-        core::iter::from_fn(move || entries.find(|entry| entry.hash == hash).map(|entry| entry.value))
+        (0..usize::MAX).map_while(move |n| self.candidate(hash, n))
+    }
+
+    /// Each call probes anew, since a hash seldom has a second value.
+    fn candidate(&self, hash: u32, n: usize) -> Option<u32> {
+        self.table.iter_hash(Self::spread(hash)).filter(|entry| entry.hash == hash).nth(n).map(|entry| entry.value)
     }
 
     /// The first of the [`Index::candidates`] that matches. It is faster and larger, so it is for the hot path.

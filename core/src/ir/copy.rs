@@ -17,7 +17,7 @@ impl Ir {
         copy_fields!(self.locs, &other.locs, Locs { entries by_start } except);
         copy_fields!(self, other, Self {
             ops operands values blocks spans value_spans named_attrs names ints types type_lists attrs attr_lists
-            affine_steps scopes functions globals argument_abis noalias blobs resources targets foreign scope_index
+            affine_steps scopes functions globals defects argument_abis noalias blobs resources targets foreign scope_index
             function_index global_index resource_index
         } except locs broken);
         Ok(())

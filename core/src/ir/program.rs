@@ -27,6 +27,8 @@ pub(crate) struct Scope {
     pub is_gpu: bool,
 }
 
+handle!(DefectId);
+
 /// Why a function or global cannot be used. It becomes an error only if a kernel reaches it.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Defect {
@@ -85,7 +87,7 @@ pub(crate) struct Function {
     pub argument_abis: List<ArgumentAbi>,
     /// The positions of the arguments that are marked `llvm.noalias`, in rising order.
     pub noalias: List<u32>,
-    pub defect: Option<Defect>,
+    pub defect: Option<DefectId>,
 }
 
 /// A `memref.global`.
@@ -98,7 +100,7 @@ pub(crate) struct Global {
     pub ty: Type,
     /// Its elements, `Unit` for `uninitialized`, and `None` for an external global.
     pub initial: Option<Attr>,
-    pub defect: Option<Defect>,
+    pub defect: Option<DefectId>,
 }
 
 /// A blob of `dialect_resources`, without its alignment prefix.
@@ -149,6 +151,7 @@ pools! {
         pub scopes: Arena<ScopeId, Scope>,
         pub functions: Arena<FunctionId, Function>,
         pub globals: Arena<GlobalId, Global>,
+        pub defects: Arena<DefectId, Defect>,
         pub argument_abis: Pool<ArgumentAbi>,
         pub noalias: Pool<u32>,
         pub blobs: Arena<BlobId, Blob>,
@@ -181,23 +184,24 @@ impl Ir {
     }
 
     /// Turns a refusal into a defect, which waits until a kernel reaches it. Running out of memory cannot wait.
-    pub fn defer(&mut self, outcome: Result, reporter: &Reporter) -> Result<Option<Defect>> {
+    pub fn defer(&mut self, outcome: Result, reporter: &Reporter) -> Result<Option<DefectId>> {
         let Err(failure) = outcome else { return Ok(None) };
         let refusal = reporter.recover(failure)?;
         let (note, note_span) = refusal.note().map_or(("", Span::NONE), |(note, place)| (note, place.span()));
-        Ok(Some(Defect {
+        let defect = Defect {
             error: refusal.error(),
             span: refusal.location().map_or(Span::NONE, |place| place.span()),
             message: self.names.intern(refusal.message().as_bytes())?,
             help: self.names.intern(refusal.help().unwrap_or("").as_bytes())?,
             note: self.names.intern(note.as_bytes())?,
             note_span,
-        }))
+        };
+        self.defects.push(defect).map(Some)
     }
 
     /// Turns a defect, if there is one, into the error that it stood for.
-    pub fn check(&self, defect: Option<Defect>, reporter: &Reporter) -> Result {
-        let Some(defect) = defect else { return Ok(()) };
+    pub fn check(&self, defect: Option<DefectId>, reporter: &Reporter) -> Result {
+        let Some(defect) = defect.map(|id| self.defects.at(id)) else { return Ok(()) };
         let text = |name| utf8(self.name(name));
         let error = reporter.on(defect.span).fail(defect.error, "{}\n{}", &[&text(defect.message), &text(defect.help)]);
         reporter.note(defect.note_span, text(defect.note), &[]);

@@ -1,6 +1,6 @@
 //! The symbol tables: scopes, functions, globals and resources by name.
 
-use super::{Blob, Defect, Function, FunctionId, Global, GlobalId, Ir, Name, Resource, ScopeId, Symbol};
+use super::{Blob, DefectId, Function, FunctionId, Global, GlobalId, Ir, Name, Resource, ScopeId, Symbol};
 use super::{Type, TypeData, dynamic_count};
 use crate::base::{Index, Reporter, Result, Span, fail};
 
@@ -98,7 +98,7 @@ impl Ir {
         Ok(())
     }
 
-    fn redefinition(&mut self, span: Span, first: Span, reporter: &Reporter) -> Result<Option<Defect>> {
+    fn redefinition(&mut self, span: Span, first: Span, reporter: &Reporter) -> Result<Option<DefectId>> {
         let refusal = fail!(reporter.on(span), Invalid, "this module already has a symbol of this name");
         reporter.note(first, "first defined here", &[]);
         self.defer(refusal, reporter)

@@ -198,27 +198,27 @@ impl<'b> Val<'b> {
 
     /// Equality of bools or integers, or ordered equality of floats.
     pub fn eq(self, other: impl Operand<'b>) -> Self {
-        self.compare(self.by_kind(Op::LogicalEqual, Op::IEqual, Op::FOrdEqual), other)
+        self.relation(other.like(self), &[Op::LogicalEqual, Op::IEqual, Op::FOrdEqual])
     }
 
     /// The negation of [`Val::eq`].
     pub fn ne(self, other: impl Operand<'b>) -> Self {
-        self.compare(self.by_kind(Op::LogicalNotEqual, Op::INotEqual, Op::FUnordNotEqual), other)
+        self.relation(other.like(self), &[Op::LogicalNotEqual, Op::INotEqual, Op::FUnordNotEqual])
     }
 
     /// Signed for integers, ordered for floats.
     pub fn lt(self, other: impl Operand<'b>) -> Self {
-        self.compare(self.by_kind(Op::Nop, Op::SLessThan, Op::FOrdLessThan), other)
+        self.relation(other.like(self), &[Op::Nop, Op::SLessThan, Op::FOrdLessThan])
     }
 
     /// Signed for integers, ordered for floats.
     pub fn ge(self, other: impl Operand<'b>) -> Self {
-        self.compare(self.by_kind(Op::Nop, Op::SGreaterThanEqual, Op::FOrdGreaterThanEqual), other)
+        self.relation(other.like(self), &[Op::Nop, Op::SGreaterThanEqual, Op::FOrdGreaterThanEqual])
     }
 
     /// Signed for integers, ordered for floats.
     pub fn gt(self, other: impl Operand<'b>) -> Self {
-        self.compare(self.by_kind(Op::Nop, Op::SGreaterThan, Op::FOrdGreaterThan), other)
+        self.relation(other.like(self), &[Op::Nop, Op::SGreaterThan, Op::FOrdGreaterThan])
     }
 
     pub fn ult(self, other: impl Operand<'b>) -> Self {
@@ -309,6 +309,10 @@ impl<'b> Val<'b> {
 
     fn operator(self, other: Self, &[boolean, integer, float]: &[Op; 3]) -> Self {
         self.with(self.by_kind(boolean, integer, float), self.ty(), other)
+    }
+
+    fn relation(self, other: Self, &[boolean, integer, float]: &[Op; 3]) -> Self {
+        self.compare_alike(self.by_kind(boolean, integer, float), other)
     }
 
     fn by_kind(self, boolean: Op, integer: Op, float: Op) -> Op {

@@ -41,13 +41,23 @@ impl Analyzer<'_> {
         self.table.facts(self.ir, self.assumed.index_bits, self.activation)
     }
 
+    /// As [`Facts::of`].
+    pub fn range(&self, value: Value) -> Option<Range> {
+        self.facts().of(value)
+    }
+
+    /// As [`Facts::size`].
+    pub fn size(&self, memref: Value, dimension: usize) -> Range {
+        self.facts().size(memref, dimension)
+    }
+
     pub fn any_index(&self) -> Range {
         Range::full(self.assumed.index_bits)
     }
 
     /// The range of a value that is an `index`.
     pub fn index(&self, value: Value) -> Range {
-        self.facts().of(value).unwrap_or_else(|| self.ir.broken())
+        self.range(value).unwrap_or_else(|| self.ir.broken())
     }
 
     /// An `index` that the source states.
@@ -92,10 +102,10 @@ impl Analyzer<'_> {
     /// Notes that `source` is one of the values that the slot `target` can take.
     pub fn pass(&mut self, source: Value, target: u32) -> Result {
         let (earlier, start) = (self.table.slots.at(target).incoming, self.table.ranges.count());
-        let integer = self.facts().of(source);
+        let integer = self.range(source);
         let rank = self.ir.memref(self.ir.type_of(source)).map_or(0, |memref| memref.shape.len as usize);
         for n in 0..rank.max(integer.is_some().into()) {
-            let range = integer.unwrap_or_else(|| self.facts().size(source, n));
+            let range = integer.unwrap_or_else(|| self.size(source, n));
             let union = self.table.ranges.list(earlier).get(n).map_or(range, |earlier| earlier.union(range));
             self.table.ranges.push(union)?;
         }

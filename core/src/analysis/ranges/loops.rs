@@ -6,7 +6,7 @@ use crate::base::Result;
 use crate::ir::{Op, OpKind, Values, ops};
 
 /// The values that a counter takes in its loop's body.
-fn counter(lower: Range, upper: Range, step: Range, is_signed: bool) -> Range {
+fn counter(lower: &Range, upper: &Range, step: &Range, is_signed: bool) -> Range {
     let (first, mut last) = (lower.ends(is_signed).0, upper.ends(is_signed).1 - 1);
     if let (Some(_), Some(step @ 1..), Ok(span)) =
         (lower.as_constant(), step.as_constant(), u64::try_from(last - first))
@@ -29,8 +29,9 @@ impl Analyzer<'_> {
     }
 
     fn scf_for(&mut self, op: ops::For, arguments: Values) -> Result {
-        let of = |bound| self.facts().of(bound);
-        let (Some(lower), Some(upper), Some(step)) = (of(op.lower_bound()), of(op.upper_bound()), of(op.step())) else {
+        let of = |bound| self.range(bound);
+        let (Some(lower), Some(upper), Some(step)) = (&of(op.lower_bound()), &of(op.upper_bound()), &of(op.step()))
+        else {
             return Ok(());
         };
         self.define(arguments.first, &[counter(lower, upper, step, !op.unsigned_cmp())])
@@ -39,7 +40,7 @@ impl Analyzer<'_> {
     fn affine_for(&mut self, op: ops::AffineFor, arguments: Values) -> Result {
         let lower = self.fold(op.lower_bound_map(), op.lower_bound_operands(), OpKind::MaxSI)?;
         let upper = self.fold(op.upper_bound_map(), op.upper_bound_operands(), OpKind::MinSI)?;
-        self.define(arguments.first, &[counter(lower, upper, self.stated(op.step()), true)])
+        self.define(arguments.first, &[counter(&lower, &upper, &self.stated(op.step()), true)])
     }
 
     fn forall(&mut self, op: ops::Forall, arguments: Values) -> Result {
@@ -48,14 +49,14 @@ impl Analyzer<'_> {
         let bounds = op.static_lower_bound().iter().zip(op.static_upper_bound()).zip(op.static_step());
         arguments.iter().zip(bounds).try_for_each(|(argument, ((&lower, &upper), &step))| {
             let (lower, upper) = (self.mixed(lower, &mut lowers), self.mixed(upper, &mut uppers));
-            self.define(argument, &[counter(lower, upper, self.mixed(step, &mut steps), true)])
+            self.define(argument, &[counter(&lower, &upper, &self.mixed(step, &mut steps), true)])
         })
     }
 
     fn parallel(&mut self, op: ops::Parallel, arguments: Values) -> Result {
         let bounds = op.lower_bound().iter().zip(op.upper_bound()).zip(op.step());
         arguments.iter().zip(bounds).try_for_each(|(argument, ((&lower, &upper), &step))| {
-            self.define(argument, &[counter(self.index(lower), self.index(upper), self.index(step), true)])
+            self.define(argument, &[counter(&self.index(lower), &self.index(upper), &self.index(step), true)])
         })
     }
 }

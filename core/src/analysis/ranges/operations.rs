@@ -41,26 +41,26 @@ impl Analyzer<'_> {
     }
 
     fn constant(&self, value: Value) -> Option<Range> {
-        let bits = self.facts().of(value).filter(|_| !self.is_too_wide(value))?.bits;
+        let bits = self.range(value).filter(|_| !self.is_too_wide(value))?.bits;
         Some(Range::constant(self.ir.constant_of(value)? as i64, bits))
     }
 
     fn elementwise(&self, op: &Op) -> Option<Range> {
         use OpKind::*;
-        let (facts, kind) = (self.facts(), op.kind);
-        let bits = facts.of(op.first_result)?.bits;
+        let kind = op.kind;
+        let bits = self.range(op.first_result)?.bits;
         match *self.ir.operands(op) {
             [left, right] => {
-                let (a, b) = (facts.of(left)?, facts.of(right)?);
+                let (a, b) = (self.range(left)?, self.range(right)?);
                 let has_flags = matches!(kind, AddI | SubI | MulI | ShLI);
                 let overflow = if has_flags { ops::AddI::of(self.ir, op).overflow_flags() } else { 0 };
                 Some(self.relation(op).map_or_else(|| binary(kind, a, b, overflow), |relation| relation.compare(a, b)))
             }
             [input] => match kind {
-                ExtSI | TruncI | IndexCast | IndexCastS => Some(facts.of(input)?.resize(true, bits)),
-                ExtUI | IndexCastUI | IndexCastU => Some(facts.of(input)?.resize(false, bits)),
+                ExtSI | TruncI | IndexCast | IndexCastS => Some(self.range(input)?.resize(true, bits)),
+                ExtUI | IndexCastUI | IndexCastU => Some(self.range(input)?.resize(false, bits)),
                 Ctlz | Cttz | CtPop => Some(Range::from_unsigned(0, bits.into(), bits)),
-                AbsI => facts.of(input).map(|a| binary(SubI, Range::constant(0, bits), a, 0).union(a)).map(absolute),
+                AbsI => self.range(input).map(|a| binary(SubI, Range::constant(0, bits), a, 0).union(a)).map(absolute),
                 _ => None,
             },
             _ => None,

@@ -32,7 +32,7 @@ impl Analyzer<'_> {
             OpKind::ExtractStridedMetadata => {
                 let metadata = ops::ExtractStridedMetadata::of(ir, op);
                 let mut sizes = metadata.sizes().iter().enumerate();
-                sizes.try_for_each(|(n, size)| self.define(size, &[self.facts().size(metadata.source(), n)]))
+                sizes.try_for_each(|(n, size)| self.define(size, &[self.size(metadata.source(), n)]))
             }
             OpKind::Dim => self.define(result, &[self.dim(ops::Dim::of(ir, op))]),
             OpKind::Rank => {
@@ -77,7 +77,7 @@ impl Analyzer<'_> {
             let group = members.by_ref().take(groups.next().map_or(0, |&count| count as usize));
             let mut product = this.stated(1);
             for member in group {
-                product = binary(OpKind::MulI, product, this.facts().size(op.src(), member), NO_SIGNED_WRAP);
+                product = binary(OpKind::MulI, product, this.size(op.src(), member), NO_SIGNED_WRAP);
             }
             product
         })
@@ -86,7 +86,7 @@ impl Analyzer<'_> {
     fn transpose(&mut self, op: ops::MemRefTranspose) -> Result {
         let steps = self.ir.affine_steps.list(op.permutation().steps);
         self.define_sizes(op.result(), &mut |this, dimension| match steps.get(dimension) {
-            Some(&AffineStep::Input(own)) => this.facts().size(op.input(), own as usize),
+            Some(&AffineStep::Input(own)) => this.size(op.input(), own as usize),
             _ => this.ir.broken(),
         })
     }
@@ -94,7 +94,7 @@ impl Analyzer<'_> {
     fn dim(&self, op: ops::Dim) -> Range {
         let (wanted, rank) = (self.index(op.index()), self.ir.shape_of(op.source()).len());
         let dimensions = (0..rank).filter(|&dimension| (wanted.min..=wanted.max).contains(&(dimension as i64)));
-        let sizes = dimensions.map(|dimension| self.facts().size(op.source(), dimension));
+        let sizes = dimensions.map(|dimension| self.size(op.source(), dimension));
         sizes.reduce(Range::union).unwrap_or(self.any_index())
     }
 }

@@ -93,7 +93,7 @@ impl Analyzer<'_> {
 
     fn bind(&mut self, arguments: Values, bind: &Bind) -> Result {
         let Some(argument) = arguments.iter().nth(bind.argument as usize) else { return Ok(()) };
-        let sizes = match (&bind.value, self.facts().of(argument)) {
+        let sizes = match (&bind.value, self.range(argument)) {
             (&Bound::Integer(number), Some(any)) => return self.define(argument, &[Range::constant(number, any.bits)]),
             (Bound::Integer(size), None) => core::slice::from_ref(size),
             (Bound::Shape(sizes), _) => sizes,

@@ -133,7 +133,7 @@ impl<T: Copy> Pool<T> {
     #[inline]
     pub fn push(&mut self, item: T) -> Result {
         // A large item is moved by one shared routine, and not field by field at each place.
-        if size_of::<T>() > 48 {
+        if size_of::<T>() > 32 {
             return self.extend(&[item]).map(drop);
         }
         let slot = self.block.claim(size_of::<T>(), 1)?;

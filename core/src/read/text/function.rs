@@ -55,7 +55,7 @@ impl FunctionParser<'_, '_> {
             let outcome = BodyParser { parser, scratch: self.body, in_kernel }.body(function);
             function.defect = parser.builder.ir.defer(outcome, reporter)?;
             let Some(defect) = function.defect else { return Ok(()) };
-            parser.scratch.locations.take_after_fault(parser.lexer, defect.span)?;
+            parser.scratch.locations.take_after_fault(parser.lexer, parser.builder.ir.defects.at(defect).span)?;
             parser.scratch.locals.abandon_function(parser.lexer, parser.builder.ir, first_value);
             parser.builder.roll_back(checkpoint);
             function.body = BlockId::NONE;

@@ -6,7 +6,7 @@ use super::lexer::Lexer;
 use super::older::spirv_name;
 use super::operation::OpParser;
 use crate::base::{Result, Span, fail, utf8};
-use crate::ir::{Defect, Function, Name, TypeData, Visibility};
+use crate::ir::{DefectId, Function, Name, TypeData, Visibility};
 
 /// Where a function is in its source.
 #[derive(Clone, Copy, Default)]
@@ -77,7 +77,7 @@ impl HeaderParser<'_, '_, '_> {
     }
 
     /// Makes the first fault the function's defect.
-    fn note_fault(&mut self, outcome: Result) -> Result<Option<Defect>> {
+    fn note_fault(&mut self, outcome: Result) -> Result<Option<DefectId>> {
         let defect = self.parser.builder.ir.defer(outcome, self.parser.lexer.reporter)?;
         self.function.defect = self.function.defect.or(defect);
         Ok(defect)
@@ -166,8 +166,8 @@ impl HeaderParser<'_, '_, '_> {
                 return Ok(());
             }
             lexer.skip()?;
-            self.function.is_kernel |= word == b"kernel";
-            if word == b"attributes" {
+            self.function.is_kernel |= utf8(word) == "kernel";
+            if utf8(word) == "attributes" {
                 let start = lexer.offset();
                 lexer.skip()?;
                 let mut names = lexer.text(lexer.since(start)).split(|&byte| byte == b'.');

@@ -147,13 +147,13 @@ impl<'s> TypeParser<'_, 's> {
         while self.lexer.eat(b',') {
             let after = self.aliases.enter(self.lexer)?;
             let start = self.lexer.offset();
-            match self.lexer.peek_word() {
-                b"strided" | b"offset" => {
+            match utf8(self.lexer.peek_word()) {
+                "strided" | "offset" => {
                     let layout = self.strided()?;
                     self.check_layout_rank(&memref, layout.strides.len, start)?;
                     memref.layout = Some(layout);
                 }
-                b"affine_map" => {
+                "affine_map" => {
                     let map = self.affine().map()?;
                     self.check_layout_rank(&memref, map.dimensions, start)?;
                     if !self.ir.is_identity(map) {
