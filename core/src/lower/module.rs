@@ -128,7 +128,7 @@ impl Scratch {
     /// Lowers kernels, and writes them and their reflection to `module`.
     pub fn lower_kernels(
         &mut self,
-        kernels: Kernels,
+        kernels: &Kernels,
         types: Converter,
         options: &Options,
         limits: &Limits,
@@ -266,5 +266,5 @@ pub(crate) fn lower(
     let kernels = Kernels::new(ir, options.entry, None, reporter)?;
     let target = kernels.target(options)?;
     let types = Converter { source, program, ..Converter::new(ir, &target, options, reporter) };
-    scratch.lower_kernels(kernels, types, options, limits, module)
+    scratch.lower_kernels(&kernels, types, options, limits, module)
 }

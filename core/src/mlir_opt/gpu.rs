@@ -36,7 +36,7 @@ impl Driver<'_, '_> {
             source: self.source,
             ..Converter::new(self.ir, target, &options, self.reporter)
         };
-        self.lowering.lower_kernels(kernels, types, &options, self.limits, self.module)?;
+        self.lowering.lower_kernels(&kernels, types, &options, self.limits, self.module)?;
         let requirements = Requirements(self.module.version(), *self.module.features());
         let models = show_models(self.lowering.environment(target), &requirements.1);
         self.module_header(scope, models, requirements, depth);

@@ -90,8 +90,7 @@ impl<'a> Walk<'a> {
                 Some(&index) if parts.map.is_none() => self.found.integer(index),
                 _ => self.found.tables.stack.at(n),
             };
-            let skipped = self.multiply(index, self.found.tables.strides.at(view.strides.start + n))?;
-            start = self.add(start, skipped)?;
+            self.add_product(&mut start, &index, &self.found.tables.strides.at(view.strides.start + n))?;
         }
         let alignment = parts.alignment.map_or(0, |bytes| bytes.min(16) as u32);
         let promised = if alignment > 0 { self.scalar_zeros(alignment.trailing_zeros(), memref) } else { 0 };

@@ -16,6 +16,12 @@ impl Walk<'_> {
         left.add(right, &mut self.found.tables.nodes)
     }
 
+    /// Adds `left * right` to a sum.
+    pub fn add_product(&mut self, sum: &mut Linear, left: &Linear, right: &Linear) -> Result {
+        let product = self.multiply(*left, *right)?;
+        self.add(*sum, product).map(|added| *sum = added)
+    }
+
     pub fn multiply(&mut self, left: Linear, right: Linear) -> Result<Linear> {
         left.multiply(right, &mut self.found.tables.nodes)
     }
@@ -102,8 +108,7 @@ impl Walk<'_> {
         let (mut sizes, mut dynamic) = (op.static_basis().iter().rev(), op.dynamic_basis().iter().rev());
         let (mut sum, mut stride) = (Linear::constant(0), Linear::constant(1));
         for &coordinate in op.multi_index().iter().rev() {
-            let term = self.multiply(self.found.integer(coordinate), stride)?;
-            sum = self.add(sum, term)?;
+            self.add_product(&mut sum, &self.found.integer(coordinate), &stride)?;
             if let Some(&size) = sizes.next() {
                 stride = self.multiply(stride, self.mixed(size, &mut dynamic))?;
             }

@@ -155,8 +155,7 @@ impl Walk<'_> {
         let (mut offsets, mut steps) = (op.offsets().iter(), op.strides().iter());
         for (n, (&offset, &step)) in (from.strides.start..).zip(op.static_offsets().iter().zip(op.static_strides())) {
             let stride = self.found.tables.strides.at(n);
-            let skipped = self.multiply(self.mixed(offset, &mut offsets), stride)?;
-            value = self.add(value, skipped)?;
+            self.add_product(&mut value, &self.mixed(offset, &mut offsets), &stride)?;
             let stride = self.multiply(self.mixed(step, &mut steps), stride)?;
             self.found.tables.strides.push(stride)?;
         }

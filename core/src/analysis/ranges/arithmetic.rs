@@ -9,7 +9,7 @@ pub(super) const NO_SIGNED_WRAP: u32 = 1;
 pub(super) const NO_UNSIGNED_WRAP: u32 = 2;
 
 /// The result of an operation of `arith` or `index` on two integers. One that is not known here can give anything.
-pub(super) fn binary(kind: OpKind, a: Range, b: Range, overflow: u32) -> Range {
+pub(super) fn binary(kind: OpKind, a: &Range, b: &Range, overflow: u32) -> Range {
     use OpKind::*;
     let ((a_low, a_high), (b_low, b_high)) = (a.unsigned(), b.unsigned());
     let unsigned = |min, max| Range::from_unsigned(min, max, a.bits);
@@ -27,7 +27,7 @@ pub(super) fn binary(kind: OpKind, a: Range, b: Range, overflow: u32) -> Range {
         ShRSI | IndexShrS if b_high < a.bits.into() => {
             let shift = |number: i64, amount: u64| number.wrapping_shr(amount as u32);
             let (min, max) = (shift(a.min, b_low).min(shift(a.min, b_high)), shift(a.max, b_low));
-            Range { min, max: max.max(shift(a.max, b_high)), ..a }
+            Range { min, max: max.max(shift(a.max, b_high)), ..*a }
         }
         DivUI | IndexDivU => unsigned(a_low / b_high.max(1), a_high / b_low.max(1)),
         CeilDivUI | IndexCeilDivU => {
@@ -37,14 +37,14 @@ pub(super) fn binary(kind: OpKind, a: Range, b: Range, overflow: u32) -> Range {
         DivSI | IndexDivS => quotient(a, b, |_| 0),
         FloorDivSI | IndexFloorDivS => quotient(a, b, |sign| sign.min(0)),
         CeilDivSI | IndexCeilDivS => quotient(a, b, |sign| sign.max(0)),
-        RemUI | IndexRemU if a_high < b_low => a,
+        RemUI | IndexRemU if a_high < b_low => *a,
         RemUI | IndexRemU => unsigned(0, a_high.min(b_high.saturating_sub(1))),
         RemSI | IndexRemS => {
             let most = b.min.unsigned_abs().max(b.max.unsigned_abs()).saturating_sub(1) as i64;
-            Range { min: a.min.max(-most).min(0), max: a.max.min(most).max(0), ..a }
+            Range { min: a.min.max(-most).min(0), max: a.max.min(most).max(0), ..*a }
         }
-        MinSI | IndexMinS => Range { min: a.min.min(b.min), max: a.max.min(b.max), ..a },
-        MaxSI | IndexMaxS => Range { min: a.min.max(b.min), max: a.max.max(b.max), ..a },
+        MinSI | IndexMinS => Range { min: a.min.min(b.min), max: a.max.min(b.max), ..*a },
+        MaxSI | IndexMaxS => Range { min: a.min.max(b.min), max: a.max.max(b.max), ..*a },
         MinUI | IndexMinU => unsigned(a_low.min(b_low), a_high.min(b_high)),
         MaxUI | IndexMaxU => unsigned(a_low.max(b_low), a_high.max(b_high)),
         AndI | IndexAnd => bitwise(a, b, |a, b| a & b).within_as(false, (0, a_high.min(b_high).into())),
@@ -71,7 +71,7 @@ fn product((a_min, a_max): Exact, (b_min, b_max): Exact) -> Exact {
 }
 
 /// An operation whose `exact` result wraps, unless a flag rules that out.
-fn wrapping(a: Range, b: Range, overflow: u32, exact: &dyn Fn(Exact, Exact) -> Exact) -> Range {
+fn wrapping(a: &Range, b: &Range, overflow: u32, exact: &dyn Fn(Exact, Exact) -> Exact) -> Range {
     let signed = exact(a.ends(true), b.ends(true));
     let result = if overflow & NO_SIGNED_WRAP == 0 {
         Range::wrapping(signed, a.bits)
@@ -82,7 +82,7 @@ fn wrapping(a: Range, b: Range, overflow: u32, exact: &dyn Fn(Exact, Exact) -> E
 }
 
 /// A signed division. `round` takes the sign of the fraction that truncation drops, and says what to add for it.
-fn quotient(a: Range, b: Range, round: fn(i64) -> i64) -> Range {
+fn quotient(a: &Range, b: &Range, round: fn(i64) -> i64) -> Range {
     // The extremes lie at the ends of the divisor's negative part and of its positive part.
     let (full, has) = (Range::full(a.bits), |by: i64| (b.min..=b.max).contains(&by));
     let divide = |n: i64, by: i64| Some(n.checked_div(by)? + round(n.checked_rem(by)?.signum() * by.signum()));
@@ -93,21 +93,21 @@ fn quotient(a: Range, b: Range, round: fn(i64) -> i64) -> Range {
         }
     }
     let may_overflow = a.min == full.min && has(-1);
-    if may_overflow || min > max { full } else { Range { min, max, ..a } }
+    if may_overflow || min > max { full } else { Range { min, max, ..*a } }
 }
 
 /// An operation on single bits keeps the sign bits that both operands have to spare.
-fn bitwise(a: Range, b: Range, operation: fn(i64, i64) -> i64) -> Range {
+fn bitwise(a: &Range, b: &Range, operation: fn(i64, i64) -> i64) -> Range {
     if let Some((left, right)) = a.as_constant().zip(b.as_constant()) {
         return Range::constant(operation(left, right), a.bits);
     }
     let magnitudes = [a.min, a.max, b.min, b.max].into_iter().fold(0, |all, end| all | end.max(!end));
     let most = mask(64 - magnitudes.leading_zeros()) as i64;
-    Range { min: if a.min < 0 || b.min < 0 { !most } else { 0 }, max: most, ..a }
+    Range { min: if a.min < 0 || b.min < 0 { !most } else { 0 }, max: most, ..*a }
 }
 
 /// The remainder of `floordiv` in an affine map.
-pub(super) fn modulo(a: Range, b: Range) -> Range {
+pub(super) fn modulo(a: &Range, b: &Range) -> Range {
     let most = if a.min >= 0 { a.max } else { i64::MAX };
     Range::natural(a.bits).at_most(most.min(b.max.saturating_sub(1)))
 }
@@ -141,18 +141,18 @@ impl Relation {
         Self { less: self.greater, greater: self.less, ..self }
     }
 
-    fn may_hold(self, a: Range, b: Range) -> bool {
+    fn may_hold(self, a: &Range, b: &Range) -> bool {
         let ((a_min, a_max), (b_min, b_max)) = (a.ends(self.is_signed), b.ends(self.is_signed));
         self.less && a_min < b_max || self.greater && a_max > b_min || self.equal && a_min <= b_max && b_min <= a_max
     }
 
     /// The `i1` that says whether it holds.
-    pub fn compare(self, a: Range, b: Range) -> Range {
+    pub fn compare(self, a: &Range, b: &Range) -> Range {
         Range { min: -i64::from(self.may_hold(a, b)), max: -i64::from(!self.negated().may_hold(a, b)), bits: 1 }
     }
 
     /// What is left of `a` where it holds.
-    pub fn narrow(self, a: Range, b: Range) -> Range {
+    pub fn narrow(self, a: &Range, b: &Range) -> Range {
         let ((b_min, b_max), gap) = (b.ends(self.is_signed), i128::from(!self.equal));
         let least = if self.less { i128::MIN } else { b_min + gap };
         a.within_as(self.is_signed, (least, if self.greater { i128::MAX } else { b_max - gap }))

@@ -34,7 +34,7 @@ impl Analyzer<'_> {
 
     /// Whether an `i1` can have this value.
     pub(super) fn can_be(&self, condition: Value, truth: bool) -> bool {
-        self.range(condition).and_then(Range::as_constant).is_none_or(|known| (known != 0) == truth)
+        self.range(condition).and_then(|range| range.as_constant()).is_none_or(|known| (known != 0) == truth)
     }
 
     /// Narrows values to what they can be where a condition has this value, until [`Analyzer::forget_since`].
@@ -46,7 +46,8 @@ impl Analyzer<'_> {
             let &[left, right] = self.ir.operands(op) else { continue };
             if op.kind == if truth { OpKind::AndI } else { OpKind::OrI } {
                 next = parts.push(right).ok().map(|()| left);
-            } else if let (Some(relation), Some(a), Some(b)) = (self.relation(op), self.range(left), self.range(right))
+            } else if let (Some(relation), Some(a), Some(b)) =
+                (self.relation(op), &self.range(left), &self.range(right))
                 && !self.is_too_wide(left)
                 && !self.is_too_wide(right)
             {

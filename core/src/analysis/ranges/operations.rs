@@ -51,7 +51,7 @@ impl Analyzer<'_> {
         let bits = self.range(op.first_result)?.bits;
         match *self.ir.operands(op) {
             [left, right] => {
-                let (a, b) = (self.range(left)?, self.range(right)?);
+                let (a, b) = (&self.range(left)?, &self.range(right)?);
                 let has_flags = matches!(kind, AddI | SubI | MulI | ShLI);
                 let overflow = if has_flags { ops::AddI::of(self.ir, op).overflow_flags() } else { 0 };
                 Some(self.relation(op).map_or_else(|| binary(kind, a, b, overflow), |relation| relation.compare(a, b)))
@@ -60,7 +60,9 @@ impl Analyzer<'_> {
                 ExtSI | TruncI | IndexCast | IndexCastS => Some(self.range(input)?.resize(true, bits)),
                 ExtUI | IndexCastUI | IndexCastU => Some(self.range(input)?.resize(false, bits)),
                 Ctlz | Cttz | CtPop => Some(Range::from_unsigned(0, bits.into(), bits)),
-                AbsI => self.range(input).map(|a| binary(SubI, Range::constant(0, bits), a, 0).union(a)).map(absolute),
+                AbsI => {
+                    self.range(input).map(|a| binary(SubI, &Range::constant(0, bits), &a, 0).union(a)).map(absolute)
+                }
                 _ => None,
             },
             _ => None,

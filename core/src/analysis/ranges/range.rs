@@ -52,18 +52,18 @@ impl Range {
     }
 
     /// Its only member, if it has one.
-    pub fn as_constant(self) -> Option<i64> {
+    pub fn as_constant(&self) -> Option<i64> {
         (self.min == self.max).then_some(self.min)
     }
 
     /// Its least and greatest member, read as unsigned.
-    pub fn unsigned(self) -> (u64, u64) {
+    pub fn unsigned(&self) -> (u64, u64) {
         let all = mask(self.bits);
         if self.min < 0 && self.max >= 0 { (0, all) } else { (self.min as u64 & all, self.max as u64 & all) }
     }
 
     /// Its least and greatest member, read as signed or as unsigned.
-    pub(super) fn ends(self, is_signed: bool) -> Exact {
+    pub(super) fn ends(&self, is_signed: bool) -> Exact {
         let (min, max) = self.unsigned();
         if is_signed { (self.min.into(), self.max.into()) } else { (min.into(), max.into()) }
     }
@@ -75,14 +75,14 @@ impl Range {
 
     /// Its members that lie in an interval. If there are none, no code can see the value, and any range is right.
     /// It is then the interval's nearest end, so that the bound still shows.
-    pub(super) fn within(self, (least, greatest): Exact) -> Self {
+    pub(super) fn within(&self, (least, greatest): Exact) -> Self {
         let full = Self::full(self.bits);
         let clamp = |end: i64| i128::from(end).max(least).min(greatest).max(full.min.into()).min(full.max.into());
-        Self { min: clamp(self.min) as i64, max: clamp(self.max) as i64, ..self }
+        Self { min: clamp(self.min) as i64, max: clamp(self.max) as i64, ..*self }
     }
 
     /// As [`Range::within`], where the members and the interval are read as signed or as unsigned.
-    pub(super) fn within_as(self, is_signed: bool, (least, greatest): Exact) -> Self {
+    pub(super) fn within_as(&self, is_signed: bool, (least, greatest): Exact) -> Self {
         if is_signed {
             return self.within((least, greatest));
         }
@@ -91,16 +91,16 @@ impl Range {
         self.within(Self::wrapping((clamp(min), clamp(max)), self.bits).ends(true))
     }
 
-    pub(super) fn at_least(self, least: i64) -> Self {
+    pub(super) fn at_least(&self, least: i64) -> Self {
         self.within((least.into(), i128::MAX))
     }
 
-    pub(super) fn at_most(self, greatest: i64) -> Self {
+    pub(super) fn at_most(&self, greatest: i64) -> Self {
         self.within((i128::MIN, greatest.into()))
     }
 
     /// Its members after they are extended or truncated.
-    pub(super) fn resize(self, is_signed: bool, bits: u32) -> Self {
+    pub(super) fn resize(&self, is_signed: bool, bits: u32) -> Self {
         Self::wrapping(self.ends(is_signed || bits <= self.bits), bits)
     }
 }

@@ -77,7 +77,7 @@ impl Analyzer<'_> {
             let group = members.by_ref().take(groups.next().map_or(0, |&count| count as usize));
             let mut product = this.stated(1);
             for member in group {
-                product = binary(OpKind::MulI, product, this.size(op.src(), member), NO_SIGNED_WRAP);
+                product = binary(OpKind::MulI, &product, &this.size(op.src(), member), NO_SIGNED_WRAP);
             }
             product
         })

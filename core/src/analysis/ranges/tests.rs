@@ -75,7 +75,7 @@ fn a_result_lies_in_its_range() {
     let others = divisions.into_iter().chain([ShRUI, ShRSI, MinSI, MaxSI, MinUI, MaxUI, AndI, OrI, XOrI]);
     for (kind, overflow) in flagged.chain(others.map(|kind| (kind, 0))) {
         for_each_pair(|a, b, x, y| {
-            let range = binary(kind, a, b, overflow);
+            let range = binary(kind, &a, &b, overflow);
             let is_sound = evaluate(kind, x, y, a.bits, overflow).is_none_or(|result| holds(range, result));
             assert!(
                 is_sound && range.min <= range.max,
@@ -89,7 +89,7 @@ fn a_result_lies_in_its_range() {
 #[test]
 fn casts_and_affine_remainders_lie_in_their_ranges() {
     for_each_pair(|a, b, x, y| {
-        assert!(y <= 0 || holds(modulo(a, b), x.rem_euclid(y).into()), "{x} mod {y} in {a:?}, {b:?}");
+        assert!(y <= 0 || holds(modulo(&a, &b), x.rem_euclid(y).into()), "{x} mod {y} in {a:?}, {b:?}");
         for bits in [1, 2, 8, 32, 64] {
             assert!(holds(a.resize(true, bits), x.into()), "{x} in {a:?} to {bits} bits");
             assert!(holds(a.resize(false, bits), unsigned(x, a.bits)), "{x} in {a:?} to {bits} bits, unsigned");
@@ -106,9 +106,9 @@ fn a_comparison_keeps_the_operands_that_give_its_outcome() {
         for (predicate, truth) in [Eq, Ne, Slt, Sle, Sgt, Sge, Ult, Ule, Ugt, Uge].into_iter().zip(outcomes) {
             let relation = Relation::of(predicate);
             let met = if truth { relation } else { relation.negated() };
-            let is_sound = holds(relation.compare(a, b), truth.into())
-                && holds(met.narrow(a, b), x.into())
-                && holds(met.swapped().narrow(b, a), y.into());
+            let is_sound = holds(relation.compare(&a, &b), truth.into())
+                && holds(met.narrow(&a, &b), x.into())
+                && holds(met.swapped().narrow(&b, &a), y.into());
             assert!(is_sound, "predicate {} on {x}, {y} in {a:?}, {b:?}", predicate as u8);
         }
     });

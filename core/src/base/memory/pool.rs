@@ -12,7 +12,7 @@ use core::sync::atomic::{AtomicU32, Ordering};
 struct Block {
     start: NonNull<u8>,
     len: u32,
-    /// The capacity and [`Block::BROKEN`]. A context has hundreds of pools, and a field for that flag would make each a
+    /// The capacity above [`Block::BROKEN`]. A context has hundreds of pools, and a field for that flag would make each a
     /// quarter larger. It is atomic because contexts on several threads may read one program.
     state: AtomicU32,
     heap: Heap,
@@ -24,10 +24,10 @@ impl Block {
     /// Of every block, whatever its items.
     const ALIGNMENT: usize = 8;
     /// The pool has been given a bad index.
-    const BROKEN: u32 = 1 << 31;
+    const BROKEN: u32 = 1;
 
     fn capacity(&self) -> u32 {
-        self.state.load(Ordering::Relaxed) & !Self::BROKEN
+        self.state.load(Ordering::Relaxed) >> 1
     }
 
     fn layout(item_size: usize, count: usize) -> Option<Layout> {
@@ -52,7 +52,7 @@ impl Block {
             _ => unsafe { self.heap.0.grow(self.start, old, new) },
         };
         self.start = block.map_err(|_| Failed)?.cast();
-        *self.state.get_mut() = *self.state.get_mut() & Self::BROKEN | count as u32;
+        *self.state.get_mut() = *self.state.get_mut() & Self::BROKEN | (count as u32) << 1;
         Ok(())
     }
 
@@ -90,7 +90,7 @@ impl Block {
     #[cold]
     #[cfg_attr(debug_assertions, track_caller)]
     fn mark_broken(&self) {
-        self.state.store(self.capacity() | Self::BROKEN, Ordering::Relaxed);
+        self.state.store(self.state.load(Ordering::Relaxed) | Self::BROKEN, Ordering::Relaxed);
         stop_in_tests("an index lies outside its pool");
     }
 

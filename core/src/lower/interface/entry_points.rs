@@ -47,7 +47,7 @@ impl<'k> Kernels<'k> {
         Ok(Self { only, ..all })
     }
 
-    pub fn iter(self) -> impl Iterator<Item = (FunctionId, &'k Function)> {
+    pub fn iter(&self) -> impl Iterator<Item = (FunctionId, &'k Function)> {
         let mut next = FunctionId(0);
         core::iter::from_fn(move || self.take_from(&mut next))
     }
@@ -64,18 +64,18 @@ impl<'k> Kernels<'k> {
     }
 
     /// Roughly how many operations each has.
-    pub fn operations(self) -> impl Iterator<Item = usize> {
+    pub fn operations(&self) -> impl Iterator<Item = usize> {
         // A function that was refused may have no body.
         let bodies = self.iter().filter_map(|(_, function)| self.ir.blocks.get(function.body.0 as usize));
         bodies.map(|body| body.terminator.0.saturating_sub(body.first_op.0) as usize)
     }
 
-    fn is_kernel(self, function: &Function) -> bool {
+    fn is_kernel(&self, function: &Function) -> bool {
         function.is_kernel && self.scope.is_none_or(|scope| scope == function.scope)
     }
 
     /// Host code often has a function with its kernel's name, so a kernel comes first.
-    fn named(self, wanted: &[u8]) -> Result<FunctionId> {
+    fn named(&self, wanted: &[u8]) -> Result<FunctionId> {
         let is_called = |function: &Function| {
             let qualifier = wanted.strip_suffix(self.ir.name(function.name));
             qualifier.is_some_and(|qualifier| {
@@ -119,12 +119,12 @@ impl<'k> Kernels<'k> {
         }
     }
 
-    fn scope_name(self, function: &Function) -> &'k [u8] {
+    fn scope_name(&self, function: &Function) -> &'k [u8] {
         self.ir.name(self.ir.scopes.at(function.scope).name)
     }
 
     /// One module has one target, so its kernels must agree on it.
-    pub fn target(self, options: &Options) -> Result<Target> {
+    pub fn target(&self, options: &Options) -> Result<Target> {
         if let Some(&given) = options.target {
             return Ok(given);
         }
@@ -144,7 +144,7 @@ impl<'k> Kernels<'k> {
     }
 
     /// Finds the kernels that share their name with another.
-    pub(in crate::lower) fn find_namesakes(self, names: &mut Names) -> Result {
+    pub(in crate::lower) fn find_namesakes(&self, names: &mut Names) -> Result {
         names.clear();
         for (id, function) in self.iter() {
             let index = if self.is_in(&names.first, function) { &mut names.repeated } else { &mut names.first };
@@ -155,7 +155,7 @@ impl<'k> Kernels<'k> {
         Ok(())
     }
 
-    fn is_in(self, index: &Index, function: &Function) -> bool {
+    fn is_in(&self, index: &Index, function: &Function) -> bool {
         let is_namesake =
             |other: u32| self.ir.functions.get(other as usize).is_some_and(|other| other.name == function.name);
         index.candidates(index.hash(&function.name)).any(is_namesake)
@@ -163,7 +163,7 @@ impl<'k> Kernels<'k> {
 
     /// Checks that a function can be the next entry point, and appends its name and a NUL to the reflection.
     pub(in crate::lower) fn name_entry_point(
-        self,
+        &self,
         function: &Function,
         names: &mut Names,
         reflection: &mut Reflection,

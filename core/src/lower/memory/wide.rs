@@ -152,7 +152,7 @@ impl<'a> Memory<'a> {
     fn widest(
         &self,
         root: &Root,
-        &Filled { word, start, words, .. }: &Filled<'a>,
+        &Filled { word, ref start, words, .. }: &Filled<'a>,
         nth: u32,
     ) -> Result<(Ty, Option<Val<'a>>)> {
         for &lanes in [4, 2, 1].iter().filter(|&&lanes| lanes <= words - nth) {
