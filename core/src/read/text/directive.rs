@@ -79,6 +79,9 @@ fn index_list(parser: &mut OpParser, open: u8, dynamic: u8, list: AttrSlot) -> R
     parser.set_integers(list)
 }
 
+/// Reads a map. It gets empty lists for the operands, and for any integers.
+type MapReader<'r> = &'r dyn Fn(&mut AffineParser, &mut Pool<ValueUse>, &mut Pool<i64>) -> Result<AffineMap>;
+
 fn subscripts(parser: &mut OpParser, group: u8, slot: AttrSlot) -> Result {
     map_of_values(parser, group, slot, &|affine, operands, _| affine.subscripts(operands))
 }
@@ -89,13 +92,8 @@ fn grouped_bounds(parser: &mut OpParser, group: u8, map: u8) -> Result {
     parser.set_integers(AttrSlot(map + 1))
 }
 
-/// Takes a map that has its operands in place. `read` gets empty lists for those, and for any integers.
-fn map_of_values(
-    parser: &mut OpParser,
-    group: u8,
-    slot: AttrSlot,
-    read: &dyn Fn(&mut AffineParser, &mut Pool<ValueUse>, &mut Pool<i64>) -> Result<AffineMap>,
-) -> Result {
+/// Takes a map that has its operands in place.
+fn map_of_values(parser: &mut OpParser, group: u8, slot: AttrSlot, read: MapReader) -> Result {
     let OpParser { lexer, builder, scratch, .. } = parser;
     scratch.subscripts.clear();
     scratch.attributes.ints.clear();
