@@ -139,18 +139,24 @@ fn warnings_come_back_on_a_small_stack() {
 }
 
 #[test]
-fn a_plan_of_another_program_is_a_miss() {
+fn a_plan_goes_with_no_other_program() {
     let context = &mut Context::default();
     let program = context.parse(model(1).as_bytes()).unwrap();
     let (saved, _) = saved_plan(context, &program, false);
+    let made = context.plan(&program, &PlanOptions::default()).unwrap();
+    let loaded = context.load_plan(&program, &KEY, &saved).unwrap().unwrap();
+    let weights = made.buffers().iter().position(|it| it.kind == BufferKind::Weights).unwrap() as u32;
     let others = [model(2), model(1).replace("[8, 9]", "[8, 7]"), model(1).replace("05000000\"", "05000001\"")];
     for other in others.into_iter().chain([model(1).replacen("05000000", "06000000", 1), KERNELS.into()]) {
         let other = context.parse(other.as_bytes()).unwrap();
         assert!(context.load_plan(&other, &KEY, &saved).unwrap().is_none());
+        for plan in [&made, &loaded] {
+            assert_eq!(context.save_plan(plan, &other, &KEY, &mut |_| panic!("it wrote")), Err(Error::Usage));
+            assert_eq!(context.write_weights(plan, &other, weights, 0, &mut [0; 4]), Err(Error::Usage));
+        }
     }
-    let plan = context.load_plan(&program, &KEY, &saved).unwrap().unwrap();
-    let other = context.parse(KERNELS.as_bytes()).unwrap();
-    assert_eq!(context.save_plan(&plan, &other, &KEY, &mut |_| panic!("it wrote")), Err(Error::Usage));
+    let same = context.parse(model(1).as_bytes()).unwrap();
+    assert_eq!(context.write_weights(&made, &same, weights, 0, &mut [0; 4]), Ok(()));
 }
 
 #[test]

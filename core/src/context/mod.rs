@@ -34,7 +34,7 @@ pub struct Program<'m> {
     source: Source<'m>,
     /// A digest of all that made it besides its source: a builder's calls, and changes. Zeros if there was nothing.
     history: [u8; 32],
-    /// It is kept so that the weights are read once, for the key and for loading a plan.
+    /// It is kept so that the weights are read for it only once.
     #[cfg(feature = "plan")]
     fingerprint: crate::cache::OnceDigest,
     _lease: Lease<'m>,

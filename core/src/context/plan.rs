@@ -2,7 +2,7 @@
 
 use super::pipeline::Pipeline;
 use super::{Context, Program};
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, Span, fail};
 use crate::convert::Converter;
 use crate::ir::builder::State;
 use crate::ir::{Function, Ir};
@@ -48,7 +48,10 @@ impl<'m> Context<'m> {
             };
             plan::plan(setting, entry, options, &lease, Lowering { ir: kernel, state, lower })
         });
-        self.conclude_in(done, program)
+        self.conclude_in(done, program).map(|mut plan| {
+            plan.program = program.fingerprint();
+            plan
+        })
     }
 
     /// Fills `out` with the bytes of a plan's buffer of weights, from `offset` on.
@@ -63,8 +66,18 @@ impl<'m> Context<'m> {
         offset: u64,
         out: &mut [u8],
     ) -> Result<(), Error> {
+        self.check_planned(plan, program)?;
         let done = plan::write_weights(plan, &program.ir, program.source(), (buffer, offset), out, &self.reporter);
         self.conclude_in(done, program)
+    }
+
+    /// Refuses any program but the one that a plan was made from.
+    pub(super) fn check_planned(&mut self, plan: &Plan, program: &Program) -> Result<(), Error> {
+        if plan.program == program.fingerprint() {
+            return Ok(());
+        }
+        let refusal = fail!(self.reporter.on(Span::NONE), Usage, "this is not the program that the plan was made from");
+        self.conclude_in(refusal, program)
     }
 
     /// Finds the entry and the target, and calls `work` with them and with the memory for building and lowering kernels.

@@ -99,13 +99,8 @@ impl<'m> Context<'m> {
         key: &CacheKey,
         out: &mut dyn FnMut(&[u8]),
     ) -> Result<(), Error> {
-        let done = plan.check_program(&program.ir, program.source(), &self.reporter);
-        self.conclude_in(done, program)?;
-        let save = |out: &mut Writer| {
-            program.fingerprint().save(out);
-            plan.save(out);
-        };
-        write_sealed(PLAN, key, &save, out);
+        self.check_planned(plan, program)?;
+        write_sealed(PLAN, key, &|out| plan.save(out), out);
         Ok(())
     }
 
@@ -120,11 +115,9 @@ impl<'m> Context<'m> {
     ) -> Result<Option<crate::Plan<'m>>, Error> {
         let Some(data) = unseal(PLAN, key, bytes) else { return Ok(None) };
         let mut input = Reader::new(data, &self.lease);
-        if <[u8; 32]>::load(&mut input) != program.fingerprint() {
-            return Ok(None);
-        }
         let plan = crate::Plan::load(&mut input);
-        input.require(plan.finds_weights_in(&program.ir));
-        self.conclude_load(input.finish()).map(|()| Some(plan))
+        let is_its_plan = plan.program == program.fingerprint();
+        input.require(!is_its_plan || plan.finds_weights_in(&program.ir));
+        self.conclude_load(input.finish()).map(|()| is_its_plan.then_some(plan))
     }
 }

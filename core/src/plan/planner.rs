@@ -29,7 +29,7 @@ pub(crate) fn plan<'a, 'm>(
     if setting.target.is_opencl() {
         return fail!(setting.reporter.on(Span::NONE), Unsupported, "a plan is for Vulkan, and this target is OpenCL");
     }
-    let mut plan = Plan::new(lease, (setting.source.len(), setting.ir.ops.len()));
+    let mut plan = Plan::new(lease);
     let ports = &mut plan.signature.ports;
     entry::describe(setting, function, options, ports)?;
     entry::require_shapes(setting, options, ports)?;

@@ -147,13 +147,13 @@ pub struct Plan<'m> {
     pub(super) rows: Rows,
     pub(super) modules: Shelf<Module<'m>>,
     pub(super) warnings: Shelf<Diagnostic>,
-    /// The bytes and the operations of its program, to notice when it is given another.
-    pub(super) program: (usize, usize),
+    /// The fingerprint of its program. Modules may hold any constant, so no other program's weights go with them.
+    pub(crate) program: [u8; 32],
 }
 
 impl<'m> Plan<'m> {
-    pub(super) fn new(lease: &Lease<'m>, program: (usize, usize)) -> Self {
-        let (heap, signature) = (lease.heap(), Signature::new(lease));
+    pub(super) fn new(lease: &Lease<'m>) -> Self {
+        let (heap, signature, program) = (lease.heap(), Signature::new(lease), [0; 32]);
         Self { signature, rows: Rows::new(heap), modules: Shelf::new(heap), warnings: Shelf::new(heap), program }
     }
 

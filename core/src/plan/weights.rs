@@ -3,7 +3,7 @@
 use super::graph::Interleave;
 use super::product::{BufferKind, Plan, Weight};
 use super::signature::ScalarKind;
-use crate::base::{OrInternal, Reporter, Result, Span, fail};
+use crate::base::{OrInternal, Reporter, Result, fail};
 use crate::ir::{Elements, FloatKind, Ir};
 
 /// The greatest finite `f16`.
@@ -48,17 +48,6 @@ impl Scalars<'_> {
     }
 }
 
-impl Plan<'_> {
-    /// Refuses a program that is plainly not the one that was planned.
-    pub(crate) fn check_program(&self, ir: &Ir, source: &[u8], reporter: &Reporter) -> Result {
-        reporter.at.set(Span::NONE);
-        if self.program != (source.len(), ir.ops.len()) {
-            return fail!(reporter, Usage, "this is not the program that the plan was made from");
-        }
-        Ok(())
-    }
-}
-
 /// Fills `out` with the bytes of a buffer from `offset` on.
 pub(crate) fn write_weights(
     plan: &Plan,
@@ -68,7 +57,6 @@ pub(crate) fn write_weights(
     out: &mut [u8],
     reporter: &Reporter,
 ) -> Result {
-    plan.check_program(ir, source, reporter)?;
     let end = offset.saturating_add(out.len() as u64);
     if !plan.buffers().get(buffer as usize).is_some_and(|it| it.kind == BufferKind::Weights && end <= it.bytes) {
         return fail!(reporter, Usage, "buffer {} has no weights from byte {} up to {}", buffer, offset, end);
