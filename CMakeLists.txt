@@ -12,7 +12,7 @@ option(SPVLOWER_MIN_SIZE "Optimise for size, and keep every feature" OFF)
 option(SPVLOWER_SMALL "Optimise for size, and leave out the planner, the printer and the bytecode reader" OFF)
 option(SPVLOWER_FAST "Optimise for speed, whatever the size" OFF)
 set(SPVLOWER_UNWIND_TABLES "" CACHE STRING
-    "Whether to keep the tables that debuggers and profilers walk the stack with. Empty means ON, but OFF if small")
+    "Whether to keep the tables that debuggers and profilers walk the stack with. Empty means ON, but OFF for size")
 option(SPVLOWER_INSTALL "Install the libraries, headers and package files" ${is_top_level})
 
 if(APPLE)
