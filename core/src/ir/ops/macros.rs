@@ -134,9 +134,13 @@ macro_rules! operation {
                         variable_results: record::variable_groups(RESULTS),
                         required_attributes: record::required_attributes(ATTRIBUTES),
                         format: compile_format!($format, $view::NAMES),
-                        verify: first!($(Some(|check| $verify(check, $view::of(check.ir, check.op))),)? None),
                     }
                 };
+
+                /// The rules that the record does not state. They run once those hold.
+                pub fn verify(self, _check: &$crate::ir::verify::Checker) -> $crate::base::Result {
+                    first!($($verify(_check, self),)? Ok(()))
+                }
 
                 /// The accessors of an operation that has this record.
                 pub fn of(ir: &'ir Ir, op: &'ir Op) -> Self {

@@ -190,8 +190,6 @@ pub(crate) struct Record {
     /// A bit for each attribute that must be given.
     pub required_attributes: u16,
     pub format: Format,
-    /// The rules that the rest of the record does not state. They run once those hold.
-    pub verify: Option<fn(&Checker) -> Result>,
 }
 
 /// The parts of a record that most operations lack. They lie apart, so that records can share them.

@@ -25,7 +25,12 @@ impl Checker<'_> {
         } else if !record.extras.successors.is_empty() {
             self.successor_operands()?;
         }
-        record.verify.map_or(Ok(()), |verify| verify(self))
+        macro_rules! own_rules {
+            ($view:ident) => {
+                super::ops::$view::of(self.ir, self.op).verify(self)
+            };
+        }
+        super::ops::for_view!(self.op.kind, own_rules)
     }
 }
 

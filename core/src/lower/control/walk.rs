@@ -86,11 +86,10 @@ impl<'a> Walker<'a> {
     pub fn lower(&self, op: &'a Op) -> Result<Next> {
         macro_rules! lowering_of {
             ($view:ident) => {
-                lower_as::<ops::$view, { family(ops::$view::RECORD) }>
+                lower_as::<ops::$view, { family(ops::$view::RECORD) }>(self, op)
             };
         }
-        let lower: fn(&Self, &'a Op) -> Result<Next> = for_view!(op.kind, lowering_of);
-        lower(self, op)
+        for_view!(op.kind, lowering_of)
     }
 
     /// A cast between equal types is what a partial conversion leaves behind. Any other has no meaning.
