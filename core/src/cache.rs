@@ -77,8 +77,8 @@ pub(crate) fn key_of(source: &[u8], history: &[u8; 32], options: &Options) -> Ca
 /// Whatever varies in length starts with its length, so that different requests never give the same bytes.
 pub(crate) struct Digest {
     state: Blake2sVarCore,
-    /// What is not hashed yet. The last block is hashed differently, so it waits here even if it is full. The crate's own
-    /// buffer has checks that the optimiser cannot always remove.
+    /// What is not hashed yet. The last block is hashed differently, so it waits here even if it is full. The crate has
+    /// such a buffer too, but the optimiser cannot always remove its checks, which could panic.
     pending: heapless::Vec<u8, BLOCK>,
 }
 
@@ -177,5 +177,23 @@ impl OnceDigest {
 
     pub fn forget(&mut self) {
         *self.is_known.get_mut() = false;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Digest, Sink};
+
+    #[test]
+    fn a_digest_is_blake2s_however_its_input_is_cut() {
+        let bytes: [u8; 200] = core::array::from_fn(|n| n as u8);
+        for length in 0..=bytes.len() {
+            let wanted = <blake2::Blake2s256 as blake2::Digest>::digest(&bytes[..length]);
+            for piece in [1, 7, 63, 64, 65, 200] {
+                let mut digest = Digest::default();
+                bytes[..length].chunks(piece).for_each(|piece| digest.put(piece));
+                assert_eq!(digest.finish(), wanted[..], "{length} bytes in pieces of {piece}");
+            }
+        }
     }
 }

@@ -22,7 +22,8 @@ elseif(unwind_tables STREQUAL "")
 endif()
 # Small x86 code pushes and pops often. Without a frame pointer, each of those takes a row of the unwind tables.
 set(cargo_config_flags "")
-if(unwind_tables AND profile STREQUAL "small" AND platform STREQUAL "elf" AND CMAKE_SYSTEM_PROCESSOR MATCHES "86|AMD64|amd64")
+if(unwind_tables AND profile STREQUAL "small" AND platform STREQUAL "elf"
+   AND CMAKE_SYSTEM_PROCESSOR MATCHES "86|AMD64|amd64")
   set(cargo_config_flags --config "build.rustflags=['-Cforce-frame-pointers=yes']")
 endif()
 

@@ -80,7 +80,7 @@ impl<'m> Context<'m> {
         self.conclude_in(refusal, program)
     }
 
-    /// Finds the entry and the target, and calls `work` with them and with the memory for building and lowering kernels.
+    /// Finds the entry and the target, and gives them to `work` with the memory for building and lowering kernels.
     fn with_setting<T>(
         &mut self,
         program: &Program,

@@ -52,7 +52,7 @@ pools! {
 }
 
 impl Bindings {
-    /// Binds a task's storages, and puts parameters in place of the tensors of its nest. Equal kernels have equal nests.
+    /// Binds a task's storages, and puts parameters in place of its nest's tensors. Equal kernels have equal nests.
     pub fn bind(
         &mut self,
         graph: &mut Graph,

@@ -82,7 +82,7 @@ pub(super) fn fuse(graph: &mut Graph) -> Result {
                 substitution: walk,
                 inner,
             };
-            consumer.own.add(&step.nest, terms, tensors, consumer.inner)?;
+            consumer.own.fill(&step.nest, terms, tensors, consumer.inner)?;
             own_origins.for_each(|op| consumer.add_origin(op));
             let mut nest = step.nest;
             let wanted = if round != Round::Rows || is_simple { Depends::MEMORY } else { Depends::default() };
@@ -108,7 +108,7 @@ pub(super) fn fuse(graph: &mut Graph) -> Result {
 
 impl Summary {
     /// Fills an empty summary.
-    fn add(&mut self, nest: &Nest, terms: &Terms, tensors: &Arena<TensorId, Tensor>, walk: &mut Walk) -> Result {
+    fn fill(&mut self, nest: &Nest, terms: &Terms, tensors: &Arena<TensorId, Tensor>, walk: &mut Walk) -> Result {
         nest.visit(terms, walk, Depends::ANYTHING)?;
         self.terms = walk.order.count();
         let mut largest = 0;
@@ -185,7 +185,7 @@ impl Consumer<'_, '_> {
             return Ok(load);
         }
         let mut summary = Summary::default();
-        summary.add(&producer, terms, self.tensors, self.inner)?;
+        summary.fill(&producer, terms, self.tensors, self.inner)?;
         let point = terms.delinearize(address, producer.parallel)?;
         let (mut rows, folds) = (self.rows, self.own.folds + summary.folds + u32::from(producer.serial.len > 0));
         let pays = if self.rows.is_some() {

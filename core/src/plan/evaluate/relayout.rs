@@ -18,7 +18,7 @@ struct Tiling<'ir> {
 }
 
 impl Tiling<'_> {
-    /// For a dimension of the packed shape: the unpacked dimension that it is a part of, and the size of that one's tile.
+    /// For a dimension of the packed shape: the unpacked one that it is a part of, and the size of that one's tile.
     fn part(&self, terms: &Terms, packed: u32) -> Result<(u32, i64)> {
         let dimension = match packed.checked_sub(self.rank) {
             Some(inner) => self.inner.get(inner as usize).copied(),

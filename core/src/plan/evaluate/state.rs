@@ -118,10 +118,10 @@ impl Evaluator<'_, '_> {
 
     fn pass_group(&mut self, from: Group, to: Values) -> Result {
         let start = self.items.count();
-        for value in from {
+        for value in from.take(to.count as usize) {
             self.items.push(self.item(value))?;
         }
-        for n in 0..to.count.min(self.items.count() - start) {
+        for n in 0..self.items.count() - start {
             self.set(to.nth(n), self.items.at(start + n));
         }
         self.items.truncate(start);

@@ -10,8 +10,8 @@ use crate::ir::ops::attributes::{AttrKind, AttributeDef, Presence};
 
 pub(super) const SEGMENT_SIZES: &str = "operandSegmentSizes";
 
-/// Names of operations, and their properties. `?` marks one that is optional, `+` one that came after MLIR 22, and
-/// `#` stands for the sizes of the operand groups.
+/// Names of operations, and their properties, with spaces between them. `?` marks one that is optional, `+` one that
+/// came after MLIR 22, and `#` stands for the sizes of the operand groups.
 const EXCEPTIONS: &[(&str, &str)] = &[
     ("builtin.module", "sym_name? sym_visibility? +dlti?"),
     ("gpu.module", "offloadingHandler? sym_name +sym_visibility? targets? +dlti?"),

@@ -5,7 +5,7 @@ use crate::spv::Library;
 use spirv::{BuiltIn, CooperativeMatrixLayout, GlslStd450Op, GroupOperation, Op, OpenclStd100Op};
 use spirv::{CooperativeMatrixOperands, MemoryAccess, MemorySemantics};
 
-/// Opcodes or enumerants, and their names in the dialect, each followed by a space.
+/// Opcodes or enumerants, which all fit in 16 bits, and their names in the dialect, each followed by a space.
 pub(super) struct Names {
     codes: &'static [u16],
     names: &'static str,
