@@ -4,7 +4,7 @@
 
 use std::fs;
 
-use spvlower_conformance::llvm;
+use spvlower_conformance::{kernels, llvm};
 use spvlower_core::{Context, Error};
 
 fn directives<'s>(source: &'s str, name: &str) -> impl Iterator<Item = &'s str> {
@@ -31,6 +31,26 @@ fn files() {
             .and_then(|_| llvm("FileCheck", &[&path, "--input-file"], &text))
             .unwrap_or_else(|error| panic!("{path}: {error}"));
     }
+}
+
+/// Without a target, MLIR's rules store narrow types in arrays that the default rules never make.
+#[test]
+fn every_kernel_is_converted_or_left_with_a_remark() {
+    let (mut context, kernels, mut converted) = (Context::default(), kernels(), Vec::new());
+    for kernel in &kernels {
+        let mut has_remark = false;
+        let text = context.opt(kernel.source.as_bytes(), ["-convert-gpu-to-spirv"], &mut |remark| {
+            assert!(!remark.message().contains("opcode"), "{}: {}", kernel.name, remark.message());
+            has_remark = true;
+        });
+        let text = text.unwrap_or_else(|error| panic!("{}: {error}", kernel.name));
+        // The output keeps the source's module, and MLIR 22 refuses this attribute on a loop.
+        if !has_remark && !kernel.source.contains("spirv.loop_control") {
+            converted.push(String::from_utf8(text.to_vec()).unwrap());
+        }
+    }
+    assert!(converted.len() > kernels.len() / 4, "{} of {} were converted", converted.len(), kernels.len());
+    llvm("mlir-opt", &["-allow-unregistered-dialect", "-split-input-file"], &converted.join("\n// -----\n")).unwrap();
 }
 
 #[test]

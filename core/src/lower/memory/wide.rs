@@ -15,7 +15,7 @@ use crate::convert::Shape;
 use crate::lower::scalar::Num;
 use crate::lower::values::Lanes;
 use crate::options::TypeRules;
-use crate::spv::{Flags, Id, Ty, Val, Variable};
+use crate::spv::{Flags, Id, Kind, Ty, Val, Variable};
 use spirv::{Op, StorageClass};
 
 /// The lanes of an access that fill words.
@@ -117,6 +117,10 @@ impl<'a> Memory<'a> {
     /// Stores `value`, which has only the lanes that fill the words.
     pub(super) fn store_words(&self, root: &Root, place: &Place<'a>, filled: &Filled<'a>, value: Lanes) -> Result {
         let (width, bits) = (self.values.divisor(filled.word.bits())?, place.bits);
+        if bits < width.get() && filled.word.kind() == Kind::Float {
+            // Only MLIR's rules put narrow floats in an array of wider ones, where they cannot be packed.
+            self.require_words(root)?;
+        }
         self.values.spend(value.shape().lanes.into())?;
         let words = self.values.reserve(filled.words)?;
         let (mut encoded, mut word) = ([self.b.val(Id::NONE); 2], Packed::default());
