@@ -52,6 +52,14 @@ impl Reporter {
         }
     }
 
+    /// Adds a way out to the latest refusal.
+    #[cold]
+    pub fn help(&self, help: &str) {
+        if let Ok(mut draft) = self.draft.try_borrow_mut() {
+            write(&mut draft.cause_then_help(), "\n{}", &[&help]);
+        }
+    }
+
     /// Adds a second place to the latest refusal, such as a definition.
     #[cold]
     pub fn note(&self, span: Span, template: &str, arguments: &[&dyn Show]) {

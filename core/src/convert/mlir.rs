@@ -2,18 +2,11 @@
 
 use super::Converter;
 use super::converter::EMULATION_IS_OFF;
-use crate::base::Result;
+use crate::base::{Failed, Result};
 use crate::ir::{DYNAMIC, FloatKind, MemRef, Scalar, Sign, Type, TypeData};
 use crate::spv::{Kind, Ty, TyData, Types};
 use crate::target::Capability;
 use spirv::StorageClass;
-
-/// Ends the refusal of a type that only MLIR's rules refuse.
-macro_rules! emulated {
-    ($rule:literal) => {
-        concat!($rule, "\nthe default type rules of `compile` emulate it")
-    };
-}
 
 /// The type of a value, before it is interned.
 #[derive(Clone, Copy)]
@@ -50,11 +43,21 @@ impl Value<'_> {
 }
 
 impl<'c> Converter<'c> {
+    /// Ends the refusal of a type that only MLIR's rules refuse.
+    fn offer_emulation(&self, refusal: Failed) -> Failed {
+        self.reporter.help("the default type rules of `compile` emulate it");
+        refusal
+    }
+
+    fn refuse_by_mlir(&self, ty: Type, rule: &str) -> Failed {
+        self.offer_emulation(self.refuse(ty, rule))
+    }
+
     /// The type of anything but a memref.
     pub(super) fn mlir_value(&self, ty: Type) -> Result<Value<'c>> {
         let TypeData::Tensor { element, .. } = self.ir.ty(ty) else { return self.mlir_element(ty, None) };
         if !self.is_addressable(element) {
-            return Err(self.refuse(ty, emulated!("in MLIR, a tensor holds scalars of whole bytes")));
+            return Err(self.refuse_by_mlir(ty, "in MLIR, a tensor holds scalars of whole bytes"));
         }
         Ok(Value::Array(self.mlir_lane(element, None)?, self.lanes(ty)?.1))
     }
@@ -70,10 +73,10 @@ impl<'c> Converter<'c> {
                 let lane = self.mlir_native(part)?;
                 match needed(lane, class).filter(|&capability| !self.target.allows(capability)) {
                     Some(capability) => {
-                        Err(self.lacks(ty, capability, emulated!(", and MLIR does not widen complex parts")))
+                        Err(self.offer_emulation(self.lacks(ty, capability, ", and MLIR does not widen complex parts")))
                     }
                     None if lane.bits() != part.bits(0) => {
-                        Err(self.refuse(ty, emulated!("MLIR does not widen complex parts")))
+                        Err(self.refuse_by_mlir(ty, "MLIR does not widen complex parts"))
                     }
                     None => Ok(Value::Simple(lane.with_lanes(2))),
                 }
@@ -86,11 +89,10 @@ impl<'c> Converter<'c> {
                     (_, ..=4) if is_sub_byte => Ok(Value::Vector(lane, sizes)),
                     ([8 | 16], _) if !is_sub_byte => Ok(Value::Vector(lane, sizes)),
                     _ if is_sub_byte => {
-                        Err(self.refuse(ty, emulated!("in MLIR, a vector of i2 or i4 has at most 4 lanes")))
+                        Err(self.refuse_by_mlir(ty, "in MLIR, a vector of i2 or i4 has at most 4 lanes"))
                     }
                     _ => {
-                        Err(self
-                            .refuse(ty, emulated!("in MLIR, a vector has one dimension of 1, 2, 3, 4, 8 or 16 lanes")))
+                        Err(self.refuse_by_mlir(ty, "in MLIR, a vector has one dimension of 1, 2, 3, 4, 8 or 16 lanes"))
                     }
                 }
             }
@@ -106,7 +108,7 @@ impl<'c> Converter<'c> {
             Some(capability) if native.kind() == Kind::Float && native.bits() == 64 => {
                 Err(self.lacks(ty, capability, ""))
             }
-            Some(capability) if native.bits() == 64 => Err(self.lacks(ty, capability, emulated!(""))),
+            Some(capability) if native.bits() == 64 => Err(self.offer_emulation(self.lacks(ty, capability, ""))),
             Some(capability) if !self.emulate_narrow => Err(self.lacks(ty, capability, EMULATION_IS_OFF)),
             Some(_) if native.kind() == Kind::BFloat => Ok(Ty::F32),
             Some(_) => Ok(Ty::scalar(native.kind(), 32)),
@@ -125,20 +127,20 @@ impl<'c> Converter<'c> {
             Some(Scalar::Int(1, _)) => Ok(Ty::BOOL),
             Some(Scalar::Int(2 | 4, sign)) => Ok(Ty::scalar(kind(sign), 32)),
             Some(Scalar::Int(width @ (8 | 16 | 32 | 64), sign)) => Ok(Ty::scalar(kind(sign), width)),
-            Some(Scalar::Int(1..=64, _)) => Err(self.refuse(ty, emulated!("in MLIR, a width is a power of two"))),
+            Some(Scalar::Int(1..=64, _)) => Err(self.refuse_by_mlir(ty, "in MLIR, a width is a power of two")),
             Some(Scalar::Int(..)) => Err(self.refuse(ty, "integers have 1 to 64 bits")),
             Some(Scalar::Float(kind @ (FloatKind::F16 | FloatKind::F32 | FloatKind::F64))) => {
                 Ok(Ty::float(kind.bits()))
             }
             Some(Scalar::Float(FloatKind::BF16)) => match self.target.allows(Capability::BFloat16TypeKHR) {
                 true => Ok(Ty::scalar(Kind::BFloat, 16)),
-                false => Err(self.lacks(ty, Capability::BFloat16TypeKHR, emulated!(""))),
+                false => Err(self.offer_emulation(self.lacks(ty, Capability::BFloat16TypeKHR, ""))),
             },
             Some(Scalar::Float(kind)) if kind.bits() == 8 && self.emulate_floats => Ok(Ty::int(8)),
             Some(Scalar::Float(kind)) if kind.bits() == 8 => Err(self
                 .refuse(ty, "floats have 16, 32 or 64 bits\nemulate it: drop emulate-unsupported-float-types=false")),
             Some(Scalar::Float(kind)) if kind.bits() < 8 => {
-                Err(self.refuse(ty, emulated!("in MLIR, a float has whole bytes")))
+                Err(self.refuse_by_mlir(ty, "in MLIR, a float has whole bytes"))
             }
             _ => Err(self.refuse(ty, "the floats are f16, bf16, f32 and f64")),
         }
@@ -152,9 +154,10 @@ impl<'c> Converter<'c> {
     pub(super) fn mlir_array(&self, memref: &MemRef, sizes: &[i64], class: StorageClass) -> Result<Array<Value<'c>>> {
         let element = memref.element;
         let refuse = |rule| Err(self.refuse_memref(memref, rule));
+        let emulated = |rule| Err(self.offer_emulation(self.refuse_memref(memref, rule)));
         let (word, packed_bits) = match self.ir.ty(element) {
             TypeData::Scalar(Scalar::Int(1, _)) if self.bool_bits != 8 => {
-                return refuse(emulated!("MLIR stores an i1 in 8 bits only"));
+                return emulated("MLIR stores an i1 in 8 bits only");
             }
             TypeData::Scalar(Scalar::Int(1, _)) => {
                 (Value::Simple(self.mlir_lane(Type::of(Scalar::Int(8, Sign::Signless)), Some(class))?), Some(8))
@@ -163,7 +166,7 @@ impl<'c> Converter<'c> {
             TypeData::Vector { element: lane, .. } | TypeData::Complex(lane)
                 if lane.bits(0) == 1 || lane.bits(0) < 8 && !sizes.contains(&DYNAMIC) =>
             {
-                return refuse(emulated!("MLIR cannot size a vector of index, or of less than bytes"));
+                return emulated("MLIR cannot size a vector of index, or of less than bytes");
             }
             _ => (self.mlir_element(element, Some(class))?, None),
         };
@@ -174,11 +177,11 @@ impl<'c> Converter<'c> {
         // MLIR overlooks the layout of packed elements.
         let memref = &MemRef { layout: memref.layout.filter(|_| packed_bits.is_none()), ..*memref };
         let Some(elements) = self.mlir_extent(memref, sizes) else {
-            return refuse(emulated!("in MLIR, a static shape needs a static offset and strides"));
+            return emulated("in MLIR, a static shape needs a static offset and strides");
         };
         let bits = elements.saturating_mul(u64::from(packed_bits.unwrap_or(scalar.bits())) * u64::from(lanes));
         match u32::try_from(bits.div_ceil(word.bits().max(1).into())) {
-            Ok(0) => refuse(emulated!("MLIR has no empty array")),
+            Ok(0) => emulated("MLIR has no empty array"),
             Ok(length) => Ok(Array { word, length: Some(length) }),
             Err(_) => refuse("an array has fewer than 2^32 elements"),
         }

@@ -5,13 +5,13 @@ use crate::ir::{OpKind, Value};
 
 handle!(NodeId);
 
-/// Something unknown. Equal symbols have equal values.
+/// What the number of an unknown stands for.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(super) enum Symbol {
+enum Source {
     #[default]
     None,
-    Value(Value),
-    Node(NodeId),
+    Value,
+    Node,
 }
 
 /// An operation whose result is not linear, as its kind and its operands.
@@ -20,7 +20,9 @@ pub(super) type Nodes = Interner<NodeId, (u16, Linear, Linear)>;
 /// `symbol * factor + constant`, modulo the width of `index`, or of the integer if that is narrower.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Linear {
-    pub(super) symbol: Symbol,
+    /// With `number`, the symbol: something unknown. Equal symbols have equal values.
+    source: Source,
+    number: u32,
     /// The symbol is a multiple of `1 << zeros`.
     zeros: u8,
     factor: i64,
@@ -34,16 +36,16 @@ impl Linear {
 
     /// An unknown multiple of `1 << zeros`, which is named after a value.
     pub(super) fn unknown(value: Value, zeros: u32) -> Self {
-        Self::of(Symbol::Value(value), zeros)
+        Self::of(Source::Value, value.0, zeros)
     }
 
     /// What an operation gives for two operands: an unknown multiple of `1 << zeros`.
     pub(super) fn result_of(nodes: &mut Nodes, kind: OpKind, [left, right]: [Self; 2], zeros: u32) -> Result<Self> {
-        Ok(Self::of(Symbol::Node(nodes.intern((kind as u16, left, right))?), zeros))
+        Ok(Self::of(Source::Node, nodes.intern((kind as u16, left, right))?.0, zeros))
     }
 
-    fn of(symbol: Symbol, zeros: u32) -> Self {
-        Self { symbol, zeros: zeros.min(64) as u8, factor: 1, constant: 0 }
+    fn of(source: Source, number: u32, zeros: u32) -> Self {
+        Self { source, number, zeros: zeros.min(64) as u8, factor: 1, constant: 0 }
     }
 
     pub(super) fn as_constant(&self) -> Option<i64> {
@@ -69,7 +71,7 @@ impl Linear {
         let terms = [self.varying(), other.varying()];
         let varying = match terms {
             [only, Self { factor: 0, .. }] | [Self { factor: 0, .. }, only] => only,
-            [left, right] if left.symbol == right.symbol => {
+            [left, right] if (left.source, left.number) == (right.source, right.number) => {
                 Self { factor: 1, ..left }.times(left.factor.wrapping_add(right.factor))
             }
             [left, right] => {

@@ -137,7 +137,7 @@ impl Completion<'_> {
     #[cold]
     fn supply(&mut self, slot: AttrSlot) -> Result {
         let def = self.op.kind.record().attribute(slot).or_internal(self.reporter)?;
-        if def.kind.is_list_of_integers() {
+        if def.kind().is_list_of_integers() {
             return self.store_ints(slot);
         }
         fail!(self.reporter, Invalid, "`{}` needs the attribute `{}`", self.op.kind.name(), def.name)

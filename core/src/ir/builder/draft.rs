@@ -79,7 +79,7 @@ impl Builder<'_> {
             attributes.set(earlier, attributes.at(attributes.count() - 1));
             attributes.pop();
         }
-        match record.attribute(slot).map(|def| def.presence) {
+        match record.attribute(slot).map(|def| def.presence()) {
             Some(Presence::Default(default)) if data == AttrData::Number(default.into()) => Ok(()),
             _ => attributes.push(NamedAttr { slot, value: self.ir.intern_attr(data)? }),
         }

@@ -124,8 +124,18 @@ pub(crate) enum Presence {
 pub(crate) struct AttributeDef {
     /// MLIR's name.
     pub name: &'static str,
-    pub kind: AttrKind,
-    pub presence: Presence,
+    /// These lie apart, so that attributes can share them.
+    pub rules: &'static (AttrKind, Presence),
+}
+
+impl AttributeDef {
+    pub const fn kind(&self) -> AttrKind {
+        self.rules.0
+    }
+
+    pub const fn presence(&self) -> Presence {
+        self.rules.1
+    }
 }
 
 /// What a record says after an attribute's name. It also gives the attribute's accessor its type.

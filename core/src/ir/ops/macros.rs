@@ -111,9 +111,9 @@ macro_rules! operation {
                     const RESULTS: &[ValueDef] = &[$($(value_def!($result_head $(($($result_rest)*))?)),*)?];
                     const ATTRIBUTES: &[AttributeDef] = &[$($(AttributeDef {
                         name: first!($($mlir_name,)? stringify!($attribute)),
-                        kind: <$attribute_type>::KIND,
-                        presence: <$attribute_type>::PRESENCE,
+                        rules: &(<$attribute_type>::KIND, <$attribute_type>::PRESENCE),
                     }),*)?];
+                    const SUCCESSORS: &[Arity] = &[$($(first!($(Arity::$successor_arity(AnyNumber),)? Arity::One)),*)?];
                     assert!(RESULTS.len() <= record::MOST_RESULTS);
                     &Record {
                         operands: OPERANDS,
@@ -121,7 +121,7 @@ macro_rules! operation {
                         attributes: ATTRIBUTES,
                         extras: &Extras {
                             regions: &[$($($region_def),*)?],
-                            successors: &[$($(first!($(Arity::$successor_arity(AnyNumber),)? Arity::One)),*)?],
+                            successors: &SUCCESSORS,
                             effects: &[$($($effect),*)?],
                             infer: first!($(Some($infer),)? None),
                             normalize: first!($(Some($normalize),)? None),

@@ -195,8 +195,8 @@ pub(crate) struct Record {
 /// The parts of a record that most operations lack. They lie apart, so that records can share them.
 pub(crate) struct Extras {
     pub regions: &'static [RegionDef],
-    /// Only the last may be variadic.
-    pub successors: &'static [Arity],
+    /// Only the last may be variadic. Nearly all share one empty slice.
+    pub successors: &'static &'static [Arity],
     pub effects: &'static [Effect],
     /// Adds the results that the custom form does not spell out and that no constraint determines.
     pub infer: Option<fn(&mut Completion) -> Result>,
@@ -248,7 +248,7 @@ pub(crate) const fn required_attributes(attributes: &[AttributeDef]) -> u16 {
     assert!(attributes.len() <= MOST_NAMES);
     match attributes {
         [] => 0,
-        [first, rest @ ..] => required_attributes(rest) << 1 | matches!(first.presence, Presence::Required) as u16,
+        [first, rest @ ..] => required_attributes(rest) << 1 | matches!(first.presence(), Presence::Required) as u16,
     }
 }
 

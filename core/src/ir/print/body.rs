@@ -313,23 +313,23 @@ impl<'p> BodyPrinter<'p> {
 
     fn bare_attribute(&mut self, op: &Op, slot: AttrSlot) -> Result {
         let (def, data) = op.kind.record().attribute(slot).zip(self.ir.stored(op, slot)).or_internal(self.reporter)?;
-        match def.kind {
+        match def.kind() {
             AttrKind::Unit | AttrKind::UnitProperty => return Ok(()),
             AttrKind::Flags(_) => {}
             _ => self.space(),
         }
         let ty = self.attribute_type(op);
-        self.attribute_printer().bare_value(def.kind, data, ty)
+        self.attribute_printer().bare_value(def.kind(), data, ty)
     }
 
     /// Writes the attributes that the form does not show elsewhere, if there are any.
     fn dictionary(&mut self, op: &Op, opening: &str, is_custom: bool) -> Result {
         const SEGMENTS: AttributeDef =
-            AttributeDef { name: "operandSegmentSizes", kind: AttrKind::DenseI32Array, presence: Presence::Optional };
+            AttributeDef { name: "operandSegmentSizes", rules: &(AttrKind::DenseI32Array, Presence::Optional) };
         let (record, ty, mut is_open) = (op.kind.record(), self.attribute_type(op), false);
         let segments = (!is_custom).then_some((AttrSlot::SEGMENTS, &SEGMENTS));
         for (slot, def) in (0..u8::MAX).map(AttrSlot).zip(record.attributes).chain(segments) {
-            let data = match (self.ir.stored(op, slot), def.presence, def.kind) {
+            let data = match (self.ir.stored(op, slot), def.presence(), def.kind()) {
                 _ if is_custom && record.format.elements.iter().any(|&element| shows(element, slot)) => continue,
                 // There is no vector without elements.
                 (Some(AttrData::Ints(list)), _, AttrKind::IntElements) if list.len == 0 => continue,
@@ -343,7 +343,7 @@ impl<'p> BodyPrinter<'p> {
             def.name.show(self.out);
             if data != AttrData::Unit {
                 self.out.put(b" = ");
-                self.attribute_printer().value(def.kind, data, ty)?;
+                self.attribute_printer().value(def.kind(), data, ty)?;
             }
         }
         self.out.put(if is_open { b"}" } else { b"" });

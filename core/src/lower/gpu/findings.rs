@@ -60,8 +60,9 @@ pub(super) struct ScratchArray {
 #[derive(Clone, Copy)]
 pub(super) struct Misalignment {
     pub span: Span,
-    /// The cause, with holes for the bytes and the scalars that the rows must be a multiple of.
-    pub template: &'static str,
+    pub fault: &'static str,
+    pub way_out: &'static str,
+    /// What the rows must be a multiple of, in bytes and in scalars.
     pub bytes: u32,
     pub scalars: u32,
 }

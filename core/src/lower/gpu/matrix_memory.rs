@@ -2,7 +2,7 @@
 
 use super::findings::Misalignment;
 use super::layer::Gpu;
-use crate::base::{Error, Result, fail};
+use crate::base::{Result, fail};
 use crate::ir::ops::{self, OpView};
 use crate::ir::{Type, TypeData};
 use crate::lower::dispatch::lowers;
@@ -86,21 +86,16 @@ impl<'a> Gpu<'a> {
         };
         let bits = if by_columns { rows } else { columns }.saturating_mul(self.element_type(matrix)?.bits()).min(128);
         let scalars = bits.div_ceil(self.values.divisor(place.bits)?.get()).max(1);
-        let template = match place.position.divide(scalars) {
-            _ if !lead.is_multiple_of(scalars.into()) => {
-                "this matrix's `leadDimension` is not aligned: Vulkan needs it to be a multiple of {} bytes, or {} scalars\n\
-                 pad the rows"
-            }
+        let (fault, way_out) = match place.position.divide(scalars) {
+            _ if !lead.is_multiple_of(scalars.into()) => ("`leadDimension` is not aligned", "pad the rows"),
             Some((_, 0)) => return Ok(()),
-            Some(_) => {
-                "this matrix's address is not aligned: Vulkan needs it to be a multiple of {} bytes, or {} scalars"
-            }
-            None => {
-                "this matrix's address is not known to be aligned: Vulkan needs it to be a multiple of {} bytes, or {} scalars\n\
-                 compute its indices and offset as multiples, or take a subview there and give it `memref.assume_alignment`"
-            }
+            Some(_) => ("address is not aligned", ""),
+            None => (
+                "address is not known to be aligned",
+                "compute its indices and offset as multiples, or take a subview there and give it `memref.assume_alignment`",
+            ),
         };
-        let found = Misalignment { span: self.reporter.at.get(), template, bytes: bits / 8, scalars };
+        let found = Misalignment { span: self.reporter.at.get(), fault, way_out, bytes: bits / 8, scalars };
         self.misalignment.set(self.misalignment.get().or(Some(found)));
         Ok(())
     }
@@ -110,8 +105,9 @@ impl<'a> Gpu<'a> {
     /// A matrix is spread over all the lanes of a subgroup, and Vulkan fills subgroups only along x. Where their size is
     /// still open, the host has to check that when it makes the pipeline.
     pub(in crate::lower) fn check_matrices(&self) -> Result {
-        if let Some(Misalignment { span, template, bytes, scalars }) = self.misalignment.get() {
-            return Err(self.reporter.on(span).fail(Error::Unsupported, template, &[&bytes, &scalars]));
+        if let Some(Misalignment { span, fault, way_out, bytes, scalars }) = self.misalignment.get() {
+            let cause = "this matrix's {}: Vulkan needs it to be a multiple of {} bytes, or {} scalars\n{}";
+            return fail!(self.reporter.on(span), Unsupported, cause, fault, bytes, scalars, way_out);
         }
         let lanes = self.required_subgroup_size().unwrap_or(self.b.target.limits.min_subgroup_size);
         match self.workgroup_size {

@@ -17,7 +17,9 @@ impl ValueMap<'_> {
         let emitted = (first.0..self.b.view(|module| module.insts.next().0)).map(|id| self.b.val(Id(id)));
         let live = emitted.filter(|value| value.ty().lane() == Ty::F64 && value.inst().flags.contains(Flags::LIVE));
         // A constant is live because of another instruction, which is the one at fault.
-        let Some(culprit) = live.min_by_key(|value| value.inst().flags.contains(Flags::HOISTED)) else { return Ok(()) };
+        let first =
+            |&is_constant: &bool| live.clone().find(|value| value.inst().flags.contains(Flags::HOISTED) == is_constant);
+        let Some(culprit) = [false, true].iter().find_map(first) else { return Ok(()) };
         let noted = self.doubles.iter().take_while(|&(from, _)| from <= culprit.id).last();
         self.reporter.at.set(noted.or_internal(self.reporter)?.1);
         Err(self.types.refuse_double())

@@ -12,7 +12,7 @@ use crate::ir::{Builder, Function, OpKind, Type, Value, Values};
 use crate::read::text::{find_attribute, find_operation};
 
 pub(super) static SEGMENTS: AttributeDef =
-    AttributeDef { name: SEGMENT_SIZES, kind: AttrKind::DenseI32Array, presence: Presence::Required };
+    AttributeDef { name: SEGMENT_SIZES, rules: &(AttrKind::DenseI32Array, Presence::Required) };
 
 /// All that reading operations takes.
 pub(super) struct Reader<'a, 's> {

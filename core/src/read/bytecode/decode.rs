@@ -140,22 +140,22 @@ impl<'a, 's> Decoder<'a, 's> {
 
     /// The value of an operation's attribute, unless it means nothing here or is a flag that is not set.
     pub fn attribute(&mut self, ir: &mut Ir, value: Property, def: &'static AttributeDef) -> Result<Option<Decoded>> {
-        let index = match (value, def.kind) {
+        let index = match (value, def.kind()) {
             (_, AttrKind::Dropped) => return Ok(None),
             (Property::Flag, _) => return Ok(Some((AttrData::Unit, None))),
             (Property::Sizes(sizes), _) => return Ok(Some((AttrData::Ints(ir.ints.intern(sizes)?), None))),
             (Property::Attribute(index), _) => index,
         };
         let encoded = self.file.attribute(index)?;
-        let is_constant = matches!(def.kind, AttrKind::Typed | AttrKind::TypedIndex);
+        let is_constant = matches!(def.kind(), AttrKind::Typed | AttrKind::TypedIndex);
         if let (true, Encoded::Builtin(code::INTEGER | code::FLOAT, mut fields)) = (is_constant, encoded) {
             return self.number(ir, &mut fields).map(Some);
         }
-        if let Some(number) = self.plain_number(encoded, def.kind)? {
+        if let Some(number) = self.plain_number(encoded, def.kind())? {
             return Ok(Some((AttrData::Number(number), None)));
         }
         // Many operations have the same flags.
-        let meaning = match def.kind {
+        let meaning = match def.kind() {
             AttrKind::Flags(cases) => core::ptr::from_ref(cases).addr(),
             _ => core::ptr::from_ref(def).addr(),
         };
@@ -171,10 +171,10 @@ impl<'a, 's> Decoder<'a, 's> {
                 self.spend(text.len())?;
                 let Self { file, budget, scratch } = self;
                 read_text(&mut scratch.snippets, text, ir, budget.limits, file.reporter, |text| {
-                    text.attribute(def.kind)
+                    text.attribute(def.kind())
                 })?
             }
-            _ => self.spell(Piece::Attribute(index)).and_then(|()| self.read(ir, |text| text.attribute(def.kind)))?,
+            _ => self.spell(Piece::Attribute(index)).and_then(|()| self.read(ir, |text| text.attribute(def.kind())))?,
         };
         // A splat may stand for a long list.
         self.spend(decoded.and_then(|(data, _)| data.ints()).map_or(0, |list| list.len as usize))?;

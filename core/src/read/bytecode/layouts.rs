@@ -92,7 +92,7 @@ fn words(text: &str) -> impl Iterator<Item = &[u8]> {
 fn of_record(record: &Record, fields: &mut Pool<Field>) -> Result {
     let field = |def: &AttributeDef| Field {
         name: def.name,
-        form: match (def.kind, def.presence) {
+        form: match (def.kind(), def.presence()) {
             (AttrKind::UnitProperty, _) => Form::Byte,
             (_, Presence::Required | Presence::Derived) => Form::Required,
             (_, Presence::Optional | Presence::Default(_)) => Form::Optional,
@@ -100,7 +100,8 @@ fn of_record(record: &Record, fields: &mut Pool<Field>) -> Result {
     };
     let segments = record.has_segments().then_some(Field { name: SEGMENT_SIZES, form: Form::SegmentSizes });
     let (start, key) = (fields.len(), |field: &Field| (field.form == Form::Byte, field.name));
-    for next in record.attributes.iter().filter(|def| !matches!(def.kind, AttrKind::Unroll)).map(field).chain(segments)
+    for next in
+        record.attributes.iter().filter(|def| !matches!(def.kind(), AttrKind::Unroll)).map(field).chain(segments)
     {
         // An insertion sort, as there are few.
         let mut position = fields.count();

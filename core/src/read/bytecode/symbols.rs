@@ -9,7 +9,7 @@ use crate::ir::ops::attributes::{AttrKind, AttributeDef, Presence};
 use crate::ir::{AttrData, BlockId, Foreign, Function, Global, Launch, Name, OpKind, Scope, ScopeId, Type};
 
 static INITIAL_VALUE: AttributeDef =
-    AttributeDef { name: "initial_value", kind: AttrKind::Typed, presence: Presence::Optional };
+    AttributeDef { name: "initial_value", rules: &(AttrKind::Typed, Presence::Optional) };
 
 pub(super) struct FileReader<'a, 's> {
     pub reader: Reader<'a, 's>,

@@ -159,7 +159,7 @@ impl<'s> FileParser<'_, 's> {
         let is_operation = match lexer.peek() {
             b'%' | b'"' => true,
             b'a'..=b'z' | b'A'..=b'Z' | b'_' => {
-                word.contains(&b'.') || word == b"global_memref" || older::operation(word).is_some()
+                word.contains(&b'.') || utf8(word) == "global_memref" || older::operation(word).is_some()
             }
             _ => false,
         };

@@ -118,7 +118,7 @@ fn is_next(parser: &OpParser, format: &Format, element: u8) -> bool {
         Some(&Element::Keyword(keyword)) => format.keyword(keyword).is_some_and(|keyword| lexer.is_at(keyword)),
         Some(Element::Operand(_)) => lexer.peek() == b'%',
         Some(&Element::Attribute(slot)) => {
-            let kind = parser.builder.record().attribute(slot).map(|def| def.kind);
+            let kind = parser.builder.record().attribute(slot).map(|def| def.kind());
             matches!(kind, Some(AttrKind::Enum(def)) if lexer.is_at_enumerant(def))
         }
         _ => false,

@@ -104,7 +104,10 @@ impl HostScanner<'_, '_> {
     /// Takes the start of an operation, and gives its value if it is a constant integer that is not negative.
     fn constant(&mut self) -> Result<Option<u64>> {
         let lexer = &mut *self.parser.lexer;
-        let name = utf8(lexer.take_token()).trim_matches('"');
+        let name = utf8(match lexer.take_token() {
+            [b'"', name @ .., b'"'] => name,
+            name => name,
+        });
         if !matches!(name, "arith.constant" | "index.constant" | "llvm.mlir.constant" | "constant" | "std.constant") {
             return Ok(None);
         }

@@ -207,7 +207,7 @@ impl<'a, 's> OpParser<'a, 's> {
 
     /// Takes the value of one of the operation's attributes.
     pub fn attribute(&mut self, slot: AttrSlot, place: Place) -> Result {
-        let kind = self.builder.record().attribute(slot).map_or(AttrKind::DenseI32Array, |def| def.kind);
+        let kind = self.builder.record().attribute(slot).map_or(AttrKind::DenseI32Array, |def| def.kind());
         match self.attributes().value(kind, place)? {
             Parsed::Nothing => Ok(()),
             Parsed::Plain(data) => self.builder.set_attribute(slot, data),
