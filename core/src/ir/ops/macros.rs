@@ -248,8 +248,6 @@ macro_rules! operation_kinds {
             const JOINED_NAMES: &str = concat!($($name),*);
             const RECORDS: &[&Record] = &[$($kind::RECORD),*];
 
-
-
             pub fn record(self) -> &'static Record {
                 // The tables have an entry for each kind, but indexing them would link a panic.
                 Self::RECORDS.get(self as usize).copied().unwrap_or(Unreachable::RECORD)

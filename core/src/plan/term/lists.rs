@@ -77,7 +77,7 @@ impl Terms<'_> {
 
     /// A copy of a list of sizes or strides.
     pub fn sizes(&self, list: List<i64>) -> PerDimension<i64> {
-        collect_dimensions(self.ints.list(list).iter().copied()).unwrap_or_default()
+        self.broken.require(collect_dimensions(self.ints.list(list).iter().copied()), "a shape has too many dimensions")
     }
 
     /// The shape with one dimension.

@@ -4,43 +4,57 @@
 //! table here has the rest: operations without a record, records that differ from MLIR's definition, and the
 //! properties that MLIR has added since its version 22.
 
-use crate::base::{Pool, Result, utf8};
+use crate::base::{Pool, Result};
 use crate::ir::ops::Record;
 use crate::ir::ops::attributes::{AttrKind, AttributeDef, Presence};
 
 pub(super) const SEGMENT_SIZES: &str = "operandSegmentSizes";
 
-/// Names of operations, and their properties, with spaces between them. `?` marks one that is optional, `+` one that
-/// came after MLIR 22, and `#` stands for the sizes of the operand groups.
-const EXCEPTIONS: &[(&str, &str)] = &[
-    ("builtin.module", "sym_name? sym_visibility? +dlti?"),
-    ("gpu.module", "offloadingHandler? sym_name +sym_visibility? targets? +dlti?"),
-    ("func.func", "arg_attrs? function_type no_inline? res_attrs? sym_name sym_visibility? +dlti?"),
+/// Names of operations, and their properties. `?` marks one that is optional, `+` one that came after MLIR 22, and
+/// `#` stands for the sizes of the operand groups.
+const EXCEPTIONS: &[(&[&str], &[&str])] = &[
+    (&["builtin.module"], &["sym_name?", "sym_visibility?", "+dlti?"]),
+    (&["gpu.module"], &["offloadingHandler?", "sym_name", "+sym_visibility?", "targets?", "+dlti?"]),
     (
-        "gpu.func",
-        "arg_attrs? function_type +kernel? known_block_size? known_cluster_size? known_grid_size? \
-         private_attrib_attrs? res_attrs? +sym_name +sym_visibility? workgroup_attrib_attrs? \
-         +workgroup_attributions?",
+        &["func.func"],
+        &["arg_attrs?", "function_type", "no_inline?", "res_attrs?", "sym_name", "sym_visibility?", "+dlti?"],
     ),
-    ("memref.global", "alignment? constant? initial_value? sym_name sym_visibility? type"),
-    ("llvm.mlir.constant", "value"),
-    ("affine.for", "lowerBoundMap # step upperBoundMap"),
-    ("affine.load affine.store affine.vector_load affine.vector_store", "+alignment? map"),
-    ("affine.prefetch", "isDataCache isWrite localityHint map"),
-    ("arith.addf arith.subf arith.mulf arith.divf math.fma", "fastmath? +roundingmode?"),
-    ("arith.extui arith.index_castui arith.uitofp", "+nonNeg?"),
-    ("cf.switch", "case_operand_segments case_values? #"),
-    ("gpu.barrier", "+address_spaces? +scope?"),
-    ("gpu.launch", "+cooperative? function? module? # +workgroup_attributions?"),
-    ("gpu.launch_func", "+cooperative? kernel #"),
-    ("gpu.rotate", "offset width"),
-    ("linalg.contract", "cast? indexing_maps #"),
-    ("memref.load", "alignment? +invariant? nontemporal?"),
-    ("memref.prefetch", "isDataCache isWrite localityHint"),
-    ("scf.parallel", "# +unsignedCmp?"),
-    ("vector.contract", "+fastmath? indexing_maps iterator_types kind?"),
-    ("vector.multi_reduction", "+fastmath? kind reduction_dims"),
-    ("vector.scan", "inclusive kind reduction_dim"),
+    (
+        &["gpu.func"],
+        &[
+            "arg_attrs?",
+            "function_type",
+            "+kernel?",
+            "known_block_size?",
+            "known_cluster_size?",
+            "known_grid_size?",
+            "private_attrib_attrs?",
+            "res_attrs?",
+            "+sym_name",
+            "+sym_visibility?",
+            "workgroup_attrib_attrs?",
+            "+workgroup_attributions?",
+        ],
+    ),
+    (&["memref.global"], &["alignment?", "constant?", "initial_value?", "sym_name", "sym_visibility?", "type"]),
+    (&["llvm.mlir.constant"], &["value"]),
+    (&["affine.for"], &["lowerBoundMap", "#", "step", "upperBoundMap"]),
+    (&["affine.load", "affine.store", "affine.vector_load", "affine.vector_store"], &["+alignment?", "map"]),
+    (&["affine.prefetch"], &["isDataCache", "isWrite", "localityHint", "map"]),
+    (&["arith.addf", "arith.subf", "arith.mulf", "arith.divf", "math.fma"], &["fastmath?", "+roundingmode?"]),
+    (&["arith.extui", "arith.index_castui", "arith.uitofp"], &["+nonNeg?"]),
+    (&["cf.switch"], &["case_operand_segments", "case_values?", "#"]),
+    (&["gpu.barrier"], &["+address_spaces?", "+scope?"]),
+    (&["gpu.launch"], &["+cooperative?", "function?", "module?", "#", "+workgroup_attributions?"]),
+    (&["gpu.launch_func"], &["+cooperative?", "kernel", "#"]),
+    (&["gpu.rotate"], &["offset", "width"]),
+    (&["linalg.contract"], &["cast?", "indexing_maps", "#"]),
+    (&["memref.load"], &["alignment?", "+invariant?", "nontemporal?"]),
+    (&["memref.prefetch"], &["isDataCache", "isWrite", "localityHint"]),
+    (&["scf.parallel"], &["#", "+unsignedCmp?"]),
+    (&["vector.contract"], &["+fastmath?", "indexing_maps", "iterator_types", "kind?"]),
+    (&["vector.multi_reduction"], &["+fastmath?", "kind", "reduction_dims"]),
+    (&["vector.scan"], &["inclusive", "kind", "reduction_dim"]),
 ];
 
 /// How a property is encoded.
@@ -69,24 +83,17 @@ pub(super) enum Release {
 
 /// Appends the fields of an operation's properties.
 pub(super) fn append(name: &[u8], record: Option<&Record>, release: Release, fields: &mut Pool<Field>) -> Result {
-    let exception = EXCEPTIONS.iter().find(|(names, _)| words(names).any(|known| known == name));
+    let exception = EXCEPTIONS.iter().find(|(names, _)| names.iter().any(|known| known.as_bytes() == name));
     let Some((_, layout)) = exception else { return record.map_or(Ok(()), |record| of_record(record, fields)) };
-    for word in words(layout) {
-        let word = match word {
-            [b'+', ..] if release == Release::Mlir22 => continue,
-            [b'+', word @ ..] | word => word,
-        };
-        fields.push(match word {
-            b"#" => Field { name: SEGMENT_SIZES, form: Form::SegmentSizes },
-            [name @ .., b'?'] => Field { name: utf8(name), form: Form::Optional },
-            name => Field { name: utf8(name), form: Form::Required },
+    for word in layout.iter().copied().filter(|word| release == Release::Newer || !word.starts_with('+')) {
+        let word = word.strip_prefix('+').unwrap_or(word);
+        fields.push(match word.strip_suffix('?') {
+            Some(name) => Field { name, form: Form::Optional },
+            None if word == "#" => Field { name: SEGMENT_SIZES, form: Form::SegmentSizes },
+            None => Field { name: word, form: Form::Required },
         })?;
     }
     Ok(())
-}
-
-fn words(text: &str) -> impl Iterator<Item = &[u8]> {
-    text.as_bytes().split(|&byte| byte == b' ')
 }
 
 fn of_record(record: &Record, fields: &mut Pool<Field>) -> Result {

@@ -2,7 +2,6 @@
 
 use super::lexer::Lexer;
 use super::suggest::{self, Help};
-
 use crate::base::{Error, Failed, Heap, Index, Pool, Result, Span, pools, same_text};
 
 /// A name that the source has used.

@@ -5,19 +5,16 @@ use crate::spv::Library;
 use spirv::{BuiltIn, CooperativeMatrixLayout, GlslStd450Op, GroupOperation, Op, OpenclStd100Op};
 use spirv::{CooperativeMatrixOperands, MemoryAccess, MemorySemantics};
 
-/// Opcodes or enumerants, which all fit in 16 bits, and their names in the dialect, each followed by a space.
-pub(super) struct Names {
-    codes: &'static [u16],
-    names: &'static str,
-}
+/// Opcodes or enumerants, each with its name in the dialect.
+pub(super) struct Names(&'static [(u32, &'static str)]);
 
 impl Names {
-    pub fn iter(&self) -> impl Iterator<Item = (u32, &'static [u8])> {
-        self.codes.iter().map(|&code| code.into()).zip(self.names.as_bytes().split(|&byte| byte == b' '))
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &'static str)> {
+        self.0.iter().copied()
     }
 
-    pub fn of(&self, code: u32) -> Option<&'static [u8]> {
-        self.iter().nth(self.codes.iter().position(|&own| u32::from(own) == code)?).map(|(_, name)| name)
+    pub fn of(&self, code: u32) -> Option<&'static str> {
+        self.iter().find(|&(own, _)| own == code).map(|(_, name)| name)
     }
 }
 
@@ -26,10 +23,10 @@ macro_rules! names {
     (@ $variant:ident) => { stringify!($variant) };
     (@ $variant:ident $name:literal) => { $name };
     (bits $mask:ty: $($bit:ident = $name:literal)*) => {
-        Names { codes: &[$(<$mask>::$bit.bits() as u16),*], names: concat!($($name, " "),*) }
+        Names(&[$((<$mask>::$bit.bits(), $name)),*])
     };
     ($enum:ty: $($variant:ident $(= $name:literal)?)*) => {
-        Names { codes: &[$(<$enum>::$variant as u16),*], names: concat!($(names!(@ $variant $($name)?), " "),*) }
+        Names(&[$((<$enum>::$variant as u32, names!(@ $variant $($name)?))),*])
     };
 }
 
@@ -210,7 +207,7 @@ pub(super) struct Form {
     pub syntax: &'static Syntax,
     /// `GL.`, `CL.` or nothing.
     pub prefix: &'static str,
-    pub name: &'static [u8],
+    pub name: &'static str,
 }
 
 /// The form of an instruction, if the dialect has one.
