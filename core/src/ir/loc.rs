@@ -51,7 +51,8 @@ impl Ir {
     pub fn name_value(&mut self, value: Value, span: Span) -> Result {
         if span == Span::NONE {
             return Ok(());
-        } else if let Some(named) = self.value_spans.get_mut(value.0 as usize) {
+        }
+        if let Some(named) = self.value_spans.get_mut(value.0 as usize) {
             *named = span;
             return Ok(());
         }

@@ -243,8 +243,8 @@ impl Ir {
 
     /// An attribute, unless it is left out or has its default value.
     pub fn stored(&self, op: &Op, slot: AttrSlot) -> Option<AttrData> {
-        let mut own = (op.first_attr..op.first_attr + u32::from(op.attr_count)).map(|n| self.named_attrs.at(n));
-        own.find(|named| named.slot == slot).map(|named| self.attr(named.value))
+        let own = self.named_attrs.list(op.attributes());
+        own.iter().find(|named| named.slot == slot).map(|named| self.attr(named.value))
     }
 
     /// A list of integers. One that is left out is empty.

@@ -53,13 +53,6 @@ impl Literals {
         Self(1 << position)
     }
 
-    /// Whether the first operand is a literal. What is left describes those after it.
-    pub fn take_first(&mut self) -> bool {
-        let first = self.0 & 1 != 0;
-        self.0 >>= 1;
-        first
-    }
-
     pub fn contains(self, operand: usize) -> bool {
         self.0 >> operand.min(7) & 1 != 0
     }

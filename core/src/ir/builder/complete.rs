@@ -152,12 +152,8 @@ impl Completion<'_> {
 
     /// Checks that so many values can be divided among the groups, of which the `variable` ones get equal shares.
     fn require_values(&self, what: &str, found: usize, groups: &[ValueDef], variable: u16) -> Result {
-        if found == groups.len() { Ok(()) } else { self.require_shares(what, found, groups, variable) }
-    }
-
-    fn require_shares(&self, what: &str, found: usize, groups: &[ValueDef], variable: u16) -> Result {
-        if variable == 0 {
-            return self.wrong_count(what, found, groups.len());
+        if variable == 0 || found == groups.len() {
+            return self.require_count(what, found, groups.len(), groups.len());
         }
         let sharing = variable.count_ones() as usize;
         let least = groups.len().saturating_sub(sharing);

@@ -275,7 +275,6 @@ fn imply_position(op: &mut Completion, is_one_operand: bool) -> Result {
     if is_one_operand { op.ints.push(DYNAMIC).and_then(|()| op.set_ints("static_position")) } else { Ok(()) }
 }
 
-/// The sizes of `shape` without those at the positions in `dropped`.
 /// Checks that a value has a shape, less some of its dimensions.
 fn check_reduced(check: &Checker, value: Value, shape: &[i64], dropped: &[i64]) -> Result {
     let kept = shape.iter().zip(0..i64::MAX).filter(|(_, n)| !dropped.contains(n)).map(|(&size, _)| size);

@@ -178,9 +178,8 @@ impl<'a> Memory<'a> {
         let view = self.view(transfer.start.memref)?;
         let rank = self.ir.shape_of(transfer.vector()).len().saturating_sub(self.ir.shape(view.element).len()) as u32;
         let axes = (0..rank).map(|n| Axis { along: (view.rank + n).checked_sub(rank), in_bounds: true });
-        // Unlike a transfer, it promises no bounds, and in a buffer it would run on into the next row.
         let mut start = self.place(&transfer.start)?;
-        // A tile may run on past the end of a row.
+        // Unlike a transfer, a tile promises no bounds, and in a buffer it would run on into the next row.
         start.coordinates = start.coordinates.filter(|_| rank == 0);
         self.move_box(transfer, &start, view, &collect_dimensions(axes).or_internal(self.reporter)?)
     }

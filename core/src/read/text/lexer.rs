@@ -139,7 +139,7 @@ impl<'s> Lexer<'s> {
     pub fn eat(&mut self, byte: u8) -> bool {
         let is_next = self.peek() == byte;
         if is_next {
-            self.advance_to(self.next as usize + 1);
+            self.advance(1);
         }
         is_next
     }

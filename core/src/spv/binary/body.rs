@@ -157,9 +157,9 @@ impl Writer<'_> {
         } else {
             self.code.push(count(1))?;
         }
-        let (start, mut literals) = (self.code.count(), inst.literals);
-        for &operand in operands {
-            let word = if literals.take_first() { operand } else { self.id(Id(operand))? };
+        let start = self.code.count();
+        for (n, &operand) in operands.iter().enumerate() {
+            let word = if inst.is_id(n) { self.id(Id(operand))? } else { operand };
             self.code.push(word)?;
         }
         if inst.flags.contains(Flags::EXACT) {

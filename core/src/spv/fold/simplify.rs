@@ -3,7 +3,7 @@
 use super::function::Function;
 use super::{algebra, composite, integer, real};
 use crate::spv::inst::Literals;
-use crate::spv::{Code, Emitter, Flags, Id, Kind, Module, Ty, Val};
+use crate::spv::{Code, Emitter, Flags, Id, Kind, Ty, Val};
 use spirv::Op;
 
 /// A simpler value for the instruction, if there is one.
@@ -20,9 +20,7 @@ pub(crate) fn simplify<'b>(b: &'b Emitter, op: Op, ty: Ty, operands: &[u32]) -> 
     {
         return Some(biased);
     }
-    let is_constant =
-        |module: &Module, value| module.insts.get(value as usize).is_some_and(|it| it.flags.contains(Flags::CONSTANT));
-    let constants = b.view(|module| values.iter().filter(|&&value| is_constant(module, value)).count());
+    let constants = values.iter().filter(|&&value| b.val(Id(value)).has(Flags::CONSTANT)).count();
     if ty.kind() == Kind::Other || constants == 0 && !algebra::may_simplify_variables(op, operands) {
         return None;
     }
